@@ -1,0 +1,88 @@
+"""Problems as data, so that one run can report all of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from apidefgen.errors import ApiDefGenError
+from apidefgen.rules import Rule, Severity
+from apidefgen.source import Place
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One finding about the inputs."""
+
+    rule: str
+    severity: Severity
+    message: str
+    place: Place
+    #: The graph op name, where the finding is about one op.
+    op: str | None = None
+    #: What in the op it is about. With the rule and op, it identifies the finding without a line.
+    subject: str = ""
+    suggestion: str = ""
+    #: The other party to a conflict.
+    other_place: Place | None = None
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.severity}: {self.message} [{self.rule}]"
+
+
+class InputError(ApiDefGenError):
+    """The inputs have errors. `diagnostics` holds all of them, and the warnings."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__("\n".join(map(str, self.diagnostics)))
+
+
+class Diagnostics(list[Diagnostic]):
+    """Gathers the findings of a run."""
+
+    def report(
+        self,
+        rule: Rule,
+        place: Place,
+        message: str,
+        *,
+        op: str | None = None,
+        subject: str = "",
+        suggestion: str = "",
+        other_place: Place | None = None,
+    ) -> None:
+        self.append(
+            Diagnostic(rule.id, rule.severity, message, place, op, subject, suggestion, other_place)
+        )
+
+    def errors(self) -> list[Diagnostic]:
+        return [found for found in self if found.severity is Severity.ERROR]
+
+    def raise_errors(self) -> None:
+        if self.errors():
+            raise InputError(in_file_order(self))
+
+
+def in_file_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return sorted(diagnostics, key=lambda found: (found.place.path, found.place.offset))
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Suggests the nearest choice, or lists the choices if they are few and none is near."""
+    from rapidfuzz import fuzz, process  # Only runs with a mistake pay for the import.
+
+    names = list(choices)
+    nearest = process.extractOne(
+        word[:200], names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70
+    )
+    if nearest:
+        return f"did you mean '{nearest[0]}'?"
+    return f"choose from {', '.join(names)}" if 0 < len(names) <= 15 else ""
+
+
+def quoted(text: str) -> str:
+    """A user's word, short enough for a message."""
+    return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Reads OpLists and layers into the model."""

@@ -1,0 +1,50 @@
+"""Where input bytes come from: the disk here, and a git revision in `project`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from apidefgen.errors import RunError
+from apidefgen.load.text_files import MAX_FILE_BYTES
+
+
+class Files(Protocol):
+    def names_in(self, folder: Path) -> list[str] | None:
+        """The names of a folder's files. None if the path is not a folder."""
+
+    def read(self, paths: Sequence[str]) -> list[bytes | None]:
+        """The contents of all the files at once, with None for a missing one."""
+
+
+class Disk:
+    def names_in(self, folder: Path) -> list[str] | None:
+        if not folder.is_dir():
+            return None
+        with os.scandir(folder) as entries:
+            return [entry.name for entry in entries if not entry.is_dir()]
+
+    def read(self, paths: Sequence[str]) -> list[bytes | None]:
+        return [self._read(path) for path in paths]
+
+    @staticmethod
+    def _read(path: str) -> bytes | None:
+        try:
+            with open(path, "rb") as file:
+                # Asking for the whole limit at once would allocate it for every small file.
+                head = file.read(2**16)
+                return head if len(head) < 2**16 else head + file.read(MAX_FILE_BYTES)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise RunError(f"cannot read {path}: {error.strerror}") from None
+
+
+def layer_files(layer: Path, files: Files) -> list[str]:
+    """A layer is a file, or a folder whose pbtxt files apply in name order."""
+    names = files.names_in(layer)
+    if names is None:
+        return [str(layer)]
+    # Names with a leading dot are editors' locks and macOS's resource forks.
+    wanted = (name for name in names if name.endswith(".pbtxt") and not name.startswith("."))
+    return [os.path.join(layer, name) for name in sorted(wanted)]

@@ -1,0 +1,66 @@
+"""The tokens of protobuf text format, and heredocs.
+
+No pattern here can match the same text in two ways, which keeps reading linear.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+SPACE = r"\s*(?:#[^\n]*(?:\n\s*|\Z))*"
+STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
+
+_HEREDOC_OPENING = re.compile(r"<<(\S+)[ \t]*\n")
+_AFTER_MARKER = " \t\n}>],;#"
+_COMMENT_OR_TEXT = re.compile(rf"(?P<comment>#[^\n]*)|(?P<heredoc><<)|{STRING}|[\"'][^\n]*")
+
+
+class Comment(NamedTuple):
+    text: str
+    offset: int
+
+
+class Heredoc(NamedTuple):
+    marker: str
+    text: str
+    text_offset: int
+    #: The offset after the closing marker.
+    end: int
+
+
+def read_heredoc(text: str, offset: int) -> Heredoc:
+    """Reads the heredoc whose `<<` is at the offset. Raises ValueError if there is none."""
+    opening = _HEREDOC_OPENING.match(text, offset)
+    if not opening:
+        raise ValueError("a heredoc opens with '<<', a marker such as END, and a line break")
+    marker, start = opening[1], opening.end()
+    closing = "\n" + marker
+    found = text.find(closing, start - 1)
+    while found >= 0:
+        end = found + len(closing)
+        if text[end : end + 1] in _AFTER_MARKER:
+            return Heredoc(marker, text[start:found], start, end)
+        found = text.find(closing, end)
+    raise ValueError(f"this heredoc is never closed by a line that starts with {marker[:40]}")
+
+
+def comments_and_heredocs(text: str) -> Iterator[Comment | Heredoc]:
+    """What the reader leaves out of its result. Stops at a broken heredoc, as the reader does."""
+    offset = 0
+    while token := _COMMENT_OR_TEXT.search(text, offset):
+        offset = token.end()
+        if token.lastgroup == "comment":
+            yield Comment(token[0].rstrip(), token.start())
+        elif token.lastgroup == "heredoc":
+            try:
+                heredoc = read_heredoc(text, token.start())
+            except ValueError:
+                return
+            offset = heredoc.end
+            yield heredoc
+
+
+def comments(text: str) -> list[Comment]:
+    if "#" not in text:
+        return []
+    return [found for found in comments_and_heredocs(text) if isinstance(found, Comment)]
