@@ -1,0 +1,16 @@
+"""What a Python caller sees: names, types and signatures. Every product reads this one model."""
+
+from apidefgen.pyapi.build import ApiOptions, build_python_api
+from apidefgen.pyapi.functions import PythonApi, PythonName, PythonOp
+from apidefgen.pyapi.signature import Output, Parameter, Signature
+
+__all__ = [
+    "ApiOptions",
+    "Output",
+    "Parameter",
+    "PythonApi",
+    "PythonName",
+    "PythonOp",
+    "Signature",
+    "build_python_api",
+]

@@ -1,0 +1,130 @@
+"""An op's documentation as docstrings and pages show it."""
+
+import re
+import textwrap
+from functools import cache
+from typing import NamedTuple
+
+from apidefgen.model import ArgDef, AttrDef, DType
+from apidefgen.pyapi.functions import PythonOp
+from apidefgen.pyapi.literals import dtype_name, item_literal
+from apidefgen.pyapi.signature import Output, Parameter
+
+_NOUNS = {
+    "string": "string",
+    "int": "int",
+    "float": "float",
+    "bool": "bool",
+    "type": "dtype",
+    "shape": "shape",
+    "tensor": "constant tensor",
+    "func": "function",
+}
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n|\Z")
+
+
+class OpDocs(NamedTuple):
+    summary: str
+    description: str
+
+
+class MemberDocs(NamedTuple):
+    #: Its type and constraints. Empty when the description takes its place.
+    type_sentence: str
+    description: str
+
+
+def tidy(text: str) -> str:
+    """The text without common indentation, trailing spaces or surrounding blank lines."""
+    if "\n" not in text:
+        return text.strip()
+    text = "\n".join(line.rstrip() for line in text.expandtabs(4).split("\n")).strip("\n")
+    return textwrap.dedent(text) if text.startswith(" ") else text
+
+
+def op_docs(op: PythonOp) -> OpDocs:
+    summary, description = tidy(op.resolved.summary), tidy(op.resolved.description)
+    if summary and not summary.endswith((".", ":", "!", "?")) and _is_cut(op, description):
+        rest, description = _SENTENCE_END.split(description, maxsplit=1)
+        summary, description = f"{summary} {rest}", tidy(description)
+    return OpDocs(" ".join(summary.split()), description)
+
+
+def _is_cut(op: PythonOp, description: str) -> bool:
+    """`REGISTER_OP(...).Doc()` takes the first line for the summary, even in mid-sentence."""
+    from_op_def = op.resolved.final("summary").layer is None
+    return description[:1].islower() and (from_op_def or op.resolved.summary[-1:].islower())
+
+
+def member_docs(op: PythonOp, member: Parameter | Output) -> MemberDocs:
+    description = tidy(op.resolved.description_of(member.member))
+    if description.startswith("="):
+        return MemberDocs("", description[1:].lstrip())
+    if isinstance(member.definition, AttrDef):
+        return MemberDocs(_attr_sentence(member.definition), description)
+    return MemberDocs(_arg_sentence(op, member, member.definition), description)
+
+
+def _attr_sentence(attr: AttrDef) -> str:
+    noun = _NOUNS[attr.type.kind]
+    if attr.type.kind == "type":
+        choices = _dtypes(attr.allowed)
+    else:
+        choices = _either([f"`{item_literal(item, 'string')}`" for item in attr.allowed])
+    if attr.type.is_list:
+        return f"A list of {_at_least(attr)}{noun}s{choices and f', each {choices}'}."
+    sentence = f"{'An' if noun == 'int' else 'A'} {noun}{choices and f': {choices}'}"
+    return f"{sentence}." if attr.minimum is None else f"{sentence}, at least {attr.minimum}."
+
+
+def _arg_sentence(op: PythonOp, member: Parameter | Output, arg: ArgDef) -> str:
+    attrs = op.resolved.op_def.attrs
+    tensor = "mutable tensor" if arg.is_ref else "tensor"
+    if arg.type_list_attr:
+        if decider := _decider(op, member, arg.type_list_attr):
+            relation = "the same types as" if decider.member.group == "in_arg" else "the types in"
+            return f"A list of {tensor}s of {relation} `{decider.name}`."
+        types = attrs[arg.type_list_attr]
+        each = f", each of type {_dtypes(types.allowed)}" if types.allowed else " of any types"
+        return f"A list of {_at_least(types)}{tensor}s{each}."
+    if arg.dtype is not None:
+        typed = f"of type `{dtype_name(arg.dtype)}`"
+    elif decider := _decider(op, member, arg.type_attr):
+        relation = "the same type as" if decider.member.group == "in_arg" else "type"
+        typed = f"of {relation} `{decider.name}`"
+    elif allowed := attrs[arg.type_attr].allowed:
+        typed = f"{'all ' if arg.number_attr else ''}of type {_dtypes(allowed)}"
+    else:
+        typed = "of any one type" if arg.number_attr else "of any type"
+    if not arg.number_attr:
+        return f"A {tensor} {typed}."
+    decider = _decider(op, member, arg.number_attr)
+    if decider is None:
+        return f"A list of {_at_least(attrs[arg.number_attr])}{tensor}s {typed}."
+    if decider.member.group == "in_arg":
+        return f"A list as long as `{decider.name}`, of {tensor}s {typed}."
+    return f"A list of `{decider.name}` {tensor}s {typed}."
+
+
+def _decider(op: PythonOp, member: Parameter | Output, attr_name: str) -> Parameter | None:
+    """The first parameter that gives the attr its value, unless that is the member itself."""
+    for parameter in op.signature.parameters:
+        definition = parameter.definition
+        gives = definition.attr_names if isinstance(definition, ArgDef) else (definition.name,)
+        if attr_name in gives:
+            return None if parameter is member else parameter
+    return None
+
+
+def _at_least(attr: AttrDef) -> str:
+    return f"{attr.minimum} or more " if attr.minimum else ""
+
+
+@cache
+def _dtypes(allowed: tuple[DType, ...]) -> str:
+    return _either([f"`{dtype_name(dtype)}`" for dtype in allowed])
+
+
+def _either(choices: list[str]) -> str:
+    *others, last = dict.fromkeys(choices or [""])
+    return f"{', '.join(others)} or {last}" if others else last

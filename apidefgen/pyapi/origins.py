@@ -1,0 +1,58 @@
+"""Which layer set what, in words. `explain`, the site and review all show it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from apidefgen.model import AttrValue, Endpoint, FieldKey, Setting, Visibility
+from apidefgen.pyapi.literals import string_literal, value_literal
+from apidefgen.resolve import ResolvedOp
+
+_MAX_TEXT = 70
+
+
+class Step(NamedTuple):
+    setting: Setting
+    value: str
+    is_overridden: bool
+
+
+class FieldOrigin(NamedTuple):
+    key: FieldKey
+    value: str
+    #: The latest first.
+    steps: list[Step]
+
+
+def field_origins(op: ResolvedOp) -> Iterator[FieldOrigin]:
+    """Every field that has a value, except for names that no layer changes."""
+    for key in op.field_keys():
+        inherited, *layered = op.history(key)
+        if inherited.value and (layered or key.field != "rename_to"):
+            layered.insert(0, inherited)
+        steps = [
+            Step(setting, show(setting.value), op.overridden_by(setting) is not None)
+            for setting in reversed(layered)
+        ]
+        if steps:
+            in_force = [step.value for step in steps if not step.is_overridden]
+            yield FieldOrigin(key, " + ".join(in_force) or "nothing", steps)
+
+
+def show(value: object) -> str:
+    """A field's value, on one short line."""
+    match value:
+        case Visibility():
+            return value.value
+        case AttrValue():
+            return value_literal(value)
+        case Endpoint(name, _, version) if version:
+            return f"{name} (deprecated, version {version})"
+        case Endpoint(name, deprecated):
+            return f"{name} (deprecated)" if deprecated else name
+        case tuple():
+            return ", ".join(item if isinstance(item, str) else show(item) for item in value)
+        case str() if len(value) > _MAX_TEXT:
+            return f"{string_literal(value[:_MAX_TEXT])}..."
+        case str():
+            return string_literal(value)
+    return str(value)
