@@ -1,0 +1,36 @@
+"""Typed Python packages, reference sites and API reviews from TensorFlow op definitions.
+
+The names in `__all__` are the whole public API. Submodules may change in any release.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from apidefgen._api import (
+        Api,
+        ApiDefGenError,
+        InputError,
+        Op,
+        RunError,
+        load_api,
+        load_config,
+    )
+
+__all__ = [
+    "Api",
+    "ApiDefGenError",
+    "InputError",
+    "Op",
+    "RunError",
+    "load_api",
+    "load_config",
+]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that `apidefgen --help` does not pay for protobuf and Jinja.
+    if name not in __all__:
+        raise AttributeError(f"module 'apidefgen' has no attribute {name!r}")
+    from apidefgen import _api
+
+    return getattr(_api, name)

@@ -1,0 +1,3 @@
+from apidefgen.cli import main
+
+main(prog_name="apidefgen")

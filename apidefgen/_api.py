@@ -1,0 +1,103 @@
+"""The public Python API: a small, stable face on the model behind it."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from apidefgen.config.settings import Settings, package_name_problem
+from apidefgen.diagnostics import Diagnostics, InputError, in_file_order
+from apidefgen.errors import ApiDefGenError, RunError
+from apidefgen.project.loading import load_project, read_settings
+from apidefgen.project.products import package_files
+from apidefgen.pyapi.collisions import check_collisions
+from apidefgen.pyapi.docs import op_docs
+from apidefgen.resolve.export import serialize
+
+__all__ = ["Api", "ApiDefGenError", "InputError", "Op", "RunError", "load_api", "load_config"]
+
+_Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Op:
+    """One op, with all layers applied."""
+
+    #: The graph name, such as `MatMul`.
+    name: str
+    #: `VISIBLE`, `HIDDEN` or `SKIP`.
+    visibility: str
+    #: Dotted names within the package, the canonical one first.
+    python_names: tuple[str, ...]
+    #: The names of the parameters, in order, without the final `name`.
+    parameters: tuple[str, ...]
+    #: Such as `(x: TensorLike, name: str | None = None) -> Tensor`.
+    signature: str
+    summary: str
+    description: str
+
+
+class Api:
+    """Ops with their layers applied. Get one from `load_api` or `load_config`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._project = load_project(settings, check_python_names=False)
+        self._project.diagnostics.raise_errors()
+
+    @property
+    def op_names(self) -> tuple[str, ...]:
+        """The graph names, sorted, skipped ops included."""
+        return tuple(self._project.api.ops)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """As `path:line:column: warning: message [rule]`."""
+        return tuple(map(str, in_file_order(self._project.diagnostics)))
+
+    def op(self, name: str) -> Op:
+        """Looks an op up by graph name or Python name. Raises RunError if there is none."""
+        op = self._project.api.find(name)
+        return Op(
+            op.name,
+            op.resolved.visibility.value,
+            tuple(map(str, op.names)),
+            tuple(parameter.name for parameter in op.signature.parameters),
+            op.signature.format("", width=2**31),
+            *op_docs(op),
+        )
+
+    def resolve(self, format: Literal["pbtxt", "json", "binary"] = "pbtxt") -> bytes:
+        """The merged `ApiDefs` message, as `apidefgen resolve` prints it."""
+        return serialize((op.resolved for op in self._project.api.ops.values()), format)
+
+    def render_stubs(self) -> dict[str, bytes]:
+        """The package's files by relative path. Raises InputError if Python names collide."""
+        collisions = Diagnostics()
+        check_collisions(self._project.api, collisions)
+        collisions.raise_errors()
+        return package_files(self._project)
+
+
+def load_api(
+    ops: _Path | Iterable[_Path],
+    layers: _Path | Iterable[_Path] = (),
+    *,
+    package: str = "tfops",
+    api_version: int | None = None,
+) -> Api:
+    """Loads OpLists and applies the layers in order. Raises InputError or RunError."""
+    if problem := package_name_problem(package):
+        raise RunError(problem)
+    return Api(
+        Settings(ops=_paths(ops), layers=_paths(layers), package=package, api_version=api_version)
+    )
+
+
+def load_config(path: _Path) -> Api:
+    """Loads what an `apidefgen.yaml` names. Raises InputError or RunError."""
+    return Api(read_settings(Path(path)))
+
+
+def _paths(given: _Path | Iterable[_Path]) -> tuple[Path, ...]:
+    return (Path(given),) if isinstance(given, str | os.PathLike) else tuple(map(Path, given))

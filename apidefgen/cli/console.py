@@ -1,0 +1,60 @@
+"""Messages, and the exit code for each kind of failure."""
+
+import gc
+import io
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from apidefgen.diagnostics import Diagnostic, InputError, counted, in_file_order
+from apidefgen.errors import RunError
+from apidefgen.report.terminal import format_diagnostic, printable
+from apidefgen.rules import Severity
+
+FOUND_PROBLEMS, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
+
+
+class MainGroup(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # A run builds a large model with no cycles. Searching it for garbage took a third of it.
+        gc.set_threshold(100_000)
+        try:
+            return super().invoke(ctx)
+        except (InputError, RunError) as error:
+            ctx.exit(print_failure(error))
+        except BrokenPipeError:
+            raise  # Click ends quietly.
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            ctx.exit(print_failure(RunError(f"{place}{error.strerror or error}")))
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+
+
+def say(message: str) -> None:
+    """A message about the run. Results go to standard output instead."""
+    click.echo(printable(message), err=True)
+
+
+def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    for found in in_file_order(diagnostics):
+        click.echo(format_diagnostic(found), err=True)
+
+
+def print_failure(error: InputError | RunError) -> int:
+    """Prints the error, and returns its exit code."""
+    if isinstance(error, InputError):
+        print_diagnostics(error.diagnostics)
+        errors = sum(found.severity is Severity.ERROR for found in error.diagnostics)
+        say(f"Stopped: {counted(errors, 'error')}.")
+        return FOUND_PROBLEMS
+    label = click.style("error:", fg="red", bold=True)
+    click.echo(f"apidefgen: {label} {printable(error.message)}", err=True)
+    if error.suggestion:
+        click.echo(f"  {click.style('help:', bold=True)} {printable(error.suggestion)}", err=True)
+    return COULD_NOT_RUN

@@ -1,0 +1,5 @@
+import click
+@click.command()
+def extract(): pass
+@click.command()
+def init(): pass

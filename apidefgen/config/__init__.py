@@ -1,0 +1,1 @@
+"""`apidefgen.yaml`. `schema.json` defines its keys, `settings` holds them and `reader` reads them."""

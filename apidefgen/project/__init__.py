@@ -1,0 +1,1 @@
+"""From settings to a resolved API, for the work tree or a git revision."""

@@ -1,0 +1,79 @@
+"""Config, then load, then resolve."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from apidefgen.config.settings import CONFIG_NAME, Settings
+from apidefgen.diagnostics import Diagnostics, InputError
+from apidefgen.errors import RunError
+from apidefgen.load.files import Disk, Files
+from apidefgen.load.loader import Loader
+from apidefgen.load.text_files import decode
+from apidefgen.model import Inputs
+from apidefgen.pyapi import ApiOptions, PythonApi, build_python_api
+from apidefgen.pyapi.build import select
+from apidefgen.pyapi.collisions import check_collisions
+from apidefgen.resolve import resolve
+
+
+@dataclass(frozen=True)
+class Project:
+    """As much as could be made of the inputs, and all that is wrong with them."""
+
+    settings: Settings
+    inputs: Inputs
+    #: The ops that the settings select.
+    api: PythonApi
+    diagnostics: Diagnostics
+
+
+def read_settings(config_file: Path | None, files: Files | None = None) -> Settings:
+    if config_file is None:
+        return Settings()
+    from apidefgen.config.reader import read_config  # YAML and JSON Schema take 0.1 s to import.
+
+    (content,) = (files or Disk()).read([str(config_file)])
+    if content is None:
+        raise RunError(f"no such config file: {config_file}")
+    diagnostics = Diagnostics()
+    source = decode(str(config_file), content, diagnostics)
+    if source is None:
+        raise InputError(diagnostics)
+    return read_config(source)
+
+
+def load_project(
+    settings: Settings,
+    files: Files | None = None,
+    *,
+    loader: Loader | None = None,
+    missing_ok: bool = False,
+    check_python_names: bool = True,
+) -> Project:
+    """Reports errors in the result, and raises only RunError."""
+    if not (settings.ops or settings.libraries or missing_ok):
+        raise RunError(
+            "no ops are given",
+            f"pass --ops FILE, or list 'ops' in {CONFIG_NAME}, which 'apidefgen init' writes",
+        )
+    diagnostics = Diagnostics()
+    inputs = (loader or Loader()).load(
+        settings.ops, settings.layers, diagnostics, files, _extracted(settings), missing_ok
+    )
+    options = ApiOptions(settings.package, settings.api_version, settings.prefixes)
+    api = build_python_api(resolve(inputs, diagnostics).values(), inputs.layers, options)
+    # An op that a glob names may be absent because of an error, or in an older revision.
+    is_whole = inputs.has_all_ops and not missing_ok
+    api = select(api, settings.only, settings.exclude, must_match=is_whole)
+    if check_python_names:
+        check_collisions(api, diagnostics)
+    return Project(settings, inputs, api, diagnostics)
+
+
+def _extracted(settings: Settings) -> dict[str, bytes]:
+    if settings.ops or not settings.libraries:
+        return {}
+    from apidefgen.extract import extract_op_list
+
+    name = f"<ops of {', '.join(library.name for library in settings.libraries)}>"
+    return {name: extract_op_list(settings.libraries)}

@@ -1,0 +1,48 @@
+"""Renders a project's package and site to memory, and plans their writing."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from apidefgen.errors import RunError
+from apidefgen.output import OutputPlan, check_is_ours, plan_output
+from apidefgen.project.loading import Project
+from apidefgen.stubs import render_package
+
+
+def package_files(project: Project) -> dict[str, bytes]:
+    settings = project.settings
+    copies: dict[str, bytes] = {}
+    references = []
+    package_folder = (settings.stubs.out / settings.package).resolve()
+    for library in dict.fromkeys(settings.libraries):
+        if not library.is_file():
+            raise RunError(f"no such library: {library}")
+        location = library.parent.resolve() / library.name
+        if settings.stubs.copy_libraries and not location.is_relative_to(package_folder):
+            name = f"_libraries/{library.name}"
+            if name in copies:
+                raise RunError(f"two libraries are called {library.name}", "rename one of them")
+            copies[name] = library.read_bytes()
+            references.append(name)
+        else:
+            references.append(Path(os.path.relpath(location, package_folder)).as_posix())
+    return copies | render_package(
+        project.api,
+        templates=settings.templates,
+        raw_ops=settings.stubs.raw_ops,
+        libraries=references,
+    )
+
+
+def plan_package(project: Project) -> OutputPlan:
+    folder = project.settings.stubs.out / project.settings.package
+    return plan_output(folder, package_files(project))
+
+
+def plan_site(project: Project, on_page: Callable[[int], None] | None = None) -> OutputPlan:
+    """`on_page` is called after each page, with the number of pages in all."""
+    from apidefgen.docsite.standalone import render_site  # MkDocs is slow to import.
+
+    check_is_ours(project.settings.docs.out)
+    return plan_output(project.settings.docs.out, render_site(project.api, project.settings, on_page))

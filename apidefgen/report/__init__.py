@@ -1,0 +1,1 @@
+"""The formats in which findings are printed. Lint and review share them."""

@@ -1,0 +1,33 @@
+"""The text of `explain`: an op's signature, and who set each of its fields."""
+
+from click import style
+
+from apidefgen.pyapi import PythonApi, PythonOp
+from apidefgen.pyapi.origins import field_origins
+from apidefgen.report.terminal import printable
+
+
+def explain(api: PythonApi, op: PythonOp) -> str:
+    place = op.resolved.op_def.place
+    lines = [f"{style(op.name, bold=True)}, defined at {printable(place)}", ""]
+    head = f"{api.package}.{op.names[0]}" if op.names else op.name
+    lines += map(printable, op.signature.format(head).split("\n"))
+    if not op.names:
+        reason = "it is skipped" if op.is_skipped else "the API version leaves it out"
+        lines.append(f"  not in the package: {reason}")
+    for name in op.names:
+        if op.is_deprecated(name):
+            advice = op.deprecation_advice(name, api.package)
+            lines.append(printable(f"  {api.package}.{name} is deprecated. {advice}").rstrip())
+        elif name is not op.names[0]:
+            lines.append(f"  also at {api.package}.{name}")
+    lines.append("")
+    for field in field_origins(op.resolved):
+        lines.append(f"{style(str(field.key), bold=True)} = {printable(field.value)}")
+        for step in field.steps:
+            where = printable(f"{api.origin(step.setting.layer)}, {step.setting.place}")
+            if step.is_overridden:
+                lines.append(style(f"    overrides {printable(step.value)} from {where}", dim=True))
+            else:
+                lines.append(f"    set by {where}")
+    return "\n".join(lines)

@@ -1,0 +1,44 @@
+"""Findings as text for people."""
+
+import re
+
+from click import style
+
+from apidefgen.diagnostics import Diagnostic
+from apidefgen.rules import Severity
+from apidefgen.source import Place
+
+COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+
+_UNUSUAL_CHARACTER = re.compile(r"[^ -~]")
+
+
+def printable(text: object) -> str:
+    """One line that cannot drive a terminal, or a CI runner that reads its log for commands."""
+    line = _UNUSUAL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], str(text))
+    line = line.replace("##[", "##\\[")
+    return line.replace("::", ":\\:", 1) if line.lstrip().startswith("::") else line
+
+
+def format_diagnostic(found: Diagnostic) -> str:
+    label = style(f"{found.severity}:", fg=COLOURS[found.severity], bold=True)
+    rule = style(f"[{found.rule}]", dim=True)
+    lines = [f"{printable(found.place)}: {label} {printable(found.message)} {rule}"]
+    lines += _excerpt(found.place)
+    if found.other_place:
+        lines.append(f"{printable(found.other_place)}: note: the other one is here")
+        lines += _excerpt(found.other_place)
+    if found.suggestion:
+        lines.append(f"  {style('help:', bold=True)} {printable(found.suggestion)}")
+    return "\n".join(lines)
+
+
+def _excerpt(place: Place) -> list[str]:
+    if place.source.text is None:
+        return []
+    before, after = (part.replace("\t", " ") for part in place.excerpt())
+    number = f"{place.line:>5}"
+    return [
+        f"{number} | {printable(before + after)}".rstrip(),
+        f"{' ' * len(number)} | {' ' * len(printable(before))}{style('^', bold=True)}",
+    ]

@@ -1,0 +1,83 @@
+"""Template filters that keep users' text as text in Python source."""
+
+import re
+import textwrap
+from functools import lru_cache
+
+from apidefgen.pyapi.docs import MemberDocs
+from apidefgen.pyapi.literals import string_literal
+from apidefgen.pyapi.signature import LINE_WIDTH, format_call
+
+_UNUSUAL_CHARACTER = re.compile(r"[^\n -~]")
+_ENTRY_WIDTH = LINE_WIDTH - 8
+
+
+def docstring(text: str, indent: int = 0) -> str:
+    """A triple-quoted literal, raw where that spares doubled backslashes."""
+    text = text.strip()
+    is_plain = text.replace("\n", "").isprintable() and '"""' not in text
+    if is_plain and "\n" not in text:
+        is_plain = not text.endswith(('"', "\\"))
+    prefix = "r" if is_plain and "\\" in text else ""
+    if not is_plain:
+        text = text.replace("\\", "\\\\").replace('"', '\\"')
+        text = _UNUSUAL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], text)
+    if "\n" not in text:
+        return f'{prefix}"""{text}"""'
+    return prefix + '"""' + hang(text, indent) + "\n" + " " * indent + '"""'
+
+
+def hang(text: str, indent: int) -> str:
+    """Indents all lines but the first. Jinja's `indent` would also split at a form feed."""
+    return re.sub(r"\n(?!\n|\Z)", "\n" + " " * indent, text) if "\n" in text else text
+
+
+@lru_cache(maxsize=4096)
+def wrap(text: str, width: int) -> str:
+    if len(text) <= width:
+        return text
+    return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+
+
+def entry(docs: MemberDocs, name: str = "") -> str:
+    """An entry of a Google-style section, such as `x: A tensor. What it means.`"""
+    lead = f"{name}: {docs.type_sentence}" if name else docs.type_sentence
+    lead = wrap(lead.rstrip(), _ENTRY_WIDTH - 4)
+    fits = "\n" not in docs.description and len(lead) + len(docs.description) < _ENTRY_WIDTH
+    separator = " " if fits or not docs.type_sentence else "\n"
+    text = f"{lead}{separator}{docs.description}".strip()
+    return hang(text, 8 if name else 4)
+
+
+def wrapped_literal(text: str) -> str:
+    """A string literal as a call's argument, in several pieces if it is long."""
+    if len(text) < LINE_WIDTH - 26:
+        return string_literal(text)
+    pieces = textwrap.wrap(text, LINE_WIDTH - 8, drop_whitespace=False, break_on_hyphens=False)
+    return "".join(f"\n    {string_literal(piece)}" for piece in pieces) + "\n"
+
+
+def dict_literal(items: dict[str, str], indent: int) -> str:
+    """A dict whose values are source already, on one line if it fits after `inputs=`."""
+    pairs = [f'"{key}": {value}' for key, value in items.items()]
+    line = f"{{{', '.join(pairs)}}}"
+    if indent + len("inputs=,") + len(line) <= LINE_WIDTH:
+        return line
+    return hang("".join(["{\n", *(f"    {pair},\n" for pair in pairs), "}"]), indent)
+
+
+def import_statement(names: list[str], module: str) -> str:
+    line = f"from {module} import {', '.join(names)}"
+    return line if len(line) <= LINE_WIDTH else format_call(f"from {module} import ", names, "", 0)
+
+
+FILTERS = {
+    "dict_literal": dict_literal,
+    "docstring": docstring,
+    "entry": entry,
+    "hang": hang,
+    "import_from": import_statement,
+    "literal": string_literal,
+    "wrap": wrap,
+    "wrapped_literal": wrapped_literal,
+}
