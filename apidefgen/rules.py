@@ -47,9 +47,7 @@ UNREADABLE_FILE = _rule(
     "The file is not UTF-8, is too large, holds a merge conflict, or is of the wrong kind.",
     fixed=True,
 )
-SYNTAX = _rule(
-    "syntax", "error", "The text is not protobuf text format with heredocs.", fixed=True
-)
+SYNTAX = _rule("syntax", "error", "The text is not protobuf text format with heredocs.", fixed=True)
 UNKNOWN_FIELD = _rule(
     "unknown-field",
     "error",

@@ -1,7 +1,16 @@
 import click
+
+
 @click.command()
-def lint(): pass
+def lint():
+    pass
+
+
 @click.command()
-def fmt(): pass
+def fmt():
+    pass
+
+
 @click.command()
-def new(): pass
+def new():
+    pass

@@ -94,12 +94,10 @@ def serve(**flags: Any) -> None:
         say("Rebuilt.")
         return files
 
-    settings = _site_settings(flags)
-    watched = [settings.config_file, *settings.ops, *settings.layers, settings.templates]
     preview(
         render(),
         render_again,
-        watched=[path for path in watched if path],
+        watched=_site_settings(flags).watched_paths,
         port=flags["port"],
         on_ready=lambda url: say(f"Serving on {url} (Ctrl+C stops it)"),
     )
@@ -131,7 +129,9 @@ def _write(plan: OutputPlan) -> None:
     plan.apply()
     unchanged = len(plan.files) - len(plan.to_write)
     removed = f", {len(plan.to_remove):,} removed" if plan.to_remove else ""
-    say(f"{plan.folder}: {counted(len(plan.to_write), 'file')} written, {unchanged:,} unchanged{removed}.")
+    say(
+        f"{plan.folder}: {counted(len(plan.to_write), 'file')} written, {unchanged:,} unchanged{removed}."
+    )
 
 
 def _print_staleness(plan: OutputPlan) -> None:

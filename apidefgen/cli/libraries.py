@@ -1,5 +1,11 @@
 import click
+
+
 @click.command()
-def extract(): pass
+def extract():
+    pass
+
+
 @click.command()
-def init(): pass
+def init():
+    pass

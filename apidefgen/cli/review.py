@@ -1,3 +1,6 @@
 import click
+
+
 @click.command()
-def review(): pass
+def review():
+    pass

@@ -97,4 +97,6 @@ def _check_values(file: YamlFile, settings: Settings) -> None:
     for layer in settings.lint.complete_layers:
         if layer not in settings.layers:
             suggestion = did_you_mean(str(layer), _strings(file.data, "layers"))
-            file.report(["lint", "complete_layers"], f"{layer} is not one of the layers", suggestion)
+            file.report(
+                ["lint", "complete_layers"], f"{layer} is not one of the layers", suggestion
+            )

@@ -76,10 +76,16 @@ class Settings:
     lint: LintSettings = field(default_factory=LintSettings)
     review: ReviewSettings = ReviewSettings()
 
+    @property
+    def watched_paths(self) -> list[Path]:
+        """The files and folders on which a site depends."""
+        paths = [self.config_file, *(self.ops or self.libraries), *self.layers, self.templates]
+        return [path for path in paths if path]
 
-def find_config() -> Path | None:
-    """The nearest config in the working folder or above it."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
+
+def find_config(start: Path = Path()) -> Path | None:
+    """The nearest config in the folder or above it."""
+    for folder in (start.resolve(), *start.resolve().parents):
         if (folder / CONFIG_NAME).is_file():
             return Path(os.path.relpath(folder / CONFIG_NAME))
     return None

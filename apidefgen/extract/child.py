@@ -40,7 +40,9 @@ def main(status_file: str, result_file: str, encoding: str, *libraries: str) -> 
         return note(error=str(error))
     result = op_list(op=sorted(ops, key=lambda op: op.name))
     text = import_module("google.protobuf.text_format").MessageToString(result, as_utf8=True)
-    Path(result_file).write_bytes(text.encode() if encoding == "text" else result.SerializeToString())
+    Path(result_file).write_bytes(
+        text.encode() if encoding == "text" else result.SerializeToString()
+    )
     return note(step="done")
 
 

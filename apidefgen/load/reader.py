@@ -120,7 +120,9 @@ class _Reader:
             block.end = token.start("close")
             return token.end()
         if token["close"] == "" and opened_at is not None:
-            raise _SyntaxError(opened_at, f"this block has no closing '{expected}'", resume_at=len(self._text))
+            raise _SyntaxError(
+                opened_at, f"this block has no closing '{expected}'", resume_at=len(self._text)
+            )
         start = token.end() - 1
         suggestion = "comments start with '#'" if self._text[start] == "/" else ""
         message = f"expected a field name, found {quoted(self._text[start])}"

@@ -25,9 +25,7 @@ def read_attr_value(block: Block) -> AttrValue:
     is_list = "list" in block or not block
     holder: Block = block.value("list", block)
     kinds = [_KINDS.get(field, field) for field in holder]
-    items = tuple(
-        _item(field, value) for field, found in holder.items() for value, _ in found
-    )
+    items = tuple(_item(field, value) for field, found in holder.items() for value, _ in found)
     return AttrValue(AttrType(" and ".join(kinds), is_list), items, block)
 
 
@@ -56,8 +54,10 @@ def misfit(value: AttrValue, attr: AttrDef) -> tuple[str, str] | None:
         found = f"of type {value.type}" if value.type.kind else "empty"
         return f"is {found}, not of type {attr.type}", f"write default_value {{ {written} }}"
     if attr.allowed and not set(value.items) <= set(attr.allowed):
-        choices = (item.decode(errors="replace") if isinstance(item, bytes) else str(item)
-                   for item in attr.allowed)
+        choices = (
+            item.decode(errors="replace") if isinstance(item, bytes) else str(item)
+            for item in attr.allowed
+        )
         return "is not an allowed value", f"choose from {', '.join(choices)}"
     if "DT_INVALID" in value.items or (
         attr.type.kind == "type" and any(str(item).endswith("_REF") for item in value.items)

@@ -45,4 +45,6 @@ def plan_site(project: Project, on_page: Callable[[int], None] | None = None) ->
     from apidefgen.docsite.standalone import render_site  # MkDocs is slow to import.
 
     check_is_ours(project.settings.docs.out)
-    return plan_output(project.settings.docs.out, render_site(project.api, project.settings, on_page))
+    return plan_output(
+        project.settings.docs.out, render_site(project.api, project.settings, on_page)
+    )

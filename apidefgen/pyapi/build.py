@@ -72,7 +72,9 @@ def _merge_spellings(names: Iterable[PythonName]) -> tuple[PythonName, ...]:
     return tuple(merged.values())
 
 
-def select(api: PythonApi, only: Sequence[str], exclude: Sequence[str], *, must_match: bool) -> PythonApi:
+def select(
+    api: PythonApi, only: Sequence[str], exclude: Sequence[str], *, must_match: bool
+) -> PythonApi:
     """The ops whose graph name or Python name matches the globs."""
     if not (only or exclude):
         return api

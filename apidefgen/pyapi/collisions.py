@@ -64,7 +64,9 @@ def _check_members(
         if first is each:
             continue
         namings = (op.resolved.final("rename_to", named.member) for named in (first, each))
-        earlier, later = sorted(namings, key=lambda naming: -1 if naming.layer is None else naming.layer)
+        earlier, later = sorted(
+            namings, key=lambda naming: -1 if naming.layer is None else naming.layer
+        )
         diagnostics.report(
             rules.PARAMETER_COLLISION,
             later.place,

@@ -64,6 +64,10 @@ class PythonOp:
         """Why the whole op is deprecated, perhaps "". None if it is not."""
         return self.resolved.deprecation_message or self.resolved.op_def.deprecation
 
+    @property
+    def is_wholly_deprecated(self) -> bool:
+        return all(map(self.is_deprecated, self.names))
+
     def is_deprecated(self, name: PythonName) -> bool:
         return name.is_deprecated or self.deprecation is not None
 

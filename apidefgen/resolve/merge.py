@@ -68,7 +68,12 @@ class _OpMerger:
         problems = list(self._problems(setting))
         for rule, place, message, suggestion in problems:
             self._diagnostics.report(
-                rule, place, message, op=self._op.name, subject=str(setting.key), suggestion=suggestion
+                rule,
+                place,
+                message,
+                op=self._op.name,
+                subject=str(setting.key),
+                suggestion=suggestion,
             )
         return not problems
 

@@ -90,7 +90,9 @@ def function_view(
         description=docs.description,
         deprecation=warning if is_deprecated else "",
         deprecation_advice=advice,
-        aliases=[f"{package}.{each}" for each in op.names if each != name and not each.is_deprecated],
+        aliases=[
+            f"{package}.{each}" for each in op.names if each != name and not each.is_deprecated
+        ],
         needs_graph=op_def.needs_graph,
         parameters=[_member_view(op, each, scope) for each in signature.parameters],
         outputs=[MemberView(o.name, o.annotation, member_docs(op, o)) for o in signature.outputs],
@@ -124,7 +126,9 @@ def _declaration(parameter: Parameter, scope: Scope) -> str:
 def _attr_expression(parameter: Parameter, scope: Scope) -> str:
     if parameter.default_source in ("", "None"):
         return parameter.name
-    return f"{scope.spell(parameter.default_source)} if {parameter.name} is None else {parameter.name}"
+    return (
+        f"{scope.spell(parameter.default_source)} if {parameter.name} is None else {parameter.name}"
+    )
 
 
 def _runner(outputs: Sequence[Output]) -> str:

@@ -1,0 +1,102 @@
+"""The blocks that op docs have and CommonMark lacks. Each is a markdown-it block rule."""
+
+import re
+import textwrap
+from collections.abc import Callable
+
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+_MAX_FORMULA_LINES = 30
+_CALL_OUT = re.compile(r"@compatibility\(([^()]{0,40})\)")
+_END_OF_CALL_OUT = "@end_compatibility"
+_SECTION = re.compile(r"(Args|Arguments|Attributes|Inputs|Outputs|Raises|Returns|Yields):")
+_SECTION_ITEM = re.compile(r"(?:[*-] )?`?(\w+)`?:(?: |$)")
+
+
+def _line(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+
+def _first_line(start: int, end: int, wanted: Callable[[int], object]) -> int:
+    return next((number for number in range(start, end) if wanted(number)), end)
+
+
+def _take(state: StateBlock, kind: str, start: int, end: int) -> Token:
+    token = state.push(kind, "", 0)
+    token.content = state.getLines(start, end, state.sCount[start], False)
+    state.line = end
+    return token
+
+
+def doctest(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """`>>>` starts an example, which goes on over blank lines while more prompts follow."""
+
+    def has_prompt(number: int) -> bool:
+        return _line(state, number).startswith(">>> ")
+
+    def is_past_example(number: int) -> bool:
+        if state.isEmpty(number):
+            return number + 1 >= end or not has_prompt(number + 1)
+        is_outside = state.sCount[number] < state.blkIndent
+        return is_outside or _line(state, number).startswith(("```", "@"))
+
+    if not has_prompt(start):
+        return False
+    if not silent:
+        _take(state, "fence", start, _first_line(start + 1, end, is_past_example)).info = "pycon"
+    return True
+
+
+def displayed_formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Lines that are wholly between `$$`, however indented and whatever they start with."""
+    if not _line(state, start).startswith("$$"):
+        return False
+    limit = min(end, start + _MAX_FORMULA_LINES)
+    last = _first_line(start, limit, lambda n: "$$" in _line(state, n)[2 if n == start else 0 :])
+    if last == limit:
+        return False
+    text = "\n".join(_line(state, number) for number in range(start, last + 1)).rstrip()
+    if text.find("$$", 2) != len(text) - 2 or "`" in text or not text.strip("$ \n"):
+        return False
+    if not silent:
+        _take(state, "displayed_formula", start, last + 1).content = text[2:-2]
+    return True
+
+
+def call_out(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """From `@compatibility(numpy)` to `@end_compatibility`."""
+    opening = _CALL_OUT.match(_line(state, start))
+    if opening and not silent:
+
+        def is_past_call_out(number: int) -> object:
+            closed = _END_OF_CALL_OUT in _line(state, number - 1)
+            return closed or _CALL_OUT.match(_line(state, number))
+
+        token = _take(state, "call_out", start, _first_line(start + 1, end, is_past_call_out))
+        body = token.content.lstrip()[opening.end() :].replace(_END_OF_CALL_OUT, "")
+        token.info, token.content = opening[1], textwrap.dedent(body)
+    return opening is not None
+
+
+def google_section(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """`Args:` above indented `name: text` entries, as in a docstring, becomes a list."""
+
+    def is_outside(number: int) -> bool:
+        return not state.isEmpty(number) and state.sCount[number] <= state.sCount[start]
+
+    title = _SECTION.fullmatch(_line(state, start))
+    if not title or start + 1 >= end or is_outside(start + 1):
+        return False
+    if not _SECTION_ITEM.match(_line(state, start + 1)):
+        return False
+    if not silent:
+        after = _first_line(start + 1, end, is_outside)
+        lines = []
+        for number in range(start + 1, after):
+            line = _line(state, number)
+            item = state.sCount[number] <= state.sCount[start + 1] and _SECTION_ITEM.match(line)
+            lines.append(f"- `{item[1]}`: {line[item.end() :].lstrip()}" if item else f"  {line}")
+        token = _take(state, "google_section", start, after)
+        token.info, token.content = title[1], "\n".join(lines)
+    return True
