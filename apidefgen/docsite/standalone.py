@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mkdocs.commands.build import build
-from mkdocs.config import load_config
+from mkdocs.config.base import LegacyConfig, load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import Files
@@ -19,7 +19,7 @@ from apidefgen.pyapi import PythonApi
 from apidefgen.resources import THEME
 
 
-class _Collector(BasePlugin[Any]):  # type: ignore[no-untyped-call]
+class _Collector(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     """Adds the reference, and keeps all that MkDocs would write."""
 
     def __init__(self, site: MkDocsSite, on_page: Callable[[int], None]) -> None:
