@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test check manual schema
+
+demo: $(VENV)/.has-apidefgen
+	$(BIN)/apidefgen generate
+	@echo "The package is in build/python/tfops, and the site starts at build/site/index.html."
+
+test: $(VENV)/.has-test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+check: $(VENV)/.has-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+manual: $(VENV)/.has-apidefgen
+	$(BIN)/mkdocs build -f site/mkdocs.yml --strict
+
+schema:
+	cd apidefgen/schema && protoc --descriptor_set_out=descriptors.binpb values.proto op_def.proto api_def.proto
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+# The demo needs no TensorFlow, so it does not wait for the tests' dependencies.
+$(VENV)/.has-apidefgen: pyproject.toml $(VENV)/pyvenv.cfg
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.has-test $(VENV)/.has-dev: $(VENV)/.has-%: pyproject.toml $(VENV)/pyvenv.cfg
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@
