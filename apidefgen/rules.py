@@ -31,6 +31,10 @@ class Rule:
     #: False where the file could not be read whole: silence would hide all that follows.
     adjustable: bool = True
 
+    @property
+    def default_level(self) -> str:
+        return self.severity.value if self.on_by_default else "off"
+
 
 RULES: dict[str, Rule] = {}
 
@@ -103,6 +107,9 @@ HEREDOC_CLOSES_EARLY = _rule(
     "heredoc-closes-early",
     "warning",
     "TensorFlow ends a heredoc at any line that merely begins with the marker.",
+)
+INVALID_SILENCE = _rule(
+    "invalid-silence", "warning", "An `apidefgen: ignore` comment must name rules that exist."
 )
 
 # Overrides

@@ -5,7 +5,7 @@ Commands import what they need when they run, so that `--help` and completion an
 
 import click
 
-from apidefgen.cli import authoring, generate, inspection, libraries, review
+from apidefgen.cli import authoring, generate, inspection, libraries, lint, review
 from apidefgen.cli.console import MainGroup
 
 
@@ -26,7 +26,7 @@ for command in (
     inspection.explain,
     inspection.schema,
     review.review,
-    authoring.lint,
+    lint.lint,
     authoring.fmt,
     authoring.new,
     libraries.extract,

@@ -11,9 +11,7 @@ from apidefgen.config.settings import SCHEMA_FILE
 @click.command()
 @options.input_options
 @options.selection_options
-@click.option(
-    "--format", type=click.Choice(["pbtxt", "json", "binary"]), default="pbtxt", show_default=True
-)
+@options.format_option("pbtxt", "json", "binary")
 def resolve(**flags: Any) -> None:
     """Print the merged ApiDefs, skipped ops included."""
     from apidefgen.resolve.export import serialize

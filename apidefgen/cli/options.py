@@ -32,6 +32,12 @@ def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _
     return add_all
 
 
+def format_option(*formats: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "--format", type=click.Choice(formats), default=formats[0], show_default=True
+    )
+
+
 def _check_package(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
     if name is not None and (problem := package_name_problem(name)):
         raise click.BadParameter(problem)

@@ -77,6 +77,11 @@ class Settings:
     review: ReviewSettings = ReviewSettings()
 
     @property
+    def folder(self) -> Path:
+        """Where the project is."""
+        return self.config_file.parent if self.config_file else Path()
+
+    @property
     def watched_paths(self) -> list[Path]:
         """The files and folders on which a site depends."""
         paths = [self.config_file, *(self.ops or self.libraries), *self.layers, self.templates]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from apidefgen.config.settings import Settings
+from apidefgen.git import repository_root
 from apidefgen.source import Place
 
 
@@ -18,9 +19,7 @@ class SourceLink(NamedTuple):
 class Sources:
     def __init__(self, settings: Settings) -> None:
         self._repo_url = settings.docs.repo_url.rstrip("/")
-        start = (settings.config_file.parent if settings.config_file else Path()).resolve()
-        in_git = (folder for folder in (start, *start.parents) if (folder / ".git").exists())
-        self._root = next(in_git, start)
+        self._root = repository_root(settings.folder)
 
     def link(self, place: Place) -> SourceLink:
         # The file's name alone, so that a site reveals no path of the machine that built it.

@@ -48,3 +48,8 @@ def layer_files(layer: Path, files: Files) -> list[str]:
     # Names with a leading dot are editors' locks and macOS's resource forks.
     wanted = (name for name in names if name.endswith(".pbtxt") and not name.startswith("."))
     return [os.path.join(layer, name) for name in sorted(wanted)]
+
+
+def api_def_file_name(op_name: str) -> str:
+    # Windows allows no `>` in a file name.
+    return f"api_def_{op_name.replace('>', '_')}.pbtxt"

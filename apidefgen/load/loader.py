@@ -52,7 +52,7 @@ class Loader:
         loaded = []
         for index, (layer, group) in enumerate(zip(layers, layer_paths, strict=True)):
             if not group:
-                _report_empty_layer(layer, diagnostics)
+                report_empty_layer(layer, diagnostics)
             loaded.append(self._load_layer(layer, index, present(group), diagnostics))
         return Inputs(ops, tuple(loaded), has_all_ops)
 
@@ -103,7 +103,7 @@ def _read_api_defs(path: str, content: bytes, layer: int, diagnostics: Diagnosti
     return file and (file[0], list(to_api_defs(*file, layer, diagnostics)))
 
 
-def _report_empty_layer(layer: Path, diagnostics: Diagnostics) -> None:
+def report_empty_layer(layer: Path, diagnostics: Diagnostics) -> None:
     diagnostics.report(
         rules.EMPTY_INPUT,
         Place(Source(str(layer))),

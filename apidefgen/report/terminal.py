@@ -1,10 +1,12 @@
 """Findings as text for people."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 from click import style
 
-from apidefgen.diagnostics import Diagnostic
+from apidefgen.diagnostics import Diagnostic, counted
 from apidefgen.rules import Severity
 from apidefgen.source import Place
 
@@ -31,6 +33,17 @@ def format_diagnostic(found: Diagnostic) -> str:
     if found.suggestion:
         lines.append(f"  {style('help:', bold=True)} {printable(found.suggestion)}")
     return "\n".join(lines)
+
+
+def tally(findings: Iterable[Diagnostic]) -> str:
+    counts = Counter(found.severity for found in findings)
+    parts = [counted(counts[severity], severity.value) for severity in Severity if counts[severity]]
+    return f"Found {', '.join(parts)}." if parts else "Found nothing wrong."
+
+
+def format_diff_line(line: str) -> str:
+    colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
+    return style("\t".join(map(printable, line.split("\t"))), fg=colour)
 
 
 def _excerpt(place: Place) -> list[str]:

@@ -1,0 +1,1 @@
+"""Writes the files that people go on to edit: formatted ApiDefs, starters and new projects."""

@@ -1,0 +1,56 @@
+"""Works out what `fmt` would change."""
+
+from collections.abc import Iterator, Sequence
+from difflib import unified_diff
+from pathlib import Path
+from typing import NamedTuple
+
+from apidefgen.authoring.printer import print_api_defs
+from apidefgen.diagnostics import Diagnostics
+from apidefgen.errors import RunError
+from apidefgen.load.api_defs import read_layer_file
+from apidefgen.load.files import Disk, layer_files
+from apidefgen.load.loader import report_empty_layer
+
+
+class FormattedFile(NamedTuple):
+    path: str
+    before: bytes
+    after: bytes
+
+    def diff(self) -> Iterator[str]:
+        before, after = (
+            content.decode().replace("\r\n", "\n").split("\n")
+            for content in (self.before, self.after)
+        )
+        return unified_diff(before, after, self.path, self.path, lineterm="")
+
+
+def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[FormattedFile]:
+    """Every file that has no errors."""
+    disk = Disk()
+    paths = []
+    for layer in layers:
+        if not (files := layer_files(layer, disk)):
+            report_empty_layer(layer, diagnostics)
+        paths += files
+    formatted = []
+    for path, content in dict(zip(paths, disk.read(paths), strict=True)).items():
+        if content is None:
+            raise RunError(f"no such file or folder: {path}")
+        if (after := format_file(path, content, diagnostics)) is not None:
+            formatted.append(FormattedFile(path, content, after))
+    return formatted
+
+
+def format_file(path: str, content: bytes, diagnostics: Diagnostics) -> bytes | None:
+    """None for a file with errors."""
+    found = Diagnostics()
+    file = read_layer_file(path, content, found)
+    diagnostics += found
+    if file is None or found.errors():
+        return None
+    source, block = file
+    formatted = print_api_defs(block, source.text or "").encode()
+    # Line ends are the checkout's choice: every file of a Windows one would otherwise differ.
+    return formatted.replace(b"\n", b"\r\n") if b"\r\n" in content else formatted

@@ -1,0 +1,106 @@
+"""`lint`."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from apidefgen.cli import options
+from apidefgen.cli.console import FOUND_PROBLEMS, say
+from apidefgen.config.settings import Settings
+from apidefgen.diagnostics import Diagnostic, InputError, counted
+from apidefgen.errors import RunError
+from apidefgen.output import replace_files
+from apidefgen.report import terminal
+from apidefgen.rules import RULES, Severity
+
+
+@click.command()
+@options.input_options
+@options.naming_options
+@options.format_option("text", "json", "github", "sarif")
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@click.option(
+    "--complete-layer",
+    "complete_layers",
+    type=options.ANY_PATH,
+    multiple=True,
+    help="A layer that must have an ApiDef for every op. Repeats.",
+)
+@click.option("--baseline", type=options.FILE, help="A file of known findings to leave out.")
+@click.option("--write-baseline", is_flag=True, help="Record today's findings in the baseline.")
+@click.option("--rules", "list_rules", is_flag=True, help="List the rules, and check nothing.")
+def lint(**flags: Any) -> None:
+    """Report what is wrong with the ApiDefs."""
+    if flags["list_rules"]:
+        return _print_rules(flags["format"])
+    try:
+        findings = _findings(_settings(flags), flags["write_baseline"])
+    except InputError as error:  # In the config.
+        findings = list(error.diagnostics)
+    _print_findings(findings, flags["format"])
+    failing = {Severity.ERROR, Severity.WARNING} if flags["strict"] else {Severity.ERROR}
+    if any(found.severity in failing for found in findings):
+        sys.exit(FOUND_PROBLEMS)
+    return None
+
+
+def _settings(flags: dict[str, Any]) -> Settings:
+    settings = options.settings_from(flags)
+    for layer in flags["complete_layers"]:
+        if layer.resolve() not in [each.resolve() for each in settings.layers]:
+            raise click.UsageError(f"--complete-layer {layer} is not one of the layers")
+    return replace(settings, lint=options.override(settings.lint, flags))
+
+
+def _findings(settings: Settings, write_baseline: bool) -> list[Diagnostic]:
+    from apidefgen.lint import baseline, lint
+    from apidefgen.project.loading import load_project
+
+    path = settings.lint.baseline
+    if write_baseline and not path:
+        raise RunError("no baseline is named", "pass --baseline FILE, or set 'lint.baseline'")
+    project = load_project(settings)
+    findings = lint(project.inputs, project.api, project.diagnostics, settings.lint)
+    if not path:
+        return findings
+    if write_baseline:
+        replace_files({path.resolve(): baseline.baseline_of(findings)})
+    new, known, mended = baseline.compare(findings, path)
+    say(f"{path} {'now holds' if write_baseline else 'covers'} {counted(known, 'finding')}.")
+    if mended:
+        say(f"It lists {mended:,} more, now mended: --write-baseline drops those.")
+    return new
+
+
+def _print_findings(findings: Sequence[Diagnostic], format: str) -> None:
+    from apidefgen.git import repository_root
+    from apidefgen.report import machine
+
+    root = repository_root(Path())
+    if format == "json":
+        click.echo(machine.to_json({"findings": list(map(machine.finding_fields, findings))}))
+    elif format == "sarif":
+        click.echo(machine.to_json(machine.sarif(findings, RULES.values(), root)))
+    elif format == "github":
+        for line in machine.github_annotations(findings, root):
+            click.echo(line)
+    elif findings:
+        click.echo("\n".join(map(terminal.format_diagnostic, findings)))
+    say(terminal.tally(findings))
+
+
+def _print_rules(format: str) -> None:
+    from apidefgen.report.machine import to_json
+
+    rules = [
+        {"id": rule.id, "severity": rule.default_level, "reason": rule.reason}
+        for rule in RULES.values()
+    ]
+    if format == "json":
+        click.echo(to_json({"rules": rules}))
+    else:
+        click.echo("\n".join("{id:<27} {severity:<8} {reason}".format(**rule) for rule in rules))

@@ -1,0 +1,30 @@
+"""Finds what is wrong with ApiDefs, beyond what stops them from being used."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from apidefgen.config.settings import LintSettings
+from apidefgen.diagnostics import Diagnostic, Diagnostics, in_file_order
+from apidefgen.lint import deprecation, docs, files, overrides
+from apidefgen.lint.policy import apply_policy
+from apidefgen.model import Inputs
+from apidefgen.pyapi import PythonApi
+
+__all__ = ["lint"]
+
+
+def lint(
+    inputs: Inputs, api: PythonApi, found_so_far: Iterable[Diagnostic], settings: LintSettings
+) -> list[Diagnostic]:
+    """All findings, in file order, as the config and the files' comments grade them."""
+    found = Diagnostics(found_so_far)
+    complete_layers = {layer.resolve() for layer in settings.complete_layers}
+    for layer in inputs.layers:
+        files.check_layer(layer, inputs.ops, found)
+        if Path(layer.path).resolve() in complete_layers:
+            files.check_is_complete(layer, api, found)
+    for op in api.ops.values():
+        overrides.check(op, api, found)
+        deprecation.check(op, found)
+        docs.check(op, found)
+    return in_file_order(apply_policy(found, inputs, settings))

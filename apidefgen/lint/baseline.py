@@ -1,0 +1,64 @@
+"""Known findings, which lint leaves out. They are keyed without lines, so edits keep them valid."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from apidefgen.diagnostics import Diagnostic
+from apidefgen.errors import RunError
+from apidefgen.rules import RULES
+
+_FORMAT = 1
+
+
+class _Key(NamedTuple):
+    rule: str
+    op: str
+    subject: str
+
+
+class Comparison(NamedTuple):
+    new: list[Diagnostic]
+    known: int
+    #: How many entries match no finding any more.
+    mended: int
+
+
+def _key(finding: Diagnostic) -> _Key:
+    return _Key(finding.rule, finding.op or "", finding.subject)
+
+
+def baseline_of(findings: Iterable[Diagnostic]) -> bytes:
+    """An entry to a line, sorted, so that changes merge well."""
+    keys = sorted(_key(finding) for finding in findings if RULES[finding.rule].adjustable)
+    entries = ",".join(f"\n  {json.dumps(key._asdict())}" for key in keys)
+    return f'{{"format": {_FORMAT}, "findings": [{entries}\n]}}\n'.encode()
+
+
+def compare(findings: Iterable[Diagnostic], baseline: Path) -> Comparison:
+    """An entry covers one finding, so a second of the same kind is new."""
+    entries = Counter(_read(baseline))
+    total, new = entries.total(), []
+    for finding in findings:
+        if entries[_key(finding)] and RULES[finding.rule].adjustable:
+            entries[_key(finding)] -= 1
+        else:
+            new.append(finding)
+    return Comparison(new, total - entries.total(), entries.total())
+
+
+def _read(path: Path) -> list[_Key]:
+    if not path.exists():
+        raise RunError(f"no such baseline: {path}", "write it with 'apidefgen lint --write-baseline'")
+    remedy = "restore it, or write it again with --write-baseline"
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] != _FORMAT:
+            raise RunError(f"{path} is from a newer apidefgen", "upgrade apidefgen")
+        return [_Key(*(str(entry[field]) for field in _Key._fields)) for entry in stored["findings"]]
+    except json.JSONDecodeError as error:
+        raise RunError(f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}", remedy) from None
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise RunError(f"{path} is not a baseline", remedy) from None

@@ -1,0 +1,94 @@
+"""Rules about what an override does, or fails to do."""
+
+import keyword
+from itertools import pairwise
+
+from apidefgen import rules
+from apidefgen.diagnostics import Diagnostics
+from apidefgen.model import Setting, Visibility
+from apidefgen.pyapi import PythonApi, PythonOp
+from apidefgen.pyapi.origins import show
+from apidefgen.resolve.resolved import ADDITIVE_FIELDS
+
+_DOCS_FIELDS = ("summary", "description")
+
+
+def check(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
+    _check_redundancy(op, api, found)
+    _check_spelling(op, found)
+    _check_endpoints_are_used(op, api, found)
+
+
+def _check_redundancy(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
+    for key in dict.fromkeys(setting.key for setting in op.resolved.settings):
+        for earlier, setting in pairwise(op.resolved.history(key)):
+            if setting.value == earlier.value and not _may_repeat(op, earlier):
+                found.report(
+                    rules.REDUNDANT_OVERRIDE,
+                    setting.place,
+                    f"{key} is {show(setting.value)} already, from {api.origin(earlier.layer)}",
+                    op=op.name,
+                    subject=f"{api.origin(setting.layer)}: {key}",
+                    suggestion="remove it",
+                )
+
+
+def _may_repeat(op: PythonOp, earlier: Setting) -> bool:
+    field, member = earlier.key
+    if field in ADDITIVE_FIELDS:
+        return True
+    if field == "description" and not member:
+        # Repeating the description drops the prefixes and suffixes since.
+        if any(setting.key.field in ADDITIVE_FIELDS for setting in op.resolved.settings):
+            return True
+    # Docs are copied out of an OpDef so that they can be edited without compiling.
+    return field in _DOCS_FIELDS and earlier.layer is None
+
+
+def _check_spelling(op: PythonOp, found: Diagnostics) -> None:
+    if not op.names:
+        return
+    for name in op.names:
+        respelt = [part for part in name.path if part[-1] == "_" and keyword.iskeyword(part[:-1])]
+        written = op.resolved.endpoints if not op.is_hidden else ()
+        if respelt and any(each.place == name.place and "_" not in _ends(each.name) for each in written):
+            found.report(
+                rules.RESPELT_NAME,
+                name.place,
+                f"'{respelt[0][:-1]}' is a Python keyword, so {op.name} is at {name}",
+                op=op.name,
+                subject=str(name),
+                suggestion="give it another endpoint, or write the underscore yourself",
+            )
+    for each in (*op.signature.parameters, *op.signature.outputs):
+        written_name = op.resolved.name_of(each.member)
+        is_shown = each.member.group != "out_arg" or len(op.signature.outputs) > 1
+        if written_name != each.name and is_shown:
+            found.report(
+                rules.RESPELT_NAME,
+                op.resolved.final("rename_to", each.member).place,
+                f"{each.member} of {op.name} cannot be '{written_name}' in Python: it is {each.name}",
+                op=op.name,
+                subject=str(each.member),
+                suggestion="give it a rename_to",
+            )
+
+
+def _ends(endpoint: str) -> set[str]:
+    return {part[-1] for part in endpoint.split(".")}
+
+
+def _check_endpoints_are_used(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
+    endpoints, visibility = op.resolved.final("endpoint"), op.resolved.final("visibility")
+    if endpoints.layer is None or visibility.value is Visibility.VISIBLE:
+        return
+    found.report(
+        rules.UNUSED_ENDPOINT,
+        endpoints.place,
+        f"{op.name} is at none of its endpoints: {api.origin(visibility.layer)} "
+        f"makes it {show(visibility.value)}",
+        op=op.name,
+        subject=api.origin(endpoints.layer),
+        suggestion="remove the endpoints, or make the op VISIBLE",
+        other_place=visibility.place,
+    )
