@@ -35,7 +35,9 @@ def print_api_defs(file: Block, text: str = "") -> str:
 
 def _block_lines(node: Node, fields: Mapping[str, FieldType], indent: str) -> Iterator[str]:
     order = {name: position for position, name in enumerate(fields)}
-    for child in sorted(node.children, key=lambda child: order[child.type.name] if child.type else 0):
+    for child in sorted(
+        node.children, key=lambda child: order[child.type.name] if child.type else 0
+    ):
         yield from (indent + comment.text for comment in child.above)
         yield from _field_lines(child, indent)
     yield from (indent + comment.text for comment in node.last)

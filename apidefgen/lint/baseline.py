@@ -51,14 +51,20 @@ def compare(findings: Iterable[Diagnostic], baseline: Path) -> Comparison:
 
 def _read(path: Path) -> list[_Key]:
     if not path.exists():
-        raise RunError(f"no such baseline: {path}", "write it with 'apidefgen lint --write-baseline'")
+        raise RunError(
+            f"no such baseline: {path}", "write it with 'apidefgen lint --write-baseline'"
+        )
     remedy = "restore it, or write it again with --write-baseline"
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] != _FORMAT:
             raise RunError(f"{path} is from a newer apidefgen", "upgrade apidefgen")
-        return [_Key(*(str(entry[field]) for field in _Key._fields)) for entry in stored["findings"]]
+        return [
+            _Key(*(str(entry[field]) for field in _Key._fields)) for entry in stored["findings"]
+        ]
     except json.JSONDecodeError as error:
-        raise RunError(f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}", remedy) from None
+        raise RunError(
+            f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}", remedy
+        ) from None
     except (KeyError, TypeError, ValueError, RecursionError):
         raise RunError(f"{path} is not a baseline", remedy) from None

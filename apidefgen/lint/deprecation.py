@@ -32,7 +32,9 @@ def check(op: PythonOp, found: Diagnostics) -> None:
 def _check_versions(op: PythonOp, found: Diagnostics) -> None:
     version = op.resolved.final("deprecation_version")
     versions = [("", version.value, version.place)]
-    versions += [(each.name, each.deprecation_version, each.place) for each in op.resolved.endpoints]
+    versions += [
+        (each.name, each.deprecation_version, each.place) for each in op.resolved.endpoints
+    ]
     for subject, number, place in versions:
         if number < 0:
             found.report(

@@ -15,6 +15,7 @@ _FORMULA_CLOSERS = {"$": "$", "(": ")", "[": "]"}
 _URL = r"https?://[^\s()\[\]]*"
 _MALFORMED_LINKS = {
     re.compile(rf"\)\[{_URL}\]"): "this link has its brackets the wrong way round",
+    re.compile(rf"\[{_URL}\]\((?!https?:)"): "this link has its text and its address swapped",
     re.compile(rf"\]\s{{1,40}}\({_URL}\)"): "this link has a gap between ']' and '('",
     re.compile(rf"""\]\({_URL}(?:\Z|\s+(?![\s"'()]))"""): "this link has no closing ')'",
 }
@@ -34,7 +35,9 @@ def markup_faults(text: str) -> Iterator[Fault]:
     prose, unclosed = _without_fences(text)
     if unclosed:
         suggestion = f"close it with {unclosed[1][:10]} on a line of its own, or remove it"
-        yield Fault(rules.UNCLOSED_FENCE, unclosed.start(1), "this fence is never closed", suggestion)
+        yield Fault(
+            rules.UNCLOSED_FENCE, unclosed.start(1), "this fence is never closed", suggestion
+        )
     prose = _CODE.sub(lambda code: "_" * len(code[0]), prose)
     yield from _unclosed_formula(prose)
     for pattern, message in _MALFORMED_LINKS.items():
@@ -66,6 +69,8 @@ def _unclosed_formula(prose: str) -> Iterator[Fault]:
         elif mark[0] == opening[0]:
             break
     if opening:
-        closer = opening[0] if opening[0] == "$$" else opening[0][:-1] + _FORMULA_CLOSERS[opening[0][-1]]
+        closer = (
+            opening[0] if opening[0] == "$$" else opening[0][:-1] + _FORMULA_CLOSERS[opening[0][-1]]
+        )
         message = "this formula is never closed"
         yield Fault(rules.UNCLOSED_FORMULA, opening.start(), message, f"end it with {closer}")

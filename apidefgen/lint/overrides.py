@@ -6,7 +6,7 @@ from itertools import pairwise
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.model import Setting, Visibility
-from apidefgen.pyapi import PythonApi, PythonOp
+from apidefgen.pyapi import PythonApi, PythonName, PythonOp
 from apidefgen.pyapi.origins import show
 from apidefgen.resolve.resolved import ADDITIVE_FIELDS
 
@@ -50,8 +50,7 @@ def _check_spelling(op: PythonOp, found: Diagnostics) -> None:
         return
     for name in op.names:
         respelt = [part for part in name.path if part[-1] == "_" and keyword.iskeyword(part[:-1])]
-        written = op.resolved.endpoints if not op.is_hidden else ()
-        if respelt and any(each.place == name.place and "_" not in _ends(each.name) for each in written):
+        if respelt and not op.is_hidden and not _is_written_so(op, name):
             found.report(
                 rules.RESPELT_NAME,
                 name.place,
@@ -74,14 +73,18 @@ def _check_spelling(op: PythonOp, found: Diagnostics) -> None:
             )
 
 
-def _ends(endpoint: str) -> set[str]:
-    return {part[-1] for part in endpoint.split(".")}
+def _is_written_so(op: PythonOp, name: PythonName) -> bool:
+    return any(
+        each.place == name.place and "_." in f"{each.name}." for each in op.resolved.endpoints
+    )
 
 
 def _check_endpoints_are_used(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
     endpoints, visibility = op.resolved.final("endpoint"), op.resolved.final("visibility")
     if endpoints.layer is None or visibility.value is Visibility.VISIBLE:
         return
+    if endpoints.layer == 0 and visibility.layer:
+        return  # The first layer is common to all languages, and the others may use them.
     found.report(
         rules.UNUSED_ENDPOINT,
         endpoints.place,
