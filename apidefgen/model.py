@@ -173,3 +173,5 @@ class Inputs:
     layers: tuple[Layer, ...]
     #: False when an OpList has errors, so that an op's absence proves nothing.
     has_all_ops: bool = True
+    #: The paths that do not exist, where that is allowed.
+    missing: tuple[str, ...] = ()

@@ -59,6 +59,11 @@ class Templates:
 
 
 def _check_overrides_something(folder: Path) -> None:
-    names = sorted(path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.glob("*/*.jinja"))
+    names = sorted(path.relative_to(TEMPLATES).as_posix() for path in _overridable())
     if not any((folder / name).is_file() for name in names):
         raise RunError(f"{folder} overrides no template", f"the names are {', '.join(names)}")
+
+
+def _overridable() -> list[Path]:
+    # Not the review's: a pull request must not be able to word its own report.
+    return [*TEMPLATES.glob("python/*.jinja"), *TEMPLATES.glob("docs/*.jinja")]

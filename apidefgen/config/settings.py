@@ -3,7 +3,7 @@
 import keyword
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -88,10 +88,12 @@ class Settings:
         return [path for path in paths if path]
 
 
-def find_config(start: Path = Path()) -> Path | None:
+def find_config(
+    start: Path = Path(), has_file: Callable[[Path], bool] = Path.is_file
+) -> Path | None:
     """The nearest config in the folder or above it."""
     for folder in (start.resolve(), *start.resolve().parents):
-        if (folder / CONFIG_NAME).is_file():
+        if has_file(folder / CONFIG_NAME):
             return Path(os.path.relpath(folder / CONFIG_NAME))
     return None
 

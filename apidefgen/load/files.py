@@ -18,6 +18,9 @@ class Files(Protocol):
 
 
 class Disk:
+    def has_file(self, path: Path) -> bool:
+        return path.is_file()
+
     def names_in(self, folder: Path) -> list[str] | None:
         if not folder.is_dir():
             return None

@@ -54,7 +54,7 @@ class Loader:
             if not group:
                 report_empty_layer(layer, diagnostics)
             loaded.append(self._load_layer(layer, index, present(group), diagnostics))
-        return Inputs(ops, tuple(loaded), has_all_ops)
+        return Inputs(ops, tuple(loaded), has_all_ops, tuple(missing))
 
     def _load_ops(
         self, contents: list[tuple[str, bytes]], diagnostics: Diagnostics

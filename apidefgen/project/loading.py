@@ -42,6 +42,14 @@ def read_settings(config_file: Path | None, files: Files | None = None) -> Setti
     return read_config(source)
 
 
+def require_ops(settings: Settings) -> None:
+    if not (settings.ops or settings.libraries):
+        raise RunError(
+            "no ops are given",
+            f"pass --ops FILE, or list 'ops' in {CONFIG_NAME}, which 'apidefgen init' writes",
+        )
+
+
 def load_project(
     settings: Settings,
     files: Files | None = None,
@@ -51,11 +59,8 @@ def load_project(
     check_python_names: bool = True,
 ) -> Project:
     """Reports errors in the result, and raises only RunError."""
-    if not (settings.ops or settings.libraries or missing_ok):
-        raise RunError(
-            "no ops are given",
-            f"pass --ops FILE, or list 'ops' in {CONFIG_NAME}, which 'apidefgen init' writes",
-        )
+    if not missing_ok:
+        require_ops(settings)
     diagnostics = Diagnostics()
     inputs = (loader or Loader()).load(
         settings.ops, settings.layers, diagnostics, files, _extracted(settings), missing_ok

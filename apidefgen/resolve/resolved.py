@@ -143,8 +143,13 @@ class ResolvedOp:
         return parts
 
     @property
+    def written_description(self) -> str:
+        """With its prefixes and suffixes, but before names in backticks follow the renames."""
+        return "\n".join(part.value for part in self._description_parts)
+
+    @property
     def description(self) -> str:
-        return self._follow_renames("\n".join(part.value for part in self._description_parts))
+        return self._follow_renames(self.written_description)
 
     def name_of(self, member: Member) -> str:
         renamed = self._last.get(FieldKey("rename_to", member))
