@@ -1,0 +1,61 @@
+"""The files with which `init` starts a project in the working folder."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from apidefgen.config.settings import CONFIG_NAME, Settings
+from apidefgen.errors import RunError
+from apidefgen.templating import Templates
+
+EXTRACTED_OPS = Path("api_defs/ops.pbtxt")
+
+# Git keeps no empty folder, so each layer starts with a file that says what it is for.
+_NEW_LAYERS = {
+    Path("api_defs/base_api"): "# This layer is common to all languages: docs belong here.\n",
+    Path("api_defs/python_api"): "# This layer is for Python: names, defaults and visibility.\n",
+}
+_PLAIN_YAML = re.compile(r"[\w.][\w.-]*/[\w./-]+|[A-Za-z_][\w-]*(?:[._]\w+)+", re.ASCII)
+
+
+def with_checkout(settings: Settings, checkout: Path) -> Settings:
+    """Takes the ops and the Python API of a TensorFlow checkout, or of its `tensorflow` folder."""
+    for core in (checkout / "tensorflow/core", checkout / "core"):
+        if (core / "ops/ops.pbtxt").is_file():
+            layers = core / "api_def/base_api", core / "api_def/python_api", *settings.layers
+            return replace(settings, ops=(core / "ops/ops.pbtxt", *settings.ops), layers=layers)
+    raise RunError(f"{checkout} is no TensorFlow checkout: it lacks tensorflow/core/ops/ops.pbtxt")
+
+
+def check_is_free(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if os.path.lexists(path):
+            raise RunError(f"{path} exists already", "init never overwrites: use another folder")
+
+
+def project_files(settings: Settings, op_names: Iterable[str]) -> dict[Path, bytes]:
+    """The config, and layer folders unless the settings bring their own."""
+    files = {}
+    if not settings.layers:
+        settings = replace(settings, layers=tuple(_NEW_LAYERS))
+        files = {
+            layer / "about.pbtxt": about.encode()
+            for layer, about in _NEW_LAYERS.items()
+            if not any(layer.glob("*.pbtxt"))
+        }
+    config = Templates(None, {"yaml": _yaml}).render(
+        "init/config.yaml.jinja",
+        settings=settings,
+        is_extracted=settings.ops == (EXTRACTED_OPS,) and settings.libraries,
+        prefixes=sorted({name.partition(">")[0] for name in op_names if ">" in name}),
+    )
+    return {Path(CONFIG_NAME): config.encode(), **files}
+
+
+def _yaml(value: Path | str) -> str:
+    """Quoted, unless YAML could not take it for a number, a truth value or syntax."""
+    text = value.as_posix() if isinstance(value, Path) else value
+    return text if _PLAIN_YAML.fullmatch(text) else json.dumps(text, ensure_ascii=False)
