@@ -32,7 +32,7 @@ class _Options(Config):
     path = config_options.Type(str, default="")
 
 
-class ApiDefGenPlugin(BasePlugin[_Options]):  # type: ignore[no-untyped-call]
+class ApiDefGenPlugin(BasePlugin[_Options]):
     def on_config(self, config: MkDocsConfig) -> None:
         path = PurePosixPath(self.config.path.strip("/"))
         if ".." in path.parts:

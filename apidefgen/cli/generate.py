@@ -129,9 +129,8 @@ def _write(plan: OutputPlan) -> None:
     plan.apply()
     unchanged = len(plan.files) - len(plan.to_write)
     removed = f", {len(plan.to_remove):,} removed" if plan.to_remove else ""
-    say(
-        f"{plan.folder}: {counted(len(plan.to_write), 'file')} written, {unchanged:,} unchanged{removed}."
-    )
+    written = counted(len(plan.to_write), "file")
+    say(f"{plan.folder}: {written} written, {unchanged:,} unchanged{removed}.")
 
 
 def _print_staleness(plan: OutputPlan) -> None:

@@ -1,1 +1,1 @@
-"""`apidefgen.yaml`. `schema.json` defines its keys, `settings` holds them and `reader` reads them."""
+"""`apidefgen.yaml`, whose keys `schema.json` defines."""

@@ -31,10 +31,10 @@ class _Loader(yaml.SafeLoader):
             mapping[key.value] = self.construct_object(value, deep=True)
         return mapping
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
             problem = "YAML aliases are not supported; put a glob that starts with * in quotes"
-            raise yaml.MarkedYAMLError(None, None, problem, self.peek_event().start_mark)  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(None, None, problem, self.peek_event().start_mark)
         return super().compose_node(parent, index)
 
 
@@ -54,7 +54,7 @@ class YamlFile:
         try:
             loader = _Loader(self._source.text or "")
             self._root = loader.get_single_node()
-            data = loader.construct_document(self._root) if self._root else None  # type: ignore[no-untyped-call]
+            data = loader.construct_document(self._root) if self._root else None
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             mark = getattr(error, "problem_mark", None)
             place = Place(self._source, mark.index if mark else getattr(error, "position", 0))

@@ -47,9 +47,7 @@ class Indexes:
             NamespaceView(
                 Link(self.dotted(path), links.to(python_folder(path))),
                 len(self.namespaces[path]),
-                [name.function for name, op in self.namespaces[path] if not op.is_deprecated(name)][
-                    :5
-                ],
+                _examples(self.namespaces[path]),
             )
             for path in paths
             if path != (HIDDEN_MODULE,)
@@ -81,6 +79,11 @@ class Indexes:
             return _entry(self.dotted(name.path), op, op.name, advice, False, links)
 
         return [entry(name, op) for name, op in self.deprecated if op.is_hidden == hidden]
+
+
+def _examples(functions: list[_Function]) -> list[str]:
+    live_first = sorted(functions, key=lambda function: function[1].is_deprecated(function[0]))
+    return [name.function for name, _ in live_first[:5]]
 
 
 def _sort_name(op: PythonOp) -> str:

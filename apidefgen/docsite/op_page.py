@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from apidefgen.docsite.addresses import Links, op_folder, python_folder
 from apidefgen.docsite.markup import Context, render_block, render_inline
-from apidefgen.docsite.markup.code import render_code
+from apidefgen.docsite.markup.code import render_code, render_signature
 from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.views import Link, MemberView, NameView, OpView, StepView
 from apidefgen.pyapi import Output, Parameter, PythonApi, PythonOp
@@ -23,7 +23,7 @@ def op_view(
 ) -> OpView:
     """`find_page` gives the op that a name in backticks stands for, if it has a page."""
     signature, canonical = op.signature, op.names[0]
-    own_names = {member.name for member in (*signature.parameters, *signature.outputs)}
+    own_names = {member.name for member in signature.members}
     own_names.update(op.resolved.op_def.attrs)
 
     def link_for(name: str) -> str | None:
@@ -39,13 +39,14 @@ def op_view(
         namespace=Link(module, links.to(python_folder(canonical.module))),
         summary=Markup(render_inline(docs.summary, context)),
         description=Markup(render_block(docs.description, context)),
-        signature=Markup(render_code(signature.format(f"def {canonical.function}"), "python")),
+        signature=Markup(render_signature(signature.format(f"def {canonical.function}"))),
         import_line=Markup(render_code(f"from {module} import {canonical.function}", "python")),
         names=[
             NameView(
                 f"{api.package}.{name}",
                 op.is_deprecated(name),
                 Markup(render_inline(op.deprecation_advice(name, api.package), context)),
+                name.removed_in,
             )
             for name in op.names
         ],

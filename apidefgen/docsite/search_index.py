@@ -22,7 +22,7 @@ def search_index(package: str, ops: Iterable[PythonOp]) -> bytes:
 
 def _record(op: PythonOp) -> dict[str, object]:
     docs = op_docs(op)
-    members = (*op.signature.parameters, *op.signature.outputs)
+    members = op.signature.members
     texts = [*docs, *(f"{m.name} {op.resolved.description_of(m.member)}" for m in members)]
     # The sanitiser has escaped every `<` that does not start a tag.
     summary = html.unescape(re.sub(r"<[^>]*>", "", render_inline(docs.summary, Context())))

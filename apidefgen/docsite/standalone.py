@@ -19,7 +19,7 @@ from apidefgen.pyapi import PythonApi
 from apidefgen.resources import THEME
 
 
-class _Collector(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
+class _Collector(BasePlugin[LegacyConfig]):
     """Adds the reference, and keeps all that MkDocs would write."""
 
     def __init__(self, site: MkDocsSite, on_page: Callable[[int], None]) -> None:
@@ -36,6 +36,7 @@ class _Collector(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         for file in files:
             if not file.is_documentation_page():
                 self.output[file.dest_uri] = file.content_bytes
+        config.theme.static_templates.clear()  # A sitemap needs the site's address, and a date.
         return Files(pages)
 
     def on_nav(self, nav: Navigation, /, **_: Any) -> None:
@@ -68,7 +69,6 @@ def render_site(
             plugins=[],
             strict=True,
         )
-        config.theme.static_templates.clear()  # A sitemap needs the site's address, and a date.
         config.plugins["apidefgen"] = collector
         build(config)
     return dict(sorted(collector.output.items()))

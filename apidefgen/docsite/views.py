@@ -31,6 +31,8 @@ class NameView(NamedTuple):
     name: str
     is_deprecated: bool
     advice: Markup
+    #: The first API version that leaves it out, or 0.
+    removed_in: int
 
 
 class StepView(NamedTuple):

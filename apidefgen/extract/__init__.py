@@ -26,10 +26,10 @@ def extract_op_list(
     python = python or sys.executable
     with tempfile.TemporaryDirectory() as folder:
         status_file, result_file = Path(folder, "status"), Path(folder, "result")
-        command = [python, Path(__file__).with_name("child.py"), status_file, result_file]
+        script, encoding = Path(__file__).with_name("child.py"), "binary" if binary else "text"
         try:
             child = subprocess.run(
-                [*command, "binary" if binary else "text", *distinct], capture_output=True
+                [python, script, status_file, result_file, encoding, *distinct], capture_output=True
             )
         except OSError as error:
             raise RunError(f"cannot run {python}: {error.strerror}") from None

@@ -14,7 +14,7 @@ def check(op: PythonOp, found: Diagnostics) -> None:
         found.report(
             rules.DEPRECATED_CANONICAL,
             canonical.place,
-            f"the canonical name of {op.name}, {canonical}, is deprecated, but {replacement} is not",
+            f"the canonical name {canonical} is deprecated, but {replacement} is not",
             op=op.name,
             subject=str(canonical),
             suggestion="put the live endpoint first",

@@ -35,14 +35,15 @@ def _check_redundancy(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
 
 def _may_repeat(op: PythonOp, earlier: Setting) -> bool:
     field, member = earlier.key
-    if field in ADDITIVE_FIELDS:
+    # These add up, and repeating the description drops those that came since.
+    if field.startswith("description") and not member and _has_additions(op):
         return True
-    if field == "description" and not member:
-        # Repeating the description drops the prefixes and suffixes since.
-        if any(setting.key.field in ADDITIVE_FIELDS for setting in op.resolved.settings):
-            return True
     # Docs are copied out of an OpDef so that they can be edited without compiling.
     return field in _DOCS_FIELDS and earlier.layer is None
+
+
+def _has_additions(op: PythonOp) -> bool:
+    return any(setting.key.field in ADDITIVE_FIELDS for setting in op.resolved.settings)
 
 
 def _check_spelling(op: PythonOp, found: Diagnostics) -> None:
@@ -59,14 +60,14 @@ def _check_spelling(op: PythonOp, found: Diagnostics) -> None:
                 subject=str(name),
                 suggestion="give it another endpoint, or write the underscore yourself",
             )
-    for each in (*op.signature.parameters, *op.signature.outputs):
+    for each in op.signature.members:
         written_name = op.resolved.name_of(each.member)
         is_shown = each.member.group != "out_arg" or len(op.signature.outputs) > 1
         if written_name != each.name and is_shown:
             found.report(
                 rules.RESPELT_NAME,
                 op.resolved.final("rename_to", each.member).place,
-                f"{each.member} of {op.name} cannot be '{written_name}' in Python: it is {each.name}",
+                f"{each.member} of {op.name} is '{each.name}' in Python, not '{written_name}'",
                 op=op.name,
                 subject=str(each.member),
                 suggestion="give it a rename_to",

@@ -36,7 +36,7 @@ def read_layer_file(
         )
         return None
     source = decode(path, content, diagnostics)
-    return source and (source, read_text(source, "ApiDefs", diagnostics))
+    return (source, read_text(source, "ApiDefs", diagnostics)) if source else None
 
 
 def to_api_defs(

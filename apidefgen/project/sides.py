@@ -104,7 +104,7 @@ def _base_settings(
 def _moved(head: Settings, folder: Path) -> Settings:
     """The head's inputs as they lie in the other folder."""
     inputs = [Path(os.path.abspath(path)) for path in (*head.ops, *head.layers)]
-    common = Path(os.path.commonpath([path.parent for path in inputs] or ["."]))
+    common = Path(os.path.commonpath([path.parent for path in inputs] or [Path.cwd()]))
     for root in (Path(os.path.abspath(head.folder)), common, *common.parents):
         moved = [
             folder / path.relative_to(root) if path.is_relative_to(root) else path

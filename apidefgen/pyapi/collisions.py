@@ -41,7 +41,7 @@ def _is_reserved(part: str) -> bool:
 def _report(
     op: PythonOp, name: PythonName, message: str, other: PythonName | None, diagnostics: Diagnostics
 ) -> None:
-    place, other_place = name.place, other and other.place
+    place, other_place = name.place, other.place if other else None
     if other_place and place == op.resolved.op_def.place:
         place, other_place = other_place, place  # The override is what its author can change.
     diagnostics.report(

@@ -56,6 +56,10 @@ class Signature:
     #: The return annotation: with several outputs, the name of their named tuple.
     returns: str
 
+    @property
+    def members(self) -> tuple[Parameter | Output, ...]:
+        return *self.parameters, *self.outputs
+
     def format(self, head: str, *, width: int = LINE_WIDTH) -> str:
         """`head(parameters) -> result`, with a line for each parameter if it is too wide."""
         declarations = [*map(str, self.parameters), NAME_PARAMETER]

@@ -50,5 +50,9 @@ class Change(Diagnostic):
 
 
 def new_change(kind: Kind, place: Place, message: str, **details: Any) -> Change:
-    defaults = {"severity": kind.severity, "suggestion": kind.advice, "is_silent": kind.is_silent}
+    defaults: dict[str, Any] = {
+        "severity": kind.severity,
+        "suggestion": kind.advice,
+        "is_silent": kind.is_silent,
+    }
     return Change(rule=kind.id, place=place, message=message, **defaults | details)

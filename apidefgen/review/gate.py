@@ -12,6 +12,7 @@ from apidefgen.pyapi import PythonApi
 from apidefgen.review.change import Change
 from apidefgen.review.kinds import KINDS
 from apidefgen.rules import Severity
+from apidefgen.source import Place
 
 _OP_NAME = re.compile(r"""graph_op_name\W*([\w>]+)""")
 
@@ -24,18 +25,18 @@ def excused(change: Change, excuse: str) -> Change:
 
 def ops_in_doubt(errors: Iterable[Diagnostic], base: PythonApi, head: PythonApi) -> set[str]:
     """The ops of which the base's errors leave no true picture."""
-    doubtful, places, broken_files = set(), set(), set()
+    doubtful: set[str] = set()
+    places: set[Place | None] = set()
+    broken_files = set()
     for error in errors:
         if error.op is None:
             broken_files.add(_tail(error.place.path))
             doubtful.update(_OP_NAME.findall(error.place.source.text or ""))
         else:
             doubtful.add(error.op)
-            places.update(
-                (place.path, place.offset) for place in (error.place, error.other_place) if place
-            )
+            places.update([error.place, error.other_place])
     for op in base.ops.values():
-        if any((name.place.path, name.place.offset) in places for name in op.names):
+        if any(name.place in places for name in op.names):
             doubtful.add(op.name)
     for op in (*base.ops.values(), *head.ops.values()) if broken_files else ():
         definitions = (op.resolved.op_def.place, *(each.place for each in op.resolved.api_defs))
@@ -58,8 +59,8 @@ def accept(
     """
     changes, remarks = list(changes), []
     open_findings: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for index, change in enumerate(changes):
-        open_findings[change.rule, change.op or ""].append(index)
+    for position, change in enumerate(changes):
+        open_findings[change.rule, change.op or ""].append(position)
     spent, spent_keys = Counter(base_entries), []
     # Entries that name a subject choose first.
     for entry in sorted(entries, key=lambda entry: not entry.subject):

@@ -23,7 +23,7 @@ _ZERO_WIDTH_SPACE = "\u200b"
 class _SectionView(NamedTuple):
     title: str
     is_open: bool
-    count: int
+    size: int
     entries: list[str]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Callable
 from functools import lru_cache
 
 from apidefgen.pyapi.docs import MemberDocs
@@ -71,7 +72,7 @@ def import_statement(names: list[str], module: str) -> str:
     return line if len(line) <= LINE_WIDTH else format_call(f"from {module} import ", names, "", 0)
 
 
-FILTERS = {
+FILTERS: dict[str, Callable[..., str]] = {
     "dict_literal": dict_literal,
     "docstring": docstring,
     "entry": entry,

@@ -1,6 +1,7 @@
 """Highlights code."""
 
 import html
+import re
 from functools import lru_cache
 
 import pygments
@@ -14,6 +15,7 @@ _LANGUAGES = {
     *("sh", "shell", "yaml"),
 }
 _MAX_HIGHLIGHTED = 10_000
+_BUILTIN_BEFORE_COLON = re.compile(r'<span class="(?:nb|bp)">(\w+)</span>(?=<span class="p">:)')
 _FORMATTER = HtmlFormatter(nowrap=True)
 
 
@@ -23,6 +25,11 @@ def render_code(code: str, language: str) -> str:
     if language in _LANGUAGES and len(code) <= _MAX_HIGHLIGHTED:
         return code_block(pygments.highlight(code, _lexer(language), _FORMATTER).rstrip("\n"))
     return code_block(html.escape(code))
+
+
+def render_signature(signature: str) -> str:
+    """Here `input` and `filter` are parameters, not the builtins that Pygments takes them for."""
+    return _BUILTIN_BEFORE_COLON.sub(r"\1", render_code(signature, "python"))
 
 
 def code_block(inner_html: str) -> str:
