@@ -18,7 +18,9 @@ _NEW_LAYERS = {
     Path("api_defs/base_api"): "# This layer is common to all languages: docs belong here.\n",
     Path("api_defs/python_api"): "# This layer is for Python: names, defaults and visibility.\n",
 }
-_PLAIN_YAML = re.compile(r"[\w.][\w.-]*/[\w./-]+|[A-Za-z_][\w-]*(?:[._]\w+)+", re.ASCII)
+_PLAIN_YAML = re.compile(
+    r"(?!(?:y|n|yes|no|on|off|true|false|null)$)(?:[a-z_/]|\.\./)[\w./-]*", re.ASCII | re.IGNORECASE
+)
 
 
 def with_checkout(settings: Settings, checkout: Path) -> Settings:

@@ -34,7 +34,7 @@ class _Loader(yaml.SafeLoader):
     def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
             problem = "YAML aliases are not supported; put a glob that starts with * in quotes"
-            raise yaml.MarkedYAMLError(None, None, problem, self.peek_event().start_mark)
+            raise yaml.MarkedYAMLError(None, None, problem, self.peek_event().start_mark)  # type: ignore[no-untyped-call]
         return super().compose_node(parent, index)
 
 

@@ -33,7 +33,7 @@ def preview(
         for path in watched:
             server.watch(str(path))
         try:
-            server.serve()
+            server.serve()  # type: ignore[no-untyped-call]
         finally:
             server.shutdown()
 
@@ -50,4 +50,4 @@ class _Server(LiveReloadServer):
 
     def _build_loop(self) -> None:
         self.on_ready(self.url)  # Only now is it both listening and watching.
-        super()._build_loop()
+        super()._build_loop()  # type: ignore[no-untyped-call]

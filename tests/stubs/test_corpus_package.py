@@ -1,0 +1,123 @@
+"""The package of all of TensorFlow's ops."""
+
+import inspect
+import json
+import sys
+
+import pytest
+
+from tests.oracle import parse_op_list
+from tests.support import import_from, run_cli, run_process
+
+GOOD_CALLS = """
+import numpy as np
+import tensorflow as tf
+import corpus_ops as ops
+
+x: tf.Tensor = ops.math.cos(tf.constant([1.0]))
+ops.math.cos(tf.Variable(1.0))
+ops.math.cos(np.ones(3))
+ops.math.cos(np.float32(1))
+ops.math.cos([[1.0], [2.0]])
+ops.math.cos(1)
+pieces: list[tf.Tensor] = ops._internal.split(0, x, num_split=2)
+counts: tf.Tensor = ops._internal.unique_with_counts(x, out_idx=tf.int64).count
+ops._internal.mirror_pad(x, [[1, 1]], mode="REFLECT")
+ops._internal.cast(x, np.int32)
+ops.raw_ops.MatMul(a=x, b=x, transpose_a=None)
+"""
+BAD_CALLS = """import corpus_ops as ops
+ops._internal.mat_mul([1], [1], transpose=True)
+ops._internal.mirror_pad([1], [[1, 1]], mode="REFLEKT")
+ops._internal.unique([1]).index_
+ops._internal.add_n(1)
+ops.math.cos({})
+ops.matrix_inverse([[1.0]])
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(corpus, tmp_path_factory):
+    out = tmp_path_factory.mktemp("corpus")
+    run_cli(
+        "generate", "stubs", *corpus.flags(), "--out", out, "--package", "corpus_ops", "--raw-ops"
+    )
+    (out / "good.py").write_text(GOOD_CALLS)
+    (out / "bad.py").write_text(BAD_CALLS)
+    return out
+
+
+@pytest.fixture(scope="module")
+def bare_python(tmp_path_factory):
+    """An environment with neither TensorFlow nor its stubs."""
+    environment = tmp_path_factory.mktemp("bare")
+    run_process(sys.executable, "-m", "venv", "--without-pip", environment)
+    return environment / "bin/python"
+
+
+def test_parameters_equal_those_of_tf_raw_ops(folder, corpus, tf):
+    from tensorflow.python.framework import op_def_registry
+
+    ours = import_from(folder, "corpus_ops").raw_ops
+    ops = {op.name: op for op in parse_op_list(corpus.ops.read_text("utf-8")).op}
+    shared = [name for name in ours.__all__ if hasattr(tf.raw_ops, name)]
+    compared = 0
+    for name in shared:
+        installed = op_def_registry.get(name)
+        if [attr.name for attr in installed.attr] == [attr.name for attr in ops[name].attr]:
+            assert outline(getattr(ours, name)) == outline(getattr(tf.raw_ops, name)), name
+            compared += 1
+    print(f"{compared} of {len(shared)}")
+    assert compared > 1400
+
+
+def outline(function):
+    parameters = inspect.signature(function).parameters.values()
+    return [(each.name, each.default is each.empty) for each in parameters]
+
+
+def mypy(folder, *arguments, code):
+    flags = ["--strict", "--enable-error-code=deprecated", "--cache-dir=.cache"]
+    return run_process(sys.executable, "-m", "mypy", *flags, *arguments, cwd=folder, code=code)
+
+
+def pyright_errors(folder, python, *paths):
+    settings = {"reportDeprecated": "error", "reportMissingModuleSource": "none"}
+    (folder / "pyrightconfig.json").write_text(json.dumps(settings))
+    command = [sys.executable, "-m", "pyright", "--outputjson", "--pythonpath", python, *paths]
+    report = json.loads(run_process(*command, cwd=folder, code=None).stdout)
+    assert report["summary"]["filesAnalyzed"]
+    return report["generalDiagnostics"]
+
+
+def test_mypy_accepts_the_package_and_real_calls(folder):
+    mypy(folder, "corpus_ops", "good.py", code=0)
+
+
+def test_mypy_accepts_the_package_without_tensorflows_stubs(folder, bare_python):
+    mypy(folder, "--python-executable", bare_python, "corpus_ops", code=0)
+
+
+def test_mypy_catches_each_mistake(folder):
+    lines = mypy(folder, "bad.py", code=1).stdout.splitlines()
+    assert {int(line.split(":")[1]) for line in lines if ": error:" in line} == set(range(2, 8))
+
+
+def test_pyright_accepts_the_package_and_real_calls(folder):
+    assert pyright_errors(folder, sys.executable, "corpus_ops", "good.py") == []
+
+
+def test_pyright_accepts_the_package_without_tensorflows_stubs(folder, bare_python):
+    assert pyright_errors(folder, bare_python, "corpus_ops") == []
+
+
+def test_pyright_catches_each_mistake(folder):
+    errors = pyright_errors(folder, sys.executable, "bad.py")
+    assert {error["range"]["start"]["line"] + 1 for error in errors} == set(range(2, 8))
+
+
+def test_imports_without_tensorflow_and_a_call_says_what_to_install(folder, bare_python):
+    script = "import corpus_ops; print('imported'); corpus_ops.math.cos(1.0)"
+    done = run_process(bare_python, "-c", script, cwd=folder, code=1)
+    assert done.stdout == "imported\n"
+    assert "needs TensorFlow: pip install tensorflow" in done.stderr
