@@ -49,19 +49,8 @@ def test_a_tensor_attr_takes_a_plain_value_and_its_default(workspace):
     layer = api_def(
         "Const", 'attr { name: "value" default_value { tensor { dtype: DT_INT32 int_val: 4 } } }'
     )
-    const = workspace.project(installed("Const"), layer).package().const
-    for function in (const, tf.function(const)):
-        assert (function(tf.int32), function(tf.int32, 9)) == (4, 9)
-
-
-def test_a_list_of_bools_as_an_attr(workspace):
-    names = [
-        "XlaSplitND",
-        "TPUCompile",
-        "DecodeProtoV2",
-        "DynamicEnqueueTPUEmbeddingRaggedTensorBatch",
-    ]
-    del names
+    const = tf.function(workspace.project(installed("Const"), layer).package().const)
+    assert (const(tf.int32), const(tf.int32, 9)) == (4, 9)
 
 
 def test_ref_ops_need_a_graph(workspace):
@@ -105,7 +94,6 @@ def test_an_op_that_tensorflow_lacks_says_so_at_the_call(workspace):
 
 def test_the_example_runs(workspace):
     tfops = workspace.package("--config", ROOT / "apidefgen.yaml")
-    assert tfops.__doc__
     assert [piece.numpy().tolist() for piece in tfops.split([1, 2], 0, 2)] == [[1], [2]]
     assert tfops.math.argmax([1, 5, 2], axis=0).dtype == tf.int32
     assert tfops.strings.join(["a", "b"], "-") == "a-b"

@@ -15,7 +15,7 @@ import tensorflow as tf
 import corpus_ops as ops
 
 x: tf.Tensor = ops.math.cos(tf.constant([1.0]))
-ops.math.cos(tf.Variable(1.0))
+ops.math.cos(tf.Variable(x))
 ops.math.cos(np.ones(3))
 ops.math.cos(np.float32(1))
 ops.math.cos([[1.0], [2.0]])

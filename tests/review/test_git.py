@@ -1,0 +1,205 @@
+"""Which two sides are compared, and which breaks count."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from tests.support import SUB, api_def, op, read_tree
+
+HIDE = api_def("Sub", "visibility: HIDDEN")
+TWO_NAMES = api_def("Sub", 'endpoint { name: "a" }', 'endpoint { name: "b" }')
+
+
+@pytest.fixture
+def repository(workspace):
+    workspace.project(SUB + op("Other"), "").commit()
+    return workspace
+
+
+def rules(repository, *flags, code):
+    return [each["rule"] for each in repository.findings("review", *flags, code=code)]
+
+
+def test_a_new_file_counts_and_the_repository_is_left_alone(repository):
+    repository.write("layer0/new é.pbtxt", HIDE)
+    before = read_tree(".")
+    assert rules(repository, "--base", "HEAD", code=1) == ["op-hidden"]
+    assert read_tree(".") == before
+
+
+def test_the_base_is_the_merge_base(repository):
+    repository.git("branch", "topic")
+    repository.write("ops.pbtxt", SUB + op("Other") + op("OnlyOnMain"))
+    repository.commit()
+    repository.git("switch", "--quiet", "topic")
+    assert rules(repository, "--base", "main", code=0) == []
+
+
+def test_head_reviews_a_revision_and_not_the_work_tree(repository):
+    repository.write("layer0/é.pbtxt", HIDE)
+    repository.commit()
+    repository.git("rm", "-r", "--quiet", ".")
+    assert rules(repository, "--base", "HEAD^", "--head", "HEAD", code=1) == ["op-hidden"]
+
+
+def test_each_side_uses_its_own_config_from_any_folder(repository, monkeypatch):
+    repository.git("mv", "ops.pbtxt", "all.pbtxt")
+    repository.write("more/defs.pbtxt", HIDE)
+    repository.write("apidefgen.yaml", "ops: all.pbtxt\nlayers: [layer0, more]")
+    monkeypatch.chdir("more")
+    assert rules(repository, "--base", "HEAD", code=1) == ["op-hidden"]
+    annotation = repository.run("review", "--base", "HEAD", "--format", "github", code=1).stdout
+    assert annotation.startswith("::error file=more/defs.pbtxt,line=3,col=3,")
+
+
+def test_a_crlf_checkout_is_no_change(workspace):
+    workspace.project(SUB, TWO_NAMES).commit()
+    workspace.write("layer0/defs.pbtxt", TWO_NAMES.replace("\n", "\r\n"))
+    assert rules(workspace, "--base", "HEAD", code=0) == []
+
+
+def test_links_within_the_repository_are_followed_in_the_base(repository):
+    repository.write("elsewhere/names.txt", TWO_NAMES)
+    os.symlink("../elsewhere/names.txt", "layer0/linked.pbtxt")
+    repository.commit()
+    repository.write("elsewhere/names.txt", api_def("Sub", 'endpoint { name: "a" }'))
+    assert rules(repository, "--base", "HEAD", code=1) == ["endpoint-removed"]
+
+
+def test_an_ignored_input_is_the_same_on_both_sides_and_said_to_be(workspace):
+    workspace.write(".gitignore", "ops.pbtxt")
+    workspace.project(SUB, "").commit()
+    workspace.write("layer0/defs.pbtxt", HIDE)
+    assert "no history of ops.pbtxt" in workspace.run("review", "--base", "HEAD", code=1).stdout
+
+
+def test_a_layer_that_goes_with_its_last_file_is_empty(workspace):
+    workspace.project(SUB, TWO_NAMES).commit()
+    shutil.rmtree("layer0")
+    assert rules(workspace, "--base", "HEAD", code=1).count("endpoint-removed") == 2
+
+
+class TestCannotRun:
+    def test_no_repository(self, workspace):
+        assert "--base-dir" in workspace.project(SUB).run("review", "--base", "main", code=2).stderr
+
+    @pytest.mark.parametrize("revision", ["mian", "--output=x"])
+    def test_no_such_revision(self, repository, revision):
+        assert "no revision" in repository.run("review", f"--base={revision}", code=2).stderr
+
+    def test_shallow_clone(self, repository, monkeypatch):
+        repository.commit()
+        repository.git("clone", "--quiet", "--depth=1", repository.path.as_uri(), "shallow")
+        monkeypatch.chdir("shallow")
+        assert "--unshallow" in repository.run("review", "--base", "HEAD^", code=2).stderr
+
+    def test_a_misspelt_layer(self, repository):
+        assert (
+            "typo" in repository.run("review", "--base", "HEAD", "--layer", "typo", code=2).stderr
+        )
+
+    def test_inputs_that_are_all_elsewhere(self, repository, tmp_path_factory):
+        outside = tmp_path_factory.mktemp("outside") / "ops.pbtxt"
+        outside.write_text(SUB)
+        repository.run("review", "--base", "HEAD", "--ops", outside, code=2)
+
+    def test_a_base_folder_without_the_inputs(self, repository):
+        repository.write("empty/README", "")
+        assert "holds none" in repository.run("review", "--base-dir", "empty", code=2).stderr
+
+
+class TestBrokenSides:
+    @pytest.mark.parametrize(
+        "broken",
+        [
+            HIDE.replace("HIDDEN", "HIDEN"),
+            HIDE.removesuffix("}\n"),
+            HIDE.encode("utf-16"),
+            api_def("Other", 'endpoint { name: "sub" }'),
+        ],
+    )
+    def test_mending_the_base_is_not_blocked(self, workspace, broken):
+        workspace.project(SUB + op("Other"), broken).commit()
+        workspace.write("layer0/defs.pbtxt", HIDE)
+        assert "The base has 1 error" in workspace.run("review", "--base", "HEAD").stdout
+
+    def test_a_broken_base_excuses_no_other_op(self, repository):
+        repository.write("layer0/other.pbtxt", api_def("Other", "oops: 1"))
+        repository.commit()
+        repository.write("layer0/other.pbtxt", api_def("Other"))
+        repository.write("layer0/defs.pbtxt", HIDE)
+        assert "op-hidden" in rules(repository, "--base", "HEAD", code=1)
+
+    @pytest.mark.parametrize("config", [None, "opps: ops.pbtxt"])
+    def test_adding_or_mending_the_config_is_not_blocked(self, workspace, config):
+        workspace.write("ops.pbtxt", SUB)
+        if config:
+            workspace.write("apidefgen.yaml", config)
+        workspace.commit()
+        found = workspace.project(SUB, HIDE).findings("review", "--base", "HEAD", code=0)
+        assert [(each["rule"], each["severity"]) for each in found] == [("op-hidden", "warning")]
+
+    def test_adding_a_layer_that_flags_name_is_not_blocked(self, repository):
+        repository.write("docs/sub.pbtxt", api_def("Sub", 'summary: "Subtracts."'))
+        assert rules(repository, "--base", "HEAD", "--layer", "docs", code=0) == ["docs-edited"]
+
+    @pytest.mark.parametrize(
+        ("name", "content", "rule"),
+        [
+            ("layer0/defs.pbtxt", "op {", "syntax"),
+            ("layer0/defs.pbtxt", api_def("Sub", 'attr { name: "U" }'), "unknown-arg"),
+            ("apidefgen.yaml", "opps: 1", "invalid-config"),
+        ],
+    )
+    def test_errors_in_the_head_are_findings(self, repository, name, content, rule):
+        repository.write(name, content)
+        assert rules(repository, "--base", "HEAD", "--fail-on", "never", code=1) == [rule]
+
+
+class TestGate:
+    @pytest.mark.parametrize(
+        ("line", "codes"),
+        [
+            ("visibility: HIDDEN", [0, 1, 1, 1]),
+            ('deprecation_message: "No."', [0, 0, 1, 1]),
+            ('summary: "Yes."', [0, 0, 0, 1]),
+        ],
+    )
+    def test_fail_on_moves_the_threshold(self, repository, line, codes):
+        repository.write("layer0/defs.pbtxt", api_def("Sub", line))
+        for level, code in zip(["never", "error", "warning", "note"], codes, strict=True):
+            repository.run("review", "--base", "HEAD", "--fail-on", level, code=code)
+
+    @staticmethod
+    def accepting(*subjects):
+        entries = [
+            {"rule": "endpoint-removed", "op": "Sub", "reason": "Unused."} | each
+            for each in subjects
+        ]
+        return f"review: {json.dumps({'accept': entries})}"
+
+    def test_an_entry_covers_one_finding_which_is_still_shown(self, workspace):
+        workspace.project(SUB, TWO_NAMES).commit()
+        found = workspace.project(SUB, "", config=self.accepting({"subject": "b"})).findings(
+            "review", "--base", "HEAD", code=1
+        )
+        assert [(each["subject"], each["accepted"]) for each in found[:2]] == [
+            ("a", None),
+            ("b", "Unused."),
+        ]
+        workspace.project(SUB, "", config=self.accepting({})).run(
+            "review", "--base", "HEAD", code=1
+        )
+        workspace.project(SUB, "", config=self.accepting({}, {"subject": "a"}))
+        assert "as intended" in workspace.run("review", "--base", "HEAD").stdout
+
+    def test_an_entry_does_not_cover_a_later_change(self, workspace):
+        workspace.project(SUB, TWO_NAMES, config=self.accepting({})).commit()
+        workspace.write("layer0/defs.pbtxt", api_def("Sub", 'endpoint { name: "a" }'))
+        assert "needs its own entry" in workspace.run("review", "--base", "HEAD", code=1).stdout
+
+    def test_an_entry_that_matches_nothing_is_pointed_out(self, repository):
+        repository.project(SUB + op("Other"), "", config=self.accepting({"rule": "op-hiden"}))
+        assert "did you mean 'op-hidden'?" in repository.run("review", "--base", "HEAD").stdout
