@@ -22,7 +22,7 @@ class AttrType(NamedTuple):
         return f"list({self.kind})" if self.is_list else self.kind
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class AttrValue:
     """A default, or a set of allowed values. Two are equal when they mean the same."""
 
@@ -31,7 +31,14 @@ class AttrValue:
     #: One item unless it is a list. Strings are bytes; tensors and funcs are serialized messages.
     items: tuple[Any, ...]
     #: The message as it was written, for writing it out again.
-    written: Any = field(default=None, compare=False, repr=False)
+    written: Any = field(default=None, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        # By spelling, so that 0.0 differs from -0.0, and NaN equals itself.
+        return self is other or (isinstance(other, AttrValue) and repr(self) == repr(other))
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
 
 
 @dataclass(frozen=True, slots=True)

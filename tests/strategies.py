@@ -1,4 +1,4 @@
-"""Random layers for one op that has every kind of member."""
+"""Random layers for one op, and random spellings of any message."""
 
 from hypothesis import strategies as st
 
@@ -58,3 +58,62 @@ def overrides(draw, endpoints=("Mixed", "mix.Up", "blend", "mix.up"), rarity=3):
         if sometimes():
             lines.append(f"{field}: {quote(draw(texts))}")
     return api_def("Mixed", *lines)
+
+
+gaps = st.sampled_from([" ", "\n", "\t", "  # a comment { with: 'quotes\n", "\n\n"])
+
+
+@st.composite
+def string_tokens(draw):
+    pieces = []
+    for text in draw(st.lists(st.text(max_size=6), min_size=1, max_size=3)):
+        mark, piece = draw(st.sampled_from("'\"")), ""
+        for character in text:
+            encoded = character.encode()
+            forms = [
+                "".join(f"\\{b:03o}" for b in encoded),
+                "".join(f"\\x{b:02x}" for b in encoded),
+            ]
+            forms += [character] * 3 if character.isprintable() and character not in "'\"\\" else []
+            forms += [f"\\{character}"] if character in "'\"\\" else []
+            forms += [repr(character)[1:-1]] if character in "\n\r\t" else []
+            piece += draw(st.sampled_from(forms))
+        pieces.append(f"{mark}{piece}{mark}")
+    return draw(gaps).join(pieces)
+
+
+def scalar_tokens(field):
+    if field.type in ("string", "bytes"):
+        return string_tokens()
+    if field.type == "bool":
+        return st.sampled_from(["true", "True", "t", "1", "false", "False", "f", "0"])
+    if field.type == "enum":
+        return st.sampled_from([*field.enum, *map(str, field.enum.values())])
+    if field.type in ("float", "double"):
+        special = st.sampled_from(["inf", "-inf", "Infinity", "1.5f", ".5", "5.", "1E3", "-0"])
+        return special | st.floats(width=32, allow_nan=False).map(repr)
+    numbers = st.integers(0 if field.type.startswith("u") else -(2**31), 2**31 - 1)
+    return numbers.flatmap(lambda n: st.sampled_from([str(n), hex(n), oct(n).replace("o", "")]))
+
+
+@st.composite
+def messages(draw, fields, depth=0):
+    parts, taken = [], set()
+    for field in draw(st.lists(st.sampled_from(list(fields.values())), max_size=5 - depth)):
+        if (field.name in taken and not field.repeated) or (field.oneof & taken):
+            continue
+        taken.add(field.name)
+
+        def value(field=field):
+            if field.type != "message":
+                return draw(scalar_tokens(field))
+            opener, closer = draw(st.sampled_from(["{}", "<>"]))
+            return f"{opener}{draw(gaps)}{draw(messages(field.fields, depth + 1))}{closer}"
+
+        colon = draw(st.sampled_from([":", ""])) if field.type == "message" else ":"
+        if field.repeated and draw(st.booleans()):
+            written = f":[{', '.join(value() for _ in range(draw(st.integers(1, 2))))}]"
+        else:
+            written = f"{colon}{draw(gaps)}{value()}"
+        parts.append(f"{field.name}{written}{draw(st.sampled_from(['', ',', ';']))}{draw(gaps)}")
+    return "".join(parts)

@@ -11,6 +11,10 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from apidefgen.cli import main
+from apidefgen.diagnostics import Diagnostics
+from apidefgen.load.reader import read_text
+from apidefgen.load.tree import to_message
+from apidefgen.source import Source
 
 ROOT = Path(__file__).parents[1]
 
@@ -61,6 +65,12 @@ def quote(text):
 
 
 SUB = op("Sub", "x: T, y: T", "z: T", "T: type")
+
+
+def read_text_format(text, name="ApiDefs"):
+    diagnostics = Diagnostics()
+    block = read_text(Source("file", text), name, diagnostics)
+    return to_message(block, name), diagnostics
 
 
 def import_from(folder, name):

@@ -74,6 +74,6 @@ def _float32(value: float) -> float:
 def shortest_float32(value: float) -> float:
     """The number with the fewest digits that rounds to the same float32."""
     if not math.isfinite(value):
-        return math.nan if math.isnan(value) else value  # One NaN object, so that tuples compare.
+        return value
     candidates = (float(f"{value:.{digits}g}") for digits in range(1, 10))
     return next(short for short in candidates if _float32(short) == _float32(value))

@@ -59,8 +59,7 @@ def _compare_default(pair: OpPair, old: AttrDef, new: AttrDef) -> None:
 
 
 def _is_lost(old: AttrValue | None, new: AttrValue | None) -> bool:
-    """Compares the literals, by which 0.0 differs from -0.0, and NaN equals itself."""
-    return old is not None and (new is None or value_literal(old) != value_literal(new))
+    return old is not None and old != new
 
 
 def _report_default(

@@ -38,7 +38,8 @@ def _is_untouched(old: PythonApi, new: PythonApi, name: str) -> bool:
     def essence(api: PythonApi) -> object:
         op = api.ops[name]
         settings = [(each.key, each.value, api.origin(each.layer)) for each in op.resolved.settings]
-        return op.resolved.op_def, settings, [each.path for each in op.names]
+        op_def = op.resolved.op_def
+        return op_def, list(op_def.attrs), settings, list(map(str, op.names))
 
     return essence(old) == essence(new)
 

@@ -24,7 +24,8 @@ def report_idle_settings(pair: OpPair) -> None:
     for setting in pair.new.resolved.settings:
         if not pair.old_has(setting):
             edits[setting.key] = setting, False
-    has_changes = bool(pair.changes)
+    is_renamed = list(map(str, pair.old.names)) != list(map(str, pair.new.names))
+    has_changes = bool(pair.changes) or is_renamed
     for key, (setting, is_removed) in edits.items():
         if key.member and pair.successors.get(key.member) != key.member:
             continue

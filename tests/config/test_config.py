@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from tests.support import ROOT, SUB, api_def
+
+
+@pytest.mark.parametrize(
+    ("config", "place", "words"),
+    [
+        ("pakage: x", "3:1", "did you mean 'package'?"),
+        ("stubs:\n  output: x", "4:3", "did you mean 'out'?"),
+        ("api_version: two", "3:1", "takes a whole number"),
+        ("package: my-ops", "3:1", "one Python identifier"),
+        ("package: a\npackage: b", "4:1", "given twice"),
+        ("only: *Grad", "3:7", "in quotes"),
+        ("prefixes: {IO: ../io}", "3:12", "not a namespace"),
+        ("docs: {repo_url: 'javascript:x'}", "3:8", "https://"),
+        ("lint: {rules: {file-nam: off}}", "3:16", "did you mean 'file-name'?"),
+        ("lint: {rules: {syntax: off}}", "3:16", "is fixed"),
+        ("review: {accept: [{rule: a, op: b}]}", "3:19", "'reason' is a required"),
+    ],
+)
+def test_a_mistake_has_its_place_and_a_suggestion(workspace, config, place, words):
+    stderr = workspace.project(SUB, config=config).run("generate", code=1).stderr
+    assert stderr.startswith(f"apidefgen.yaml:{place}: error:")
+    assert words in stderr
+
+
+def test_it_is_found_upwards_and_its_paths_are_relative_to_it(workspace, monkeypatch):
+    workspace.project(SUB, "", config="package: mine\nstubs:")
+    monkeypatch.chdir("layer0")
+    workspace.run("generate")
+    assert [path.name for path in (workspace.path / "build").iterdir()] == ["python"]
+    assert (workspace.path / "build/python/mine/__init__.py").is_file()
+
+
+def test_flags_replace_its_inputs(workspace):
+    workspace.project(SUB, api_def("Sub", "visibility: SKIP")).write("other.pbtxt", "")
+    assert "SKIP" in workspace.run("resolve").stdout
+    assert "SKIP" not in workspace.run("resolve", "--layer", "other.pbtxt").stdout
+    assert "SKIP" not in workspace.run("resolve", "--ops", "ops.pbtxt").stdout
+
+
+def test_without_one_the_remedy_is_given(workspace):
+    assert "apidefgen init" in workspace.run("generate", code=2).stderr
+
+
+def test_the_printed_schema_accepts_the_example(workspace):
+    schema = json.loads(workspace.run("schema").stdout)
+    jsonschema.validate(yaml.safe_load(Path(ROOT, "apidefgen.yaml").read_text()), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"opps": []}, schema)
