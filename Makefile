@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test check manual schema
+.PHONY: demo test check manual refresh-manual schema
 
 demo: $(VENV)/.has-apidefgen
 	$(BIN)/apidefgen generate
@@ -19,6 +19,9 @@ check: $(VENV)/.has-dev
 
 manual: $(VENV)/.has-apidefgen
 	$(BIN)/mkdocs build -f site/mkdocs.yml --strict
+
+refresh-manual: $(VENV)/.has-test
+	$(BIN)/python -m scripts.manual
 
 schema:
 	cd apidefgen/schema && protoc --descriptor_set_out=descriptors.binpb values.proto op_def.proto api_def.proto

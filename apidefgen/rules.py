@@ -27,20 +27,15 @@ class Rule:
     id: str
     severity: Severity
     reason: str
-    on_by_default: bool = True
     #: False where the file could not be read whole: silence would hide all that follows.
     adjustable: bool = True
-
-    @property
-    def default_level(self) -> str:
-        return self.severity.value if self.on_by_default else "off"
 
 
 RULES: dict[str, Rule] = {}
 
 
-def _rule(id: str, severity: str, reason: str, *, on: bool = True, fixed: bool = False) -> Rule:
-    RULES[id] = Rule(id, Severity(severity), reason, on_by_default=on, adjustable=not fixed)
+def _rule(id: str, severity: str, reason: str, *, fixed: bool = False) -> Rule:
+    RULES[id] = Rule(id, Severity(severity), reason, adjustable=not fixed)
     return RULES[id]
 
 

@@ -73,7 +73,7 @@ def docs(**flags: Any) -> None:
 @click.command()
 @_api_options
 @_site_options
-@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, help="By default, 8000.")
 def serve(**flags: Any) -> None:
     """Preview the site on this machine, and reload it when a file is saved."""
     from apidefgen.docsite.preview import preview

@@ -97,7 +97,7 @@ def _print_rules(format: str) -> None:
     from apidefgen.report.machine import to_json
 
     rules = [
-        {"id": rule.id, "severity": rule.default_level, "reason": rule.reason}
+        {"id": rule.id, "severity": rule.severity.value, "reason": rule.reason}
         for rule in RULES.values()
     ]
     if format == "json":

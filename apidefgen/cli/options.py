@@ -34,7 +34,10 @@ def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _
 
 def format_option(*formats: str) -> Callable[[_Command], _Command]:
     return click.option(
-        "--format", type=click.Choice(formats), default=formats[0], show_default=True
+        "--format",
+        type=click.Choice(formats),
+        default=formats[0],
+        help=f"By default, {formats[0]}.",
     )
 
 

@@ -35,7 +35,8 @@ def read_config(source: Source) -> Settings:
 
 def _settings(file: YamlFile, config_file: Path) -> Settings:
     def path(written: str | Path) -> Path:
-        joined = config_file.parent / os.path.expanduser(str(written).replace("\\", "/"))
+        name = os.fsdecode(str(written).replace("\\", "/").encode())  # UTF-8, in any locale.
+        joined = config_file.parent / os.path.expanduser(name)
         return Path(os.path.normpath(joined))
 
     def paths(section: dict[str, Any], key: str) -> tuple[Path, ...]:

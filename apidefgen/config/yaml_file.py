@@ -1,5 +1,6 @@
 """A YAML file that is checked against a JSON Schema, with a place for every mistake."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ _TYPE_WORDS = {
     "object": "keys and values",
     "string": "text",
 }
+_UNUSABLE_CHARACTER = re.compile(r"[\0\ud800-\udfff]")
 _KeyPath = Sequence[str | int]
 
 
@@ -30,6 +32,12 @@ class _Loader(yaml.SafeLoader):
                 raise yaml.MarkedYAMLError(None, None, "this key is given twice", key.start_mark)
             mapping[key.value] = self.construct_object(value, deep=True)
         return mapping
+
+    def construct_scalar(self, node: Any) -> Any:
+        if _UNUSABLE_CHARACTER.search(text := super().construct_scalar(node)):
+            problem = "this escape is not a usable character; put the text in single quotes"
+            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark)
+        return text
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):

@@ -31,7 +31,7 @@ def apply_policy(found: Diagnostics, inputs: Inputs, settings: LintSettings) -> 
     graded = []
     for finding in found:
         rule = RULES[finding.rule]
-        severity = settings.rules.get(rule.id, rule.severity if rule.on_by_default else None)
+        severity = settings.rules.get(rule.id, rule.severity)
         if severity and not (rule.adjustable and silences.cover(finding)):
             graded.append(replace(finding, severity=severity))
     return graded

@@ -79,7 +79,7 @@ def sarif(findings: Sequence[Diagnostic], rules: Iterable[Rule], root: Path) -> 
             "shortDescription": {"text": rule.id.replace("-", " ").capitalize()},
             "fullDescription": {"text": rule.reason},
             "help": {"text": rule.reason},
-            "defaultConfiguration": {"level": rule.severity.value, "enabled": rule.on_by_default},
+            "defaultConfiguration": {"level": rule.severity.value},
         }
         for rule in rules
     ]

@@ -17,7 +17,9 @@ _UNUSUAL_CHARACTER = re.compile(r"[^ -~]")
 
 def printable(text: object) -> str:
     """One line that cannot drive a terminal, or a CI runner that reads its log for commands."""
-    line = _UNUSUAL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], str(text))
+    # Under a locale that is not UTF-8, the accents of a path arrive as undecoded bytes.
+    line = str(text).encode(errors="surrogateescape").decode(errors="backslashreplace")
+    line = _UNUSUAL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], line)
     line = line.replace("##[", "##\\[")
     return line.replace("::", ":\\:", 1) if line.lstrip().startswith("::") else line
 

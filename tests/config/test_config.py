@@ -12,8 +12,9 @@ from tests.support import ROOT, SUB, api_def
     ("config", "place", "words"),
     [
         ("pakage: x", "3:1", "did you mean 'package'?"),
-        ("stubs:\n  output: x", "4:3", "did you mean 'out'?"),
+        ("stubs:\n  output: x", "4:3", "choose from out,"),
         ("api_version: two", "3:1", "takes a whole number"),
+        ('templates: "a\\0"', "3:12", "not a usable character"),
         ("package: my-ops", "3:1", "one Python identifier"),
         ("package: a\npackage: b", "4:1", "given twice"),
         ("only: *Grad", "3:7", "in quotes"),

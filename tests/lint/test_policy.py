@@ -1,8 +1,10 @@
 """Regrading, silencing, the baseline and the formats."""
 
 import json
+import os
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 from apidefgen.rules import RULES
@@ -11,6 +13,13 @@ from tests.support import api_def, op
 OPS = op("A", extra='summary: "A."') + op("B", extra='summary: "B."')
 IGNORE = "# apidefgen: ignore respelt-name"
 IF, FOR = 'endpoint {\n name: "If"\n }', 'endpoint { name: "For" }'
+
+
+@pytest.fixture
+def sarif_schema():
+    if not os.environ.get("SARIF_SCHEMA"):
+        pytest.skip("set SARIF_SCHEMA to a copy of the SARIF 2.1.0 JSON Schema")
+    return json.loads(Path(os.environ["SARIF_SCHEMA"]).read_bytes())
 
 
 def subjects(workspace, *flags):
@@ -80,7 +89,7 @@ def test_sarif_is_valid_and_relative_to_the_repository(workspace, monkeypatch, s
     workspace.project(OPS, api_def("A", FOR, "oops: 1"), at="my ops").commit()
     monkeypatch.chdir("my ops")
     sarif = json.loads(workspace.run("lint", "--format", "sarif", code=1).stdout)
-    sarif_schema.validate(sarif)
+    jsonschema.validate(sarif, sarif_schema)
     (run,) = sarif["runs"]
     assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == list(RULES)
     locations = [result["locations"][0]["physicalLocation"] for result in run["results"]]

@@ -1,0 +1,84 @@
+"""The parts of the manual that are generated from the code."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import click
+
+from apidefgen.cli import main
+from apidefgen.config.settings import SCHEMA_FILE
+from apidefgen.review.kinds import KINDS
+from apidefgen.rules import RULES, Severity
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def lint_rules() -> str:
+    rows = (
+        (f"`{rule.id}`", rule.severity.value + ("" if rule.adjustable else ", fixed"), rule.reason)
+        for rule in RULES.values()
+    )
+    return _table(["Rule", "Default", "Why"], rows)
+
+
+def kinds_of_change() -> str:
+    titles = {
+        (Severity.ERROR, True): "Breaking, silently (`error`)",
+        (Severity.ERROR, False): "Breaking (`error`)",
+        (Severity.WARNING, False): "Notices (`warning`)",
+        (Severity.NOTE, False): "Safe (`note`)",
+    }
+    sections = []
+    for level, title in titles.items():
+        kinds = [kind for kind in KINDS.values() if (kind.severity, kind.is_silent) == level]
+        rows = ((f"`{kind.id}`", kind.meaning) for kind in kinds)
+        sections.append(f"### {title}\n\n{_table(['Rule', 'Meaning'], rows)}")
+    return "\n\n".join(sections)
+
+
+def config_keys() -> str:
+    def rows(schema: dict[str, Any], prefix: str) -> Iterator[Sequence[str]]:
+        for key, value in schema["properties"].items():
+            if "properties" in value:
+                yield from rows(value, f"{key}.")
+            else:
+                default = json.dumps(value["default"]).strip('"') if "default" in value else ""
+                yield f"`{prefix}{key}`", default and f"`{default}`", value["description"]
+
+    return _table(["Key", "Default", "Meaning"], rows(json.loads(SCHEMA_FILE.read_bytes()), ""))
+
+
+def commands() -> str:
+    def walk(group: click.Group, prefix: str) -> Iterator[tuple[str, click.Command]]:
+        for name, command in group.commands.items():
+            yield prefix + name, command
+            if isinstance(command, click.Group):
+                yield from walk(command, f"{name} ")
+
+    every = dict(walk(main, ""))
+    users: dict[tuple[str, str], list[str]] = {}
+    for name, command in every.items():
+        for option in command.params:
+            if isinstance(option, click.Option):
+                users.setdefault(_describe(option), []).append(name)
+    summaries = ((f"`{name}`", command.help or "") for name, command in every.items())
+    options = ((flag, text, ", ".join(names)) for (flag, text), names in sorted(users.items()))
+    return (
+        f"{_table(['Command', 'Does'], summaries)}\n\n## Options\n\n"
+        f"{_table(['Option', 'Meaning', 'Commands'], options)}"
+    )
+
+
+def _describe(option: click.Option) -> tuple[str, str]:
+    flags = ", ".join(f"`{flag}`" for flag in (*option.opts, *option.secondary_opts))
+    choices = ", ".join(f"`{choice}`" for choice in getattr(option.type, "choices", ()))
+    return flags, " ".join(filter(None, [option.help, choices and f"One of {choices}."]))
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    table.__name__: table for table in (lint_rules, kinds_of_change, config_keys, commands)
+}

@@ -1,0 +1,32 @@
+# Not at the root of the repository: from there, MkDocs would empty `site/` to build into it.
+site_name: apidefgen
+docs_dir: ../docs
+site_dir: ../build/manual
+theme:
+  name: null
+  custom_dir: theme
+plugins:
+  - apidefgen:
+      path: example
+markdown_extensions:
+  - codehilite:
+      guess_lang: false
+  - toc:
+      anchorlink: true
+validation:
+  anchors: warn
+  omitted_files: warn
+nav:
+  - Manual:
+      - Getting started: index.md
+      - Custom ops: tutorial.md
+      - Override rules: overrides.md
+      - The package: package.md
+      - The site: site.md
+      - Review: review.md
+      - Lint, fmt and new: lint.md
+      - Config: config.md
+      - Commands: commands.md
+      - Python API: python-api.md
+      - Architecture: architecture.md
+      - Performance: performance.md
