@@ -1,5 +1,6 @@
 """Works out what `fmt` would change."""
 
+import io
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 from pathlib import Path
@@ -20,10 +21,13 @@ class FormattedFile(NamedTuple):
 
     def diff(self) -> Iterator[str]:
         before, after = (
-            content.decode().replace("\r\n", "\n").split("\n")
+            io.StringIO(content.decode(), newline=None).readlines()
             for content in (self.before, self.after)
         )
-        return unified_diff(before, after, self.path, self.path, lineterm="")
+        for line in unified_diff(before, after, self.path, self.path):
+            yield line.removesuffix("\n")
+            if not line.endswith("\n"):
+                yield "\\ No newline at end of file"
 
 
 def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[FormattedFile]:

@@ -1,0 +1,62 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from scripts.manual import TUTORIAL, refreshed
+from tests.support import read_tree, run_process
+
+TWO_OPS = """
+#include "tensorflow/core/framework/op.h"
+REGISTER_OP("Zulu").Doc("Comes last.");
+REGISTER_OP("Alpha");
+"""
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
+def test_the_tutorial_does_what_it_says(tmp_path):
+    assert refreshed(TUTORIAL, tmp_path) == TUTORIAL.read_text("utf-8")
+
+
+@pytest.mark.parametrize("out", ["ops.pbtxt", "ops.pb"])
+def test_several_libraries_give_one_sorted_op_list_with_docs(
+    workspace, compile_library, blend_library, out
+):
+    libraries = [compile_library(TWO_OPS), blend_library, blend_library]
+    workspace.run("extract", *(f"--library={each}" for each in libraries), "--out", out)
+    content = Path(out).read_bytes()
+    assert content.index(b"Acme>Blend") < content.index(b"Alpha") < content.index(b"Zulu")
+    assert "Comes last." in workspace.run("explain", "Zulu", "--ops", out).stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("int nothing;", "registers no ops"),
+        ("#include <csignal>\nint crash = std::raise(SIGSEGV);", "crashed while TensorFlow"),
+        ("int from_another_build(); int value = from_another_build();", "another ABI"),
+    ],
+)
+def test_a_bad_library_is_named_with_the_cause(workspace, compile_library, source, cause):
+    workspace.write("ops.pbtxt", "earlier")
+    result = workspace.run(
+        "extract", "--library", compile_library(source), "--out", "ops.pbtxt", code=2
+    )
+    assert cause in result.stderr
+    assert read_tree(".") == {"ops.pbtxt": b"earlier"}
+
+
+def test_a_file_that_is_no_library(workspace):
+    workspace.write("ops.cc", TWO_OPS)
+    assert "not a shared library" in workspace.run("init", "--library", "ops.cc", code=2).stderr
+    assert list(read_tree(".")) == ["ops.cc"]
+
+
+def test_an_environment_without_tensorflow(workspace):
+    run_process(sys.executable, "-m", "venv", "--without-pip", "bare")
+    result = workspace.run("extract", "--installed", "--python", "bare/bin/python", code=2)
+    assert "needs TensorFlow" in result.stderr
+    assert (
+        "cannot run" in workspace.run("extract", "--installed", "--python", "nope", code=2).stderr
+    )

@@ -1,0 +1,73 @@
+"""Each call runs in a process of its own, because a library can never be unloaded."""
+
+import os
+import shutil
+import sys
+
+import jedi
+import pytest
+
+from tests.support import op, run_cli, run_process
+
+CALL = "import acme; print(acme.acme_blend([[1.0], [2.0]], lambda_=2).blend.numpy())"
+THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+import tensorflow as tf
+import acme
+
+loads, load = [], tf.load_library
+tf.load_library = lambda path: (loads.append(path), load(path))
+with ThreadPoolExecutor(8) as pool:
+    peaks = list(pool.map(lambda n: int(acme.acme_blend([[float(n)]]).peak), range(8)))
+print(peaks, len(loads))
+"""
+
+
+@pytest.fixture(scope="module")
+def generated(blend_library, tmp_path_factory):
+    out = tmp_path_factory.mktemp("generated")
+    run_cli("extract", "--library", blend_library, "--out", out / "ops.pbtxt")
+    flags = ["--ops", out / "ops.pbtxt", "--library", blend_library]
+    run_cli("generate", "stubs", *flags, "--out", out, "--package", "acme")
+    return out
+
+
+def python(script, code=0):
+    return run_process(sys.executable, "-c", script, code=code)
+
+
+def test_a_moved_package_loads_its_library_once_under_threads(workspace, generated):
+    shutil.copytree(generated / "acme", "acme")
+    assert python(THREADS).stdout == "[0, 1, 2, 3, 4, 5, 6, 7] 1\n"
+
+
+def test_a_library_alone_is_enough_and_need_not_be_copied(workspace, blend_library, monkeypatch):
+    workspace.write("one/lib/ops.so", blend_library.read_bytes())
+    flags = ["--library", "one/lib/ops.so", "--no-copy-libraries"]
+    workspace.run("generate", "stubs", *flags, "--out", "one", "--package", "acme")
+    os.rename("one", "two")
+    monkeypatch.chdir("two")
+    assert not os.path.exists("acme/_libraries")
+    assert python(CALL).stdout == "[6.]\n"
+
+
+def test_a_missing_library_is_named_at_the_call(workspace, generated):
+    shutil.copytree(generated / "acme", "acme", ignore=shutil.ignore_patterns("*.so"))
+    assert "the op library of acme is missing" in python(CALL, code=1).stderr
+
+
+def test_a_library_that_lacks_the_op_is_named_at_the_call(workspace, blend_library):
+    workspace.project(op("Absent"), config=f"package: acme\nlibraries: {blend_library}")
+    workspace.run("generate", "stubs", "--out", ".")
+    assert "nor in a loaded library" in python("import acme; acme.absent()", code=1).stderr
+
+
+def test_an_editor_sees_the_function_without_loading_anything(workspace, generated):
+    shutil.copytree(generated / "acme", "acme", ignore=shutil.ignore_patterns("*.so"))
+    project = jedi.Project(workspace.path)
+    assert [
+        each.name for each in jedi.Script("import acme\nacme.acme_b", project=project).complete()
+    ] == ["acme_blend"]
+    (signature,) = jedi.Script("import acme\nacme.acme_blend(", project=project).get_signatures()
+    assert [each.name for each in signature.params] == ["signals", "lambda_", "name"]
+    assert "Adds signals up" in signature.docstring()
