@@ -60,6 +60,7 @@ def test_no_character_is_lost(text):
             '<div>\n<img src="https://example.org/a.png">\n</div>',
             'href="https://example.org/a.png"',
         ),
+        ("(See https://example.org/a_(b)?c&d.)", 'href="https://example.org/a_(b)?c&amp;d">'),
         ("| a |\n|---|\n| b |", "<td>b</td>"),
     ],
 )

@@ -22,6 +22,7 @@ MAX_MARKDOWN = 50_000
 _TOP_HEADING = 3
 _MAX_INNER_DEPTH = 3
 _ADDRESS_ATTRIBUTE = re.compile(r"""\b(?:src|href)\s*=\s*["']?([^"'\s>]*)""")
+_BARE_ADDRESS = re.compile(r"""(https?://(?:\(\w*\)|[^\s<>"'()\[\]]){1,300}(?<![.,;:!?]))""")
 _FORMULA_IN_CODE = re.compile(r"\\\\[(\[]")
 _LIBRARY_NAMES = {"numpy": "NumPy", "scipy": "SciPy", "cpp": "C++"}
 
@@ -84,6 +85,14 @@ class _Renderer(RendererHTML):
         address = None if env.get("in_link") else env["context"].link_for(name)
         code = f"<code>{escape(name)}</code>"
         return f'<a href="{escape(address)}">{code}</a>' if address else code
+
+    def text(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
+        """Authors paste bare addresses, which CommonMark leaves as text."""
+        content = tokens[index].content
+        if env.get("in_link") or "://" not in content:
+            return escape(content)
+        parts = enumerate(map(escape, _BARE_ADDRESS.split(content)))
+        return "".join(f'<a href="{part}">{part}</a>' if odd % 2 else part for odd, part in parts)
 
     def link_open(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         env["in_link"] = True
