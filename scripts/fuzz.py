@@ -1,0 +1,54 @@
+"""Fuzzes with atheris: python -m scripts.fuzz reader|markup [libFuzzer's flags and folders]."""
+
+import ast
+import sys
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["apidefgen", "markdown_it", "latex2mathml"]):
+    from apidefgen.authoring.formatting import format_file
+    from apidefgen.config.settings import Settings
+    from apidefgen.diagnostics import Diagnostics
+    from apidefgen.docsite.markup import Context, render_block, render_inline
+    from apidefgen.lint import lint
+    from apidefgen.lint.markup import markup_faults
+    from apidefgen.project.loading import load_project
+    from apidefgen.project.products import package_files
+    from apidefgen.report.terminal import format_diagnostic
+    from apidefgen.resolve.export import serialize
+
+
+class InMemory(dict[str, bytes]):
+    def names_in(self, folder: Path) -> None:
+        return None
+
+    def read(self, paths: list[str]) -> list[bytes]:
+        return [self[path] for path in paths]
+
+
+def reader(data: bytes) -> None:
+    """An OpList, a form feed and a layer. Any input gives findings, or a package that compiles."""
+    ops, _, layer = data.partition(b"\f")
+    settings = Settings(ops=(Path("ops"),), layers=(Path("layer"),))
+    project = load_project(settings, InMemory(ops=ops, layer=layer))
+    for found in lint(project.inputs, project.api, project.diagnostics, settings.lint):
+        format_diagnostic(found)
+    if (once := format_file("layer", layer, Diagnostics())) is not None:
+        assert format_file("layer", once, Diagnostics()) == once
+    if not project.diagnostics.errors():
+        serialize((op.resolved for op in project.api.ops.values()), "json")
+        for name, content in package_files(project).items():
+            if name != "_runtime.py":
+                compile(ast.parse(content), name, "exec")
+
+
+def markup(data: bytes) -> None:
+    text = data.decode(errors="replace")
+    list(markup_faults(text))
+    assert "<script" not in render_block(text, Context()) + render_inline(text, Context())
+
+
+if __name__ == "__main__":
+    atheris.Setup([sys.argv[0], *sys.argv[2:]], {"reader": reader, "markup": markup}[sys.argv[1]])
+    atheris.Fuzz()
