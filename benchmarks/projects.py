@@ -2,9 +2,13 @@
 
 import re
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
-import apidefgen
+from apidefgen.project.loading import load_project, read_settings
+from apidefgen.pyapi import PythonOp
+from apidefgen.pyapi.docs import member_docs
+from apidefgen.pyapi.origins import field_origins
 
 LAYERS = ("base_api", "python_api")
 
@@ -37,20 +41,31 @@ def copy_corpus(checkout: Path, folder: Path, times: int) -> Path:
 
 
 def material_site(project: Path, folder: Path) -> Path:
-    """A page of plain Markdown for each op, out of the nav: less than our own pages hold."""
+    """A Markdown page for each op, with what our own page says, and with no op in the nav."""
     (folder / "docs/ops").mkdir(parents=True)
     (folder / "docs/index.md").write_text("# Ops\n")
     (folder / "mkdocs.yml").write_text(
         "site_name: Ops\ntheme: {name: material, font: false}\nnav: [index.md]\nnot_in_nav: ops/\n"
         "markdown_extensions: [pymdownx.highlight, pymdownx.superfences, pymdownx.arithmatex]\n"
     )
-    api = apidefgen.load_config(project / "apidefgen.yaml")
-    for op in map(api.op, api.op_names):
-        if op.python_names:
-            signature = f"```python\ndef {op.python_names[0]}{op.signature}\n```"
-            parameters = "".join(f"- `{name}`\n" for name in op.parameters)
-            page = f"# {op.name}\n\n{op.summary}\n\n{signature}\n\n{op.description}\n\n"
-            (folder / f"docs/ops/{op.name}.md").write_text(
-                f"{page}## Args\n\n{parameters}", "utf-8"
-            )
+    for op in load_project(read_settings(project / "apidefgen.yaml")).api.ops.values():
+        if op.names:
+            (folder / f"docs/ops/{op.name}.md").write_text("\n\n".join(_markdown(op)), "utf-8")
     return folder
+
+
+def _markdown(op: PythonOp) -> Iterator[str]:
+    name, signature = op.names[0], op.signature
+    yield f"# {op.name}"
+    yield op.resolved.summary
+    yield f"```python\nfrom {'.'.join(['tfops', *name.module])} import {name.function}\n```"
+    yield f"```python\n{signature.format(f'def {name.function}')}\n```"
+    yield f"## Description\n\n{op.resolved.description}"
+    for title, members in (("Parameters", signature.parameters), ("Outputs", signature.outputs)):
+        yield f"## {title}"
+        for member in members:
+            docs = member_docs(op, member)
+            yield f"**{member.name}**: `{member.annotation}`. {docs.type_sentence}"
+            yield docs.description
+    yield "## Which layer set what"
+    yield "\n".join(f"- {field.key}: `{field.value}`" for field in field_origins(op.resolved))

@@ -1,4 +1,4 @@
-"""What the TensorFlow wheel does for the job of `generate stubs`, in the project that it runs in."""
+"""The TensorFlow wheel's way to do the job of `generate stubs`, for the project around it."""
 
 from pathlib import Path
 

@@ -45,6 +45,6 @@ def test_the_compiled_schema_is_up_to_date(tmp_path):
 def test_imports_beside_tensorflow_in_either_order(order):
     script = (
         "def tensorflow(): import tensorflow\n"
-        "def ours(): import apidefgen; print(apidefgen.load_config('apidefgen.yaml').op('Abs').name)\n"
+        "def ours(): import apidefgen as a; print(a.load_config('apidefgen.yaml').op_names[0])\n"
     )
     assert run_process(sys.executable, "-c", script + order, cwd=ROOT).stdout == "Abs\n"

@@ -24,7 +24,11 @@ CASES = [
     ("unknown-op", {"layer1/b.pbtxt": api_def("B")}, 2),
     ("file-name", {"layer1/api_def_B.pbtxt": api_def("A")}, 2),
     ("duplicate-op", {"layer1/a.pbtxt": api_def("A") * 2}, 5),
-    ("missing-api-def", {"apidefgen.yaml": "{ops: ops.pbtxt, layers: layer0, lint: {complete_layers: layer0}}"}, 2),
+    (
+        "missing-api-def",
+        {"apidefgen.yaml": "{ops: ops.pbtxt, layers: layer0, lint: {complete_layers: layer0}}"},
+        2,
+    ),
     ("heredoc-closes-early", layer("description: <<END\nIt\nENDS here.\nEND"), 5),
     ("invalid-silence", layer("# apidefgen: ignore file-nam"), 3),
     ("invalid-silence", layer("# apidefgen: disable file-name"), 3),
@@ -35,11 +39,19 @@ CASES = [
     ("endpoint-collision", layer('endpoint { name: "a" }', 'endpoint { name: "a.b" }'), 3),
     ("parameter-collision", layer('attr { name: "k" rename_to: "x" }'), 3),
     ("redundant-override", layer('attr { name: "k" default_value { i: 0x1 } }'), 3),
-    ("redundant-override", layer("visibility: HIDDEN") | {"layer0/a.pbtxt": api_def("A", "visibility: HIDDEN")}, 3),
+    (
+        "redundant-override",
+        layer("visibility: HIDDEN") | {"layer0/a.pbtxt": api_def("A", "visibility: HIDDEN")},
+        3,
+    ),
     ("respelt-name", layer('attr { name: "k" rename_to: "lambda" }'), 3),
     ("respelt-name", layer('endpoint { name: "If" }'), 3),
     ("unused-endpoint", layer("visibility: SKIP", 'endpoint { name: "b" }'), 4),
-    ("deprecated-canonical", layer('endpoint { name: "a" deprecated: true }', 'endpoint { name: "b" }'), 3),
+    (
+        "deprecated-canonical",
+        layer('endpoint { name: "a" deprecated: true }', 'endpoint { name: "b" }'),
+        3,
+    ),
     ("deprecated-without-message", layer('endpoint { name: "a" deprecation_version: 2 }'), 3),
     ("version-without-message", layer("deprecation_version: 2"), 3),
     ("negative-version", layer("deprecation_version: -1"), 3),
@@ -48,7 +60,7 @@ CASES = [
     ("unclosed-fence", layer("description: <<END\nText\n\n```python\nx\nEND"), 6),
     ("unclosed-formula", layer('in_arg { name: "x" description: "So $$x" }'), 3),
     ("malformed-link", layer('description_suffix: "(text)[https://example.org]"'), 3),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("rule", "files", "line"), CASES, ids=[case[0] for case in CASES])
@@ -73,12 +85,15 @@ def test_every_rule_has_a_case():
     "files",
     [
         layer('endpoint { name: "if_" }', 'summary: "Does A."'),
-        layer("visibility: VISIBLE") | {"layer0/a.pbtxt": api_def("A", "visibility: SKIP", 'endpoint { name: "b" }')},
-        layer("visibility: HIDDEN") | {"layer0/a.pbtxt": api_def("A", 'endpoint { name: "ForJava" }')},
-        layer('description_suffix: "Again."') | {"layer0/a.pbtxt": api_def("A", 'description_suffix: "Again."')},
+        layer("visibility: VISIBLE")
+        | {"layer0/a.pbtxt": api_def("A", "visibility: SKIP", 'endpoint { name: "b" }')},
+        layer("visibility: HIDDEN")
+        | {"layer0/a.pbtxt": api_def("A", 'endpoint { name: "ForJava" }')},
+        layer('description_suffix: "Again."')
+        | {"layer0/a.pbtxt": api_def("A", 'description_suffix: "Again."')},
         {"layer1/api_def_IO_B.pbtxt": api_def("IO>B", 'summary: "B."'), "ops.pbtxt": op("IO>B")},
     ],
-)  # fmt: skip
+)
 def test_what_only_looks_wrong(workspace, files):
     workspace.project(OPS, "", "")
     for name, content in files.items():
