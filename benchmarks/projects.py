@@ -5,12 +5,14 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from apidefgen.project.loading import load_project, read_settings
+from apidefgen.config.settings import Settings
+from apidefgen.project.loading import load_project
 from apidefgen.pyapi import PythonOp
 from apidefgen.pyapi.docs import member_docs
 from apidefgen.pyapi.origins import field_origins
 
 LAYERS = ("base_api", "python_api")
+FLAGS = ["--ops=ops.pbtxt", *(f"--layer={layer}" for layer in LAYERS)]
 
 _OP_NAME = re.compile(r'^(  name: "\w+)', re.MULTILINE)
 _API_NAME = re.compile(r'(graph_op_name: *"\w+|endpoint *:? *\{\s*name *: *"[\w.]+)')
@@ -30,7 +32,6 @@ def copy_corpus(checkout: Path, folder: Path, times: int) -> Path:
     ops = (core / "ops/ops.pbtxt").read_text("utf-8")
     copies = (_OP_NAME.sub(rf"\g<1>{suffix}", ops) for suffix in suffixes)
     (folder / "ops.pbtxt").write_text("".join(copies), "utf-8")
-    (folder / "apidefgen.yaml").write_text(f"ops: ops.pbtxt\nlayers: [{', '.join(LAYERS)}]\n")
     identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"], ["gc"]):
         git = ["git", "-c", "gc.auto=0", *identity, *arguments]
@@ -48,7 +49,10 @@ def material_site(project: Path, folder: Path) -> Path:
         "site_name: Ops\ntheme: {name: material, font: false}\nnav: [index.md]\nnot_in_nav: ops/\n"
         "markdown_extensions: [pymdownx.highlight, pymdownx.superfences, pymdownx.arithmatex]\n"
     )
-    for op in load_project(read_settings(project / "apidefgen.yaml")).api.ops.values():
+    settings = Settings(
+        ops=(project / "ops.pbtxt",), layers=tuple(project / each for each in LAYERS)
+    )
+    for op in load_project(settings).api.ops.values():
         if op.names:
             (folder / f"docs/ops/{op.name}.md").write_text("\n\n".join(_markdown(op)), "utf-8")
     return folder

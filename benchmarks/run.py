@@ -18,15 +18,15 @@ from benchmarks.measure import Cost, Job, measure
 
 HERE = Path(__file__).parent
 APIDEFGEN = [sys.executable, "-m", "apidefgen"]
+COMMANDS = ("generate stubs", "lint", "review", "generate docs")
 
 
-def our_jobs(project: Path, label: str = "") -> dict[str, Job]:
-    return {
-        f"generate stubs{label}": Job([*APIDEFGEN, "generate", "stubs"], project, "build/python"),
-        f"lint{label}": Job([*APIDEFGEN, "lint"], project, exit_code=1),
-        f"review{label}": Job([*APIDEFGEN, "review", "--base", "HEAD"], project, exit_code=1),
-        f"generate docs{label}": Job([*APIDEFGEN, "generate", "docs"], project, "build/site"),
-    }
+def our_job(command: str, project: Path) -> Job:
+    output = {"generate stubs": "build/python", "generate docs": "build/site"}.get(command, "")
+    # The corpus has faults for lint, and the edit is breaking.
+    exit_code = 0 if output else 1
+    base = ["--base", "HEAD"] if command == "review" else []
+    return Job([*APIDEFGEN, *command.split(), *base, *projects.FLAGS], project, output, exit_code)
 
 
 def targets(
@@ -51,7 +51,7 @@ def targets(
     rows += [
         (f"Eager `{op}`: time, of `tf.raw_ops`", each, 1.1) for op, each in call_ratios.items()
     ]
-    for name in our_jobs(HERE):
+    for name in COMMANDS:
         for field, word in (("seconds", "time"), ("megabytes", "memory")):
             rows.append(
                 (f"Ten times the ops, {name}: {word}", ratio(f"{name}, ten times", name, field), 12)
@@ -72,19 +72,19 @@ def main() -> int:
         large = projects.copy_corpus(arguments.checkout, Path(work, "large"), times=10)
         material = projects.material_site(corpus, Path(work, "material"))
         package = Path(work, "package")
-        Job([*APIDEFGEN, "generate", "stubs", "--out", str(package)], corpus).run()
+        Job([*APIDEFGEN, "generate", "stubs", *projects.FLAGS, "--out", str(package)], corpus).run()
         compileall.compile_dir(package, quiet=1)
         jobs = {
-            **our_jobs(corpus),
             "TensorFlow's generator": Job(
                 [sys.executable, str(HERE / "tensorflow_peer.py")], corpus
             ),
+            **{command: our_job(command, corpus) for command in COMMANDS},
             "MkDocs Material": Job(
                 [arguments.material_python, "-m", "mkdocs", "build"], material, "site"
             ),
             "import tfops": Job([sys.executable, "-c", "import tfops._internal"], package),
             "import tensorflow": Job([sys.executable, "-c", "import tensorflow"], package),
-            **our_jobs(large, ", ten times"),
+            **{f"{command}, ten times": our_job(command, large) for command in COMMANDS},
         }
         costs = measure(jobs, arguments.rounds)
         calls = Job([sys.executable, "-c", (HERE / "eager_calls.py").read_text()], package)

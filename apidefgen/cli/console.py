@@ -22,7 +22,7 @@ class MainGroup(click.Group):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         # A run builds a large model with no cycles. Searching it for garbage took a third of it.
-        gc.set_threshold(100_000)
+        gc.disable()
         try:
             return super().invoke(ctx)
         except (InputError, RunError) as error:
@@ -34,6 +34,8 @@ class MainGroup(click.Group):
             ctx.exit(print_failure(RunError(f"{place}{error.strerror or error}")))
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
+        finally:
+            gc.enable()
 
 
 def say(message: str) -> None:

@@ -1,5 +1,6 @@
 """`generate` and `serve`."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -143,6 +144,7 @@ def _print_staleness(plan: OutputPlan) -> None:
 @contextmanager
 def _progress() -> Iterator[Callable[[int], None]]:
     """A bar for long builds, on a terminal only."""
+    gc.enable()  # Unlike the model, pages leave cycles behind.
     is_hidden = not sys.stderr.isatty()
     with click.progressbar(length=1, label="Pages", file=sys.stderr, hidden=is_hidden) as bar:
 

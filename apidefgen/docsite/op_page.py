@@ -1,6 +1,7 @@
 """Gathers what an op's page shows."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -83,6 +84,7 @@ def _member(op: PythonOp, member: Parameter | Output, context: Context) -> Membe
     )
 
 
+@lru_cache(maxsize=4096)
 def _with_code_spans(sentence: str) -> Markup:
     """Our own sentences have no other markup, and this is far cheaper than Markdown."""
     parts = sentence.split("`")

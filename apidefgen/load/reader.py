@@ -66,6 +66,13 @@ def read_text(
     return _Reader(source, diagnostics, allow_newer).read_file(fields_of(message_name))
 
 
+def _simple_value(token: re.Match[str], field_type: FieldType) -> str | None:
+    """A string without escapes, or an enum's name. Most values are one, and need no checking."""
+    if field_type.type == "string":
+        return token["plain"] and token["plain"][1:-1]
+    return token["word"] if token["word"] in field_type.enum else None
+
+
 class _Reader:
     def __init__(self, source: Source, diagnostics: Diagnostics, allow_newer: bool) -> None:
         self._source = source
@@ -109,7 +116,14 @@ class _Reader:
                 self._unknown_field(name, start, fields, opened_at)
             if field_type and field_type.type != "message" and not token["colon"]:
                 raise _SyntaxError(token.end("name"), f"expected ':' after {quoted(name)}")
-            if token.lastgroup == "list":
+            if (
+                field_type
+                and (value := _simple_value(token, field_type)) is not None
+                and (field_type.repeated or not (name in block or field_type.oneof))
+            ):
+                block.setdefault(name, []).append(Field(value, start))
+                offset = token.end()
+            elif token.lastgroup == "list":
                 offset = self._read_list(block, field_type, token, depth)
             else:
                 offset = self._read_value(block, field_type, token, start, depth)

@@ -28,8 +28,16 @@ def render_code(code: str, language: str) -> str:
 
 
 def render_signature(signature: str) -> str:
-    """Here `input` and `filter` are parameters, not the builtins that Pygments takes them for."""
-    return _BUILTIN_BEFORE_COLON.sub(r"\1", render_code(signature, "python"))
+    return code_block("\n".join(map(_signature_line, signature.split("\n"))))
+
+
+@lru_cache(maxsize=4096)  # Ops share most of their parameters.
+def _signature_line(line: str) -> str:
+    if len(line) > _MAX_HIGHLIGHTED:
+        return html.escape(line)
+    highlighted = pygments.highlight(line, _lexer("python"), _FORMATTER).rstrip("\n")
+    # Here `input` and `filter` are parameters, not the builtins that Pygments takes them for.
+    return _BUILTIN_BEFORE_COLON.sub(r"\1", highlighted)
 
 
 def code_block(inner_html: str) -> str:
