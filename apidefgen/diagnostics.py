@@ -1,11 +1,14 @@
 """Problems as data, so that one run can report all of them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import count
 
 from apidefgen.errors import ApiDefGenError
 from apidefgen.rules import Rule, Severity
 from apidefgen.source import Place
+
+_MAX_SUGGESTIONS = 200
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,12 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     if nearest:
         return f"did you mean '{nearest[0]}'?"
     return f"choose from {', '.join(names)}" if 0 < len(names) <= 15 else ""
+
+
+def suggester(choices: Collection[str]) -> Callable[[str], str]:
+    """`did_you_mean` for the first mistakes only, since each one searches all the choices."""
+    asked = count()
+    return lambda word: did_you_mean(word, choices) if next(asked) < _MAX_SUGGESTIONS else ""
 
 
 def quoted(text: str) -> str:

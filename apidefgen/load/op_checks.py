@@ -12,6 +12,9 @@ from apidefgen.source import Place
 
 #: Short enough for a file name, even with an underscore before every capital.
 MAX_NAME_LENGTH = 150
+#: Some work is quadratic within one op. The largest real ones have about 30 members and 5 names.
+MAX_MEMBERS = 500
+MAX_ENDPOINTS = 100
 OP_NAME = re.compile(r"_?[A-Za-z][A-Za-z0-9_]*(?:>[A-Za-z][A-Za-z0-9_]*)*")
 MEMBER_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 NAME_ADVICE = "start with a letter, and use only ASCII letters, digits and underscores"
@@ -37,6 +40,9 @@ def op_problems(op: OpDef, written_attr_names: list[str]) -> Iterator[Problem]:
     if not is_valid_name(op.name, OP_NAME):
         yield Problem(op.place, f"{quoted(op.name)} is not a valid op name", NAME_ADVICE)
     members: list[ArgDef | AttrDef] = [*op.inputs, *op.outputs, *op.attrs.values()]
+    if len(members) > MAX_MEMBERS:
+        yield Problem(op.place, f"this op has more than the limit of {MAX_MEMBERS} args and attrs")
+        return
     for member in members:
         if not is_valid_name(member.name, MEMBER_NAME):
             yield Problem(member.place, f"{quoted(member.name)} is not a valid name", NAME_ADVICE)

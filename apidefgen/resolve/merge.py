@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
+from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted, suggester
 from apidefgen.load.op_checks import (
+    MAX_ENDPOINTS,
     MAX_NAME_LENGTH,
     MEMBER_NAME,
     NAME_ADVICE,
@@ -22,6 +23,7 @@ _GROUP_WORDS = {"in_arg": "input", "out_arg": "output", "attr": "attr"}
 def resolve(inputs: Inputs, diagnostics: Diagnostics) -> dict[str, ResolvedOp]:
     """Every op, by name. A setting that is reported is left out, and the rest still apply."""
     api_defs: dict[str, list[ApiDef]] = {name: [] for name in inputs.ops}
+    suggest = suggester(inputs.ops)
     for layer in inputs.layers:
         for api_def in layer.api_defs:
             if api_def.op_name in api_defs:
@@ -32,7 +34,7 @@ def resolve(inputs: Inputs, diagnostics: Diagnostics) -> dict[str, ResolvedOp]:
                     api_def.place,
                     f"no OpList has an op {quoted(api_def.op_name)}, so this ApiDef is left out",
                     op=api_def.op_name,
-                    suggestion=did_you_mean(api_def.op_name, inputs.ops),
+                    suggestion=suggest(api_def.op_name),
                 )
     return {
         name: _OpMerger(op_def, diagnostics).merge(api_defs[name])
@@ -89,6 +91,13 @@ class _OpMerger:
             message = f"arg_order must list each input of {self._op.name} once"
             suggestion = f"use the OpDef's names: {', '.join(self._names['in_arg']) or 'none'}"
             yield rules.INVALID_ARG_ORDER, place, message, suggestion
+        elif field == "endpoint" and len(value) > MAX_ENDPOINTS:
+            yield (
+                rules.INVALID_VALUE,
+                place,
+                f"an op can have at most {MAX_ENDPOINTS} endpoints",
+                "",
+            )
         elif field == "endpoint":
             for endpoint in value:
                 parts = endpoint.name.split(".")

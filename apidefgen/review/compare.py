@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from apidefgen.diagnostics import did_you_mean, quoted
+from apidefgen.diagnostics import quoted, suggester
 from apidefgen.model import ApiDef, Inputs
 from apidefgen.pyapi import PythonApi, PythonOp
 from apidefgen.review import kinds
@@ -122,10 +122,11 @@ def waiting_api_defs(old: Inputs, new: Inputs) -> Iterator[Change]:
         api_defs = (api_def for layer in inputs.layers for api_def in layer.api_defs)
         return [each for each in api_defs if each.op_name not in new.ops]
 
+    suggest = suggester(new.ops)
     known = set(map(essence, waiting(old)))
     for api_def in waiting(new):
         if essence(api_def) not in known:
-            nearest = did_you_mean(api_def.op_name, new.ops)
+            nearest = suggest(api_def.op_name)
             yield new_change(
                 kinds.API_DEF_WITHOUT_OP,
                 api_def.place,

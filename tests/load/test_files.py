@@ -103,6 +103,9 @@ def test_fields_and_dtypes_of_a_newer_tensorflow_do_not_stop_the_run(workspace):
         (op("A", "x: float", "", "x: int"), "declares 'x' twice"),
         (op("A", "", "", "k: integer"), "unknown attr type"),
         (op("A", "", "", "k: int = s: 'x'"), "is of type string, not of type int"),
+        pytest.param(
+            op("A", "", "", *(f"k{n}: int" for n in range(501))), "limit of 500", id="large"
+        ),
         (op("A") + op("A", "x: float"), "defined twice"),
     ],
 )

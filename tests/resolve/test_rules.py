@@ -72,6 +72,11 @@ def test_an_invalid_override_is_an_error_at_its_line(workspace, line, rule, word
     assert f"3 |   {line}" in stderr
 
 
+def test_too_many_endpoints_are_refused(workspace):
+    layer = api_def("Sub", *(f'endpoint {{ name: "n{number}" }}' for number in range(101)))
+    assert "at most 100" in workspace.project(SUB, layer).run("resolve", code=1).stderr
+
+
 def test_every_error_of_a_run_is_reported(workspace):
     workspace.project(SUB, api_def("Sub", "bad: 1"), api_def("Sub", 'attr { name: "U" }') + "op {")
     assert "Stopped: 3 errors." in workspace.run("resolve", code=1).stderr
