@@ -66,18 +66,24 @@ class Repository:
             entries[path] = TreeEntry(mode, object_id)
         return entries
 
-    def read(self, names: Sequence[str]) -> list[bytes | None]:
-        """Objects, by id or as `commit:path`. None for a link that leads out of the commit."""
-        request = b"".join(os.fsencode(name) + b"\n" for name in names)
-        reply = io.BytesIO(self._output("cat-file", "--batch", "--follow-symlinks", stdin=request))
-        contents: list[bytes | None] = []
-        for name in names:
-            *_, kind, size = reply.readline().split()
+    def read(self, object_ids: Sequence[str]) -> list[bytes]:
+        request = "".join(f"{object_id}\n" for object_id in object_ids).encode()
+        reply = io.BytesIO(self._output("cat-file", "--batch", stdin=request))
+        contents = []
+        for object_id in object_ids:
+            size = reply.readline().split()[-1]
             if not size.isdigit():
-                raise RunError(f"git lacks the object {name}", "fetch the revision in full")
-            content = reply.read(int(size) + 1)[:-1]
-            contents.append(content if kind == b"blob" else None)
+                raise RunError(f"git lacks the object {object_id}", "fetch the revision in full")
+            contents.append(reply.read(int(size) + 1)[:-1])
         return contents
+
+    def moves(self, base: str, head: str | None) -> dict[Path, Path]:
+        """The old path of each file that has moved, by its path in `head` or the work tree."""
+        command, *commits = ("diff-tree", base, head) if head else ("diff-index", base)
+        flags = "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status"
+        fields = os.fsdecode(self._output(command, *flags, *commits)).split("\0")
+        pairs = zip(fields[1::3], fields[2::3], strict=True)
+        return {self.root / new: self.root / old for old, new in pairs}
 
     def ignores(self, path: str) -> bool:
         return self._run("check-ignore", "--quiet", "--", path).returncode == 0

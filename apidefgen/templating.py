@@ -59,6 +59,8 @@ class Templates:
 
 
 def _check_overrides_something(folder: Path) -> None:
+    if not folder.is_dir():
+        raise RunError(f"no such folder of templates: {folder}")
     names = sorted(path.relative_to(TEMPLATES).as_posix() for path in _overridable())
     if not any((folder / name).is_file() for name in names):
         raise RunError(f"{folder} overrides no template", f"the names are {', '.join(names)}")

@@ -105,3 +105,8 @@ def test_the_record_cannot_lead_outside(generated, name):
     generated.write(PACKAGE / ".apidefgen.json", json.dumps({"format": 1, "files": [name]}))
     assert "outside the output folder" in generated.run("generate", "stubs", code=2).stderr
     assert Path("ops.pbtxt").exists()
+
+
+def test_the_package_and_the_site_cannot_share_a_folder(workspace):
+    workspace.project(SUB, config="stubs: {out: o}\ndocs: {out: o/tfops}").run("generate", code=2)
+    assert not Path("o").exists()

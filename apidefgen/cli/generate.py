@@ -120,6 +120,8 @@ def _generate(settings: Settings, check: bool) -> None:
     if "docs" in settings.products:
         with _progress() as on_page:
             plans.append(plan_site(project, on_page))
+    if len({plan.folder.resolve() for plan in plans}) < len(plans):
+        raise RunError(f"the package and the site are both in {plans[0].folder}", "move one 'out'")
     for plan in plans:
         (_print_staleness if check else _write)(plan)
     if check and any(plan.to_write or plan.to_remove for plan in plans):

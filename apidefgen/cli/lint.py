@@ -13,7 +13,6 @@ from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, InputError, counted
 from apidefgen.errors import RunError
-from apidefgen.output import replace_files
 from apidefgen.report import terminal
 from apidefgen.rules import RULES, Severity
 
@@ -68,7 +67,7 @@ def _findings(settings: Settings, write_baseline: bool) -> list[Diagnostic]:
     if not path:
         return findings
     if write_baseline:
-        replace_files({path.resolve(): baseline.baseline_of(findings)})
+        baseline.write(findings, path)
     new, known, mended = baseline.compare(findings, path)
     say(f"{path} {'now holds' if write_baseline else 'covers'} {counted(known, 'finding')}.")
     if mended:

@@ -118,6 +118,7 @@ def _explain(error: jsonschema.ValidationError) -> Iterator[tuple[_KeyPath, str,
         yield path, f"{subject} takes {' or '.join(_TYPE_WORDS[each] for each in types)}", ""
     elif error.validator == "enum":
         choices = [choice for choice in schema["enum"] if choice]
-        yield path, f"{subject} cannot be {quoted(str(found))}", did_you_mean(str(found), choices)
+        shown = "a truth value" if isinstance(found, bool) else quoted(str(found))
+        yield path, f"{subject} cannot be {shown}", did_you_mean(str(found), choices)
     else:
         yield path, f"{subject}: {error.message}", ""

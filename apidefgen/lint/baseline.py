@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.errors import RunError
+from apidefgen.output import replace_files
 from apidefgen.rules import RULES
 
 _FORMAT = 1
@@ -30,11 +31,14 @@ def _key(finding: Diagnostic) -> _Key:
     return _Key(finding.rule, finding.op or "", finding.subject)
 
 
-def baseline_of(findings: Iterable[Diagnostic]) -> bytes:
+def write(findings: Iterable[Diagnostic], path: Path) -> None:
     """An entry to a line, sorted, so that changes merge well."""
+    if path.exists() and (content := path.read_bytes()) and b'"findings"' not in content:
+        raise RunError(f"{path} is not a baseline, so it is not overwritten", "name another file")
     keys = sorted(_key(finding) for finding in findings if RULES[finding.rule].adjustable)
     entries = ",".join(f"\n  {json.dumps(key._asdict())}" for key in keys)
-    return f'{{"format": {_FORMAT}, "findings": [{entries}\n]}}\n'.encode()
+    text = f'{{"format": {_FORMAT}, "findings": [{entries}\n]}}\n'
+    replace_files({path.resolve(): text.encode()})
 
 
 def compare(findings: Iterable[Diagnostic], baseline: Path) -> Comparison:
@@ -54,7 +58,7 @@ def _read(path: Path) -> list[_Key]:
         raise RunError(
             f"no such baseline: {path}", "write it with 'apidefgen lint --write-baseline'"
         )
-    remedy = "restore it, or write it again with --write-baseline"
+    remedy = "restore it, or delete it and run --write-baseline"
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] != _FORMAT:

@@ -56,6 +56,7 @@ def load_project(
     *,
     loader: Loader | None = None,
     missing_ok: bool = False,
+    globs_must_match: bool = True,
     check_python_names: bool = True,
 ) -> Project:
     """Reports errors in the result, and raises only RunError."""
@@ -67,9 +68,9 @@ def load_project(
     )
     options = ApiOptions(settings.package, settings.api_version, settings.prefixes)
     api = build_python_api(resolve(inputs, diagnostics).values(), inputs.layers, options)
-    # An op that a glob names may be absent because of an error, or in an older revision.
-    is_whole = inputs.has_all_ops and not missing_ok
-    api = select(api, settings.only, settings.exclude, must_match=is_whole)
+    # An op that a glob names may be absent because of an error.
+    must_match = globs_must_match and not (diagnostics.errors() or inputs.missing)
+    api = select(api, settings.only, settings.exclude, must_match=must_match)
     if check_python_names:
         check_collisions(api, diagnostics)
     return Project(settings, inputs, api, diagnostics)

@@ -87,7 +87,7 @@ def _removed(
         hurts=hurts,
         is_in_base=True,
         before=brief(old, op),
-        call=sample_call(old, op),
+        call=sample_call(old, op) if op.names else "",
     )
 
 

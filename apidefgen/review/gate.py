@@ -70,7 +70,7 @@ def accept(
             spent[entry] -= 1
             spent_keys.append(entry)
         elif index is None:
-            remarks.append(_unmatched(entry))
+            remarks.append(_unmatched(entry, [changes[each].subject for each in candidates]))
         else:
             candidates.remove(index)
             changes[index] = replace(changes[index], accepted=entry.reason)
@@ -82,8 +82,9 @@ def accept(
     return changes, remarks
 
 
-def _unmatched(entry: Acceptance) -> str:
+def _unmatched(entry: Acceptance, subjects: list[str]) -> str:
     if entry.rule not in KINDS:
         problem = f"{quoted(entry.rule)} is no kind of change; {did_you_mean(entry.rule, KINDS)}"
         return f"{entry.place}: {problem.removesuffix('; ')}"
-    return f"{entry.place}: this entry matches no finding."
+    choices = f" Its subject can be {', '.join(map(quoted, subjects))}." if subjects else ""
+    return f"{entry.place}: this entry matches no finding.{choices}"

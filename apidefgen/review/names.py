@@ -44,6 +44,8 @@ def _report_visibility(pair: OpPair, lost: list[PythonName]) -> None:
             kind = kinds.OP_SKIPPED if new.is_skipped else kinds.OP_HIDDEN
             message += f", which removes {listed(pair.old_api, lost)}"
             pair.report_always(kind, where, "", message, Hurts.PYTHON, call=pair.call(lost[0]))
+        elif new.is_skipped and pair.hidden_is_public:
+            pair.report_always(kinds.OP_SKIPPED, where, "", message, Hurts.PYTHON)
     else:
         message += f", at {listed(pair.new_api, new.names)}" if new.names else ""
         pair.report_always(kinds.OP_MADE_VISIBLE, where, "", message, Hurts.NOBODY)

@@ -1,7 +1,7 @@
 """A whole review: its findings, in the order in which to read them, and its verdict."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Protocol
 
 from apidefgen import rules
@@ -145,13 +145,24 @@ def review(
 
 def _changes(base: Side, head: Side, list_uncovered: bool) -> list[Change]:
     hidden_is_public = head.settings.review.hidden_is_public
+    old = _with_layer_names_of(head.api, base.api)
     changes = [
         *_package_changes(base.settings, head.settings),
-        *compare_ops(base.api, head.api, head.inputs, hidden_is_public=hidden_is_public),
+        *compare_ops(old, head.api, head.inputs, hidden_is_public=hidden_is_public),
         *waiting_api_defs(base.inputs, head.inputs),
         *(uncovered_ops(base.api, head.api) if list_uncovered else ()),
     ]
-    return [*changes, *idle_files(base.api, head.api, {change.op for change in changes})]
+    return [*changes, *idle_files(old, head.api, {change.op for change in changes})]
+
+
+def _with_layer_names_of(new: PythonApi, old: PythonApi) -> PythonApi:
+    """Layers are matched by name, and a new name in an old one's position is the same layer."""
+    old_names, new_names = ({layer.name for layer in api.layers} for api in (old, new))
+    layers = list(old.layers)
+    for position, (before, after) in enumerate(zip(old.layers, new.layers, strict=False)):
+        if before.name not in new_names and after.name not in old_names:
+            layers[position] = replace(before, name=after.name)
+    return replace(old, layers=tuple(layers))
 
 
 def _package_changes(old: Settings, new: Settings) -> list[Change]:

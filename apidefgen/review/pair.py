@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from apidefgen.model import ArgDef, Group, Member, Setting
 from apidefgen.pyapi import Parameter, PythonApi, PythonName, PythonOp
+from apidefgen.pyapi.names import graph_identifier
 from apidefgen.review.change import Change, Hurts, new_change
 from apidefgen.review.kinds import Kind
 from apidefgen.rules import Severity
@@ -33,8 +34,7 @@ def sample_call(
     value: str = "...",
 ) -> str:
     """A call with the required arguments, and perhaps more by position or one by keyword."""
-    if not op.names:
-        return ""
+    function = name or (op.names[0] if op.names else f"raw_ops.{graph_identifier(op.name)}")
     parameters = op.signature.parameters
     count = max(len(by_position), sum(each.default is None for each in parameters))
     arguments = [each.name for each in parameters[:count]]
@@ -42,7 +42,7 @@ def sample_call(
         position = parameters.index(by_keyword)
         later = [f"{each}=..." for each in arguments[position + 1 :]]
         arguments[position:] = [f"{by_keyword.name}={value}", *later]
-    return f"{api.package}.{name or op.names[0]}({', '.join(arguments)})"
+    return f"{api.package}.{function}({', '.join(arguments)})"
 
 
 @dataclass
@@ -57,10 +57,10 @@ class OpPair:
     @cached_property
     def keeps_a_function(self) -> bool:
         """Otherwise no caller is left to notice the signature, or one finding says it all."""
+        if self.hidden_is_public:  # As in `raw_ops`, which has even the ops that have expired.
+            return not (self.old.is_skipped or self.new.is_skipped)
         is_newly_hidden = self.new.is_hidden and not self.old.is_hidden
-        return bool(self.old.names and self.new.names) and (
-            self.hidden_is_public or not is_newly_hidden
-        )
+        return bool(self.old.names and self.new.names) and not is_newly_hidden
 
     @cached_property
     def successors(self) -> dict[Member, Member]:

@@ -76,6 +76,11 @@ def test_a_damaged_baseline_is_named(workspace, content, cause):
     assert cause in workspace.run("lint", "--baseline", "known.json", code=2).stderr
 
 
+def test_a_baseline_is_not_written_over_another_file(workspace):
+    workspace.project(OPS).run("lint", "--baseline", "ops.pbtxt", "--write-baseline", code=2)
+    assert Path("ops.pbtxt").read_text() == OPS
+
+
 def test_text_and_annotations(workspace):
     workspace.project(OPS, api_def("A", FOR))
     assert workspace.run("lint").stdout.startswith("layer0/defs.pbtxt:3:14: warning: 'for' is")

@@ -68,6 +68,47 @@ def test_links_within_the_repository_are_followed_in_the_base(repository):
     assert rules(repository, "--base", "HEAD", code=1) == ["endpoint-removed"]
 
 
+def test_a_linked_layer_leads_where_it_did_in_the_base(workspace):
+    workspace.project(SUB, "", HIDE).write("apidefgen.yaml", "ops: ops.pbtxt\nlayers: current")
+    os.symlink("layer0", "current")
+    workspace.commit()
+    os.remove("current")
+    os.symlink("layer1", "current")
+    assert rules(workspace, "--base", "HEAD", code=1) == ["op-hidden"]
+
+
+def test_a_project_that_moves_is_still_reviewed(workspace):
+    workspace.project(SUB, "", at="old").commit()
+    workspace.git("mv", "old", "new")
+    workspace.write("new/layer0/hide.pbtxt", HIDE)
+    config = ["--config", "new/apidefgen.yaml"]
+    assert rules(workspace, "--base", "HEAD", *config, code=1) == ["op-hidden"]
+    workspace.commit()
+    workspace.git("rm", "-r", "--quiet", "new")
+    assert rules(workspace, "--base", "HEAD^", "--head", "HEAD", *config, code=1) == ["op-hidden"]
+
+
+def test_a_renamed_layer_is_no_change(workspace):
+    workspace.project(SUB, TWO_NAMES).commit()
+    workspace.git("mv", "layer0", "python")
+    assert rules(workspace, "--base", "HEAD", "--layer", "python", code=0) == []
+
+
+def test_a_base_folder_uses_its_own_config_beside_flags(workspace):
+    layer = api_def("Sub", "deprecation_version: 2")
+    workspace.project(SUB, layer, at="old").project(SUB, layer, config="api_version: 2")
+    for flags in ([], ["--layer", "layer0"], ["--ops", "ops.pbtxt", "--layer", "layer0"]):
+        assert rules(workspace, "--base-dir", "old", *flags, code=1) == ["endpoint-expired"]
+
+
+def test_an_expired_op_still_counts_where_hidden_ops_are_public(workspace):
+    config = "api_version: 2\nreview: {hidden_is_public: true}"
+    workspace.project(SUB, api_def("Sub", "deprecation_version: 2"), "", config=config).commit()
+    for line in ("visibility: SKIP", 'in_arg { name: "x" rename_to: "a" }'):
+        workspace.write("layer1/defs.pbtxt", api_def("Sub", line))
+        assert len(rules(workspace, "--base", "HEAD", code=1)) == 1
+
+
 def test_an_ignored_input_is_the_same_on_both_sides_and_said_to_be(workspace):
     workspace.write(".gitignore", "ops.pbtxt")
     workspace.project(SUB, "").commit()
@@ -107,7 +148,13 @@ class TestCannotRun:
 
     def test_a_base_folder_without_the_inputs(self, repository):
         repository.write("empty/README", "")
-        assert "holds none" in repository.run("review", "--base-dir", "empty", code=2).stderr
+        for folder in ("empty", ".."):
+            assert "holds none" in repository.run("review", "--base-dir", folder, code=2).stderr
+        repository.write("empty/layer0/defs.pbtxt", "")
+        assert "ops.pbtxt" in repository.run("review", "--base-dir", "empty", code=2).stderr
+
+    def test_a_glob_that_matches_nothing(self, repository):
+        repository.project(SUB, "", config="only: Sbu").run("review", "--base", "HEAD", code=2)
 
 
 class TestBrokenSides:
