@@ -61,14 +61,13 @@ def test_parameters_equal_those_of_tf_raw_ops(folder, corpus, tf):
     ours = import_from(folder, "corpus_ops").raw_ops
     ops = {op.name: op for op in parse_op_list(corpus.ops.read_text("utf-8")).op}
     shared = [name for name in ours.__all__ if hasattr(tf.raw_ops, name)]
-    compared = 0
+    assert len(shared) > 1400
     for name in shared:
-        installed = op_def_registry.get(name)
-        if [attr.name for attr in installed.attr] == [attr.name for attr in ops[name].attr]:
-            assert outline(getattr(ours, name)) == outline(getattr(tf.raw_ops, name)), name
-            compared += 1
-    print(f"{compared} of {len(shared)}")
-    assert compared > 1400
+        # The installed TensorFlow may be newer than the corpus, and its op may have gained attrs.
+        gained = {attr.name for attr in op_def_registry.get(name).attr}
+        gained -= {attr.name for attr in ops[name].attr}
+        theirs = [each for each in outline(getattr(tf.raw_ops, name)) if each[0] not in gained]
+        assert outline(getattr(ours, name)) == theirs, name
 
 
 def outline(function):
