@@ -28,6 +28,7 @@ def test_any_spelling_reads_like_protobuf(name, data):
     assert_reads_like_protobuf(data.draw(messages(fields_of(name))), name)
 
 
+@pytest.mark.filterwarnings("ignore:invalid escape sequence")  # From protobuf.
 @settings(max_examples=500)
 @given(messages(fields_of("ApiDef")), st.data())
 def test_damage_is_reported_or_reads_like_protobuf(text, data):

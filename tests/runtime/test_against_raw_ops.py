@@ -21,9 +21,8 @@ def traced(function, *specs):
 
 DOUBLE, NEGATE = traced(lambda x: x * 2, SCALAR), traced(lambda x: -x, SCALAR)
 IS_SMALL = traced(lambda x: x < 10, SCALAR)
-EXAMPLE = tf.train.Example(
-    features={"feature": {"k": {"float_list": {"value": [1.0, 2.0]}}}}
-).SerializeToString()
+EXAMPLE = tf.train.Example()
+EXAMPLE.features.feature["k"].float_list.value.extend([1.0, 2.0])
 
 # Positional arguments, and perhaps a dict of keywords.
 CALLS = [
@@ -75,7 +74,7 @@ CALLS = [
     ("NoOp",),
     ("OneHot", [0, 2], 3, 1.0, 0.0),
     ("Pack", [1, 2, tf.constant(3, tf.int64)]),
-    ("ParseSingleExample", EXAMPLE, [[0.0, 0.0]], 0, [], ["k"], [], [[2]]),
+    ("ParseSingleExample", EXAMPLE.SerializeToString(), [[0.0, 0.0]], 0, [], ["k"], [], [[2]]),
     ("PartitionedCall", [3.0], [tf.float32], DOUBLE),
     ("Qr", MATRIX),
     ("QuantizeV2", VECTOR, -4.0, 4.0, tf.quint8),
