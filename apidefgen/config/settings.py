@@ -3,6 +3,7 @@
 import keyword
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -101,7 +102,8 @@ def find_config(
 def package_name_problem(name: str) -> str | None:
     if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
         return "a package name is one Python identifier, such as my_ops"
-    return "that name would hide TensorFlow itself" if name == "tensorflow" else None
+    is_taken = name == "tensorflow" or name in sys.stdlib_module_names
+    return f"that name would clash with the module {name}" if is_taken else None
 
 
 def namespace_problem(namespace: str) -> str | None:

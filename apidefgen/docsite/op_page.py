@@ -10,8 +10,9 @@ from apidefgen.docsite.markup import Context, render_block, render_inline
 from apidefgen.docsite.markup.code import render_code, render_signature
 from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.views import Link, MemberView, NameView, OpView, StepView
+from apidefgen.model import Member
 from apidefgen.pyapi import Output, Parameter, PythonApi, PythonOp
-from apidefgen.pyapi.docs import member_docs, op_docs
+from apidefgen.pyapi.docs import member_docs, op_docs, tidy
 from apidefgen.pyapi.origins import field_origins
 
 
@@ -33,6 +34,7 @@ def op_view(
 
     context = Context(link_for)
     docs = op_docs(op)
+    inferred = sorted(op.resolved.op_def.inferred_attrs)
     module = ".".join([api.package, *canonical.module])
     parameters = [(each.member.group, _member(op, each, context)) for each in signature.parameters]
     return OpView(
@@ -57,7 +59,12 @@ def op_view(
         needs_graph=op.resolved.op_def.needs_graph,
         inputs=[view for group, view in parameters if group == "in_arg"],
         attrs=[view for group, view in parameters if group == "attr"],
-        inferred_attrs=sorted(op.resolved.op_def.inferred_attrs),
+        inferred_attrs=inferred,
+        inferred_docs={
+            name: Markup(render_block(text, context))
+            for name in inferred
+            if (text := tidy(op.resolved.description_of(Member("attr", name))))
+        },
         outputs=[_member(op, output, context) for output in signature.outputs],
         result_class=op.result_class if len(signature.outputs) > 1 else "",
         origins={

@@ -60,6 +60,8 @@ class OpView:
     attrs: Sequence[MemberView]
     #: The attrs that are no parameters, since the inputs determine them.
     inferred_attrs: Sequence[str]
+    #: The docs of those of them that have any.
+    inferred_docs: dict[str, Markup]
     outputs: Sequence[MemberView]
     result_class: str
     #: For each field, the latest step first.

@@ -15,6 +15,7 @@ _DOCS_FIELDS = ("summary", "description")
 
 def check(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
     _check_redundancy(op, api, found)
+    _check_defaults_are_used(op, api, found)
     _check_spelling(op, found)
     _check_endpoints_are_used(op, api, found)
 
@@ -44,6 +45,20 @@ def _may_repeat(op: PythonOp, earlier: Setting) -> bool:
 
 def _has_additions(op: PythonOp) -> bool:
     return any(setting.key.field in ADDITIVE_FIELDS for setting in op.resolved.settings)
+
+
+def _check_defaults_are_used(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
+    for key, _, place, layer in op.resolved.settings:
+        attr = key.member.name if key.member and key.field == "default_value" else None
+        if attr and attr in op.resolved.op_def.inferred_attrs:
+            found.report(
+                rules.REDUNDANT_OVERRIDE,
+                place,
+                f"this default is never used: the inputs of {op.name} determine '{attr}'",
+                op=op.name,
+                subject=f"{api.origin(layer)}: {key}",
+                suggestion="remove it",
+            )
 
 
 def _check_spelling(op: PythonOp, found: Diagnostics) -> None:

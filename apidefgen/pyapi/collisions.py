@@ -35,7 +35,7 @@ def check_collisions(api: PythonApi, diagnostics: Diagnostics) -> None:
 
 
 def _is_reserved(part: str) -> bool:
-    return part in _PACKAGE_OWN_NAMES or (part.startswith("__") and part.endswith("__"))
+    return part in _PACKAGE_OWN_NAMES or (part.startswith("_") and part.endswith("_"))
 
 
 def _report(

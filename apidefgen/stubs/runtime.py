@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import importlib
 import os
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Sequence
@@ -151,7 +152,11 @@ class _Op:
                 f"the installed op {name} differs in {', '.join(sorted(unknown))} from the one "
                 f"that {__package__} was generated for; extract its OpList and generate again"
             )
-        self.needs_graph = any(arg.is_ref for arg in chain(op_def.input_arg, op_def.output_arg))
+        self.graph_only = ""
+        if any(arg.is_ref for arg in chain(op_def.input_arg, op_def.output_arg)):
+            self.graph_only = "reference tensors"
+        elif "tensor" in map(self._kind, attrs):
+            self.graph_only = "tensor-valued attrs"
         plain = {"string", "int", "float", "bool", "type"}
         self.has_plain_attrs = all(self._kind(attr_name) in plain for attr_name in attrs)
 
@@ -224,6 +229,7 @@ class _Op:
         arguments = {**inputs, **self.convert_attrs(attrs)}
         for taken in arguments.keys() & {"name", "op_type_name"}:
             arguments[f"{taken}_"] = arguments.pop(taken)  # TensorFlow looks there too.
+        name = name or self.name.lstrip("_")  # An op's name may start so, but not a node's.
         lengths, _, operation, outputs = self.tf.apply_op(self.name, name, **arguments)
         if outputs and self.tf.execute.must_record_gradient():
             recorded = [(attr, operation.get_attr(attr)) for attr in self.attr_defs]
@@ -280,9 +286,9 @@ def _run(op_name: str, inputs: dict[str, Any], attrs: dict[str, Any], name: str 
     context = tf.context()
     if not context._thread_local_data.is_eager:
         return op.run_in_graph(inputs, attrs, name)
-    if op.needs_graph:
+    if op.graph_only:
         raise RuntimeError(
-            f"{op_name} works on reference tensors, which exist only in a graph: "
+            f"{op_name} works on {op.graph_only}, which exist only in a graph: "
             "call it under `with tf.Graph().as_default():`"
         )
     attr_items = (attrs if op.has_plain_attrs else op.convert_attrs(attrs)).items()
@@ -314,8 +320,9 @@ run_for_several: _Runner[Sequence[Any]] = _run
 run_for_effect: _Runner[Operation | None] = _run
 
 
-def skip_autograph(namespace: dict[str, Any]) -> None:
+def skip_autograph(module_name: str) -> None:
     """Tells `tf.function` not to rewrite a module's functions, which is slow and gains nothing."""
+    namespace = vars(sys.modules[module_name])
     for name in namespace["__all__"]:
         if callable(namespace[name]):
             namespace[name].autograph_info__ = None

@@ -15,6 +15,7 @@ from tests.support import ROOT, SUB, api_def
         ("stubs:\n  output: x", "4:3", "choose from out,"),
         ("api_version: two", "3:1", "takes a whole number"),
         ('templates: "a\\0"', "3:12", "not a usable character"),
+        ("package: typing", "3:1", "clash"),
         ("package: my-ops", "3:1", "one Python identifier"),
         ("package: a\npackage: b", "4:1", "given twice"),
         ("only: *Grad", "3:7", "in quotes"),

@@ -40,6 +40,7 @@ def test_every_spelling_of_math(text):
         "a*b*c and x**2 + y**2",
         "[i]: the index",
         "if a<b and c>d",
+        "| a |\n|---|\n| |x| is absolute |",
     ],
 )
 def test_no_character_is_lost(text):
@@ -61,6 +62,7 @@ def test_no_character_is_lost(text):
             'href="https://example.org/a.png"',
         ),
         ("(See https://example.org/a_(b)?c&d.)", 'href="https://example.org/a_(b)?c&amp;d">'),
+        (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", "</mtr><mtr>"),
         ("| a |\n|---|\n| b |", "<td>b</td>"),
     ],
 )

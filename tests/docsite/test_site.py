@@ -15,6 +15,7 @@ LAYER = api_def(
     'endpoint { name: "old" deprecated: true }',
     'attr { name: "scale" rename_to: "gain" description: "One.\\n\\n* A list" }',
     'in_arg { name: "a" description: "```\\nunclosed" }',
+    'attr { name: "T" description: "Floats are fastest." }',
     'description: "Unlike `Sub`."',
 ) + api_def("Sub", "visibility: HIDDEN")
 SITE = Path("build/site")
@@ -32,6 +33,7 @@ def test_an_ops_page(workspace):
         "from tfops.mix import up",
         "gain: float | None = 0.5, flags:",
         "Also at tfops.old deprecated",
+        "inferredFloats are fastest.",
         'A string: "up" or "down".',
         "The default is 0.5. Its graph name is scale.",
     ]:

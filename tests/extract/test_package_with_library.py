@@ -71,3 +71,31 @@ def test_an_editor_sees_the_function_without_loading_anything(workspace, generat
     (signature,) = jedi.Script("import acme\nacme.acme_blend(", project=project).get_signatures()
     assert [each.name for each in signature.params] == ["signals", "lambda_", "name"]
     assert "Adds signals up" in signature.docstring()
+
+
+ODD_NAMES = """
+#include "tensorflow/core/framework/op_kernel.h"
+using namespace tensorflow;
+
+REGISTER_OP("_Odd").Input("async: int32").Input("ctx: int32").Output("y: int32").Attr("name: int");
+
+struct Odd : OpKernel {
+  explicit Odd(OpKernelConstruction* c) : OpKernel(c) { c->GetAttr("name", &which).IgnoreError(); }
+  void Compute(OpKernelContext* c) override { c->set_output(0, c->input(which)); }
+  int which;
+};
+REGISTER_KERNEL_BUILDER(Name("_Odd").Device(DEVICE_CPU), Odd);
+"""
+
+
+def test_names_that_python_or_tensorflow_claims_run(workspace, compile_library):
+    library = compile_library(ODD_NAMES)
+    workspace.run(
+        "generate", "stubs", "--library", library, "--out", ".", "--package", "odd", "--raw-ops"
+    )
+    script = (
+        "import odd, tensorflow as tf\n"
+        "def call(): return odd.raw_ops._Odd(async_=5, ctx=7, name_=1)\n"
+        "print(int(call()), int(tf.function(call, autograph=False)()))"
+    )
+    assert python(script).stdout == "7 7\n"

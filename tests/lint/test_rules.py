@@ -2,7 +2,7 @@ import pytest
 
 from apidefgen.lint.markup import markup_faults
 from apidefgen.rules import RULES
-from tests.support import ROOT, api_def, op
+from tests.support import ROOT, SUB, api_def, op
 
 OPS = op("A", "x: float, y: float", "z: float", "k: int = i: 1", extra='summary: "Does A."')
 
@@ -74,6 +74,12 @@ def test_each_rule_finds_its_fault_and_no_other(workspace, rule, files, line):
         (rule, severity, line)
     ]
     workspace.run("lint", "--strict", code=0 if severity == "note" else 1)
+
+
+def test_a_default_for_an_inferred_attr_changes_nothing(workspace):
+    layer = api_def("Sub", 'summary: "S."', 'attr { name: "T" default_value { type: DT_INT64 } }')
+    (found,) = workspace.project(SUB, layer).findings("lint")
+    assert (found["rule"], found["line"]) == ("redundant-override", 4)
 
 
 def test_every_rule_has_a_case():

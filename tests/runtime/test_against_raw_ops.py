@@ -154,6 +154,8 @@ def test_values_and_dtypes(package, call, mode):
 def test_a_tensor_attr_works_in_a_graph(package):
     ours, theirs = both(package, *CONST)
     assert plain(in_graph(ours)) == plain(in_graph(theirs))
+    with pytest.raises(RuntimeError, match="only in a graph"):
+        ours()
 
 
 DIFFERENTIABLE = [
@@ -193,7 +195,6 @@ def test_gradients(package, call, mode):
         ("MatrixInverse", [[0.0]]),
         ("MirrorPad", VECTOR, [[1, 1]], "NEITHER"),
         ("AddN", 1),
-        CONST,  # TensorFlow takes no tensor attr when eager.
         ("Cumsum", VECTOR, 0, "yes"),
         ("DynamicStitch", [[0]], [[1.0], [2.0]]),
     ],

@@ -1,9 +1,12 @@
 """What the generated source says. `tests/runtime` runs it."""
 
 import ast
+import builtins
 import inspect
 import math
+import sys
 import typing
+from operator import attrgetter
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +14,7 @@ from hypothesis import strategies as st
 
 import apidefgen
 from tests.strategies import MIXED
-from tests.support import SUB, api_def, op, quote, read_tree
+from tests.support import SUB, api_def, op, quote, read_tree, run_process
 
 
 def parameters(function):
@@ -42,6 +45,16 @@ def test_ops_may_be_called_like_the_types_in_signatures(workspace):
     function = workspace.project(ops).package().float
     assert typing.get_type_hints(function)["b"] == float | None
     assert parameters(function)["b"] == math.inf
+
+
+@pytest.mark.parametrize("suffix", ["", ".inner"])
+def test_no_name_clashes_with_what_a_module_needs(workspace, suffix):
+    names = [name for name in dir(builtins) if name.islower() and name[0] != "_"] + ["annotations"]
+    layer = api_def("A", *(f'endpoint {{ name: "{name}{suffix}" }}' for name in names))
+    ops = op("A", "outputs: float", "y: float, z: N * float", "N: int", "f: float = f: inf")
+    package = workspace.project(ops + SUB, layer).package()
+    assert all(callable(attrgetter(name + suffix)(package)) for name in names)
+    run_process(sys.executable, "-m", "mypy", "--strict", "--no-site-packages", *package.__path__)
 
 
 @pytest.mark.parametrize(

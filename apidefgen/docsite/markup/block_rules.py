@@ -4,10 +4,12 @@ import re
 import textwrap
 from collections.abc import Callable
 
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
 _MAX_FORMULA_LINES = 30
+_MAX_ROWS = 200
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _CALL_OUT = re.compile(r"@compatibility\(([^()]{0,40})\)")
 _END_OF_CALL_OUT = "@end_compatibility"
 _SECTION = re.compile(r"(Args|Arguments|Attributes|Inputs|Outputs|Raises|Returns|Yields):")
@@ -100,3 +102,15 @@ def google_section(state: StateBlock, start: int, end: int, silent: bool) -> boo
         token = _take(state, "google_section", start, after)
         token.info, token.content = title[1], "\n".join(lines)
     return True
+
+
+def whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table, unless a row has surplus cells, which it would drop. A `|` in math makes some."""
+
+    def cells(number: int) -> int:
+        return len(_CELL_BORDER.findall(_line(state, number).strip().strip("|")))
+
+    if not table(state, start, end, True):
+        return False
+    rows = range(start + 2, _first_line(start, min(end, start + _MAX_ROWS), state.isEmpty))
+    return all(cells(row) <= cells(start) for row in rows) and table(state, start, end, silent)

@@ -9,7 +9,9 @@ from latex2mathml.converter import convert_to_element
 # A macro can expand without bound, and a repeat count can be any number.
 _UNBOUNDED = re.compile(r"\\(?:def|(?:re)?new(?:command|environment)|Declare|hdotsfor)|\*\s*\{\d")
 # Written as two characters, each would be spaced as an operator of its own.
-_TYPED_SYMBOLS = {":=": r"\coloneqq ", "||": r"\|"}
+_RESPELLINGS = {":=": r"\coloneqq ", "||": r"\|"}
+# The converter knows this layout under another name only.
+_RESPELLINGS["{aligned}"] = "{split}"
 
 
 def render_formula(tex: str, *, displayed: bool) -> str:
@@ -22,8 +24,8 @@ def render_formula(tex: str, *, displayed: bool) -> str:
 def _convert(tex: str, displayed: bool) -> str | None:
     # In op docs `%` is an operator and `#` a count. To TeX they are a comment and a parameter.
     tex = re.sub(r"(?<!\\)[%#]", r"\\\g<0>", tex)
-    for typed, symbol in _TYPED_SYMBOLS.items():
-        tex = tex.replace(typed, symbol)
+    for written, known in _RESPELLINGS.items():
+        tex = tex.replace(written, known)
     try:
         math = convert_to_element(tex, display="block" if displayed else "inline")
     except Exception:  # The converter's errors have no common base.

@@ -155,12 +155,13 @@ class _Markdown(MarkdownIt):
     def __init__(self) -> None:
         super().__init__("commonmark", {"html": False, "xhtmlOut": False}, renderer_cls=_Renderer)
         # `[i]: the index` would vanish as the definition of a link.
-        self.enable("table").disable("reference")
+        self.disable("reference")
         for block_rule in (
             block_rules.doctest,
             block_rules.displayed_formula,
             block_rules.call_out,
             block_rules.google_section,
+            block_rules.whole_table,
         ):
             self.block.ruler.before(
                 "table", block_rule.__name__, block_rule, {"alt": ["paragraph"]}
