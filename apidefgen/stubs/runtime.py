@@ -94,7 +94,7 @@ class _TensorFlow:
         def part(name: str) -> Any:
             return importlib.import_module(f"tensorflow.python.{name}")
 
-        self.context = part("eager.context").context
+        self.context = part("eager.context")
         self.core = part("eager.core")
         self.execute = part("eager.execute")
         self.fast_path = part("pywrap_tfe").TFE_Py_FastPathExecute
@@ -283,7 +283,7 @@ _ops: dict[str, _Op] = {}
 def _run(op_name: str, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None) -> Any:
     op = _ops.get(op_name) or _ops.setdefault(op_name, _Op(op_name, inputs, attrs))
     tf = op.tf
-    context = tf.context()
+    context = tf.context._context or tf.context.context()  # Spares a call, once there is one.
     if not context._thread_local_data.is_eager:
         return op.run_in_graph(inputs, attrs, name)
     if op.graph_only:
@@ -291,9 +291,11 @@ def _run(op_name: str, inputs: dict[str, Any], attrs: dict[str, Any], name: str 
             f"{op_name} works on {op.graph_only}, which exist only in a graph: "
             "call it under `with tf.Graph().as_default():`"
         )
-    attr_items = (attrs if op.has_plain_attrs else op.convert_attrs(attrs)).items()
+    arguments: tuple[Any, ...] = (context, op_name, name, *inputs.values())
+    for name_and_value in (attrs if op.has_plain_attrs else op.convert_attrs(attrs)).items():
+        arguments += name_and_value  # For so few, this is faster than `chain`.
     try:
-        return tf.fast_path(context, op_name, name, *inputs.values(), *chain(*attr_items))
+        return tf.fast_path(*arguments)
     except tf.core._NotOkStatusException as error:
         tf.ops.raise_from_not_ok_status(error, name)
     except tf.core._FallbackException:
