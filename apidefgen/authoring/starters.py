@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from apidefgen.authoring.printer import print_api_defs
-from apidefgen.load.tree import Block, Field
+from apidefgen.load.tree import Block
 from apidefgen.model import FieldKey, Member
 from apidefgen.resolve import ResolvedOp
 
@@ -14,7 +14,7 @@ def starter(op: ResolvedOp) -> str:
         **dict(_docs(op, FieldKey("summary"), FieldKey("description"))),
     )
     for member in op.members:
-        api_def.setdefault(member.group, []).append(Field(_entry(op, member), 0))
+        api_def.setdefault(member.group, []).append((_entry(op, member), 0))
     return print_api_defs(_block(op=api_def))
 
 
@@ -29,4 +29,4 @@ def _docs(op: ResolvedOp, *keys: FieldKey) -> Iterator[tuple[str, str]]:
 
 
 def _block(**values: object) -> Block:
-    return Block({name: [Field(value, 0)] for name, value in values.items()})
+    return Block({name: [(value, 0)] for name, value in values.items()})

@@ -55,15 +55,14 @@ def to_api_defs(
         for group in GROUPS:
             for entry, entry_offset in block.each(group):
                 member = Member(group, entry.value("name"))
-                named_at = entry["name"][0].offset if "name" in entry else entry_offset
-                members.append((member, Place(source, named_at)))
+                members.append((member, Place(source, entry.offset("name", entry_offset))))
                 settings += _member_settings(member, entry, source, layer)
         yield ApiDef(name, tuple(settings), tuple(members), Place(source, name_offset), layer)
 
 
 def _op_settings(block: Block, source: Source, layer: int) -> Iterator[Setting]:
     def setting(field: str, value: object) -> Setting:
-        return Setting(FieldKey(field), value, Place(source, block[field][0].offset), layer)
+        return Setting(FieldKey(field), value, Place(source, block.offset(field)), layer)
 
     if block.value("visibility", "DEFAULT_VISIBILITY") != "DEFAULT_VISIBILITY":
         yield setting("visibility", Visibility(block.value("visibility")))
@@ -82,7 +81,7 @@ def _endpoint(block: Block, source: Source, offset: int) -> Endpoint:
         name=block.value("name"),
         deprecated=block.value("deprecated", False),
         deprecation_version=block.value("deprecation_version", 0),
-        place=Place(source, block["name"][0].offset if "name" in block else offset),
+        place=Place(source, block.offset("name", offset)),
     )
 
 

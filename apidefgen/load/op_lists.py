@@ -91,7 +91,7 @@ def _op_def(block: Block, place: Place) -> OpDef:
         description=block.value("description"),
         deprecation=None if deprecation is None else deprecation.value("explanation"),
         is_stateful=block.value("is_stateful", False),
-        place=Place(place.source, block["name"][0].offset) if "name" in block else place,
+        place=Place(place.source, block.offset("name", place.offset)),
     )
 
 

@@ -13,7 +13,7 @@ from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
 from apidefgen.load import scalars
 from apidefgen.load.syntax import SPACE, STRING, read_heredoc
-from apidefgen.load.tree import Block, Field, FieldType, enum_name, fields_of
+from apidefgen.load.tree import Block, FieldType, enum_name, fields_of
 from apidefgen.source import Place, Source
 
 MAX_NESTING = 64
@@ -21,15 +21,15 @@ MAX_NESTING = 64
 _VALUE = rf"""(?:
     (?P<plain>"[^"\\\n]*")(?!{SPACE}["'])
   | (?P<heredoc><<) | (?P<open>[{{<])
-  | (?P<word>(?:-{SPACE})?[\w.+][\w.+-]*)
+  | (?P<word>(?:-{SPACE}|)[\w.+][\w.+-]*)
   | (?P<strings>(?:(?:{STRING}){SPACE})+)
   | (?P<list>\[) | (?P<missing>)
 )""".replace("#", r"\#")
 _SPACE = SPACE.replace("#", r"\#")
 _NEXT_VALUE = re.compile(_SPACE + _VALUE, re.VERBOSE)
 _NEXT_FIELD = re.compile(
-    rf"""{_SPACE} (?:(?P<separator>[,;]){_SPACE})?
-    (?: (?P<name>[A-Za-z_]\w*) {_SPACE} (?:(?P<colon>:){_SPACE})? {_VALUE}
+    rf"""{_SPACE} (?:(?P<separator>[,;]){_SPACE}|)
+    (?: (?P<name>[A-Za-z_]\w*) {_SPACE} (?:(?P<colon>:){_SPACE}|) {_VALUE}
       | (?P<close>[}}>]|\Z) | (?P<stray>.) )""",
     re.VERBOSE,
 )
@@ -112,18 +112,18 @@ class _Reader:
                 return self._close(block, token, opened_at)
             start = token.start("name")
             field_type = fields.get(name) if fields else None
-            if fields and not field_type:
+            if field_type and field_type.type != "message":
+                if not token["colon"]:
+                    raise _SyntaxError(token.end("name"), f"expected ':' after {quoted(name)}")
+                value = _simple_value(token, field_type)
+                has_room = field_type.repeated or not (name in block or field_type.oneof)
+                if value is not None and has_room:
+                    block.setdefault(name, []).append((value, start))
+                    offset = token.end()
+                    continue
+            elif fields and not field_type:
                 self._unknown_field(name, start, fields, opened_at)
-            if field_type and field_type.type != "message" and not token["colon"]:
-                raise _SyntaxError(token.end("name"), f"expected ':' after {quoted(name)}")
-            if (
-                field_type
-                and (value := _simple_value(token, field_type)) is not None
-                and (field_type.repeated or not (name in block or field_type.oneof))
-            ):
-                block.setdefault(name, []).append(Field(value, start))
-                offset = token.end()
-            elif token.lastgroup == "list":
+            if token.lastgroup == "list":
                 offset = self._read_list(block, field_type, token, depth)
             else:
                 offset = self._read_value(block, field_type, token, start, depth)
@@ -222,6 +222,10 @@ class _Reader:
 
     def _convert(self, token: Any, kind: str, field_type: FieldType, start: int) -> Any:
         wanted = field_type.type
+        if wanted == "message":
+            if kind != "open":
+                raise ValueError("expected a block in braces")
+            return token
         if wanted == "string" and kind in _STRING_TOKENS:
             if kind == "strings":
                 return scalars.parse_string(token)
@@ -230,10 +234,6 @@ class _Reader:
             return token.encode() if kind == "heredoc" else scalars.parse_bytes(token)
         if wanted in ("string", "bytes"):
             raise ValueError("expected a string in quotes")
-        if wanted == "message":
-            if kind != "open":
-                raise ValueError("expected a block in braces")
-            return token
         if kind != "word":
             article = "a name" if wanted == "enum" else f"a value of type {wanted}"
             raise ValueError(f"expected {article}, without quotes or braces")
@@ -262,11 +262,11 @@ class _Reader:
         if name in block:
             if not field_type.repeated:
                 raise _InvalidValueError(f"{quoted(name)} is given twice", "keep one of them")
-            block[name].append(Field(value, start))
+            block[name].append((value, start))
         elif field_type.oneof and (rivals := field_type.oneof.intersection(block)):
             raise _InvalidValueError(f"{quoted(name)} cannot stand beside {quoted(min(rivals))}")
         else:
-            block[name] = [Field(value, start)]
+            block[name] = [(value, start)]
 
     def _unknown_field(
         self, name: str, start: int, fields: Mapping[str, FieldType], opened_at: int | None

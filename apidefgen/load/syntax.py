@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-SPACE = r"\s*(?:#[^\n]*(?:\n\s*|\Z))*"
+# Here and in the reader, `(?:x|)` stands for `(?:x)?`, which `re` matches more slowly.
+SPACE = r"\s*(?:#[^\n]*(?:\n\s*#[^\n]*)*(?:\n\s*|\Z)|)"
 STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
 
 _HEREDOC_OPENING = re.compile(r"<<(\S+)[ \t]*\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from google.protobuf.descriptor import FieldDescriptor
 
@@ -40,10 +40,9 @@ class FieldType:
     enum: Mapping[str, int]
 
 
-class Field(NamedTuple):
-    #: A Block, or a scalar. An enum is its name, or its number where we know no name.
-    value: Any
-    offset: int
+#: A value and its offset. The value is a Block or a scalar; an enum is its name, or its number
+#: where we know no name. A named tuple is too slow to make for every field.
+Field: TypeAlias = tuple[Any, int]
 
 
 class Block(dict[str, list[Field]]):
@@ -54,8 +53,10 @@ class Block(dict[str, list[Field]]):
     end: int
 
     def value(self, name: str, default: Any = "") -> Any:
-        found = self.get(name)
-        return found[0].value if found else default
+        return self[name][0][0] if name in self else default
+
+    def offset(self, name: str, default: int = 0) -> int:
+        return self[name][0][1] if name in self else default
 
     def each(self, name: str) -> Sequence[Field]:
         return self.get(name, ())
@@ -104,7 +105,7 @@ def from_message(message: Any, fields: Mapping[str, FieldType]) -> Block:
             values = [from_message(value, field_type.fields) for value in values]
         elif field_type.type == "enum":
             values = [enum_name(field_type, value) for value in values]
-        block[field_type.name] = [Field(value, 0) for value in values]
+        block[field_type.name] = [(value, 0) for value in values]
     return block
 
 
