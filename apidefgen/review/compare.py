@@ -11,10 +11,9 @@ from apidefgen.review.change import Change, Hurts, new_change
 from apidefgen.review.docs import compare_docs
 from apidefgen.review.names import compare_names, listed
 from apidefgen.review.no_effect import report_idle_settings
-from apidefgen.review.pair import OpPair, Where, brief, sample_call
+from apidefgen.review.pair import OpPair, Where, brief, sample_call, soften_if_hidden
 from apidefgen.review.parameters import compare_parameters
 from apidefgen.review.tensors import compare_tensors
-from apidefgen.rules import Severity
 
 
 def compare_ops(
@@ -77,18 +76,17 @@ def _removed(
     message = (
         "'only' or 'exclude' now leaves the op out" if is_only_deselected else "the op is gone"
     )
-    is_private = hurts is Hurts.PYTHON and op.is_hidden and not hidden_is_public
-    yield new_change(
+    change = new_change(
         kinds.OP_SKIPPED if is_only_deselected else kinds.OP_REMOVED,
         op.resolved.op_def.place,
         f"{message}, which removes {listed(old, lost)}" if lost else message,
-        severity=Severity.WARNING if is_private else Severity.ERROR,
         op=op.name,
         hurts=hurts,
         is_in_base=True,
         before=brief(old, op),
         call=sample_call(old, op) if op.names else "",
     )
+    yield soften_if_hidden(change, op, hidden_is_public)
 
 
 def _retargeted_names(old: PythonApi, new: PythonApi, hidden_is_public: bool) -> Iterator[Change]:
@@ -96,13 +94,10 @@ def _retargeted_names(old: PythonApi, new: PythonApi, hidden_is_public: bool) ->
         for name in op.names:
             former = old.by_python_name.get(str(name))
             if former and former.name != op.name and new.by_python_name[str(name)] is op:
-                is_private = former.is_hidden and not hidden_is_public
-                yield new_change(
+                change = new_change(
                     kinds.NAME_RETARGETED,
                     name.place,
                     f"{new.package}.{name} now calls {op.name} instead of {former.name}",
-                    severity=Severity.WARNING if is_private else Severity.ERROR,
-                    is_silent=not is_private,
                     op=former.name,
                     subject=str(name),
                     hurts=Hurts.PYTHON,
@@ -110,6 +105,7 @@ def _retargeted_names(old: PythonApi, new: PythonApi, hidden_is_public: bool) ->
                     after=op.signature.brief(f"{new.package}.{name}"),
                     call=sample_call(old, former, name),
                 )
+                yield soften_if_hidden(change, former, hidden_is_public)
 
 
 def waiting_api_defs(old: Inputs, new: Inputs) -> Iterator[Change]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from apidefgen import rules
@@ -65,7 +66,7 @@ class Review:
     #: What a reader should know about the comparison itself.
     remarks: Sequence[str] = ()
 
-    @property
+    @cached_property
     def sections(self) -> dict[Section, list[Change]]:
         grouped: dict[Section, list[Change]] = {section: [] for section in SECTIONS}
         for change in self.changes:

@@ -1,7 +1,7 @@
 """One op on both sides, and the findings about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -45,6 +45,16 @@ def sample_call(
     return f"{api.package}.{function}({', '.join(arguments)})"
 
 
+def soften_if_hidden(
+    change: Change, op: PythonOp, hidden_is_public: bool, remark: str = ""
+) -> Change:
+    """A break that only the callers of a hidden function would feel is a notice."""
+    if change.hurts is not Hurts.PYTHON or not op.is_hidden or hidden_is_public:
+        return change
+    message = change.message + remark
+    return replace(change, severity=Severity.WARNING, is_silent=False, message=message)
+
+
 @dataclass
 class OpPair:
     old_api: PythonApi
@@ -81,6 +91,10 @@ class OpPair:
     def new_parameters(self) -> dict[Member, Parameter]:
         return {each.member: each for each in self.new.signature.parameters}
 
+    @cached_property
+    def new_positions(self) -> dict[Member, int]:
+        return {member: position for position, member in enumerate(self.new_parameters)}
+
     def call(self, name: PythonName | None = None, **arguments: Any) -> str:
         return sample_call(self.old_api, self.old, name, **arguments)
 
@@ -113,27 +127,23 @@ class OpPair:
     def report_always(
         self, kind: Kind, where: Where, subject: str, message: str, hurts: Hurts, **details: Any
     ) -> None:
-        is_private = self.old.is_hidden and not self.hidden_is_public
         if kind.severity is not Severity.ERROR:
             hurts = Hurts.NOBODY
-        elif hurts is Hurts.PYTHON and is_private:
-            details |= {"severity": Severity.WARNING, "is_silent": False}
-            message += "; the op was hidden already"
         details["call"] = (details.get("call") or self.call()) if Hurts.PYTHON in hurts else ""
-        self.changes.append(
-            new_change(
-                kind,
-                where.place,
-                message,
-                op=self.old.name,
-                subject=subject,
-                hurts=hurts,
-                is_in_base=where.is_in_base,
-                before=brief(self.old_api, self.old),
-                after=brief(self.new_api, self.new),
-                **details,
-            )
+        change = new_change(
+            kind,
+            where.place,
+            message,
+            op=self.old.name,
+            subject=subject,
+            hurts=hurts,
+            is_in_base=where.is_in_base,
+            before=brief(self.old_api, self.old),
+            after=brief(self.new_api, self.new),
+            **details,
         )
+        remark = "; the op was hidden already"
+        self.changes.append(soften_if_hidden(change, self.old, self.hidden_is_public, remark))
 
 
 def _has(api: PythonApi, op: PythonOp, setting: Setting, origin: str) -> bool:

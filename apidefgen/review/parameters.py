@@ -91,8 +91,7 @@ def _compare_order(pair: OpPair, kept: list[tuple[Parameter, Parameter]]) -> Non
     if not (moved or is_rewired):
         return
     if moved:
-        positions = _positions(pair)
-        now = sorted(moved, key=lambda each: positions[each[1].member])
+        now = _in_new_order(pair, moved)
         message = (
             f"the order {', '.join(old.name for old, _ in moved)} "
             f"is now {', '.join(old.name for old, _ in now)}"
@@ -113,7 +112,7 @@ def _compare_order(pair: OpPair, kept: list[tuple[Parameter, Parameter]]) -> Non
 def _report_new_defaults(pair: OpPair, kept: list[tuple[Parameter, Parameter]]) -> None:
     # A parameter that loses its default has a finding already.
     kept = [(old, new) for old, new in kept if new.default or not old.default]
-    positions = _positions(pair)
+    positions = pair.new_positions
     earliest_later = len(positions)
     for old, new in reversed(kept):
         if new.default and not old.default:
@@ -130,15 +129,16 @@ def _report_new_defaults(pair: OpPair, kept: list[tuple[Parameter, Parameter]]) 
         earliest_later = min(earliest_later, positions[new.member])
 
 
-def _positions(pair: OpPair) -> dict[Member, int]:
-    return {member: position for position, member in enumerate(pair.new_parameters)}
+def _in_new_order(
+    pair: OpPair, kept: list[tuple[Parameter, Parameter]]
+) -> list[tuple[Parameter, Parameter]]:
+    return sorted(kept, key=lambda each: pair.new_positions[each[1].member])
 
 
 def _moved(
     pair: OpPair, kept: list[tuple[Parameter, Parameter]]
 ) -> list[tuple[Parameter, Parameter]]:
-    positions = _positions(pair)
-    now = sorted(kept, key=lambda each: positions[each[1].member])
+    now = _in_new_order(pair, kept)
     return [before for before, after in zip(kept, now, strict=True) if before is not after]
 
 
