@@ -22,9 +22,7 @@ _FORMATTER = HtmlFormatter(nowrap=True)
 def render_code(code: str, language: str) -> str:
     code = code.strip("\n")
     language = "pycon" if code.lstrip().startswith(">>> ") else language.lower()
-    if language in _LANGUAGES and len(code) <= _MAX_HIGHLIGHTED:
-        return code_block(pygments.highlight(code, _lexer(language), _FORMATTER).rstrip("\n"))
-    return code_block(html.escape(code))
+    return code_block(_highlighted(code, language))
 
 
 def render_signature(signature: str) -> str:
@@ -33,11 +31,14 @@ def render_signature(signature: str) -> str:
 
 @lru_cache(maxsize=4096)  # Ops share most of their parameters.
 def _signature_line(line: str) -> str:
-    if len(line) > _MAX_HIGHLIGHTED:
-        return html.escape(line)
-    highlighted = pygments.highlight(line, _lexer("python"), _FORMATTER).rstrip("\n")
     # Here `input` and `filter` are parameters, not the builtins that Pygments takes them for.
-    return _BUILTIN_BEFORE_COLON.sub(r"\1", highlighted)
+    return _BUILTIN_BEFORE_COLON.sub(r"\1", _highlighted(line, "python"))
+
+
+def _highlighted(code: str, language: str) -> str:
+    if language in _LANGUAGES and len(code) <= _MAX_HIGHLIGHTED:
+        return pygments.highlight(code, _lexer(language), _FORMATTER).rstrip("\n")
+    return html.escape(code)
 
 
 def code_block(inner_html: str) -> str:
