@@ -11,9 +11,9 @@ from apidefgen.diagnostics import Diagnostics, InputError, in_file_order
 from apidefgen.errors import ApiDefGenError, RunError
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.project.products import package_files
-from apidefgen.pyapi.collisions import check_collisions
-from apidefgen.pyapi.docs import op_docs
 from apidefgen.resolve.export import serialize
+from apidefgen.targets.python.collisions import check_collisions
+from apidefgen.targets.python.docs import op_docs
 
 __all__ = ["Api", "ApiDefGenError", "InputError", "Op", "RunError", "load_api", "load_config"]
 

@@ -10,9 +10,9 @@ with atheris.instrument_imports(include=["apidefgen", "markdown_it", "latex2math
     from apidefgen.authoring.formatting import format_file
     from apidefgen.config.settings import Settings
     from apidefgen.diagnostics import Diagnostics
-    from apidefgen.docsite.markup import Context, render_block, render_inline
     from apidefgen.lint import lint
     from apidefgen.lint.markup import markup_faults
+    from apidefgen.markup import Context, render_block, render_inline
     from apidefgen.project.loading import load_project
     from apidefgen.project.products import package_files
     from apidefgen.report.terminal import format_diagnostic

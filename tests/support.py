@@ -12,9 +12,9 @@ from click.testing import CliRunner
 
 from apidefgen.cli import main
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.load.reader import read_text
-from apidefgen.load.tree import to_message
 from apidefgen.source import Source
+from apidefgen.syntax.reader import read_text
+from apidefgen.syntax.tree import to_message
 
 ROOT = Path(__file__).parents[1]
 

@@ -6,12 +6,12 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
-from apidefgen.authoring.printer import print_api_defs
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.load.api_defs import read_layer_file
 from apidefgen.load.files import Disk, layer_files
 from apidefgen.load.loader import report_empty_layer
+from apidefgen.syntax.printer import print_api_defs
 
 
 class FormattedFile(NamedTuple):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from apidefgen.authoring.printer import print_api_defs
-from apidefgen.load.tree import Block
 from apidefgen.model import FieldKey, Member
 from apidefgen.resolve import ResolvedOp
+from apidefgen.syntax.printer import print_api_defs
+from apidefgen.syntax.tree import Block
 
 
 def starter(op: ResolvedOp) -> str:

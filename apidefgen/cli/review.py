@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 #: GitHub refuses a comment of more than 65,536 characters.
 _COMMENT_SIZE = 65_000
+#: GitHub drops a step summary of more than 1 MiB.
+_SUMMARY_SIZE = 1_000_000
 
 
 @click.command()
@@ -44,6 +46,12 @@ _COMMENT_SIZE = 65_000
     default=_COMMENT_SIZE,
     help="Keep Markdown below this size. By default, that of a GitHub comment.",
 )
+@click.option("--comment-file", type=options.FILE, help="Also write the Markdown to this file.")
+@click.option(
+    "--summary-file",
+    type=options.FILE,
+    help="Also write Markdown to this file, below the size of a GitHub step summary.",
+)
 def review(**flags: Any) -> None:
     """Show what a change does to the API."""
     if bool(flags["base"]) == bool(flags["base_dir"]):
@@ -52,6 +60,11 @@ def review(**flags: Any) -> None:
         raise click.UsageError("--head goes with --base")
     outcome, settings = _compare(flags)
     click.echo(_report(outcome, settings, flags).rstrip("\n"))
+    sizes = {flags["comment_file"]: flags["max_size"], flags["summary_file"]: _SUMMARY_SIZE}
+    for path, size in sizes.items():
+        if path:
+            markdown = _report(outcome, settings, {"format": "markdown", "max_size": size})
+            path.write_text(markdown, "utf-8", errors="backslashreplace")
     if outcome.fails(settings.review.fail_on):
         sys.exit(FOUND_PROBLEMS)
 

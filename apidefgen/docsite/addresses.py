@@ -3,8 +3,8 @@
 import posixpath
 from dataclasses import dataclass
 
-from apidefgen.pyapi import PythonOp
-from apidefgen.pyapi.names import snake_case
+from apidefgen.targets.python import PythonOp
+from apidefgen.targets.python.names import snake_case
 
 ALL_OPS = "ops"
 DEPRECATED = "deprecated"

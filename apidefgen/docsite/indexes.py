@@ -7,11 +7,11 @@ from itertools import groupby
 from markupsafe import Markup
 
 from apidefgen.docsite.addresses import Links, op_folder, python_folder
-from apidefgen.docsite.markup import Context, render_inline
 from apidefgen.docsite.views import EntryView, Link, NamespaceView, SectionView
-from apidefgen.pyapi import PythonName, PythonOp
-from apidefgen.pyapi.docs import op_docs
-from apidefgen.pyapi.names import HIDDEN_MODULE
+from apidefgen.markup import Context, render_inline
+from apidefgen.targets.python import PythonName, PythonOp
+from apidefgen.targets.python.docs import op_docs
+from apidefgen.targets.python.names import HIDDEN_MODULE
 
 _Path = tuple[str, ...]
 _Function = tuple[PythonName, PythonOp]

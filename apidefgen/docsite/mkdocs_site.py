@@ -16,7 +16,7 @@ from mkdocs.structure.toc import get_toc
 
 from apidefgen.config.settings import Settings
 from apidefgen.docsite.reference import SCRIPT, STYLE_SHEET, Reference, ReferencePage
-from apidefgen.pyapi import PythonApi
+from apidefgen.targets.python import PythonApi
 
 _SECTION_HEADING = re.compile(r'<h2 id="([^"]+)">(?:<a [^>]*>)?([^<]*)')
 _ANCHOR = re.compile(r'<\w+ id="([^"]+)"')

@@ -6,14 +6,14 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from apidefgen.docsite.addresses import Links, op_folder, python_folder
-from apidefgen.docsite.markup import Context, render_block, render_inline
-from apidefgen.docsite.markup.code import render_code, render_signature
 from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.views import Link, MemberView, NameView, OpView, StepView
+from apidefgen.markup import Context, render_block, render_inline
+from apidefgen.markup.code import render_code, render_signature
 from apidefgen.model import Member
-from apidefgen.pyapi import Output, Parameter, PythonApi, PythonOp
-from apidefgen.pyapi.docs import member_docs, op_docs, tidy
-from apidefgen.pyapi.origins import field_origins
+from apidefgen.targets.python import Output, Parameter, PythonApi, PythonOp
+from apidefgen.targets.python.docs import member_docs, op_docs, tidy
+from apidefgen.targets.python.origins import field_origins
 
 
 def op_view(

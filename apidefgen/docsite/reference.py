@@ -23,9 +23,9 @@ from apidefgen.docsite.op_page import op_view
 from apidefgen.docsite.search_index import search_index
 from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.views import PageView
-from apidefgen.pyapi import PythonApi, PythonOp
-from apidefgen.pyapi.names import HIDDEN_MODULE
 from apidefgen.resources import THEME
+from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.python.names import HIDDEN_MODULE
 from apidefgen.templating import Templates
 
 STYLE_SHEET = f"{ASSETS}/reference.css"

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 
 from apidefgen.docsite.addresses import op_folder
-from apidefgen.docsite.markup import Context, render_inline
-from apidefgen.pyapi import PythonOp
-from apidefgen.pyapi.docs import op_docs
+from apidefgen.markup import Context, render_inline
+from apidefgen.targets.python import PythonOp
+from apidefgen.targets.python.docs import op_docs
 
 _WORD = re.compile(r"\w{2,40}")
 _MAX_SUMMARY = 160

@@ -15,8 +15,8 @@ from mkdocs.structure.nav import Navigation
 
 from apidefgen.config.settings import Settings
 from apidefgen.docsite.mkdocs_site import MkDocsSite
-from apidefgen.pyapi import PythonApi
 from apidefgen.resources import THEME
+from apidefgen.targets.python import PythonApi
 
 
 class _Collector(BasePlugin[LegacyConfig]):

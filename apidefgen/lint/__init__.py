@@ -8,7 +8,7 @@ from apidefgen.diagnostics import Diagnostic, Diagnostics, in_file_order
 from apidefgen.lint import deprecation, docs, files, overrides
 from apidefgen.lint.policy import apply_policy
 from apidefgen.model import Inputs
-from apidefgen.pyapi import PythonApi
+from apidefgen.targets.python import PythonApi
 
 __all__ = ["lint"]
 

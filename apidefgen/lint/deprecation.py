@@ -2,7 +2,7 @@
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.pyapi import PythonOp
+from apidefgen.targets.python import PythonOp
 
 
 def check(op: PythonOp, found: Diagnostics) -> None:

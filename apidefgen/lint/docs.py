@@ -6,8 +6,8 @@ from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.lint.markup import markup_faults
 from apidefgen.model import Setting
-from apidefgen.pyapi import PythonOp
 from apidefgen.source import Place
+from apidefgen.targets.python import PythonOp
 
 #: More than a field's name and a heredoc's opening take.
 _MAX_OPENING = 200

@@ -9,10 +9,10 @@ from itertools import groupby
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, quoted
 from apidefgen.load.files import api_def_file_name
-from apidefgen.load.syntax import Heredoc, comments_and_heredocs
 from apidefgen.model import ApiDef, Layer
-from apidefgen.pyapi import PythonApi
 from apidefgen.source import Place, Source
+from apidefgen.syntax.tokens import Heredoc, comments_and_heredocs
+from apidefgen.targets.python import PythonApi
 
 _NAMED_FOR_AN_OP = re.compile(r"api_def_([A-Z].*)\.pbtxt")
 

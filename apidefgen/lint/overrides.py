@@ -6,9 +6,9 @@ from itertools import pairwise
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.model import Setting, Visibility
-from apidefgen.pyapi import PythonApi, PythonName, PythonOp
-from apidefgen.pyapi.origins import show
 from apidefgen.resolve.resolved import ADDITIVE_FIELDS
+from apidefgen.targets.python import PythonApi, PythonName, PythonOp
+from apidefgen.targets.python.origins import show
 
 _DOCS_FIELDS = ("summary", "description")
 

@@ -9,13 +9,13 @@ from dataclasses import replace
 from apidefgen import rules
 from apidefgen.config.settings import LintSettings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, did_you_mean, quoted
-from apidefgen.load.outline import Node, outline
-from apidefgen.load.reader import read_text
-from apidefgen.load.syntax import Comment
-from apidefgen.load.tree import fields_of
 from apidefgen.model import Inputs
 from apidefgen.rules import RULES
 from apidefgen.source import Place, Source
+from apidefgen.syntax.outline import Node, outline
+from apidefgen.syntax.reader import read_text
+from apidefgen.syntax.tokens import Comment
+from apidefgen.syntax.tree import fields_of
 
 _MARK = "apidefgen:"
 _DIRECTIVE = re.compile(rf"#+\s*{_MARK}\s*(?P<verb>\S*)(?P<rules>(?:(?!\s--\s)[\w\s,-])*)")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.load.reader import read_text
-from apidefgen.load.text_files import decode
-from apidefgen.load.tree import Block
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import GROUPS, ApiDef, Endpoint, FieldKey, Member, Setting, Visibility
 from apidefgen.source import Place, Source
+from apidefgen.syntax.reader import read_text
+from apidefgen.syntax.text_files import decode
+from apidefgen.syntax.tree import Block
 
 # The description comes before its prefix and suffix, as they apply in this order.
 _PLAIN_FIELDS = (

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from apidefgen.errors import RunError
-from apidefgen.load.text_files import MAX_FILE_BYTES
+from apidefgen.syntax.text_files import MAX_FILE_BYTES
 
 
 class Files(Protocol):

@@ -7,13 +7,13 @@ from google.protobuf.message import DecodeError
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.load.op_checks import ATTR_TYPES, op_problems
-from apidefgen.load.reader import read_text
-from apidefgen.load.text_files import decode, is_within_limit
-from apidefgen.load.tree import Block, fields_of, from_message
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import ArgDef, AttrDef, AttrType, AttrValue, OpDef
 from apidefgen.schema import new_message
 from apidefgen.source import Place, Source
+from apidefgen.syntax.reader import read_text
+from apidefgen.syntax.text_files import decode, is_within_limit
+from apidefgen.syntax.tree import Block, fields_of, from_message
 
 _API_DEF_FIELD = re.compile(r"^[ \t]*(?:op[ \t:]*\{[ \t]*)?(graph_op_name)\b", re.MULTILINE)
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from apidefgen.load.scalars import shortest_float32
-from apidefgen.load.tree import Block, to_message
 from apidefgen.model import AttrDef, AttrType, AttrValue, Shape
+from apidefgen.syntax.scalars import shortest_float32
+from apidefgen.syntax.tree import Block, to_message
 
 #: The field of an AttrValue message that holds each kind.
 VALUE_FIELDS = {

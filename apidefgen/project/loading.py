@@ -8,12 +8,12 @@ from apidefgen.diagnostics import Diagnostics, InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import Disk, Files
 from apidefgen.load.loader import Loader
-from apidefgen.load.text_files import decode
 from apidefgen.model import Inputs
-from apidefgen.pyapi import ApiOptions, PythonApi, build_python_api
-from apidefgen.pyapi.build import select
-from apidefgen.pyapi.collisions import check_collisions
 from apidefgen.resolve import resolve
+from apidefgen.syntax.text_files import decode
+from apidefgen.targets.python import ApiOptions, PythonApi, build_python_api
+from apidefgen.targets.python.build import select
+from apidefgen.targets.python.collisions import check_collisions
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from apidefgen.errors import RunError
 from apidefgen.output import OutputPlan, check_is_ours, plan_output
 from apidefgen.project.loading import Project
-from apidefgen.stubs import render_package
+from apidefgen.targets.python.package import render_package
 
 
 def package_files(project: Project) -> dict[str, bytes]:

@@ -2,9 +2,9 @@
 
 from click import style
 
-from apidefgen.pyapi import PythonApi, PythonOp
-from apidefgen.pyapi.origins import field_origins
 from apidefgen.report.terminal import printable
+from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.python.origins import field_origins
 
 
 def explain(api: PythonApi, op: PythonOp) -> str:

@@ -5,10 +5,10 @@ from typing import Any
 
 from google.protobuf import json_format, text_format
 
-from apidefgen.load.tree import fields_of, fill_message
 from apidefgen.model import AttrDef
 from apidefgen.resolve.resolved import ResolvedOp
 from apidefgen.schema import new_message
+from apidefgen.syntax.tree import fields_of, fill_message
 
 
 def serialize(ops: Iterable[ResolvedOp], format: str) -> bytes:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from apidefgen.model import AttrDef, AttrValue, Member
-from apidefgen.pyapi.literals import item_literal, value_literal
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
+from apidefgen.targets.python.literals import item_literal, value_literal
 
 
 def compare_attrs(pair: OpPair) -> None:

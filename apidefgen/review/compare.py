@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from apidefgen.diagnostics import quoted, suggester
 from apidefgen.model import ApiDef, Inputs
-from apidefgen.pyapi import PythonApi, PythonOp
 from apidefgen.review import kinds
 from apidefgen.review.attrs import compare_attrs
 from apidefgen.review.change import Change, Hurts, new_change
@@ -14,6 +13,7 @@ from apidefgen.review.no_effect import report_idle_settings
 from apidefgen.review.pair import OpPair, Where, brief, sample_call, soften_if_hidden
 from apidefgen.review.parameters import compare_parameters
 from apidefgen.review.tensors import compare_tensors
+from apidefgen.targets.python import PythonApi, PythonOp
 
 
 def compare_ops(

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from apidefgen.config.settings import Acceptance
 from apidefgen.diagnostics import Diagnostic, did_you_mean, quoted
-from apidefgen.pyapi import PythonApi
 from apidefgen.review.change import Change
 from apidefgen.review.kinds import KINDS
 from apidefgen.rules import Severity
 from apidefgen.source import Place
+from apidefgen.targets.python import PythonApi
 
 _OP_NAME = re.compile(r"""graph_op_name\W*([\w>]+)""")
 

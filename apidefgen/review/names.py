@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from apidefgen.pyapi import PythonApi, PythonName
-from apidefgen.pyapi.origins import show
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
+from apidefgen.targets.python import PythonApi, PythonName
+from apidefgen.targets.python.origins import show
 
 
 def listed(api: PythonApi, names: Iterable[PythonName]) -> str:

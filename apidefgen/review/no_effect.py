@@ -4,13 +4,13 @@ import os
 from collections.abc import Collection, Iterator
 
 from apidefgen.model import ApiDef, FieldKey, Setting
-from apidefgen.pyapi import PythonApi, PythonOp
-from apidefgen.pyapi.origins import show
 from apidefgen.resolve.resolved import ADDITIVE_FIELDS
 from apidefgen.review import kinds
 from apidefgen.review.change import Change, Hurts, new_change
 from apidefgen.review.pair import OpPair, Where
 from apidefgen.source import Place, Source
+from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.python.origins import show
 
 _FileName = tuple[str, str]
 

@@ -9,7 +9,6 @@ from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, counted, in_file_order
 from apidefgen.model import Inputs
-from apidefgen.pyapi import PythonApi
 from apidefgen.review import kinds
 from apidefgen.review.change import Change, Hurts, new_change
 from apidefgen.review.compare import compare_ops, uncovered_ops, waiting_api_defs
@@ -17,6 +16,7 @@ from apidefgen.review.gate import accept, excused, ops_in_doubt
 from apidefgen.review.no_effect import idle_files
 from apidefgen.rules import RULES, Severity
 from apidefgen.source import Place, Source
+from apidefgen.targets.python import PythonApi
 
 
 class Side(Protocol):

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from apidefgen.model import ArgDef, Group, Member, Setting
-from apidefgen.pyapi import Parameter, PythonApi, PythonName, PythonOp
-from apidefgen.pyapi.names import graph_identifier
 from apidefgen.review.change import Change, Hurts, new_change
 from apidefgen.review.kinds import Kind
 from apidefgen.rules import Severity
 from apidefgen.source import Place
+from apidefgen.targets.python import Parameter, PythonApi, PythonName, PythonOp
+from apidefgen.targets.python.names import graph_identifier
 
 
 class Where(NamedTuple):

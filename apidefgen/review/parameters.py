@@ -1,11 +1,11 @@
 """Changes to which parameters there are, to their names and to their order."""
 
 from apidefgen.model import ArgDef, AttrDef, Member
-from apidefgen.pyapi import Parameter
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
 from apidefgen.review.wire import wire_differs
+from apidefgen.targets.python import Parameter
 
 
 def compare_parameters(pair: OpPair) -> None:

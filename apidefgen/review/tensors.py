@@ -1,12 +1,12 @@
 """Changes to the types of inputs and outputs, and to which outputs there are."""
 
 from apidefgen.model import ArgDef, DType, Member, OpDef
-from apidefgen.pyapi import Output
-from apidefgen.pyapi.literals import dtype_name
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
 from apidefgen.review.wire import wire_differs, wire_types
+from apidefgen.targets.python import Output
+from apidefgen.targets.python.literals import dtype_name
 
 
 def compare_tensors(pair: OpPair) -> None:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from apidefgen.authoring.formatting import format_file
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.load.syntax import comments
-from apidefgen.load.tree import fields_of
+from apidefgen.syntax.tokens import comments
+from apidefgen.syntax.tree import fields_of
 from tests.oracle import layer_texts, parse_op_list, tensorflow_merge
 from tests.strategies import messages
 from tests.support import SUB, api_def, op, quote, read_text_format, read_tree

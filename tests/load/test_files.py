@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from apidefgen.load import text_files
+from apidefgen.syntax import text_files
 from tests.oracle import parse_op_list
 from tests.support import SUB, api_def, op, read_tree
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from apidefgen.pyapi.names import identifier, snake_case
+from apidefgen.targets.python.names import identifier, snake_case
 from tests.support import import_from, run_cli
 
 VECTOR = [3.0, -1.0, 2.0, 2.0]

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from apidefgen.model import ArgDef, AttrDef, AttrValue, Member
-from apidefgen.pyapi import names
-from apidefgen.pyapi.literals import item_literal, value_literal
 from apidefgen.resolve import ResolvedOp
+from apidefgen.targets.python import names
+from apidefgen.targets.python.literals import item_literal, value_literal
 
 LINE_WIDTH = 88
 NAME_PARAMETER = "name: str | None = None"

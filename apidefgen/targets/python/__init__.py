@@ -1,8 +1,8 @@
 """What a Python caller sees: names, types and signatures. Every product reads this one model."""
 
-from apidefgen.pyapi.build import ApiOptions, build_python_api
-from apidefgen.pyapi.functions import PythonApi, PythonName, PythonOp
-from apidefgen.pyapi.signature import Output, Parameter, Signature
+from apidefgen.targets.python.build import ApiOptions, build_python_api
+from apidefgen.targets.python.functions import PythonApi, PythonName, PythonOp
+from apidefgen.targets.python.signature import Output, Parameter, Signature
 
 __all__ = [
     "ApiOptions",

@@ -4,7 +4,7 @@ import ctypes
 import math
 import re
 
-from apidefgen.load.syntax import SPACE, STRING
+from apidefgen.syntax.tokens import SPACE, STRING
 
 _PIECE = re.compile(rf"({STRING}){SPACE}")
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")

@@ -5,9 +5,9 @@ from google.protobuf import text_format
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apidefgen.load.reader import MAX_NESTING
-from apidefgen.load.tree import fields_of
 from apidefgen.schema import new_message
+from apidefgen.syntax.reader import MAX_NESTING
+from apidefgen.syntax.tree import fields_of
 from tests.strategies import messages
 from tests.support import read_text_format
 

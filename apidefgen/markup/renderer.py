@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
-from apidefgen.docsite.markup import block_rules, inline_rules
-from apidefgen.docsite.markup.code import code_block, render_code
-from apidefgen.docsite.markup.formulas import render_formula
-from apidefgen.docsite.markup.sanitize import is_web_address, sanitize
+from apidefgen.markup import block_rules, inline_rules
+from apidefgen.markup.code import code_block, render_code
+from apidefgen.markup.formulas import render_formula
+from apidefgen.markup.sanitize import is_web_address, sanitize
 
 #: Longer text is shown as it is written. markdown-it is not linear on all input.
 MAX_MARKDOWN = 50_000

@@ -6,9 +6,9 @@ from functools import cached_property
 from apidefgen.diagnostics import did_you_mean, quoted
 from apidefgen.errors import RunError
 from apidefgen.model import Layer, Visibility
-from apidefgen.pyapi.signature import Signature, build_signature
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Place
+from apidefgen.targets.python.signature import Signature, build_signature
 
 
 @dataclass(frozen=True, slots=True)

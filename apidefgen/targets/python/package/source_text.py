@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Callable
 from functools import lru_cache
 
-from apidefgen.pyapi.docs import MemberDocs
-from apidefgen.pyapi.literals import string_literal
-from apidefgen.pyapi.signature import LINE_WIDTH, format_call
+from apidefgen.targets.python.docs import MemberDocs
+from apidefgen.targets.python.literals import string_literal
+from apidefgen.targets.python.signature import LINE_WIDTH, format_call
 
 _UNUSUAL_CHARACTER = re.compile(r"[^\n -~]")
 _ENTRY_WIDTH = LINE_WIDTH - 8

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from apidefgen.diagnostics import did_you_mean, quoted
 from apidefgen.errors import RunError
 from apidefgen.model import Layer, Visibility
-from apidefgen.pyapi.functions import PythonApi, PythonName, PythonOp
-from apidefgen.pyapi.names import endpoint_path, hidden_path
 from apidefgen.resolve import ResolvedOp
+from apidefgen.targets.python.functions import PythonApi, PythonName, PythonOp
+from apidefgen.targets.python.names import endpoint_path, hidden_path
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.pyapi.functions import PythonApi, PythonName, PythonOp
-from apidefgen.pyapi.names import HIDDEN_MODULE
-from apidefgen.pyapi.signature import Output, Parameter
+from apidefgen.targets.python.functions import PythonApi, PythonName, PythonOp
+from apidefgen.targets.python.names import HIDDEN_MODULE
+from apidefgen.targets.python.signature import Output, Parameter
 
 _PACKAGE_OWN_NAMES = {HIDDEN_MODULE, "_results", "_runtime", "_libraries"}
 

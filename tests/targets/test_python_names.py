@@ -1,7 +1,7 @@
 import pytest
 
 import apidefgen
-from apidefgen.pyapi.names import endpoint_path
+from apidefgen.targets.python.names import endpoint_path
 from tests.support import SUB, api_def, op
 
 

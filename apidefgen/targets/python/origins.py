@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from apidefgen.model import AttrValue, Endpoint, FieldKey, Setting, Visibility
-from apidefgen.pyapi.literals import string_literal, value_literal
 from apidefgen.resolve import ResolvedOp
+from apidefgen.targets.python.literals import string_literal, value_literal
 
 _MAX_TEXT = 70
 

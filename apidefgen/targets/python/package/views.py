@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from apidefgen.pyapi import Output, Parameter, PythonName, PythonOp
-from apidefgen.pyapi.docs import MemberDocs, member_docs, op_docs
-from apidefgen.pyapi.names import HIDDEN_MODULE
-from apidefgen.pyapi.signature import format_call
-from apidefgen.stubs.scope import Scope
+from apidefgen.targets.python import Output, Parameter, PythonName, PythonOp
+from apidefgen.targets.python.docs import MemberDocs, member_docs, op_docs
+from apidefgen.targets.python.names import HIDDEN_MODULE
+from apidefgen.targets.python.package.scope import Scope
+from apidefgen.targets.python.signature import format_call
 
 
 class MemberView(NamedTuple):

@@ -1,5 +1,5 @@
 """Turns the Markdown of op docs, as people really write it, into safe HTML."""
 
-from apidefgen.docsite.markup.renderer import Context, render_block, render_inline
+from apidefgen.markup.renderer import Context, render_block, render_inline
 
 __all__ = ["Context", "render_block", "render_inline"]

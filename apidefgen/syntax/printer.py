@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import chain, count
 
-from apidefgen.load.outline import Node, outline
-from apidefgen.load.scalars import shortest_float32
-from apidefgen.load.syntax import Comment
-from apidefgen.load.tree import Block, FieldType, fields_of
+from apidefgen.syntax.outline import Node, outline
+from apidefgen.syntax.scalars import shortest_float32
+from apidefgen.syntax.tokens import Comment
+from apidefgen.syntax.tree import Block, FieldType, fields_of
 
 _INDENT = "  "
 _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "'": r"\'", "\\": r"\\"}

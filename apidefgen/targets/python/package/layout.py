@@ -5,11 +5,11 @@ from pathlib import Path
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.pyapi import PythonApi, PythonName, PythonOp
-from apidefgen.pyapi.names import HIDDEN_MODULE, graph_identifier
-from apidefgen.stubs.scope import Scope
-from apidefgen.stubs.source_text import FILTERS
-from apidefgen.stubs.views import ModuleView, function_view, result_view
+from apidefgen.targets.python import PythonApi, PythonName, PythonOp
+from apidefgen.targets.python.names import HIDDEN_MODULE, graph_identifier
+from apidefgen.targets.python.package.scope import Scope
+from apidefgen.targets.python.package.source_text import FILTERS
+from apidefgen.targets.python.package.views import ModuleView, function_view, result_view
 from apidefgen.templating import Templates
 
 RAW_MODULE = "raw_ops"

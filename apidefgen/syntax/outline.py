@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from apidefgen.load.syntax import Comment, comments
-from apidefgen.load.tree import Block, FieldType
+from apidefgen.syntax.tokens import Comment, comments
+from apidefgen.syntax.tree import Block, FieldType
 
 
 @dataclass(slots=True)

@@ -11,10 +11,10 @@ from typing import Any
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
-from apidefgen.load import scalars
-from apidefgen.load.syntax import SPACE, STRING, read_heredoc
-from apidefgen.load.tree import Block, FieldType, enum_name, fields_of
 from apidefgen.source import Place, Source
+from apidefgen.syntax import scalars
+from apidefgen.syntax.tokens import SPACE, STRING, read_heredoc
+from apidefgen.syntax.tree import Block, FieldType, enum_name, fields_of
 
 MAX_NESTING = 64
 

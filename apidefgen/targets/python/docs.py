@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from apidefgen.model import ArgDef, AttrDef, DType
-from apidefgen.pyapi.functions import PythonOp
-from apidefgen.pyapi.literals import dtype_name, item_literal
-from apidefgen.pyapi.signature import Output, Parameter
+from apidefgen.targets.python.functions import PythonOp
+from apidefgen.targets.python.literals import dtype_name, item_literal
+from apidefgen.targets.python.signature import Output, Parameter
 
 _NOUNS = {
     "string": "string",

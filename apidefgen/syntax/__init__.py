@@ -1,0 +1,1 @@
+"""Protobuf text format with heredocs: the tree, its reader and printer, and edits."""

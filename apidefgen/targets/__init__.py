@@ -1,0 +1,1 @@
+"""The languages in which ops are presented. Each owns its names, checks and rendering."""
