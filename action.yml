@@ -3,8 +3,8 @@ description: Shows what a pull request does to an API of TensorFlow ops, and fai
 
 inputs:
   base:
-    description: The revision to compare with. On a pull request's merge commit, the default is its target.
-    default: HEAD^1
+    description: The revision to compare with. By default, the event says where the change began.
+    default: ""
   config:
     description: The config file. By default, the nearest apidefgen.yaml.
     default: ""
@@ -14,6 +14,9 @@ inputs:
   fail-on:
     description: The mildest severity that fails the step (error, warning, note or never). By default, the config's.
     default: ""
+  allow-unreadable-base:
+    description: Whether to pass a change whose base cannot be read, such as the one that mends it.
+    default: "false"
   comment:
     description: Whether to keep one comment on the pull request up to date. Needs the permission to write pull requests.
     default: "false"
@@ -26,9 +29,7 @@ runs:
   steps:
     - name: Install apidefgen
       shell: bash
-      run: |
-        python3 -m venv "$RUNNER_TEMP/apidefgen"
-        "$RUNNER_TEMP/apidefgen/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
     - name: Review the API
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -37,7 +38,13 @@ runs:
         REVIEW_BASE: ${{ inputs.base }}
         REVIEW_CONFIG: ${{ inputs.config }}
         REVIEW_FAIL_ON: ${{ inputs.fail-on }}
+        REVIEW_ALLOW_UNREADABLE_BASE: ${{ inputs.allow-unreadable-base }}
         REVIEW_COMMENT: ${{ inputs.comment }}
+        REVIEW_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
-        GH_TOKEN: ${{ inputs.token }}
-      run: PATH="$RUNNER_TEMP/apidefgen/bin:$PATH" bash "$GITHUB_ACTION_PATH/action/review.sh"
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
+        BEFORE_PUSH: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+      run: bash "$GITHUB_ACTION_PATH/action/review.sh"
