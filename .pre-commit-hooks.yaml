@@ -1,16 +1,17 @@
-# Both work on the layers that the config names: a repository has other pbtxt files too, and lint
-# needs every layer to judge one file.
+# pre-commit leaves deleted files out of a commit's list, so only `always_run` sees a commit that
+# just deletes an ApiDef.
 - id: apidefgen-fmt
   name: apidefgen fmt
-  description: Puts ApiDef files in canonical form.
-  entry: apidefgen fmt
+  description: Puts the commit's ApiDef files in canonical form.
+  entry: apidefgen hook fmt
   language: python
   files: \.pbtxt$
-  pass_filenames: false
+  always_run: true
+  require_serial: true
 - id: apidefgen-lint
   name: apidefgen lint
   description: Reports what is wrong with the ApiDefs.
-  entry: apidefgen lint
+  entry: apidefgen hook lint
   language: python
-  files: (\.pbtxt|\.pb|(^|/)apidefgen\.yaml)$
-  pass_filenames: false
+  always_run: true
+  pass_filenames: false # It takes every layer to judge one file.

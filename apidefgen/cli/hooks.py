@@ -1,0 +1,88 @@
+"""`hook fmt` and `hook lint`, which `.pre-commit-hooks.yaml` runs.
+
+pre-commit starts a hook at the top of the repository, wherever the projects are, and offers it
+pbtxt files of every kind. These commands choose the projects and files, and run the usual ones.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from apidefgen.cli import authoring, lint, options
+from apidefgen.cli.console import print_failure, say
+from apidefgen.config.settings import CONFIG_NAME, find_config
+from apidefgen.diagnostics import InputError
+from apidefgen.errors import RunError
+
+_PASS_ON_OTHER_FLAGS = {"ignore_unknown_options": True}
+_FLAGS_THAT_NAME_A_PROJECT = {"--config", "--ops"}
+
+
+@click.group(hidden=True)
+def hook() -> None:
+    """The hooks for pre-commit."""
+
+
+@hook.command("fmt")
+@click.argument("paths", nargs=-1, type=options.ANY_PATH)
+@click.option("--config", type=options.FILE)
+@click.option("--ops", multiple=True, expose_value=False)
+@click.option("--layer", "layers", type=options.ANY_PATH, multiple=True)
+@click.option("--check", is_flag=True)
+@click.option("--diff", is_flag=True)
+def fmt_hook(
+    paths: Sequence[Path], config: Path | None, layers: Sequence[Path], check: bool, diff: bool
+) -> None:
+    """Format those of PATHS that are in a layer. A folder among them is taken for a layer."""
+    from apidefgen.load.files import Disk, layer_files
+    from apidefgen.project.loading import read_settings
+
+    layers = [*layers, *(path for path in paths if path.is_dir())]
+    if not layers:
+        configs = [config] if config else _tracked_configs()
+        layers = [layer for each in configs for layer in read_settings(each).layers]
+    in_layers = {Path(file).resolve() for layer in layers for file in layer_files(layer, Disk())}
+    if files := [str(path) for path in paths if path.resolve() in in_layers]:
+        flags = [flag for flag, is_set in {"--check": check, "--diff": diff}.items() if is_set]
+        sys.exit(_exit_code(authoring.fmt, [*flags, "--", *files]))
+    say("None of the files is in a layer.")
+
+
+@hook.command("lint", context_settings=_PASS_ON_OTHER_FLAGS)
+@click.argument("flags", nargs=-1, type=click.UNPROCESSED)
+def lint_hook(flags: Sequence[str]) -> None:
+    """Lint every project of the repository, unless FLAGS name one."""
+    if any(flag.partition("=")[0] in _FLAGS_THAT_NAME_A_PROJECT for flag in flags):
+        sys.exit(_exit_code(lint.lint, flags))
+    runs = [[f"--config={config}", *flags] for config in _tracked_configs()]
+    sys.exit(max(_exit_code(lint.lint, arguments) for arguments in runs))
+
+
+def _tracked_configs() -> list[Path]:
+    """The configs that git tracks. Failing those, the nearest one, which git may ignore."""
+    # Not through `Repository`: in a hook, git's variables name the index that is being committed.
+    command = ["git", "ls-files", "-z", "--", f":(glob)**/{CONFIG_NAME}"]
+    listed = os.fsdecode(subprocess.run(command, capture_output=True).stdout).split("\0")
+    # A sparse checkout lists files that it does not have.
+    if configs := [Path(name) for name in listed if Path(name).is_file()]:
+        return configs
+    if nearest := find_config():
+        return [nearest]
+    raise RunError(
+        f"git tracks no {CONFIG_NAME} here",
+        "add the config with 'git add', or give the hook 'args: [--config, FILE]'",
+    )
+
+
+def _exit_code(command: click.Command, arguments: Sequence[str]) -> int:
+    """Runs another command to its end, so that a failure in one project hides no other's."""
+    try:
+        command.main(arguments, prog_name=f"apidefgen {command.name}")
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    except (InputError, RunError) as error:
+        return print_failure(error)
