@@ -2,7 +2,9 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,8 @@ from apidefgen.source import Place
 #: GitHub shows no more than this many of each level for a step.
 MAX_ANNOTATIONS = 10
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+# In a SARIF message, square brackets make a link and braces a placeholder.
+_SARIF_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def to_json(value: object) -> str:
@@ -73,36 +77,59 @@ def _relative(place: Place, root: Path) -> str:
 
 
 def sarif(findings: Sequence[Diagnostic], rules: Iterable[Rule], root: Path) -> dict[str, Any]:
-    described = [
-        {
-            "id": rule.id,
-            "shortDescription": {"text": rule.id.replace("-", " ").capitalize()},
-            "fullDescription": {"text": rule.reason},
-            "help": {"text": rule.reason},
-            "defaultConfiguration": {"level": rule.severity.value},
-        }
-        for rule in rules
-    ]
-    driver = {"name": "apidefgen", "version": version("apidefgen"), "rules": described}
-    run = {
-        "tool": {"driver": driver},
-        "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(found, root) for found in findings],
+    """A SARIF 2.1.0 log, with paths relative to `root`."""
+    driver = {
+        "name": "apidefgen",
+        "version": version("apidefgen"),
+        "rules": [_sarif_rule(rule) for rule in rules],
     }
+    results = [
+        _sarif_result(found, fingerprint, root)
+        for found, fingerprint in zip(findings, _fingerprints(findings, root), strict=True)
+    ]
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_result(found: Diagnostic, root: Path) -> dict[str, Any]:
-    text = "; ".join(filter(None, [found.message, found.suggestion]))
-    location = {
-        "artifactLocation": {"uri": quote(os.fsencode(_relative(found.place, root)))},
-        "region": {"startLine": found.place.line, "startColumn": found.place.column},
-    }
+def _sarif_rule(rule: Rule) -> dict[str, Any]:
     return {
+        "id": rule.id,
+        "shortDescription": _sarif_message(rule.id.replace("-", " ").capitalize()),
+        "fullDescription": _sarif_message(rule.reason),
+        "help": _sarif_message(rule.reason),
+        "defaultConfiguration": {"level": rule.severity.value},
+    }
+
+
+def _sarif_result(found: Diagnostic, fingerprint: str, root: Path) -> dict[str, Any]:
+    result = {
         "ruleId": found.rule,
         "level": found.severity.value,
-        # In a SARIF message, square brackets make a link.
-        "message": {"text": text.replace("[", "\\[").replace("]", "\\]")},
-        "locations": [{"physicalLocation": location}],
+        "message": _sarif_message("; ".join(filter(None, [found.message, found.suggestion]))),
+        "locations": [_sarif_location(found.place, root)],
+        "partialFingerprints": {"apidefgen/v1": fingerprint},
     }
+    if found.other_place:
+        other = _sarif_location(found.other_place, root)
+        result["relatedLocations"] = [other | {"message": _sarif_message("the other one is here")}]
+    return result
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    return {"text": text.translate(_SARIF_ESCAPES)}
+
+
+def _sarif_location(place: Place, root: Path) -> dict[str, Any]:
+    region = {"startLine": place.line, "startColumn": place.column}
+    uri = quote(os.fsencode(_relative(place, root)))
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+
+def _fingerprints(findings: Iterable[Diagnostic], root: Path) -> Iterator[str]:
+    """Identifies each finding without its line. Those that are alike are numbered in order."""
+    seen: Counter[str] = Counter()
+    for found in findings:
+        identity = json.dumps([_relative(found.place, root), found.rule, found.op, found.subject])
+        seen[identity] += 1
+        yield f"{sha256(identity.encode()).hexdigest()[:32]}:{seen[identity]}"
