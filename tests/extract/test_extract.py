@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ def test_several_libraries_give_one_sorted_op_list_with_docs(
 ):
     libraries = [compile_library(TWO_OPS), blend_library, blend_library]
     workspace.run("extract", *(f"--library={each}" for each in libraries), "--out", out)
-    content = Path(out).read_bytes()
+    content = re.sub(rb"# apidefgen.*\n", b"", Path(out).read_bytes())
     assert content.index(b"Acme>Blend") < content.index(b"Alpha") < content.index(b"Zulu")
     assert "Comes last." in workspace.run("explain", "Zulu", "--ops", out).stdout
 
