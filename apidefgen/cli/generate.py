@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -122,14 +122,24 @@ def _generate(settings: Settings, check: bool) -> None:
             plans.append(plan_site(project, on_page))
     if len({plan.folder.resolve() for plan in plans}) < len(plans):
         raise RunError(f"the package and the site are both in {plans[0].folder}", "move one 'out'")
+    carry_out(plans, check=check)
+
+
+def carry_out(plans: Sequence[OutputPlan], *, check: bool) -> None:
+    """Writes the outputs. With `check`, only lists what is stale, and exits 1 if anything is."""
+    if check:
+        for plan in plans:
+            _print_staleness(plan)
+        if any(plan.is_stale for plan in plans):
+            sys.exit(FOUND_PROBLEMS)
+        return
     for plan in plans:
-        (_print_staleness if check else _write)(plan)
-    if check and any(plan.to_write or plan.to_remove for plan in plans):
-        sys.exit(FOUND_PROBLEMS)
+        plan.check_nothing_is_in_the_way()
+    for plan in plans:
+        _print_changes(plan.apply())
 
 
-def _write(plan: OutputPlan) -> None:
-    plan.apply()
+def _print_changes(plan: OutputPlan) -> None:
     unchanged = len(plan.files) - len(plan.to_write)
     removed = f", {len(plan.to_remove):,} removed" if plan.to_remove else ""
     written = counted(len(plan.to_write), "file")

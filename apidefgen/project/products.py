@@ -4,10 +4,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from apidefgen.config.settings import Settings
 from apidefgen.errors import RunError
-from apidefgen.output import OutputPlan, check_is_ours, plan_output
+from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output
 from apidefgen.project.loading import Project
 from apidefgen.targets.python.package import render_package
+from apidefgen.targets.python.package.shadowing import check_no_module_is_shadowed
 
 
 def package_files(project: Project) -> dict[str, bytes]:
@@ -37,7 +39,10 @@ def package_files(project: Project) -> dict[str, bytes]:
 
 def plan_package(project: Project) -> OutputPlan:
     folder = project.settings.stubs.out / project.settings.package
-    return plan_output(folder, package_files(project))
+    inputs = input_paths(project.settings)
+    plan = plan_output(folder, package_files(project), product=PACKAGE, inputs=inputs)
+    check_no_module_is_shadowed(plan)
+    return plan
 
 
 def plan_site(project: Project, on_page: Callable[[int], None] | None = None) -> OutputPlan:
@@ -45,6 +50,11 @@ def plan_site(project: Project, on_page: Callable[[int], None] | None = None) ->
     from apidefgen.docsite.standalone import render_site  # MkDocs is slow to import.
 
     check_is_ours(project.settings.docs.out)
-    return plan_output(
-        project.settings.docs.out, render_site(project.api, project.settings, on_page)
-    )
+    files = render_site(project.api, project.settings, on_page)
+    inputs = input_paths(project.settings)
+    return plan_output(project.settings.docs.out, files, product=SITE, inputs=inputs)
+
+
+def input_paths(settings: Settings) -> list[Path]:
+    """The files and folders that generating reads."""
+    return [*settings.watched_paths, *settings.libraries]

@@ -1,0 +1,16 @@
+"""Writes files without harming anyone else's, or a previous run's on failure."""
+
+from apidefgen.output.plan import OutputPlan, check_is_ours, plan_output
+from apidefgen.output.record import PACKAGE, RECORD, SITE, read_record
+from apidefgen.output.staging import replace_files
+
+__all__ = [
+    "PACKAGE",
+    "RECORD",
+    "SITE",
+    "OutputPlan",
+    "check_is_ours",
+    "plan_output",
+    "read_record",
+    "replace_files",
+]
