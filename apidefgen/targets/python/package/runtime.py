@@ -12,6 +12,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, Union
 
@@ -33,9 +34,10 @@ if TYPE_CHECKING:
     Tensor: TypeAlias = tf.Tensor
     Operation: TypeAlias = tf.Operation
     _DType: TypeAlias = tf.DType
+    _IndexedSlices: TypeAlias = tf.IndexedSlices
     _TensorShape: TypeAlias = tf.TensorShape
 else:
-    Tensor = Operation = _DType = _TensorShape = Any
+    Tensor = Operation = _DType = _IndexedSlices = _TensorShape = Any
 
     def deprecated(message):
         """PEP 702's decorator, which the standard library has only from Python 3.13."""
@@ -43,7 +45,7 @@ else:
         def mark(function):
             @functools.wraps(function)
             def warn_and_call(*args, **kwargs):
-                warnings.warn(message, DeprecationWarning, stacklevel=2)
+                _warn_caller(message)
                 return function(*args, **kwargs)
 
             warn_and_call.__deprecated__ = message
@@ -65,17 +67,18 @@ class _NumPyDType(Protocol):
     def itemsize(self) -> int: ...
 
 
-#: A tensor, a variable, an array, a scalar, or nested lists of those.
+_Scalar: TypeAlias = bool | int | float | complex | str | bytes
+#: A tensor, a variable, a gradient, an array, a scalar, or nested lists of those.
 TensorLike: TypeAlias = Union[  # noqa: UP007
-    Tensor, _Array, _TensorShape, bool, int, float, complex, str, bytes, Sequence["TensorLike"]
+    Tensor, _IndexedSlices, _Array, _TensorShape, _Scalar, Sequence["TensorLike"]
 ]
 #: What `tf.as_dtype` takes: `tf.int32`, `"int32"`, `np.int32`.
 DTypeLike: TypeAlias = _DType | _NumPyDType | type | str | int
-#: None stands for an unknown size, or in place of the whole shape for an unknown rank.
+#: None or -1 is an unknown size. None in place of the whole shape is an unknown rank.
 ShapeLike: TypeAlias = _TensorShape | Sequence[int | None] | None
 #: A constant, or a `TensorProto`. A string is a `TensorProto` in text format.
 TensorValue: TypeAlias = TensorLike | _Message
-#: A concrete function, its name, or a `NameAttrList`. Bytes are a serialized `NameAttrList`.
+#: A concrete function, its name, or a `NameAttrList`, which may be serialized.
 FunctionLike: TypeAlias = Callable[..., Any] | _Message | str | bytes
 
 
@@ -105,6 +108,7 @@ class _TensorFlow:
 
 _tensorflow = functools.cache(_TensorFlow)
 _libraries_to_load: list[str] = []
+_gradient_modules: list[str] = []
 _libraries_lock = threading.Lock()
 
 
@@ -114,8 +118,24 @@ def use_libraries(*paths: str) -> None:
     _libraries_to_load.extend(os.path.normpath(os.path.join(folder, path)) for path in paths)
 
 
+def use_gradients(*modules: str) -> None:
+    """Names the modules to import at the first call, relative to this package."""
+    _gradient_modules.extend(modules)
+
+
 def load_libraries() -> None:
-    """Loads the op libraries now. Call it before loading a SavedModel that uses their ops."""
+    """Loads the op libraries and their gradients now, as a SavedModel with their ops needs."""
+    _load_op_libraries()
+    _register_gradients()
+
+
+def _register_gradients() -> None:
+    # Python runs a module once, and makes other threads wait until it has finished.
+    for module in _gradient_modules:
+        importlib.import_module(f".{module}", __package__)
+
+
+def _load_op_libraries() -> None:
     load_library = _tensorflow().api.load_library
     with _libraries_lock:
         while _libraries_to_load:
@@ -130,13 +150,13 @@ def load_libraries() -> None:
 
 
 class _Op:
-    """One op of the installed TensorFlow. Inputs come in the OpDef's order, under its names."""
+    """One op of the installed TensorFlow, and how to call it with what this package passes."""
 
-    def __init__(self, name: str, inputs: dict[str, Any], attrs: dict[str, Any]) -> None:
+    def __init__(self, name: str, input_names: Sequence[str], attr_names: Sequence[str]) -> None:
         self.tf = tf = _tensorflow()
         # If another package has loaded the op, a second copy of its library would clash.
         if tf.find_op_def(name) is None:
-            load_libraries()
+            _load_op_libraries()
         self.name = name
         self.op_def = op_def = tf.find_op_def(name)
         if op_def is None:
@@ -144,32 +164,122 @@ class _Op:
                 f"the op {name} is neither in TensorFlow {tf.api.__version__} nor in a loaded "
                 f"library; generate {__package__} with the --library that defines it"
             )
+        _register_gradients()
+        self.input_names = [arg.name for arg in op_def.input_arg]
+        if list(input_names) != self.input_names:
+            different = set(input_names) ^ set(self.input_names)
+            raise self._mismatch(", ".join(sorted(different)) or "the order of its inputs")
         self.attr_defs = {attr.name: attr for attr in op_def.attr}
-        unknown = attrs.keys() - self.attr_defs.keys()
-        unknown |= inputs.keys() ^ {arg.name for arg in op_def.input_arg}
-        if unknown:
-            raise RuntimeError(
-                f"the installed op {name} differs in {', '.join(sorted(unknown))} from the one "
-                f"that {__package__} was generated for; extract its OpList and generate again"
-            )
+        #: What the package passes and an older TensorFlow lacks.
+        self.absent_attrs = [each for each in attr_names if each not in self.attr_defs]
+        #: The defaults of what a newer TensorFlow has gained. Its gradients ask for them.
+        self.gained_attrs = self._defaults_of_other_attrs(attr_names)
         self.graph_only = ""
         if any(arg.is_ref for arg in chain(op_def.input_arg, op_def.output_arg)):
             self.graph_only = "reference tensors"
-        elif "tensor" in map(self._kind, attrs):
+        elif "tensor" in map(self._kind, self.attr_defs.keys() & attr_names):
             self.graph_only = "tensor-valued attrs"
-        plain = {"string", "int", "float", "bool", "type"}
-        self.has_plain_attrs = all(self._kind(attr_name) in plain for attr_name in attrs)
+        #: Whether the package's arguments are, one for one, those of TensorFlow's fast path.
+        self.is_direct = not (self.graph_only or self.absent_attrs or self.gained_attrs)
+        #: For each attr that the fast path may not take as it is, its position and a converter.
+        self.converters = [
+            (len(input_names) + 2 * index + 1, _FAST_CONVERTERS[self.attr_defs[each].type])
+            for index, each in enumerate(attr_names)
+            if self.is_direct and self.attr_defs[each].type in _FAST_CONVERTERS
+        ]
+
+    def _mismatch(self, what: str) -> RuntimeError:
+        return RuntimeError(
+            f"the installed op {self.name} differs in {what} from the one "
+            f"that {__package__} was generated for; extract its OpList and generate again"
+        )
 
     def _kind(self, attr_name: str) -> str:
         return str(self.attr_defs[attr_name].type).removeprefix("list(").removesuffix(")")
 
+    def _defaults_of_other_attrs(self, passed: Sequence[str]) -> dict[str, Any]:
+        known = set(passed)
+        for arg in self.op_def.input_arg:
+            known.update((arg.type_attr, arg.number_attr, arg.type_list_attr))
+        defaults: dict[str, Any] = {}
+        for name, attr in self.attr_defs.items():
+            if name in known:
+                continue
+            if not attr.HasField("default_value"):
+                raise self._mismatch(name)
+            default = attr.default_value
+            if attr.type.startswith("list("):
+                defaults[name] = [item for _, items in default.list.ListFields() for item in items]
+            else:
+                defaults[name] = getattr(default, default.WhichOneof("value"))
+        return defaults
+
+    def installed_attrs(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """The attrs of the installed op, in the forms that TensorFlow takes."""
+        attrs = {**attrs, **self.gained_attrs}
+        for name in self.absent_attrs:
+            # By TensorFlow's rules, the default of a new attr means what the op did without it.
+            _, defaults = _GENERATED_FOR[self.name]
+            if name not in defaults or not _is_default(attrs.pop(name), defaults[name]):
+                raise self._mismatch(name)
+        if self.name in ("Const", "HostConst"):
+            attrs["value"] = _constant(attrs["value"], attrs["dtype"])
+        return {
+            name: [self._convert_attr(name, item) for item in self._as_list(name, value)]
+            if self.attr_defs[name].type.startswith("list(")
+            else self._convert_attr(name, value)
+            for name, value in attrs.items()
+        }
+
+    def _convert_attr(self, name: str, value: Any) -> Any:
+        execute = self.tf.execute
+        match self._kind(name):
+            case "func":
+                return _function(value)
+            case "shape":
+                return self.tf.api.TensorShape(execute.make_shape(_shape(value), name))
+            case "tensor" if not isinstance(value, str):
+                return self.tf.api.make_tensor_proto(value)
+            case "string":
+                return execute.make_str(value, name)
+            case kind:
+                return getattr(execute, f"make_{kind}")(value, name)
+
+    def run(self, name: str | None, arguments: Sequence[Any]) -> Any:
+        """Runs the op, or adds it to a graph. `arguments` are as `_call` takes them."""
+        tf, count = self.tf, len(self.input_names)
+        inputs = dict(zip(self.input_names, arguments, strict=False))
+        attrs = self.installed_attrs(
+            dict(zip(arguments[count::2], arguments[count + 1 :: 2], strict=True))
+        )
+        context = tf.context.context()
+        if not context.executing_eagerly():
+            return self.run_in_graph(inputs, attrs, name)
+        if self.graph_only:
+            raise RuntimeError(
+                f"{self.name} works on {self.graph_only}, which exist only in a graph: "
+                "call it under `with tf.Graph().as_default():`"
+            )
+        if not self.is_direct:  # Otherwise `_call` has tried this already.
+            try:
+                flat_attrs = chain(*attrs.items())
+                return tf.fast_path(context, self.name, name, *inputs.values(), *flat_attrs)
+            except tf.core._NotOkStatusException as error:
+                tf.ops.raise_from_not_ok_status(error, name)
+            except tf.core._FallbackException:
+                pass
+        try:
+            return self.run_eagerly(context, inputs, attrs, name)
+        except tf.core._SymbolicException:  # An input belongs to a graph that is being built.
+            return self.run_in_graph(inputs, attrs, name)
+
     def run_eagerly(
         self, context: Any, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None
     ) -> Any:
-        """The way for values that the fast path does not take."""
+        """Runs the op on values that the fast path does not take."""
         execute = self.tf.execute
         tensors, inferred = self._convert_inputs(context, inputs)
-        attrs = {**self.convert_attrs(attrs), **inferred}
+        attrs = {**attrs, **inferred}
         lengths = [
             attrs[arg.number_attr]
             if arg.number_attr
@@ -226,7 +336,8 @@ class _Op:
         return list(chain(*values.values())), inferred
 
     def run_in_graph(self, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None) -> Any:
-        arguments = {**inputs, **self.convert_attrs(attrs)}
+        """Adds the op to the graph of its inputs, or else to the default graph."""
+        arguments = {**inputs, **attrs}
         for taken in arguments.keys() & {"name", "op_type_name"}:
             arguments[f"{taken}_"] = arguments.pop(taken)  # TensorFlow looks there too.
         name = name or self.name.lstrip("_")  # An op's name may start so, but not a node's.
@@ -235,34 +346,88 @@ class _Op:
             recorded = [(attr, operation.get_attr(attr)) for attr in self.attr_defs]
             flat_attrs = tuple(chain(*recorded))
             self.tf.execute.record_gradient(self.name, operation.inputs, flat_attrs, list(outputs))
-        return _nest(outputs, lengths) if self.op_def.output_arg else operation
-
-    def convert_attrs(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        return {
-            name: [self._convert_attr(name, item) for item in self._as_list(name, value)]
-            if self.attr_defs[name].type.startswith("list(")
-            else self._convert_attr(name, value)
-            for name, value in attrs.items()
-        }
-
-    def _convert_attr(self, name: str, value: Any) -> Any:
-        kind, api = self._kind(name), self.tf.api
-        if kind == "func":
-            is_serialized = isinstance(value, bytes)
-            return api.compat.v1.NameAttrList.FromString(value) if is_serialized else value
-        if kind == "shape":
-            # Not None for an unknown rank, which TensorFlow would take for "the default".
-            return api.TensorShape(self.tf.execute.make_shape(value, name))
-        if kind == "tensor" and not isinstance(value, str):
-            return api.make_tensor_proto(value)
-        return getattr(self.tf.execute, "make_str" if kind == "string" else f"make_{kind}")(
-            value, name
-        )
+        # With no tensor to fetch, only the operation lets a session run a stateful op.
+        if not lengths or (len(lengths) == 1 and not outputs and self.op_def.is_stateful):
+            return operation
+        return _nest(outputs, lengths)
 
     def _as_list(self, name: str, value: Any) -> list[Any]:
-        if not isinstance(value, Sequence) or isinstance(value, str | bytes):
+        if not _is_list(value):
             raise TypeError(f"{self.name}: expected a list for '{name}', not {value!r}")
-        return list(value)  # pyright: ignore[reportUnknownArgumentType]
+        return list(value)
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    """Whether a value means the same as a default that is spelt as in a signature."""
+    if isinstance(value, _tensorflow().api.TensorShape):
+        value = None if value.rank is None else value.as_list()
+    if _is_list(default):
+        fits = _is_list(value) and len(value) == len(default)
+        return fits and all(map(_is_default, value, default))
+    if default is None:  # An unknown size or rank.
+        return value is None or value == -1
+    if isinstance(default, str) and isinstance(value, bytes):
+        return value == default.encode()
+    if isinstance(default, str) and not isinstance(value, str):
+        with suppress(TypeError):
+            value = _tensorflow().api.as_dtype(value).name
+    return bool(value == default)
+
+
+def _constant(value: Any, dtype: Any) -> Any:
+    """The value as a `TensorProto` of that dtype. A mismatch would abort the process later."""
+    tf = _tensorflow()
+    dtype = tf.api.as_dtype(dtype)
+    if isinstance(value, str):
+        tensor = tf.execute.make_tensor(value, "value")
+    else:
+        tensor = tf.api.make_tensor_proto(value, dtype)
+    if tensor.dtype != dtype.as_datatype_enum:
+        found = tf.api.as_dtype(tensor.dtype).name
+        raise TypeError(f"the constant's value is of type {found}, but its dtype is {dtype.name}")
+    return tensor
+
+
+@functools.cache
+def _dtype_number(name: str) -> Any:
+    return _tensorflow().execute.make_type(name, "dtype")
+
+
+def _dtype(value: Any) -> Any:
+    return _dtype_number(value) if isinstance(value, str) else value
+
+
+def _shape(value: Any) -> Any:
+    if value is None:  # TensorFlow would take None for "the default".
+        return _tensorflow().api.TensorShape(None)
+    if isinstance(value, list | tuple) and -1 in value:
+        return [None if size == -1 else size for size in value]
+    return value
+
+
+def _function(value: Any) -> Any:
+    # A function's name is bytes too, but does not start with the tag of a field.
+    if isinstance(value, bytes) and value.startswith((b"\x0a", b"\x12")):
+        return _tensorflow().api.compat.v1.NameAttrList.FromString(value)
+    return value
+
+
+def _each(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda items: [convert(item) for item in items] if _is_list(items) else items
+
+
+_FAST_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "type": _dtype,
+    "shape": _shape,
+    "func": _function,
+    "list(type)": _each(_dtype),
+    "list(shape)": _each(_shape),
+    "list(func)": _each(_function),
+}
 
 
 def _split(items: Sequence[Any], lengths: Sequence[int]) -> list[list[Any]]:
@@ -280,46 +445,101 @@ def _nest(outputs: Sequence[Any], lengths: Sequence[int | None]) -> Any:
 _ops: dict[str, _Op] = {}
 
 
-def _run(op_name: str, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None) -> Any:
-    op = _ops.get(op_name) or _ops.setdefault(op_name, _Op(op_name, inputs, attrs))
+def _call(op_name: str, name: str | None, *arguments: Any) -> Any:
+    """Runs an op. `arguments` are its inputs in the OpDef's order, then attrs' names and values.
+
+    That is the form that TensorFlow's fast path takes, so the usual eager call only passes it on.
+    """
+    try:
+        op = _ops[op_name]
+    except KeyError:
+        op = None
+    if op is None:  # Outside the handler, or its errors would show the KeyError as their cause.
+        input_names, _ = _GENERATED_FOR[op_name]
+        op = _ops[op_name] = _Op(op_name, input_names, arguments[len(input_names) :: 2])
     tf = op.tf
     context = tf.context._context or tf.context.context()  # Spares a call, once there is one.
-    if not context._thread_local_data.is_eager:
-        return op.run_in_graph(inputs, attrs, name)
-    if op.graph_only:
-        raise RuntimeError(
-            f"{op_name} works on {op.graph_only}, which exist only in a graph: "
-            "call it under `with tf.Graph().as_default():`"
-        )
-    arguments: tuple[Any, ...] = (context, op_name, name, *inputs.values())
-    for name_and_value in (attrs if op.has_plain_attrs else op.convert_attrs(attrs)).items():
-        arguments += name_and_value  # For so few, this is faster than `chain`.
-    try:
-        return tf.fast_path(*arguments)
-    except tf.core._NotOkStatusException as error:
-        tf.ops.raise_from_not_ok_status(error, name)
-    except tf.core._FallbackException:
-        pass
-    try:
-        return op.run_eagerly(context, inputs, attrs, name)
-    except tf.core._SymbolicException:  # An input belongs to a graph that is being built.
-        return op.run_in_graph(inputs, attrs, name)
+    if op.is_direct and context._thread_local_data.is_eager:
+        values: Any = arguments
+        if op.converters:
+            values = list(arguments)
+            for position, convert in op.converters:
+                values[position] = convert(values[position])
+        try:
+            return tf.fast_path(context, op_name, name, *values)
+        except tf.core._NotOkStatusException as error:
+            tf.ops.raise_from_not_ok_status(error, name)
+        except tf.core._FallbackException:
+            pass
+    return op.run(name, arguments)
 
 
+def _run(op_name: str, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None) -> Any:
+    """Runs an op on inputs and attrs by name, which is handier in a template, and slower."""
+    _GENERATED_FOR.setdefault(op_name, (tuple(inputs), {}))
+    return _call(op_name, name, *inputs.values(), *chain(*attrs.items()))
+
+
+_Result = TypeVar("_Result")
 _Result_co = TypeVar("_Result_co", covariant=True)
 
 
-class _Runner(Protocol[_Result_co]):
+class _Call(Protocol[_Result_co]):
+    def __call__(self, op_name: str, name: str | None, *arguments: Any) -> _Result_co: ...
+
+
+class _Run(Protocol[_Result_co]):
     def __call__(
         self, op_name: str, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None
     ) -> _Result_co: ...
 
 
-# One function, typed by what the op returns.
-run: _Runner[Tensor] = _run
-run_for_list: _Runner[list[Tensor]] = _run
-run_for_several: _Runner[Sequence[Any]] = _run
-run_for_effect: _Runner[Operation | None] = _run
+# Two functions, each typed by what the op returns.
+call: _Call[Tensor] = _call
+call_for_list: _Call[list[Tensor]] = _call
+call_for_several: _Call[Sequence[Any]] = _call
+call_for_effect: _Call[Operation | None] = _call
+run: _Run[Tensor] = _run
+run_for_list: _Run[list[Tensor]] = _run
+run_for_several: _Run[Sequence[Any]] = _run
+run_for_effect: _Run[Operation | None] = _run
+
+
+def former_keywords(
+    function_name: str, current_names: dict[str, str]
+) -> Callable[[Callable[..., _Result]], Callable[..., _Result]]:
+    """A decorator that lets a function take its parameters' former names too, with a warning."""
+
+    def decorate(function: Callable[..., _Result]) -> Callable[..., _Result]:
+        positional = function.__code__.co_varnames[: function.__code__.co_argcount]
+
+        @functools.wraps(function)
+        def rename_and_call(*args: Any, **kwargs: Any) -> _Result:
+            for former, current in current_names.items():
+                if former not in kwargs:
+                    continue
+                if current in kwargs or current in positional[: len(args)]:
+                    raise TypeError(
+                        f"{function_name}() got both '{current}' and its former name '{former}'"
+                    )
+                kwargs[current] = kwargs.pop(former)
+                _warn_caller(
+                    f"The keyword '{former}' of {function_name} is deprecated. "
+                    f"Use '{current}' instead."
+                )
+            return function(*args, **kwargs)
+
+        return rename_and_call
+
+    return decorate
+
+
+def _warn_caller(message: str) -> None:
+    """Gives a DeprecationWarning at the nearest line outside this module."""
+    level = 2
+    while sys._getframe(level - 1).f_globals is globals():
+        level += 1
+    warnings.warn(message, DeprecationWarning, stacklevel=level)
 
 
 def skip_autograph(module_name: str) -> None:
@@ -328,3 +548,7 @@ def skip_autograph(module_name: str) -> None:
     for name in namespace["__all__"]:
         if callable(namespace[name]):
             namespace[name].autograph_info__ = None
+
+
+#: For each op as this package knows it, the names of its inputs and the OpDef's defaults.
+_GENERATED_FOR: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {}
