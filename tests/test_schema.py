@@ -8,37 +8,66 @@ from apidefgen.schema import new_message
 from tests.support import ROOT, run_process
 
 
-def outline(descriptor, seen):
-    """Every field by its path, with all that the wire and the text depend on."""
-    if descriptor.full_name in seen:
-        return {}
-    fields = {}
-    for field in descriptor.fields:
-        values = field.enum_type.values if field.enum_type else ()
+def assert_agrees(ours, theirs, seen):
+    """Each of our fields must have all that the wire and the text depend on as theirs has."""
+
+    def facts(field):
         repeated = field.is_repeated if hasattr(field, "is_repeated") else field.label == 3
-        fields[field.name,] = field.number, field.type, repeated
-        fields |= {(field.name, value.name): value.number for value in values}
-        if field.message_type:
-            inner = outline(field.message_type, {*seen, descriptor.full_name})
-            fields |= {(field.name, *path): facts for path, facts in inner.items()}
-    return fields
+        return field.number, field.type, repeated
+
+    def enum_values(field):
+        return {(each.name, each.number) for each in getattr(field.enum_type, "values", ())}
+
+    seen.add((ours.full_name, theirs.full_name))
+    for field in ours.fields:
+        other = theirs.fields_by_name[field.name]
+        assert facts(field) == facts(other), field.full_name
+        assert enum_values(field) <= enum_values(other), field.full_name
+        inner, other_inner = field.message_type, other.message_type
+        if inner and (inner.full_name, other_inner.full_name) not in seen:
+            assert_agrees(inner, other_inner, seen)
 
 
 def test_our_schema_agrees_with_tensorflows(tf):
     from tensorflow.core.framework import api_def_pb2, op_def_pb2
+    from tensorflow.core.protobuf import config_pb2, saved_model_pb2
+    from tensorflow.core.util import event_pb2
+    from tensorflow.python.framework import cpp_shape_inference_pb2
 
-    for theirs in (api_def_pb2.ApiDefs, op_def_pb2.OpList):
-        ours = outline(new_message(theirs.DESCRIPTOR.name).DESCRIPTOR, set())
-        assert ours.items() <= outline(theirs.DESCRIPTOR, set()).items()
+    for theirs in (
+        api_def_pb2.ApiDefs,
+        op_def_pb2.OpList,
+        saved_model_pb2.SavedModel,
+        config_pb2.RunMetadata,
+        event_pb2.Event,
+        cpp_shape_inference_pb2.CppShapeInferenceResult,
+    ):
+        assert_agrees(new_message(theirs.DESCRIPTOR.name).DESCRIPTOR, theirs.DESCRIPTOR, set())
+
+
+def test_ops_load_without_the_schema_of_models():
+    script = (
+        "from apidefgen import schema\n"
+        "for name in 'OpList', 'GraphDef':\n"
+        "    schema.new_message(name)\n"
+        "    print(schema._add_to_pool.cache_info().currsize)\n"
+    )
+    assert run_process(sys.executable, "-c", script, cwd=ROOT).stdout.split() == ["1", "2"]
 
 
 @pytest.mark.skipif(not shutil.which("protoc"), reason="protoc is not installed")
-def test_the_compiled_schema_is_up_to_date(tmp_path):
+@pytest.mark.parametrize(
+    ("compiled", "sources"),
+    [
+        ("descriptors.binpb", ["values.proto", "op_def.proto", "api_def.proto"]),
+        ("models.binpb", ["graph.proto", "run.proto"]),
+    ],
+)
+def test_the_compiled_schema_is_up_to_date(compiled, sources, tmp_path):
     folder, fresh = ROOT / "apidefgen/schema", tmp_path / "fresh"
-    sources = ["values.proto", "op_def.proto", "api_def.proto"]
     run_process("protoc", f"--descriptor_set_out={fresh}", *sources, cwd=folder)
     parse = descriptor_pb2.FileDescriptorSet.FromString
-    assert parse(fresh.read_bytes()) == parse((folder / "descriptors.binpb").read_bytes())
+    assert parse(fresh.read_bytes()) == parse((folder / compiled).read_bytes())
 
 
 @pytest.mark.parametrize("order", ["tensorflow(); ours()", "ours(); tensorflow()"])

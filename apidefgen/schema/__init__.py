@@ -1,4 +1,7 @@
-"""The protobuf schema of OpLists and ApiDefs, compiled from the .proto files beside this one."""
+"""Our protobuf schema, compiled from the .proto files beside this one.
+
+It comes in two parts, so that only the commands that read models pay for loading their messages.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -6,22 +9,30 @@ from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
+_OPS_AND_API_DEFS, _MODELS = "descriptors.binpb", "models.binpb"
 
-@cache
-def _compiled_files() -> list[descriptor_pb2.FileDescriptorProto]:
-    compiled = Path(__file__).with_name("descriptors.binpb").read_bytes()
-    return list(descriptor_pb2.FileDescriptorSet.FromString(compiled).file)
-
-
-@cache
-def _pool() -> descriptor_pool.DescriptorPool:
-    # A private pool cannot clash with TensorFlow's, and needs no version-bound generated code.
-    pool = descriptor_pool.DescriptorPool()
-    for file in _compiled_files():
-        pool.AddSerializedFile(file.SerializeToString())
-    return pool
+# A private pool cannot clash with TensorFlow's, and needs no version-bound generated code.
+_POOL = descriptor_pool.DescriptorPool()
 
 
 def new_message(name: str) -> Any:
-    """An empty message of the named type, such as `ApiDefs`."""
-    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"apidefgen.{name}"))()
+    """An empty message of the named type, such as `ApiDefs` or `GraphDef`."""
+    return _message_class(f"apidefgen.{name}")()
+
+
+@cache
+def _message_class(full_name: str) -> Any:
+    _add_to_pool(_OPS_AND_API_DEFS)
+    try:
+        descriptor = _POOL.FindMessageTypeByName(full_name)
+    except KeyError:
+        _add_to_pool(_MODELS)
+        descriptor = _POOL.FindMessageTypeByName(full_name)
+    return message_factory.GetMessageClass(descriptor)
+
+
+@cache
+def _add_to_pool(compiled_file: str) -> None:
+    compiled = Path(__file__).with_name(compiled_file).read_bytes()
+    for file in descriptor_pb2.FileDescriptorSet.FromString(compiled).file:
+        _POOL.AddSerializedFile(file.SerializeToString())

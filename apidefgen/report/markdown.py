@@ -1,0 +1,36 @@
+"""Makes users' text safe to stand in Markdown that GitHub will show."""
+
+import html
+import re
+
+from apidefgen.report.terminal import printable
+
+_MAX_LENGTH = 1000
+# An underscore between letters is never emphasis, and names are full of them.
+_PUNCTUATION = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+# GitHub finds mentions, references, emoji and addresses after rendering, when escapes are gone.
+_MAGIC = re.compile(r"@|#(?=\d)|:(?=[\w+/-]+[:/])|\bwww(?=\.)|\bGH(?=-\d)", re.IGNORECASE)
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+def line(value: object) -> str:
+    """One line of bounded length, fit for a fenced block."""
+    whole = str(value)
+    return printable(whole if len(whole) <= _MAX_LENGTH else f"{whole[:_MAX_LENGTH]}...")
+
+
+def text(value: object) -> str:
+    """Plain text, fit for a paragraph or a table's cell. It must not start a line."""
+    inert = _MAGIC.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", line(value))
+    return _PUNCTUATION.sub(r"\\\g<0>", html.escape(inert, quote=False))
+
+
+def code(value: object) -> str:
+    """A code span."""
+    content = line(value)
+    fence = "`" * (1 + max(map(len, re.findall(r"`+", content)), default=0))
+    return f"{fence} {content} {fence}" if "`" in content else f"`{content}`"
+
+
+#: The three, as filters for templates.
+FILTERS = {"line": line, "text": text, "code": code}
