@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from apidefgen.config.settings import Settings, package_name_problem
-from apidefgen.diagnostics import Diagnostics, InputError, in_file_order
+from apidefgen.config.checks import package_name
+from apidefgen.config.settings import Settings
+from apidefgen.diagnostics import InputError, in_file_order
 from apidefgen.errors import ApiDefGenError, RunError
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.project.products import package_files
 from apidefgen.resolve.export import serialize
-from apidefgen.targets.python.collisions import check_collisions
 from apidefgen.targets.python.docs import op_docs
 
 __all__ = ["Api", "ApiDefGenError", "InputError", "Op", "RunError", "load_api", "load_config"]
@@ -42,13 +42,13 @@ class Api:
     """Ops with their layers applied. Get one from `load_api` or `load_config`."""
 
     def __init__(self, settings: Settings) -> None:
-        self._project = load_project(settings, check_python_names=False)
+        self._project = load_project(settings)
         self._project.diagnostics.raise_errors()
 
     @property
     def op_names(self) -> tuple[str, ...]:
         """The graph names, sorted, skipped ops included."""
-        return tuple(self._project.api.ops)
+        return tuple(self._project.python.ops)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -57,7 +57,7 @@ class Api:
 
     def op(self, name: str) -> Op:
         """Looks an op up by graph name or Python name. Raises RunError if there is none."""
-        op = self._project.api.find(name)
+        op = self._project.python.find(name)
         return Op(
             op.name,
             op.resolved.visibility.value,
@@ -69,13 +69,11 @@ class Api:
 
     def resolve(self, format: Literal["pbtxt", "json", "binary"] = "pbtxt") -> bytes:
         """The merged `ApiDefs` message, as `apidefgen resolve` prints it."""
-        return serialize((op.resolved for op in self._project.api.ops.values()), format)
+        return serialize((op.resolved for op in self._project.python.ops.values()), format)
 
     def render_stubs(self) -> dict[str, bytes]:
         """The package's files by relative path. Raises InputError if Python names collide."""
-        collisions = Diagnostics()
-        check_collisions(self._project.api, collisions)
-        collisions.raise_errors()
+        self._project.python_diagnostics.raise_errors()
         return package_files(self._project)
 
 
@@ -87,8 +85,8 @@ def load_api(
     api_version: int | None = None,
 ) -> Api:
     """Loads OpLists and applies the layers in order. Raises InputError or RunError."""
-    if problem := package_name_problem(package):
-        raise RunError(problem)
+    if refusal := package_name(package):
+        raise RunError(*refusal)
     return Api(
         Settings(ops=_paths(ops), layers=_paths(layers), package=package, api_version=api_version)
     )

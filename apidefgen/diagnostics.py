@@ -3,12 +3,29 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 from apidefgen.errors import ApiDefGenError
 from apidefgen.rules import Rule, Severity
 from apidefgen.source import Place
 
 _MAX_SUGGESTIONS = 200
+
+
+class Edit(NamedTuple):
+    """New text for a range of a file."""
+
+    place: Place
+    text: str
+
+
+class Fix(NamedTuple):
+    """Edits that mend a finding."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    #: True if it leaves the resolved API as it is. A fix that guesses is not safe.
+    is_safe: bool
 
 
 @dataclass(frozen=True)
@@ -26,6 +43,7 @@ class Diagnostic:
     suggestion: str = ""
     #: The other party to a conflict.
     other_place: Place | None = None
+    fix: Fix | None = None
 
     def __str__(self) -> str:
         return f"{self.place}: {self.severity}: {self.message} [{self.rule}]"
@@ -52,10 +70,10 @@ class Diagnostics(list[Diagnostic]):
         subject: str = "",
         suggestion: str = "",
         other_place: Place | None = None,
+        fix: Fix | None = None,
     ) -> None:
-        self.append(
-            Diagnostic(rule.id, rule.severity, message, place, op, subject, suggestion, other_place)
-        )
+        details = op, subject, suggestion, other_place, fix
+        self.append(Diagnostic(rule.id, rule.severity, message, place, *details))
 
     def errors(self) -> list[Diagnostic]:
         return [found for found in self if found.severity is Severity.ERROR]

@@ -43,11 +43,11 @@ class ApiDefGenPlugin(BasePlugin[_Options]):
             raise PluginError(f"no {CONFIG_NAME} in {start} or above: name one with 'config'")
         with _as_plugin_error():
             project = load_project(read_settings(config_file))
-            project.diagnostics.raise_errors()
-        for found in in_file_order(project.diagnostics):
+            project.python_diagnostics.raise_errors()
+        for found in in_file_order(project.python_diagnostics):
             _log.warning(format_diagnostic(found))
         self._watched = project.settings.watched_paths
-        self._site = MkDocsSite(project.api, project.settings, "/".join(path.parts))
+        self._site = MkDocsSite(project.python, project.settings, "/".join(path.parts))
         self._site.configure(config)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:

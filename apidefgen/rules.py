@@ -73,6 +73,11 @@ NEWER_SCHEMA = _rule(
 INVALID_OP = _rule(
     "invalid-op", "error", "An OpDef contradicts itself, or another OpDef of the same name."
 )
+UNREGISTRABLE_OP = _rule(
+    "unregistrable-op",
+    "warning",
+    "TensorFlow's `ValidateOpDef` rejects this OpDef, so no library can have registered it.",
+)
 EMPTY_INPUT = _rule(
     "empty-input",
     "warning",
@@ -125,6 +130,11 @@ ENDPOINT_COLLISION = _rule(
 )
 PARAMETER_COLLISION = _rule(
     "parameter-collision", "error", "Two parameters, or two results, cannot share a name."
+)
+INVALID_ALIAS = _rule(
+    "invalid-alias",
+    "error",
+    "An entry of `stubs.keyword_aliases` maps a keyword that is gone to a parameter that exists.",
 )
 REDUNDANT_OVERRIDE = _rule(
     "redundant-override",

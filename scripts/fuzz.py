@@ -32,12 +32,12 @@ def reader(data: bytes) -> None:
     ops, _, layer = data.partition(b"\f")
     settings = Settings(ops=(Path("ops"),), layers=(Path("layer"),))
     project = load_project(settings, InMemory(ops=ops, layer=layer))
-    for found in lint(project.inputs, project.api, project.diagnostics, settings.lint):
+    for found in lint(project.inputs, project.python, project.python_diagnostics, settings.lint):
         format_diagnostic(found)
     if (once := format_file("layer", layer, Diagnostics())) is not None:
         assert format_file("layer", once, Diagnostics()) == once
-    if not project.diagnostics.errors():
-        serialize((op.resolved for op in project.api.ops.values()), "json")
+    if not project.python_diagnostics.errors():
+        serialize((op.resolved for op in project.python.ops.values()), "json")
         for name, content in package_files(project).items():
             if name != "_runtime.py":
                 compile(ast.parse(content), name, "exec")

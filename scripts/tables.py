@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from apidefgen.cli import main
-from apidefgen.config.settings import SCHEMA_FILE
+from apidefgen.config.keys import json_schema
+from apidefgen.config.settings import Settings
 from apidefgen.review.kinds import KINDS
 from apidefgen.rules import RULES, Severity
 
@@ -44,17 +45,19 @@ def config_keys() -> str:
     def rows(schema: dict[str, Any], prefix: str) -> Iterator[Sequence[str]]:
         for key, value in schema["properties"].items():
             if "properties" in value:
-                yield from rows(value, f"{key}.")
+                yield from rows(value, f"{prefix}{key}.")
             else:
                 default = json.dumps(value["default"]).strip('"') if "default" in value else ""
                 yield f"`{prefix}{key}`", default and f"`{default}`", value["description"]
 
-    return _table(["Key", "Default", "Meaning"], rows(json.loads(SCHEMA_FILE.read_bytes()), ""))
+    return _table(["Key", "Default", "Meaning"], rows(json_schema(Settings, ""), ""))
 
 
 def commands() -> str:
     def walk(group: click.Group, prefix: str) -> Iterator[tuple[str, click.Command]]:
         for name, command in group.commands.items():
+            if command.hidden:
+                continue
             yield prefix + name, command
             if isinstance(command, click.Group):
                 yield from walk(command, f"{name} ")

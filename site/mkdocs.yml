@@ -5,6 +5,7 @@ site_dir: ../build/manual
 theme:
   name: null
   custom_dir: theme
+  static_templates: [404.html]
 plugins:
   - apidefgen:
       path: example
@@ -25,6 +26,7 @@ nav:
       - The site: site.md
       - Review: review.md
       - Lint, fmt and new: lint.md
+      - CI and hooks: ci.md
       - Config: config.md
       - Commands: commands.md
       - Python API: python-api.md

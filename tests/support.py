@@ -13,8 +13,8 @@ from click.testing import CliRunner
 from apidefgen.cli import main
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.source import Source
-from apidefgen.syntax.reader import read_text
-from apidefgen.syntax.tree import to_message
+from apidefgen.syntax.messages import to_message
+from apidefgen.syntax.reader import read_document
 
 ROOT = Path(__file__).parents[1]
 
@@ -69,7 +69,7 @@ SUB = op("Sub", "x: T, y: T", "z: T", "T: type")
 
 def read_text_format(text, name="ApiDefs"):
     diagnostics = Diagnostics()
-    block = read_text(Source("file", text), name, diagnostics)
+    block = read_document(Source("file", text), name, diagnostics).root.block
     return to_message(block, name), diagnostics
 
 

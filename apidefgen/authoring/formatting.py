@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
-from apidefgen.load.api_defs import read_layer_file
+from apidefgen.load.api_defs import read_api_defs_document
 from apidefgen.load.files import Disk, layer_files
 from apidefgen.load.loader import report_empty_layer
-from apidefgen.syntax.printer import print_api_defs
+from apidefgen.syntax.printer import print_document
 
 
 class FormattedFile(NamedTuple):
@@ -31,7 +31,7 @@ class FormattedFile(NamedTuple):
 
 
 def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[FormattedFile]:
-    """Every file that has no errors."""
+    """Formats every file of the layers that has no errors, in memory."""
     disk = Disk()
     paths = []
     for layer in layers:
@@ -48,13 +48,12 @@ def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[Form
 
 
 def format_file(path: str, content: bytes, diagnostics: Diagnostics) -> bytes | None:
-    """None for a file with errors."""
+    """The file in canonical form. None if it has errors."""
     found = Diagnostics()
-    file = read_layer_file(path, content, found)
+    document = read_api_defs_document(path, content, found)
     diagnostics += found
-    if file is None or found.errors():
+    if document is None or found.errors():
         return None
-    source, block = file
-    formatted = print_api_defs(block, source.text or "").encode()
+    formatted = print_document(document).encode()
     # Line ends are the checkout's choice: every file of a Windows one would otherwise differ.
     return formatted.replace(b"\n", b"\r\n") if b"\r\n" in content else formatted

@@ -60,4 +60,6 @@ def project_files(settings: Settings, op_names: Iterable[str]) -> dict[Path, byt
 def _yaml(value: Path | str) -> str:
     """Quoted, unless YAML could not take it for a number, a truth value or syntax."""
     text = value.as_posix() if isinstance(value, Path) else value
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise RunError(f"the name {text} is not UTF-8, so the config cannot hold it", "rename it")
     return text if _PLAIN_YAML.fullmatch(text) else json.dumps(text, ensure_ascii=False)

@@ -5,7 +5,7 @@ Commands import what they need when they run, so that `--help` and completion an
 
 import click
 
-from apidefgen.cli import authoring, generate, inspection, libraries, lint, review
+from apidefgen.cli import authoring, generate, hooks, inspection, libraries, lint, review
 from apidefgen.cli.console import MainGroup
 
 
@@ -31,5 +31,6 @@ for command in (
     authoring.new,
     libraries.extract,
     libraries.init,
+    hooks.hook,
 ):
     main.add_command(command)

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
+from typing_extensions import Unpack
 
 from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
@@ -22,7 +22,9 @@ from apidefgen.report.terminal import format_diff_line, printable
 @options.input_options
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file would change.")
 @click.option("--diff", is_flag=True, help="Like --check, and show the changes.")
-def fmt(paths: tuple[Path, ...], check: bool, diff: bool, **flags: Any) -> None:
+def fmt(
+    paths: tuple[Path, ...], check: bool, diff: bool, **flags: Unpack[options.ProjectFlags]
+) -> None:
     """Put ApiDef files in canonical form: the files and folders PATHS, or all the layers."""
     from apidefgen.authoring.formatting import format_layers
 
@@ -57,7 +59,12 @@ def fmt(paths: tuple[Path, ...], check: bool, diff: bool, **flags: Any) -> None:
 @options.input_options
 @click.option("--missing", is_flag=True, help="Every op that has no ApiDef in the layer.")
 @click.option("--into", metavar="LAYER", help="A layer's name or path. By default, the last layer.")
-def new(op_names: tuple[str, ...], missing: bool, into: str | None, **flags: Any) -> None:
+def new(
+    op_names: tuple[str, ...],
+    missing: bool,
+    into: str | None,
+    **flags: Unpack[options.ProjectFlags],
+) -> None:
     """Write a starter ApiDef for each OP. Nothing is overwritten."""
     from apidefgen.authoring.starters import starter
     from apidefgen.load.files import api_def_file_name
@@ -68,7 +75,7 @@ def new(op_names: tuple[str, ...], missing: bool, into: str | None, **flags: Any
     settings = options.settings_from(flags)
     folder = _chosen_layer(settings.layers, into)
     existing = tuple(layer for layer in settings.layers if layer != folder or layer.exists())
-    project = load_project(replace(settings, layers=existing), check_python_names=False)
+    project = load_project(replace(settings, layers=existing))
     project.diagnostics.raise_errors()  # A file that cannot be read may hold any op.
     taken = {
         api_def.op_name: api_def.place.path
@@ -76,15 +83,15 @@ def new(op_names: tuple[str, ...], missing: bool, into: str | None, **flags: Any
         if layer.path == str(folder)
         for api_def in layer.api_defs
     }
-    ops = [project.api.find(name) for name in op_names]
-    ops = ops or [op for op in project.api.ops.values() if op.name not in taken]
+    ops = [project.python.find(name) for name in op_names]
+    ops = ops or [op for op in project.python.ops.values() if op.name not in taken]
     starters: dict[Path, bytes] = {}
     for op in {op.name: op for op in ops}.values():
         path = folder / api_def_file_name(op.name)
         if op.name in taken or path in starters or os.path.lexists(path):
             say(f"{op.name} is left out: {taken.get(op.name, path)} exists already.")
         else:
-            starters[path] = starter(op.resolved).encode()
+            starters[path] = starter(op.resolved, with_docs=True).encode()
     replace_files(starters)
     for path in starters:
         click.echo(printable(path))

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
 import click
+from typing_extensions import Unpack
 
 from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, print_failure, say
@@ -35,11 +36,11 @@ _check_option = click.option(
 @_api_options
 @_check_option
 @click.pass_context
-def generate(ctx: click.Context, /, **flags: Any) -> None:
+def generate(ctx: click.Context, /, check: bool, **flags: Unpack[options.ProjectFlags]) -> None:
     """Make the package and the site, or what the config names of them."""
     if ctx.invoked_subcommand is None:
-        _generate(options.settings_from(flags), flags["check"])
-    elif any(flags.values()):
+        _generate(options.settings_from(flags), check)
+    elif check or any(flags.values()):
         raise click.UsageError(f"put the options after '{ctx.invoked_subcommand}'")
 
 
@@ -54,11 +55,19 @@ def generate(ctx: click.Context, /, **flags: Any) -> None:
 )
 @click.option("--raw-ops/--no-raw-ops", default=None, help="Add a typed stand-in for tf.raw_ops.")
 @_check_option
-def stubs(**flags: Any) -> None:
+def stubs(
+    out: Path | None,
+    copy_libraries: bool | None,
+    raw_ops: bool | None,
+    check: bool,
+    **flags: Unpack[options.ProjectFlags],
+) -> None:
     """Write the typed Python package."""
     settings = options.settings_from(flags)
-    section = options.override(settings.stubs, flags)
-    _generate(replace(settings, stubs=section, products=("stubs",)), flags["check"])
+    section = options.with_given(
+        settings.stubs, out=out, copy_libraries=copy_libraries, raw_ops=raw_ops
+    )
+    _generate(replace(settings, stubs=section, products=("stubs",)), check)
 
 
 @generate.command()
@@ -66,24 +75,32 @@ def stubs(**flags: Any) -> None:
 @click.option("--out", type=options.FOLDER, help="The folder in which to build the site.")
 @_site_options
 @_check_option
-def docs(**flags: Any) -> None:
+def docs(
+    out: Path | None,
+    title: str | None,
+    hidden: bool | None,
+    check: bool,
+    **flags: Unpack[options.ProjectFlags],
+) -> None:
     """Build the reference site."""
-    _generate(_site_settings(flags), flags["check"])
+    _generate(_site_settings(flags, out=out, title=title, hidden=hidden), check)
 
 
 @click.command()
 @_api_options
 @_site_options
 @click.option("--port", type=click.IntRange(1, 65535), default=8000, help="By default, 8000.")
-def serve(**flags: Any) -> None:
+def serve(
+    title: str | None, hidden: bool | None, port: int, **flags: Unpack[options.ProjectFlags]
+) -> None:
     """Preview the site on this machine, and reload it when a file is saved."""
     from apidefgen.docsite.preview import preview
     from apidefgen.docsite.standalone import render_site
 
     def render() -> dict[str, bytes]:
-        project = options.load_valid_project(_site_settings(flags))
+        project = options.load_python_project(_site_settings(flags, title=title, hidden=hidden))
         with _progress() as on_page:
-            return render_site(project.api, project.settings, on_page)
+            return render_site(project.python, project.settings, on_page)
 
     def render_again() -> dict[str, bytes] | None:
         try:
@@ -99,20 +116,20 @@ def serve(**flags: Any) -> None:
         render(),
         render_again,
         watched=_site_settings(flags).watched_paths,
-        port=flags["port"],
+        port=port,
         on_ready=lambda url: say(f"Serving on {url} (Ctrl+C stops it)"),
     )
 
 
-def _site_settings(flags: dict[str, Any]) -> Settings:
+def _site_settings(flags: options.ProjectFlags, **docs: object) -> Settings:
     settings = options.settings_from(flags)
-    return replace(settings, docs=options.override(settings.docs, flags), products=("docs",))
+    return replace(settings, docs=options.with_given(settings.docs, **docs), products=("docs",))
 
 
 def _generate(settings: Settings, check: bool) -> None:
     from apidefgen.project.products import plan_package, plan_site
 
-    project = options.load_valid_project(settings)
+    project = options.load_python_project(settings)
     # Both are rendered before either is written, so that a failure in one leaves both whole.
     plans = []
     if "stubs" in settings.products:

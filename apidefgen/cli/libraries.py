@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
+from typing_extensions import Unpack
 
 from apidefgen.cli import options
 from apidefgen.cli.console import print_diagnostics, say
@@ -19,7 +19,9 @@ from apidefgen.output import replace_files
 @options.python_option
 @options.config_option
 @click.option("--out", type=options.FILE, help="The OpList; '.pb' is binary. By default, printed.")
-def extract(installed: bool, python: str | None, out: Path | None, **flags: Any) -> None:
+def extract(
+    installed: bool, python: str | None, out: Path | None, **flags: Unpack[options.ProjectFlags]
+) -> None:
     """Write the OpList of op libraries: by default, of those in the config."""
     from apidefgen.extract import extract_op_list
 
@@ -51,13 +53,15 @@ def extract(installed: bool, python: str | None, out: Path | None, **flags: Any)
 )
 @options.python_option
 @options.naming_options
-def init(checkout: Path | None, python: str | None, **flags: Any) -> None:
+def init(checkout: Path | None, python: str | None, **flags: Unpack[options.ProjectFlags]) -> None:
     """Start a project in this folder, from libraries, OpLists or a TensorFlow checkout."""
     from apidefgen.authoring import scaffold
     from apidefgen.extract import extract_op_list
-    from apidefgen.load.loader import Loader
+    from apidefgen.load.files import DISK
+    from apidefgen.load.loader import load_inputs
+    from apidefgen.project.loading import require_files
 
-    settings = options.override(Settings(), flags)
+    settings = options.apply_flags(Settings(), flags)
     if checkout:
         settings = scaffold.with_checkout(settings, checkout)
     if not (settings.ops or settings.libraries):
@@ -66,8 +70,9 @@ def init(checkout: Path | None, python: str | None, **flags: Any) -> None:
     extracted = {}
     if not settings.ops:
         extracted[str(scaffold.EXTRACTED_OPS)] = extract_op_list(settings.libraries, python=python)
-    diagnostics = Diagnostics()
-    ops = Loader().load(settings.ops, settings.layers, diagnostics, extracted=extracted).ops
+    inputs = load_inputs(settings.ops, settings.layers, DISK, extracted=extracted)
+    require_files(inputs)
+    ops, diagnostics = inputs.ops, Diagnostics(inputs.diagnostics)
     diagnostics.raise_errors()
     print_diagnostics(diagnostics)
     settings = replace(settings, ops=settings.ops or (scaffold.EXTRACTED_OPS,))

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
+from typing_extensions import Unpack
 
 from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, say
@@ -32,27 +32,38 @@ from apidefgen.rules import RULES, Severity
 @click.option("--baseline", type=options.FILE, help="A file of known findings to leave out.")
 @click.option("--write-baseline", is_flag=True, help="Record today's findings in the baseline.")
 @click.option("--rules", "list_rules", is_flag=True, help="List the rules, and check nothing.")
-def lint(**flags: Any) -> None:
+def lint(
+    format: str,
+    strict: bool,
+    complete_layers: tuple[Path, ...],
+    baseline: Path | None,
+    write_baseline: bool,
+    list_rules: bool,
+    **flags: Unpack[options.ProjectFlags],
+) -> None:
     """Report what is wrong with the ApiDefs."""
-    if flags["list_rules"]:
-        return _print_rules(flags["format"])
+    if list_rules:
+        return _print_rules(format)
     try:
-        findings = _findings(_settings(flags), flags["write_baseline"])
+        findings = _findings(_settings(flags, complete_layers, baseline), write_baseline)
     except InputError as error:  # In the config.
         findings = list(error.diagnostics)
-    _print_findings(findings, flags["format"])
-    failing = {Severity.ERROR, Severity.WARNING} if flags["strict"] else {Severity.ERROR}
+    _print_findings(findings, format)
+    failing = {Severity.ERROR, Severity.WARNING} if strict else {Severity.ERROR}
     if any(found.severity in failing for found in findings):
         sys.exit(FOUND_PROBLEMS)
     return None
 
 
-def _settings(flags: dict[str, Any]) -> Settings:
+def _settings(
+    flags: options.ProjectFlags, complete_layers: tuple[Path, ...], baseline: Path | None
+) -> Settings:
     settings = options.settings_from(flags)
-    for layer in flags["complete_layers"]:
+    for layer in complete_layers:
         if layer.resolve() not in [each.resolve() for each in settings.layers]:
             raise click.UsageError(f"--complete-layer {layer} is not one of the layers")
-    return replace(settings, lint=options.override(settings.lint, flags))
+    section = options.with_given(settings.lint, complete_layers=complete_layers, baseline=baseline)
+    return replace(settings, lint=section)
 
 
 def _findings(settings: Settings, write_baseline: bool) -> list[Diagnostic]:
@@ -63,7 +74,7 @@ def _findings(settings: Settings, write_baseline: bool) -> list[Diagnostic]:
     if write_baseline and not path:
         raise RunError("no baseline is named", "pass --baseline FILE, or set 'lint.baseline'")
     project = load_project(settings)
-    findings = lint(project.inputs, project.api, project.diagnostics, settings.lint)
+    findings = lint(project.inputs, project.python, project.python_diagnostics, settings.lint)
     if not path:
         return findings
     if write_baseline:

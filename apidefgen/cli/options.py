@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import click
 
 from apidefgen.cli.console import print_diagnostics
-from apidefgen.config.settings import Settings, find_config, namespace_problem, package_name_problem
+from apidefgen.config import checks
+from apidefgen.config.settings import Settings, find_config
+from apidefgen.diagnostics import Diagnostics
 
 if TYPE_CHECKING:
     from apidefgen.project.loading import Project
@@ -21,6 +23,26 @@ _Section = TypeVar("_Section", bound=Any)
 ANY_PATH = click.Path(path_type=Path)
 FILE = click.Path(path_type=Path, dir_okay=False)
 FOLDER = click.Path(path_type=Path, file_okay=False)
+
+
+class ProjectFlags(TypedDict, total=False):
+    """The options below, which replace the config's top-level keys of the same names.
+
+    A command names its own options, and takes these as `**flags: Unpack[ProjectFlags]`.
+    """
+
+    config: Path | None
+    ops: tuple[Path, ...]
+    layers: tuple[Path, ...]
+    libraries: tuple[Path, ...]
+    kernels: Path | None
+    models: tuple[Path, ...]
+    package: str | None
+    api_version: int | None
+    prefixes: dict[str, str]
+    only: tuple[str, ...]
+    exclude: tuple[str, ...]
+    templates: Path | None
 
 
 def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
@@ -42,8 +64,8 @@ def format_option(*formats: str) -> Callable[[_Command], _Command]:
 
 
 def _check_package(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
-    if name is not None and (problem := package_name_problem(name)):
-        raise click.BadParameter(problem)
+    if name is not None and (refusal := checks.package_name(name)):
+        raise click.BadParameter(refusal.suggestion)
     return name
 
 
@@ -51,8 +73,10 @@ def _parse_prefixes(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
     prefixes = {}
     for pair in pairs:
         prefix, equals, namespace = pair.partition("=")
-        if problem := namespace_problem(namespace) if equals else "write IO=io, or IO= to strip it":
-            raise click.BadParameter(problem)
+        if not equals:
+            raise click.BadParameter("write IO=io, or IO= to strip it")
+        if refusal := checks.namespace(namespace):
+            raise click.BadParameter(refusal.suggestion)
         prefixes[prefix.removesuffix(">")] = namespace
     return prefixes
 
@@ -108,34 +132,49 @@ templates_option = click.option(
 )
 
 
-def override(section: _Section, flags: dict[str, Any]) -> _Section:
-    """The settings, with those of their fields replaced that the flags give."""
-    given = {
-        field.name: flags[field.name]
-        for field in fields(section)
-        if flags.get(field.name) not in (None, (), {})
-    }
+def with_given(section: _Section, /, **values: object) -> _Section:
+    """The settings with those of the options' values that the command line gave."""
+    given = {name: value for name, value in values.items() if value not in (None, (), {})}
     return replace(section, **given)
 
 
-def apply_flags(settings: Settings, flags: dict[str, Any]) -> Settings:
+def apply_flags(settings: Settings, flags: ProjectFlags) -> Settings:
     if flags.get("ops"):
-        # The config's layers and libraries were written for the config's ops.
-        settings = replace(settings, layers=(), libraries=())
-    return override(settings, flags)
+        # These were written for the config's ops.
+        stubs = replace(settings.stubs, keyword_aliases={})
+        settings = replace(
+            settings, layers=(), libraries=(), kernels=None, releases=(), targets={}, stubs=stubs
+        )
+    return with_given(
+        settings, **{name: value for name, value in flags.items() if name != "config"}
+    )
 
 
-def settings_from(flags: dict[str, Any]) -> Settings:
+def settings_from(flags: ProjectFlags) -> Settings:
+    """The config's settings, with the flags applied."""
     from apidefgen.project.loading import read_settings
 
-    return apply_flags(read_settings(flags["config"] or find_config()), flags)
+    return apply_flags(read_settings(flags.get("config") or find_config()), flags)
 
 
-def load_valid_project(settings: Settings, *, check_python_names: bool = True) -> Project:
-    """Prints warnings, and raises on errors."""
+def load_valid_project(settings: Settings) -> Project:
+    """A project whose inputs have no errors, for any language. It prints their warnings."""
     from apidefgen.project.loading import load_project
 
-    project = load_project(settings, check_python_names=check_python_names)
-    project.diagnostics.raise_errors()
-    print_diagnostics(project.diagnostics)
+    project = load_project(settings)
+    _stop_at_errors(project.diagnostics)
     return project
+
+
+def load_python_project(settings: Settings) -> Project:
+    """A project that can also be a Python package."""
+    from apidefgen.project.loading import load_project
+
+    project = load_project(settings)
+    _stop_at_errors(project.python_diagnostics)
+    return project
+
+
+def _stop_at_errors(diagnostics: Diagnostics) -> None:
+    diagnostics.raise_errors()
+    print_diagnostics(diagnostics)

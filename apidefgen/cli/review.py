@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+from typing_extensions import Unpack
 
 from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS
@@ -52,58 +54,65 @@ _SUMMARY_SIZE = 1_000_000
     type=options.FILE,
     help="Also write Markdown to this file, below the size of a GitHub step summary.",
 )
-def review(**flags: Any) -> None:
+def review(
+    base: str | None,
+    head: str | None,
+    base_dir: Path | None,
+    format: str,
+    fail_on: str | None,
+    hidden_is_public: bool | None,
+    max_size: int,
+    comment_file: Path | None,
+    summary_file: Path | None,
+    **flags: Unpack[options.ProjectFlags],
+) -> None:
     """Show what a change does to the API."""
-    if bool(flags["base"]) == bool(flags["base_dir"]):
+    from apidefgen.project.sides import Request, from_folder, from_git
+    from apidefgen.review import review, review_of_errors
+
+    if bool(base) == bool(base_dir):
         raise click.UsageError("give either --base REF or --base-dir DIR")
-    if flags["head"] and not flags["base"]:
+    if head and not base:
         raise click.UsageError("--head goes with --base")
-    outcome, settings = _compare(flags)
-    click.echo(_report(outcome, settings, flags).rstrip("\n"))
-    sizes = {flags["comment_file"]: flags["max_size"], flags["summary_file"]: _SUMMARY_SIZE}
-    for path, size in sizes.items():
+
+    def with_flags(settings: Settings) -> Settings:
+        section = options.with_given(
+            settings.review, fail_on=fail_on, hidden_is_public=hidden_is_public
+        )
+        return replace(options.apply_flags(settings, flags), review=section)
+
+    request = Request(flags["config"], with_flags)
+    try:
+        sides = from_folder(request, base_dir) if base_dir else from_git(request, base or "", head)
+    except InputError as error:  # In the head's config.
+        outcome, settings = review_of_errors(error.diagnostics), Settings()
+    else:
+        settings = sides.head.settings
+        outcome = review(
+            sides.base,
+            sides.head,
+            remarks=sides.remarks,
+            excuse=sides.excuse,
+            list_uncovered=bool(base_dir),
+        )
+    click.echo(_report(outcome, settings, format, max_size).rstrip("\n"))
+    for path, size in {comment_file: max_size, summary_file: _SUMMARY_SIZE}.items():
         if path:
-            markdown = _report(outcome, settings, {"format": "markdown", "max_size": size})
+            markdown = _report(outcome, settings, "markdown", size)
             path.write_text(markdown, "utf-8", errors="backslashreplace")
     if outcome.fails(settings.review.fail_on):
         sys.exit(FOUND_PROBLEMS)
 
 
-def _compare(flags: dict[str, Any]) -> tuple[Review, Settings]:
-    from apidefgen.project.sides import Request, from_folder, from_git
-    from apidefgen.review import review, review_of_errors
-
-    def with_flags(settings: Settings) -> Settings:
-        section = options.override(settings.review, flags)
-        return replace(options.apply_flags(settings, flags), review=section)
-
-    request = Request(flags["config"], with_flags)
-    try:
-        if flags["base_dir"]:
-            sides = from_folder(request, flags["base_dir"])
-        else:
-            sides = from_git(request, flags["base"], flags["head"])
-    except InputError as error:  # In the head's config.
-        return review_of_errors(error.diagnostics), Settings()
-    outcome = review(
-        sides.base,
-        sides.head,
-        remarks=sides.remarks,
-        excuse=sides.excuse,
-        list_uncovered=bool(flags["base_dir"]),
-    )
-    return outcome, sides.head.settings
-
-
-def _report(outcome: Review, settings: Settings, flags: dict[str, Any]) -> str:
+def _report(outcome: Review, settings: Settings, format: str, max_size: int) -> str:
     from apidefgen.git import repository_root
     from apidefgen.review import formats
 
-    match flags["format"]:
+    match format:
         case "markdown":
             from apidefgen.review.markdown import as_markdown
 
-            return as_markdown(outcome, flags["max_size"])
+            return as_markdown(outcome, max_size)
         case "json":
             return formats.as_json(outcome, settings.review.fail_on)
         case "github":

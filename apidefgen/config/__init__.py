@@ -1,1 +1,1 @@
-"""`apidefgen.yaml`, whose keys `schema.json` defines."""
+"""`apidefgen.yaml`. The dataclasses of `settings` give its keys, their types and their docs."""

@@ -1,124 +1,180 @@
-"""A YAML file that is checked against a JSON Schema, with a place for every mistake."""
+"""Reads a YAML file into the dataclass that describes it, with a place for every mistake."""
 
+import dataclasses
+import os
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar
 
-import jsonschema
 import yaml
 
 from apidefgen import rules
+from apidefgen.config.keys import keys_of, unwrap
 from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
 from apidefgen.source import Place, Source
 
-_TYPE_WORDS = {
-    "array": "a list",
-    "boolean": "true or false",
-    "integer": "a whole number",
-    "object": "keys and values",
-    "string": "text",
-}
+_Section = TypeVar("_Section")
+#: The keys and list positions that lead to a value.
+KeyPath = tuple[str | int, ...]
+
 _UNUSABLE_CHARACTER = re.compile(r"[\0\ud800-\udfff]")
-_KeyPath = Sequence[str | int]
+_NULL, _BOOL, _INT = (f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int"))
+_BLANK = yaml.ScalarNode(_NULL, "")
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, where PyYAML would drop the first, and keeps keys as text."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode) or key.value in mapping:
-                raise yaml.MarkedYAMLError(None, None, "this key is given twice", key.start_mark)
-            mapping[key.value] = self.construct_object(value, deep=True)
-        return mapping
-
-    def construct_scalar(self, node: Any) -> Any:
-        if _UNUSABLE_CHARACTER.search(text := super().construct_scalar(node)):
-            problem = "this escape is not a usable character; put the text in single quotes"
-            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark)
-        return text
+    """Refuses aliases, repeated keys, and escapes that no path or message could hold."""
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
             problem = "YAML aliases are not supported; put a glob that starts with * in quotes"
             raise yaml.MarkedYAMLError(None, None, problem, self.peek_event().start_mark)  # type: ignore[no-untyped-call]
-        return super().compose_node(parent, index)
+        node = super().compose_node(parent, index)
+        if isinstance(node, yaml.ScalarNode) and _UNUSABLE_CHARACTER.search(node.value):
+            problem = "this escape is not a usable character; put the text in single quotes"
+            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark)
+        names = set()
+        for name, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if not isinstance(name, yaml.ScalarNode) or name.value in names:
+                raise yaml.MarkedYAMLError(None, None, "this key is given twice", name.start_mark)
+            names.add(name.value)
+        return node
 
 
 class YamlFile:
-    def __init__(self, source: Source, schema: dict[str, Any], diagnostics: Diagnostics) -> None:
+    """One file. `config.keys` says how a dataclass describes it."""
+
+    def __init__(self, source: Source, diagnostics: Diagnostics) -> None:
         # YAML forbids the tabs that some editors indent with.
         self._source = Source(source.path, (source.text or "").expandtabs(2))
         self._diagnostics = diagnostics
-        self._root: yaml.Node | None = None
-        self.data: Any = self._parse()
-        _fill_blanks(self.data, schema)
-        for error in jsonschema.Draft202012Validator(schema).iter_errors(self.data):
-            for path, message, suggestion in _explain(error):
-                self.report(path, message, suggestion)
+        #: Where each key and list item that was read is written.
+        self.places: dict[KeyPath, Place] = {(): Place(self._source)}
 
-    def _parse(self) -> Any:
+    def read(self, section: type[_Section]) -> _Section:
+        """The file's content, with paths relative to its folder. Raises InputError."""
         try:
-            loader = _Loader(self._source.text or "")
-            self._root = loader.get_single_node()
-            data = loader.construct_document(self._root) if self._root else None
+            root = _Loader(self._source.text or "").get_single_node()
+            content: _Section = self._value(root or _BLANK, section, ())
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             mark = getattr(error, "problem_mark", None)
             place = Place(self._source, mark.index if mark else getattr(error, "position", 0))
             problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
             self._diagnostics.report(rules.INVALID_CONFIG, place, f"not valid YAML: {problem}")
-            return {}
-        return {} if data is None else data
+        self._diagnostics.raise_errors()
+        return content
 
-    def place(self, path: _KeyPath) -> Place:
-        """Where a key or list item is written."""
-        node, offset = self._root, 0
-        for step in path:
-            assert node
-            if isinstance(step, int):
-                key = node = node.value[step]
+    def report(self, path: KeyPath, message: str, suggestion: str = "") -> None:
+        place = self.places[path]
+        self._diagnostics.report(rules.INVALID_CONFIG, place, message, suggestion=suggestion)
+
+    def _value(self, node: yaml.Node, annotation: Any, path: KeyPath) -> Any:
+        """The node as a value of the type. None, with a finding, if it is not one."""
+        wanted, checks = unwrap(annotation)
+        origin, arguments = typing.get_origin(wanted), typing.get_args(wanted)
+        if dataclasses.is_dataclass(wanted):
+            return self._section(node, wanted, path)
+        if origin is Mapping:
+            return {
+                self._value(name, arguments[0], at): self._value(value, arguments[1], at)
+                for name, value, at in self._entries(node, path)
+            }
+        if origin is tuple:
+            return self._list(node, arguments[0], path)
+        if origin is Literal:
+            return self._word(node, arguments, path)
+        value = self._scalar(node, wanted, path)
+        for check in checks if value is not None else ():
+            if refusal := check(value):
+                self.report(path, *refusal)
+        return value
+
+    def _section(self, node: yaml.Node, section: Any, path: KeyPath) -> Any:
+        keys, values = {key.name: key for key in keys_of(section)}, {}
+        errors_before = len(self._diagnostics)
+        for name, value, at in self._entries(node, path):
+            if name.value in keys:
+                values[name.value] = self._value(value, keys[name.value].type, at)
             else:
-                key, node = next(pair for pair in node.value if pair[0].value == step)
-            offset = key.start_mark.index
-        return Place(self._source, offset)
+                self.report(at, f"unknown key {quoted(name.value)}", did_you_mean(name.value, keys))
+        if len(self._diagnostics) > errors_before:
+            return None
+        for key in (key for key in keys.values() if key.name not in values):
+            if key.is_required:
+                self.report(path, f"{_subject(path)} needs the key {quoted(key.name)}")
+                return None
+            if isinstance(key.default, Path):
+                values[key.name] = self._path(str(key.default))
+            elif dataclasses.is_dataclass(key.default):
+                values[key.name] = self._section(_BLANK, type(key.default), path)
+        places = (field.name for field in dataclasses.fields(section) if field.type is Place)
+        return section(**values, **dict.fromkeys(places, self.places[path]))
 
-    def report(self, path: _KeyPath, message: str, suggestion: str = "") -> None:
-        self._diagnostics.report(
-            rules.INVALID_CONFIG, self.place(path), message, suggestion=suggestion
+    def _entries(
+        self, node: yaml.Node, path: KeyPath
+    ) -> list[tuple[yaml.Node, yaml.Node, KeyPath]]:
+        if isinstance(node, yaml.MappingNode):
+            return [
+                (name, value, self._mark(name, *path, name.value)) for name, value in node.value
+            ]
+        # A key with nothing after it, as when its lines are commented out, has an empty value.
+        if node.tag != _NULL:
+            self.report(path, f"{_subject(path)} takes keys and values")
+        return []
+
+    def _list(self, node: yaml.Node, item_type: Any, path: KeyPath) -> tuple[Any, ...]:
+        is_of_text = unwrap(item_type)[0] in (str, Path)
+        if node.tag == _NULL:
+            return ()
+        if isinstance(node, yaml.SequenceNode) or (
+            is_of_text and isinstance(node, yaml.ScalarNode)
+        ):
+            items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+            return tuple(
+                self._value(item, item_type, self._mark(item, *path, position))
+                for position, item in enumerate(items)
+            )
+        self.report(path, f"{_subject(path)} takes {'text or ' if is_of_text else ''}a list")
+        return ()
+
+    def _word(self, node: yaml.Node, choices: tuple[str, ...], path: KeyPath) -> str | None:
+        word = node.value if isinstance(node, yaml.ScalarNode) else "a list or mapping"
+        if node.tag == _BOOL and not _constructed(node) and "off" in choices:
+            return "off"
+        if word in choices:
+            return str(word)
+        self.report(path, f"{_subject(path)} cannot be {quoted(word)}", did_you_mean(word, choices))
+        return None
+
+    def _scalar(self, node: yaml.Node, wanted: type, path: KeyPath) -> Any:
+        tag, words = {bool: (_BOOL, "true or false"), int: (_INT, "a whole number")}.get(
+            wanted, (None, "text")
         )
+        if isinstance(node, yaml.ScalarNode) and node.tag == tag:
+            return _constructed(node)
+        if isinstance(node, yaml.ScalarNode) and tag is None and node.tag != _NULL:
+            # As it is written, so that the version 2.20 does not become the number 2.2.
+            return self._path(node.value) if wanted is Path else node.value
+        self.report(path, f"{_subject(path)} takes {words}")
+        return None
+
+    def _path(self, written: str) -> Path:
+        name = os.fsdecode(written.replace("\\", "/").encode())  # UTF-8, in any locale.
+        return Path(os.path.normpath(Path(self._source.path).parent / os.path.expanduser(name)))
+
+    def _mark(self, node: yaml.Node, *path: str | int) -> KeyPath:
+        """Records where the path is written."""
+        start = node.start_mark.index
+        length = node.end_mark.index - start if isinstance(node, yaml.ScalarNode) else 0
+        self.places[path] = Place(self._source, start, length)
+        return path
 
 
-def _fill_blanks(data: Any, schema: dict[str, Any]) -> None:
-    """A key with nothing after it, as when its lines are commented out, has an empty value."""
-    if not isinstance(data, dict):
-        return
-    for key, value in data.items():
-        wanted = schema.get("properties", {}).get(key) or schema.get("additionalProperties") or {}
-        if value is not None:
-            _fill_blanks(value, wanted)
-        elif "array" in wanted.get("type", ""):
-            data[key] = []
-        elif wanted.get("type") == "object":
-            data[key] = {}
+def _constructed(node: yaml.Node) -> Any:
+    return yaml.SafeLoader("").construct_object(node)
 
 
-def _explain(error: jsonschema.ValidationError) -> Iterator[tuple[_KeyPath, str, str]]:
-    path = list(error.absolute_path)
-    subject = ".".join(step for step in path if isinstance(step, str)) or "the file"
-    schema: Any = error.schema
-    found: Any = error.instance
-    if error.validator == "additionalProperties":
-        for key in found:
-            if key not in schema["properties"]:
-                suggestion = did_you_mean(key, schema["properties"])
-                yield [*path, key], f"unknown key {quoted(key)}", suggestion
-    elif error.validator == "type":
-        types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
-        yield path, f"{subject} takes {' or '.join(_TYPE_WORDS[each] for each in types)}", ""
-    elif error.validator == "enum":
-        choices = [choice for choice in schema["enum"] if choice]
-        shown = "a truth value" if isinstance(found, bool) else quoted(str(found))
-        yield path, f"{subject} cannot be {shown}", did_you_mean(str(found), choices)
-    else:
-        yield path, f"{subject}: {error.message}", ""
+def _subject(path: KeyPath) -> str:
+    return ".".join(step for step in path if isinstance(step, str)) or "the file"

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from apidefgen.docsite.addresses import Links, op_folder, python_folder
 from apidefgen.docsite.views import EntryView, Link, NamespaceView, SectionView
 from apidefgen.markup import Context, render_inline
-from apidefgen.targets.python import PythonName, PythonOp
+from apidefgen.targets.python import PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.docs import op_docs
 from apidefgen.targets.python.names import HIDDEN_MODULE
 
@@ -18,8 +18,9 @@ _Function = tuple[PythonName, PythonOp]
 
 
 class Indexes:
-    def __init__(self, package: str, ops: Sequence[PythonOp]) -> None:
-        self._package = package
+    def __init__(self, api: PythonApi, ops: Sequence[PythonOp]) -> None:
+        self._api = api
+        self._package = api.package
         self._ops = ops
         self.functions = sorted(((n, op) for op in ops for n in op.names), key=lambda f: f[0].path)
         self.deprecated = [(name, op) for name, op in self.functions if op.is_deprecated(name)]
@@ -75,7 +76,7 @@ class Indexes:
 
     def deprecated_names(self, links: Links, *, hidden: bool) -> list[EntryView]:
         def entry(name: PythonName, op: PythonOp) -> EntryView:
-            advice = op.deprecation_advice(name, self._package) or "No replacement is named."
+            advice = self._api.deprecation_advice(op, name) or "No replacement is named."
             return _entry(self.dotted(name.path), op, op.name, advice, False, links)
 
         return [entry(name, op) for name, op in self.deprecated if op.is_hidden == hidden]

@@ -10,7 +10,7 @@ from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.views import Link, MemberView, NameView, OpView, StepView
 from apidefgen.markup import Context, render_block, render_inline
 from apidefgen.markup.code import render_code, render_signature
-from apidefgen.model import Member
+from apidefgen.model import Group, Member
 from apidefgen.targets.python import Output, Parameter, PythonApi, PythonOp
 from apidefgen.targets.python.docs import member_docs, op_docs, tidy
 from apidefgen.targets.python.origins import field_origins
@@ -48,7 +48,7 @@ def op_view(
             NameView(
                 f"{api.package}.{name}",
                 op.is_deprecated(name),
-                Markup(render_inline(op.deprecation_advice(name, api.package), context)),
+                Markup(render_inline(api.deprecation_advice(op, name), context)),
                 name.removed_in,
             )
             for name in op.names
@@ -63,7 +63,7 @@ def op_view(
         inferred_docs={
             name: Markup(render_block(text, context))
             for name in inferred
-            if (text := tidy(op.resolved.description_of(Member("attr", name))))
+            if (text := tidy(op.resolved.description_of(Member(Group.ATTR, name))))
         },
         outputs=[_member(op, output, context) for output in signature.outputs],
         result_class=op.result_class if len(signature.outputs) > 1 else "",

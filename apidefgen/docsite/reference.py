@@ -53,7 +53,7 @@ class Reference:
             op for op in api.ops.values() if op.names and (settings.docs.hidden or not op.is_hidden)
         ]
         _check_addresses(self._ops)
-        self._indexes = Indexes(api.package, self._ops)
+        self._indexes = Indexes(api, self._ops)
         self._sources = Sources(settings)
         self._templates = Templates(settings.templates)
         self._linkable = _linkable_names(api.package, self._ops)

@@ -1,14 +1,15 @@
 """Finds what is wrong with ApiDefs, beyond what stops them from being used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from apidefgen.config.settings import LintSettings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, in_file_order
-from apidefgen.lint import deprecation, docs, files, overrides
+from apidefgen.lint import deprecation, docs, files, op_defs, overrides
 from apidefgen.lint.policy import apply_policy
-from apidefgen.model import Inputs
-from apidefgen.targets.python import PythonApi
+from apidefgen.load.inputs import Inputs
+from apidefgen.memo import once_per_object
+from apidefgen.targets.python import PythonApi, PythonOp
 
 __all__ = ["lint"]
 
@@ -20,11 +21,20 @@ def lint(
     found = Diagnostics(found_so_far)
     complete_layers = {layer.resolve() for layer in settings.complete_layers}
     for layer in inputs.layers:
-        files.check_layer(layer, inputs.ops, found)
+        found += files.check_layer(layer, inputs.registry)
         if Path(layer.path).resolve() in complete_layers:
             files.check_is_complete(layer, api, found)
     for op in api.ops.values():
-        overrides.check(op, api, found)
-        deprecation.check(op, found)
-        docs.check(op, found)
+        found += _check_op(op, api)
     return in_file_order(apply_policy(found, inputs, settings))
+
+
+@once_per_object
+def _check_op(op: PythonOp, api: PythonApi) -> Sequence[Diagnostic]:
+    """The findings that depend on this op alone. `api` only gives the names of its layers."""
+    found = Diagnostics()
+    op_defs.check(op.resolved.op_def, found)
+    overrides.check(op, api, found)
+    deprecation.check(op, found)
+    docs.check(op, found)
+    return found

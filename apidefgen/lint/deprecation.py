@@ -2,6 +2,7 @@
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
+from apidefgen.model import Field
 from apidefgen.targets.python import PythonOp
 
 
@@ -30,8 +31,11 @@ def check(op: PythonOp, found: Diagnostics) -> None:
 
 
 def _check_versions(op: PythonOp, found: Diagnostics) -> None:
-    version = op.resolved.final("deprecation_version")
-    versions = [("", version.value, version.place)]
+    version, op_place = (
+        op.resolved.deprecation_version,
+        op.resolved.final(Field.DEPRECATION_VERSION).place,
+    )
+    versions = [("", version, op_place)]
     versions += [
         (each.name, each.deprecation_version, each.place) for each in op.resolved.endpoints
     ]
@@ -45,10 +49,10 @@ def _check_versions(op: PythonOp, found: Diagnostics) -> None:
                 subject=subject,
                 suggestion="give the first API version that leaves it out, from 1 up",
             )
-    if version.value > 0 and not op.resolved.deprecation_message:
+    if version > 0 and not op.resolved.deprecation_message:
         found.report(
             rules.VERSION_WITHOUT_MESSAGE,
-            version.place,
+            op_place,
             f"{op.name} has a deprecation_version, but no deprecation_message",
             op=op.name,
             suggestion="add a message that says what to use instead",

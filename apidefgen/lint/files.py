@@ -2,22 +2,23 @@
 
 import os
 import re
-from bisect import bisect_right
-from collections.abc import Collection
-from itertools import groupby
+from collections.abc import Collection, Sequence
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics, quoted
+from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
 from apidefgen.load.files import api_def_file_name
-from apidefgen.model import ApiDef, Layer
-from apidefgen.source import Place, Source
-from apidefgen.syntax.tokens import Heredoc, comments_and_heredocs
+from apidefgen.load.inputs import Layer, LayerFile, OpRegistry
+from apidefgen.memo import once_per_object
+from apidefgen.model import ApiDef
+from apidefgen.source import Place
+from apidefgen.syntax.tokens import read_heredoc
 from apidefgen.targets.python import PythonApi
 
 _NAMED_FOR_AN_OP = re.compile(r"api_def_([A-Z].*)\.pbtxt")
 
 
-def check_layer(layer: Layer, op_names: Collection[str], found: Diagnostics) -> None:
+def check_layer(layer: Layer, registry: OpRegistry) -> Diagnostics:
+    found = Diagnostics()
     first_of_op: dict[str, ApiDef] = {}
     for api_def in layer.api_defs:
         first = first_of_op.setdefault(api_def.op_name, api_def)
@@ -31,30 +32,34 @@ def check_layer(layer: Layer, op_names: Collection[str], found: Diagnostics) -> 
                 suggestion="merge them into one",
                 other_place=first.place,
             )
-    by_file = groupby(layer.api_defs, key=lambda api_def: api_def.place.source)
-    for source, in_file in by_file:
-        api_defs = list(in_file)
-        _check_file_name(os.path.basename(source.path), api_defs, op_names, found)
-        _check_heredocs(source, api_defs, found)
+    for file in layer.files.values():
+        if named_for := _other_op_in_file_name(file):
+            _report_file_name(file, named_for, registry.ops, found)
+        found += _check_heredocs(file)
+    return found
 
 
-def _check_file_name(
-    name: str, api_defs: list[ApiDef], op_names: Collection[str], found: Diagnostics
+@once_per_object
+def _other_op_in_file_name(file: LayerFile) -> str | None:
+    """The op that the file is named for, if it has ApiDefs but none for that op."""
+    named_for = _NAMED_FOR_AN_OP.fullmatch(os.path.basename(file.source.path))
+    defined = {_letters(api_def.op_name) for api_def in file.api_defs}
+    return named_for[1] if named_for and defined and _letters(named_for[1]) not in defined else None
+
+
+def _report_file_name(
+    file: LayerFile, named_for: str, op_names: Collection[str], found: Diagnostics
 ) -> None:
-    named_for = _NAMED_FOR_AN_OP.fullmatch(name)
-    # A file of several ops may be named for its topic.
-    if not named_for or (len(api_defs) > 1 and named_for[1] not in op_names):
-        return
-    if any(_letters(each.op_name) == _letters(named_for[1]) for each in api_defs):
-        return
-    op = api_defs[0].op_name
+    if len(file.api_defs) > 1 and named_for not in op_names:
+        return  # A file of several ops may be named for its topic.
+    first = file.api_defs[0]
     found.report(
         rules.FILE_NAME,
-        api_defs[0].place,
-        f"this file is named for {quoted(named_for[1])}, but defines {quoted(op)}",
-        op=op,
-        subject=name,
-        suggestion=f"correct graph_op_name, or call the file {api_def_file_name(op)}",
+        first.place,
+        f"this file is named for {quoted(named_for)}, but defines {quoted(first.op_name)}",
+        op=first.op_name,
+        subject=os.path.basename(file.source.path),
+        suggestion=f"correct graph_op_name, or call the file {api_def_file_name(first.op_name)}",
     )
 
 
@@ -63,23 +68,27 @@ def _letters(op_name: str) -> str:
     return op_name.replace(">", "").replace("_", "")
 
 
-def _check_heredocs(source: Source, api_defs: list[ApiDef], found: Diagnostics) -> None:
-    if "<<" not in (source.text or ""):
-        return
-    for heredoc in comments_and_heredocs(source.text or ""):
-        if isinstance(heredoc, Heredoc):
+@once_per_object
+def _check_heredocs(file: LayerFile) -> Sequence[Diagnostic]:
+    found, text = Diagnostics(), file.source.text or ""
+    for op in file.document.root.block.each("op") if file.document and "<<" in text else ():
+        for node in op.walk():
+            if not (
+                isinstance(node.value, str | bytes) and text.startswith("<<", node.value_start)
+            ):
+                continue
+            heredoc = read_heredoc(text, node.value_start)
             line = f"\n{heredoc.text}".find(f"\n{heredoc.marker}")
             if line >= 0:
-                offset = heredoc.text_offset + line
-                owner = bisect_right(api_defs, offset, key=lambda each: each.place.offset)
                 found.report(
                     rules.HEREDOC_CLOSES_EARLY,
-                    Place(source, offset),
+                    Place(file.source, heredoc.text_offset + line, len(heredoc.marker)),
                     f"TensorFlow would end the heredoc here, at {quoted(heredoc.marker)}",
-                    op=api_defs[max(owner - 1, 0)].op_name,
+                    op=op.block.text("graph_op_name") or None,
                     subject=heredoc.marker,
                     suggestion="choose a marker that begins no line; 'apidefgen fmt' does",
                 )
+    return found
 
 
 def check_is_complete(layer: Layer, api: PythonApi, found: Diagnostics) -> None:

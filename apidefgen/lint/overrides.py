@@ -5,12 +5,9 @@ from itertools import pairwise
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.model import Setting, Visibility
-from apidefgen.resolve.resolved import ADDITIVE_FIELDS
+from apidefgen.model import Assignment, Field, Group, Visibility
 from apidefgen.targets.python import PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.origins import show
-
-_DOCS_FIELDS = ("summary", "description")
 
 
 def check(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
@@ -21,35 +18,35 @@ def check(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
 
 
 def _check_redundancy(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
-    for key in dict.fromkeys(setting.key for setting in op.resolved.settings):
-        for earlier, setting in pairwise(op.resolved.history(key)):
-            if setting.value == earlier.value and not _may_repeat(op, earlier):
+    for key in dict.fromkeys(assignment.key for assignment in op.resolved.assignments):
+        for earlier, assignment in pairwise(op.resolved.history(key)):
+            if assignment.value == earlier.value and not _may_repeat(op, earlier):
                 found.report(
                     rules.REDUNDANT_OVERRIDE,
-                    setting.place,
-                    f"{key} is {show(setting.value)} already, from {api.origin(earlier.layer)}",
+                    assignment.place,
+                    f"{key} is {show(assignment.value)} already, from {api.origin(earlier.layer)}",
                     op=op.name,
-                    subject=f"{api.origin(setting.layer)}: {key}",
+                    subject=f"{api.origin(assignment.layer)}: {key}",
                     suggestion="remove it",
                 )
 
 
-def _may_repeat(op: PythonOp, earlier: Setting) -> bool:
+def _may_repeat(op: PythonOp, earlier: Assignment) -> bool:
     field, member = earlier.key
     # These add up, and repeating the description drops those that came since.
     if field.startswith("description") and not member and _has_additions(op):
         return True
     # Docs are copied out of an OpDef so that they can be edited without compiling.
-    return field in _DOCS_FIELDS and earlier.layer is None
+    return field.is_docs and earlier.layer is None
 
 
 def _has_additions(op: PythonOp) -> bool:
-    return any(setting.key.field in ADDITIVE_FIELDS for setting in op.resolved.settings)
+    return any(assignment.key.field.is_additive for assignment in op.resolved.assignments)
 
 
 def _check_defaults_are_used(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
-    for key, _, place, layer in op.resolved.settings:
-        attr = key.member.name if key.member and key.field == "default_value" else None
+    for key, _, place, layer in op.resolved.assignments:
+        attr = key.member.name if key.member and key.field is Field.DEFAULT_VALUE else None
         if attr and attr in op.resolved.op_def.inferred_attrs:
             found.report(
                 rules.REDUNDANT_OVERRIDE,
@@ -77,11 +74,11 @@ def _check_spelling(op: PythonOp, found: Diagnostics) -> None:
             )
     for each in op.signature.members:
         written_name = op.resolved.name_of(each.member)
-        is_shown = each.member.group != "out_arg" or len(op.signature.outputs) > 1
+        is_shown = each.member.group is not Group.OUTPUT or len(op.signature.outputs) > 1
         if written_name != each.name and is_shown:
             found.report(
                 rules.RESPELT_NAME,
-                op.resolved.final("rename_to", each.member).place,
+                op.resolved.final(Field.RENAME_TO, each.member).place,
                 f"{each.member} of {op.name} is '{each.name}' in Python, not '{written_name}'",
                 op=op.name,
                 subject=str(each.member),
@@ -90,13 +87,13 @@ def _check_spelling(op: PythonOp, found: Diagnostics) -> None:
 
 
 def _is_written_so(op: PythonOp, name: PythonName) -> bool:
-    return any(
-        each.place == name.place and "_." in f"{each.name}." for each in op.resolved.endpoints
-    )
+    """Whether the endpoint's author wrote the trailing underscore."""
+    written = (each.name for each in op.resolved.endpoints if each.place == name.place)
+    return any(part.endswith("_") for endpoint in written for part in endpoint.split("."))
 
 
 def _check_endpoints_are_used(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
-    endpoints, visibility = op.resolved.final("endpoint"), op.resolved.final("visibility")
+    endpoints, visibility = op.resolved.final(Field.ENDPOINT), op.resolved.final(Field.VISIBILITY)
     if endpoints.layer is None or visibility.value is Visibility.VISIBLE:
         return
     if endpoints.layer == 0 and visibility.layer:

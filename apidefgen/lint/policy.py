@@ -3,73 +3,77 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from apidefgen import rules
 from apidefgen.config.settings import LintSettings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, did_you_mean, quoted
-from apidefgen.model import Inputs
+from apidefgen.load.inputs import InputFile, Inputs
+from apidefgen.memo import once_per_object
 from apidefgen.rules import RULES
-from apidefgen.source import Place, Source
-from apidefgen.syntax.outline import Node, outline
-from apidefgen.syntax.reader import read_text
-from apidefgen.syntax.tokens import Comment
-from apidefgen.syntax.tree import fields_of
+from apidefgen.source import Place
+from apidefgen.syntax.tree import Document
 
 _MARK = "apidefgen:"
 _DIRECTIVE = re.compile(rf"#+\s*{_MARK}\s*(?P<verb>\S*)(?P<rules>(?:(?!\s--\s)[\w\s,-])*)")
 
 
-def apply_policy(found: Diagnostics, inputs: Inputs, settings: LintSettings) -> list[Diagnostic]:
-    silences = _Silences(found)
-    for source in {op.place.path: op.place.source for op in inputs.ops.values()}.values():
-        silences.read(source, "OpList")
-    for layer in inputs.layers:
-        for source in layer.sources:
-            silences.read(source, "ApiDefs")
+def apply_policy(
+    findings: Iterable[Diagnostic], inputs: Inputs, settings: LintSettings
+) -> list[Diagnostic]:
+    """The findings that are not switched off or silenced, and the faults of the comments."""
+    op_lists = inputs.registry.files.values()
+    in_layers = [file for layer in inputs.layers for file in layer.files.values()]
+    silences = {
+        file.source.path: found for file in (*op_lists, *in_layers) if (found := _silences_of(file))
+    }
+
+    def is_silenced(finding: Diagnostic) -> bool:
+        return RULES[finding.rule].adjustable and any(
+            place and place.path in silences and silences[place.path].cover(finding.rule, place)
+            for place in (finding.place, finding.other_place)
+        )
+
     graded = []
-    for finding in found:
-        rule = RULES[finding.rule]
-        severity = settings.rules.get(rule.id, rule.severity)
-        if severity and not (rule.adjustable and silences.cover(finding)):
-            graded.append(replace(finding, severity=severity))
+    for finding in (*findings, *(found for each in silences.values() for found in each.faults)):
+        # A faulty override is an error here even if its op is unused, since TensorFlow refuses
+        # the file. A faulty OpDef that is unused may be somebody else's, so it stays a warning.
+        is_op_def = finding.rule == rules.INVALID_OP.id
+        default = finding.severity if is_op_def else RULES[finding.rule].severity
+        severity = settings.severity_of(finding.rule, default)
+        if severity and not is_silenced(finding):
+            is_same = severity is finding.severity
+            graded.append(finding if is_same else replace(finding, severity=severity))
     return graded
 
 
 class _Silences:
-    """`# apidefgen: ignore RULE` covers the field below or beside it, with all that is in it."""
+    """The `# apidefgen: ignore RULE` comments of one file.
 
-    def __init__(self, found: Diagnostics) -> None:
-        self._found = found
-        #: By path and rule: sorted, and never overlapping.
-        self._spans: dict[tuple[str, str], list[range]] = defaultdict(list)
+    Each covers the field below or beside it, with all that is in it.
+    """
 
-    def read(self, source: Source, message_name: str) -> None:
-        if not source.text or _MARK not in source.text:
-            return
-        problems = Diagnostics()
-        file = read_text(source, message_name, problems, allow_newer=True)
-        if any(problem.rule == rules.SYNTAX.id for problem in problems):
-            return
-        root = outline(source.text, file, fields_of(message_name))
-        spans = [span for node in root.walk() for span in self._spans_of(node, source)]
+    def __init__(self, document: Document) -> None:
+        self.faults = Diagnostics()
+        spans = []
+        for node, comments in document.comments.items():
+            for comment in (*comments.above, *comments.beside, *comments.last):
+                if directive := _DIRECTIVE.match(comment.text):
+                    covered = document.root if directive["verb"] == "ignore-file" else node
+                    place = Place(document.source, comment.offset, len(comment.text))
+                    span = range(covered.start, covered.end)
+                    spans += [(rule, span) for rule in self._rules(directive, place)]
+        #: By rule: sorted, and never overlapping.
+        self._spans: dict[str, list[range]] = defaultdict(list)
         for rule, span in sorted(spans, key=lambda each: (each[1].start, -each[1].stop)):
-            known = self._spans[source.path, rule]
+            known = self._spans[rule]
             if not known or span.start >= known[-1].stop:
                 known.append(span)
 
-    def _spans_of(self, node: Node, source: Source) -> Iterator[tuple[str, range]]:
-        for comment in (*node.above, *node.beside, *node.last):
-            if directive := _DIRECTIVE.match(comment.text):
-                is_whole = directive["verb"] == "ignore-file"
-                span = range(len(source.text or "")) if is_whole else range(node.start, node.end)
-                yield from ((rule, span) for rule in self._rules(directive, comment, source))
-
-    def _rules(self, directive: re.Match[str], comment: Comment, source: Source) -> list[str]:
+    def _rules(self, directive: re.Match[str], place: Place) -> list[str]:
         def report(message: str, suggestion: str, subject: str = "") -> None:
-            place = Place(source, comment.offset)
-            self._found.report(
+            self.faults.report(
                 rules.INVALID_SILENCE, place, message, subject=subject, suggestion=suggestion
             )
 
@@ -83,10 +87,13 @@ class _Silences:
                 report(f"unknown rule {quoted(name)}", suggestion, name)
         return names
 
-    def cover(self, finding: Diagnostic) -> bool:
-        for place in filter(None, [finding.place, finding.other_place]):
-            spans = self._spans.get((place.path, finding.rule), [])
-            index = bisect_right(spans, place.offset, key=lambda span: span.start)
-            if index and place.offset in spans[index - 1]:
-                return True
-        return False
+    def cover(self, rule: str, place: Place) -> bool:
+        spans = self._spans.get(rule, [])
+        index = bisect_right(spans, place.offset, key=lambda span: span.start)
+        return index > 0 and place.offset in spans[index - 1]
+
+
+@once_per_object
+def _silences_of(file: InputFile) -> _Silences | None:
+    has_any = _MARK in (file.source.text or "")
+    return _Silences(file.document) if file.document and has_any else None

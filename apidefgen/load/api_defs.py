@@ -5,28 +5,66 @@ from collections.abc import Iterator
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
+from apidefgen.load.inputs import LayerFile
 from apidefgen.load.values import read_attr_value
-from apidefgen.model import GROUPS, ApiDef, Endpoint, FieldKey, Member, Setting, Visibility
-from apidefgen.source import Place, Source
-from apidefgen.syntax.reader import read_text
-from apidefgen.syntax.text_files import decode
-from apidefgen.syntax.tree import Block
-
-# The description comes before its prefix and suffix, as they apply in this order.
-_PLAIN_FIELDS = (
-    "summary",
-    "description",
-    "description_prefix",
-    "description_suffix",
-    "deprecation_message",
-    "deprecation_version",
+from apidefgen.model import (
+    ApiDef,
+    Assignment,
+    Endpoint,
+    Field,
+    FieldKey,
+    FieldValue,
+    Group,
+    Member,
+    Visibility,
 )
+from apidefgen.source import Place, Source
+from apidefgen.syntax.reader import read_document
+from apidefgen.syntax.text_files import decode
+from apidefgen.syntax.tree import Block, Document, Node
+
+# In the order in which they apply: the description comes before its prefix and suffix.
+_OP_FIELDS = {
+    field.value: FieldKey(field)
+    for field in (
+        Field.VISIBILITY,
+        Field.ENDPOINT,
+        Field.ARG_ORDER,
+        Field.SUMMARY,
+        Field.DESCRIPTION,
+        Field.DESCRIPTION_PREFIX,
+        Field.DESCRIPTION_SUFFIX,
+        Field.DEPRECATION_MESSAGE,
+        Field.DEPRECATION_VERSION,
+    )
+}
+_FIELDS = {field.value: field for field in Field}
+_GROUPS = {group.value: group for group in Group}
 _OP_DEF_FIELD = re.compile(rb"\b(?:input_arg|output_arg)\s*:?\s*[{<]")
 
 
-def read_layer_file(
-    path: str, content: bytes, diagnostics: Diagnostics
-) -> tuple[Source, Block] | None:
+def read_layer_file(path: str, content: bytes, layer: int) -> LayerFile:
+    """As much of the file as can be read. `layer` is the position of its layer."""
+    diagnostics = Diagnostics()
+    document = read_api_defs_document(path, content, diagnostics)
+    if document is None:
+        return LayerFile(Source(path), content, None, tuple(diagnostics), ())
+    api_defs = []
+    for node in document.root.block.each("op"):
+        if node.block.text("graph_op_name"):
+            api_defs.append(_api_def(node.block, document.source, layer))
+        elif node.block.is_whole and not node.block.unread:
+            diagnostics.report(
+                rules.INVALID_VALUE,
+                Place(document.source, node.start, len(node.name)),
+                "this ApiDef does not say which op it is for",
+                suggestion='add graph_op_name: "..."',
+            )
+    return LayerFile(document.source, content, document, tuple(diagnostics), tuple(api_defs))
+
+
+def read_api_defs_document(path: str, content: bytes, diagnostics: Diagnostics) -> Document | None:
+    """The file's syntax tree. None, with a finding, if it is not text or is an OpList."""
     if path.endswith(".pb") or (b"graph_op_name" not in content and _OP_DEF_FIELD.search(content)):
         diagnostics.report(
             rules.UNREADABLE_FILE,
@@ -36,58 +74,60 @@ def read_layer_file(
         )
         return None
     source = decode(path, content, diagnostics)
-    return (source, read_text(source, "ApiDefs", diagnostics)) if source else None
+    return read_document(source, "ApiDefs", diagnostics) if source else None
 
 
-def to_api_defs(
-    source: Source, file: Block, layer: int, diagnostics: Diagnostics
-) -> Iterator[ApiDef]:
-    for block, offset in file.each("op"):
-        if not block.value("graph_op_name"):
-            message = "this ApiDef does not say which op it is for"
-            suggestion = 'add graph_op_name: "..."'
-            place = Place(source, offset)
-            diagnostics.report(rules.INVALID_VALUE, place, message, suggestion=suggestion)
-            continue
-        name, name_offset = block["graph_op_name"][0]
-        settings = list(_op_settings(block, source, layer))
-        members = []
-        for group in GROUPS:
-            for entry, entry_offset in block.each(group):
-                member = Member(group, entry.value("name"))
-                members.append((member, Place(source, entry.offset("name", entry_offset))))
-                settings += _member_settings(member, entry, source, layer)
-        yield ApiDef(name, tuple(settings), tuple(members), Place(source, name_offset), layer)
+def _api_def(block: Block, source: Source, layer: int) -> ApiDef:
+    assignments = []
+    for name, key in _OP_FIELDS.items():
+        if (nodes := block.nodes.get(name)) and (value := _op_value(name, nodes, source)):
+            assignments.append(Assignment(key, value, nodes[0].place(source), layer))
+    members = []
+    for name, group in _GROUPS.items():
+        for node in block.each(name):
+            entry = node.block
+            name_node = entry.first("name")
+            if name_node or (entry.is_whole and not entry.unread):  # Else it is still being typed.
+                member = Member(group, entry.text("name"))
+                members.append((member, (name_node or node).place(source)))
+                assignments += _member_assignments(member, entry, source, layer)
+    place = block.nodes["graph_op_name"][0].place(source)
+    return ApiDef(block.text("graph_op_name"), tuple(assignments), tuple(members), place, layer)
 
 
-def _op_settings(block: Block, source: Source, layer: int) -> Iterator[Setting]:
-    def setting(field: str, value: object) -> Setting:
-        return Setting(FieldKey(field), value, Place(source, block.offset(field)), layer)
+def _op_value(name: str, nodes: list[Node], source: Source) -> FieldValue:
+    """The value of one of the op's own fields. It is falsy if it sets nothing."""
+    if name == "endpoint":
+        # One that is still being typed is left out.
+        named = (node for node in nodes if node.block.first("name") or not node.block.unread)
+        return tuple(_endpoint(node, source) for node in named)
+    if name == "arg_order":
+        return tuple(str(node.value) for node in nodes)
+    value = nodes[0].value
+    if name == "visibility":
+        return None if value == "DEFAULT_VISIBILITY" else Visibility(str(value))
+    assert isinstance(value, str | int)
+    return value
 
-    if block.value("visibility", "DEFAULT_VISIBILITY") != "DEFAULT_VISIBILITY":
-        yield setting("visibility", Visibility(block.value("visibility")))
-    if "endpoint" in block:
-        endpoints = (_endpoint(entry, source, offset) for entry, offset in block["endpoint"])
-        yield setting("endpoint", tuple(endpoints))
-    if "arg_order" in block:
-        yield setting("arg_order", tuple(name for name, _ in block["arg_order"]))
-    for field in _PLAIN_FIELDS:
-        if value := block.value(field):
-            yield setting(field, value)
 
-
-def _endpoint(block: Block, source: Source, offset: int) -> Endpoint:
+def _endpoint(node: Node, source: Source) -> Endpoint:
+    block = node.block
     return Endpoint(
-        name=block.value("name"),
-        deprecated=block.value("deprecated", False),
-        deprecation_version=block.value("deprecation_version", 0),
-        place=Place(source, block.offset("name", offset)),
+        name=block.text("name"),
+        deprecated=block.flag("deprecated"),
+        deprecation_version=block.integer("deprecation_version"),
+        place=(block.first("name") or node).place(source),
     )
 
 
-def _member_settings(member: Member, block: Block, source: Source, layer: int) -> Iterator[Setting]:
-    for field, ((value, offset),) in block.items():
-        if field == "default_value":
-            value = read_attr_value(value)
-        if field != "name" and value:
-            yield Setting(FieldKey(field, member), value, Place(source, offset), layer)
+def _member_assignments(
+    member: Member, block: Block, source: Source, layer: int
+) -> Iterator[Assignment]:
+    for name, (node,) in block.nodes.items():
+        if name == "name" or not node.value:
+            continue
+        key, place = FieldKey(_FIELDS[name], member), node.place(source)
+        if isinstance(node.value, str):
+            yield Assignment(key, node.value, place, layer)
+        elif node.block.is_whole and all(part.value is not None for part in node.walk()):
+            yield Assignment(key, read_attr_value(node.block), place, layer)

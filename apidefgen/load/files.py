@@ -18,6 +18,8 @@ class Files(Protocol):
 
 
 class Disk:
+    """The files as they are saved."""
+
     def has_file(self, path: Path) -> bool:
         return path.is_file()
 
@@ -41,6 +43,9 @@ class Disk:
             return None
         except OSError as error:
             raise RunError(f"cannot read {path}: {error.strerror}") from None
+
+
+DISK = Disk()
 
 
 def layer_files(layer: Path, files: Files) -> list[str]:

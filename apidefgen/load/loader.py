@@ -1,106 +1,112 @@
-"""Loads all the inputs of a run."""
+"""Loads the inputs of a run. A file whose bytes are as they were last time is not parsed again."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, quoted
-from apidefgen.errors import RunError
-from apidefgen.load.api_defs import read_layer_file, to_api_defs
-from apidefgen.load.files import Disk, Files, layer_files
+from apidefgen.load.api_defs import read_layer_file
+from apidefgen.load.files import Files, layer_files
+from apidefgen.load.inputs import Inputs, Layer, LayerFile, OpListFile, OpRegistry
 from apidefgen.load.op_lists import read_op_list
-from apidefgen.model import ApiDef, Inputs, Layer, OpDef
+from apidefgen.model import OpDef
 from apidefgen.source import Place, Source
 
-_T = TypeVar("_T")
-_LayerFile = tuple[Source, list[ApiDef]] | None
+
+def load_inputs(
+    op_lists: Sequence[Path],
+    layers: Sequence[Path],
+    files: Files,
+    *,
+    extracted: Mapping[str, bytes] | None = None,
+    previous: Inputs | None = None,
+) -> Inputs:
+    """Reads all that exists of the inputs.
+
+    `extracted` holds further OpLists that are in no file, by the name to show for them.
+    """
+    op_paths = [str(path) for path in op_lists]
+    layer_paths = [layer_files(layer, files) for layer in layers]
+    paths = op_paths + [path for group in layer_paths for path in group]
+    contents = dict(zip(paths, files.read(paths), strict=True))
+
+    def existing(paths: list[str]) -> dict[str, bytes]:
+        return {path: content for path in paths if (content := contents[path]) is not None}
+
+    registry = _load_registry({**existing(op_paths), **(extracted or {})}, previous)
+    loaded = []
+    for position, (layer, group) in enumerate(zip(layers, layer_paths, strict=True)):
+        known = previous.layers[position].files if previous and previous.layers[position:] else {}
+        read = {
+            path: _layer_file(path, content, position, known.get(path))
+            for path, content in existing(group).items()
+        }
+        diagnostics = Diagnostics()
+        if not group:
+            report_empty_layer(layer, diagnostics)
+        name = os.path.basename(os.path.abspath(layer))
+        loaded.append(Layer(name, str(layer), read, tuple(diagnostics)))
+    missing = tuple(path for path, content in contents.items() if content is None)
+    return Inputs(registry, tuple(loaded), missing)
 
 
-class Loader:
-    """Reads a file only once, so that the second side of a review costs what differs."""
+def with_edited_file(inputs: Inputs, edited: Path, files: Files) -> Inputs | None:
+    """The inputs with one of their layer files read again, and no other file looked at.
 
-    def __init__(self) -> None:
-        self._done: dict[tuple[object, ...], tuple[Any, Diagnostics]] = {}
-
-    def load(
-        self,
-        op_lists: Sequence[Path],
-        layers: Sequence[Path],
-        diagnostics: Diagnostics,
-        files: Files | None = None,
-        extracted: Mapping[str, bytes] | None = None,
-        missing_ok: bool = False,
-    ) -> Inputs:
-        """`extracted` holds further OpLists that are in no file, by the name to show for them."""
-        files = files or Disk()
-        layer_paths = [layer_files(layer, files) for layer in layers]
-        op_paths = [str(path) for path in op_lists]
-        paths = op_paths + [path for group in layer_paths for path in group]
-        contents = dict(zip(paths, files.read(paths), strict=True))
-        missing = [path for path, content in contents.items() if content is None]
-        if missing and not missing_ok:
-            raise RunError(f"no such file or folder: {', '.join(missing)}")
-
-        def present(paths: list[str]) -> Iterator[tuple[str, bytes]]:
-            return ((path, content) for path in paths if (content := contents[path]) is not None)
-
-        errors_before = len(diagnostics.errors())
-        ops = self._load_ops([*present(op_paths), *(extracted or {}).items()], diagnostics)
-        has_all_ops = len(diagnostics.errors()) == errors_before
-        loaded = []
-        for index, (layer, group) in enumerate(zip(layers, layer_paths, strict=True)):
-            if not group:
-                report_empty_layer(layer, diagnostics)
-            loaded.append(self._load_layer(layer, index, present(group), diagnostics))
-        return Inputs(ops, tuple(loaded), has_all_ops, tuple(missing))
-
-    def _load_ops(
-        self, contents: list[tuple[str, bytes]], diagnostics: Diagnostics
-    ) -> dict[str, OpDef]:
-        ops: dict[str, OpDef] = {}
-        for path, content in contents:
-            for op in self._once(read_op_list, (path, content), diagnostics):
-                first = ops.setdefault(op.name, op)
-                if first is not op and first != op:
-                    message = f"op {quoted(op.name)} is defined twice, in different ways"
-                    diagnostics.report(
-                        rules.INVALID_OP, op.place, message, op=op.name, other_place=first.place
-                    )
-        return dict(sorted(ops.items()))
-
-    def _load_layer(
-        self,
-        path: Path,
-        index: int,
-        contents: Iterator[tuple[str, bytes]],
-        diagnostics: Diagnostics,
-    ) -> Layer:
-        read = (self._once(_read_api_defs, (*file, index), diagnostics) for file in contents)
-        files = [file for file in read if file]
-        return Layer(
-            name=os.path.basename(os.path.abspath(path)),
-            path=str(path),
-            sources=tuple(source for source, _ in files),
-            api_defs=tuple(api_def for _, api_defs in files for api_def in api_defs),
-        )
-
-    def _once(
-        self, read: Callable[..., _T], arguments: tuple[object, ...], diagnostics: Diagnostics
-    ) -> _T:
-        if arguments not in self._done:
-            found = Diagnostics()
-            self._done[arguments] = read(*arguments, found), found
-        result: _T
-        result, found = self._done[arguments]
-        diagnostics += found
-        return result
+    None if the path is no such file, or is gone. All inputs must then be loaded again.
+    """
+    layers, real_folder = list(inputs.layers), os.path.realpath(edited.parent)
+    for position, layer in enumerate(inputs.layers):
+        is_one_file = layer.path in layer.files
+        path = layer.path if is_one_file else os.path.join(layer.path, edited.name)
+        folder, name = os.path.split(path)
+        if path in layer.files and (os.path.realpath(folder), name) == (real_folder, edited.name):
+            (content,) = files.read([path])
+            if content is None:
+                return None
+            file = _layer_file(path, content, position, layer.files[path])
+            layers[position] = replace(layer, files={**layer.files, path: file})
+    return None if tuple(layers) == inputs.layers else replace(inputs, layers=tuple(layers))
 
 
-def _read_api_defs(path: str, content: bytes, layer: int, diagnostics: Diagnostics) -> _LayerFile:
-    file = read_layer_file(path, content, diagnostics)
-    return file and (file[0], list(to_api_defs(*file, layer, diagnostics)))
+def _layer_file(path: str, content: bytes, position: int, known: LayerFile | None) -> LayerFile:
+    return known if known and known.content == content else read_layer_file(path, content, position)
+
+
+def _load_registry(contents: dict[str, bytes], previous: Inputs | None) -> OpRegistry:
+    known = previous.registry.files if previous else {}
+    op_lists = [
+        known[path]
+        if path in known and known[path].content == content
+        else read_op_list(path, content)
+        for path, content in contents.items()
+    ]
+    if previous and op_lists == list(known.values()):
+        return previous.registry
+    return _registry_of(op_lists)
+
+
+def _registry_of(op_lists: list[OpListFile]) -> OpRegistry:
+    diagnostics = Diagnostics(found for file in op_lists for found in file.diagnostics)
+    ops: dict[str, OpDef] = {}
+    for op in (op for file in op_lists for op in file.ops):
+        first = ops.setdefault(op.name, op)
+        if first is not op and first != op:
+            message = f"op {quoted(op.name)} is defined twice, in different ways"
+            diagnostics.report(
+                rules.INVALID_OP, op.place, message, op=op.name, other_place=first.place
+            )
+    return OpRegistry(
+        files={file.source.path: file for file in op_lists},
+        ops=dict(sorted(ops.items())),
+        invalid_ops={
+            op.name: op for file in op_lists for op in file.invalid_ops if op.name not in ops
+        },
+        diagnostics=tuple(diagnostics),
+        is_complete=all(error.op for error in diagnostics.errors()),
+    )
 
 
 def report_empty_layer(layer: Path, diagnostics: Diagnostics) -> None:

@@ -1,38 +1,96 @@
-"""Config, then load, then resolve."""
+"""From settings to a project: load, resolve, and name for Python."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from apidefgen.config.settings import CONFIG_NAME, Settings
-from apidefgen.diagnostics import Diagnostics, InputError
+from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
-from apidefgen.load.files import Disk, Files
-from apidefgen.load.loader import Loader
-from apidefgen.model import Inputs
-from apidefgen.resolve import resolve
+from apidefgen.load.files import DISK, Files
+from apidefgen.load.inputs import Inputs
+from apidefgen.load.loader import load_inputs
+from apidefgen.resolve import ResolvedApi, resolve
+from apidefgen.rules import Severity
 from apidefgen.syntax.text_files import decode
 from apidefgen.targets.python import ApiOptions, PythonApi, build_python_api
-from apidefgen.targets.python.build import select
-from apidefgen.targets.python.collisions import check_collisions
+from apidefgen.targets.python.aliases import check_aliases
+from apidefgen.targets.python.build import place_op
+from apidefgen.targets.python.checks import check_python_api
+from apidefgen.targets.python.selection import Selection, require_matches
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Project:
-    """As much as could be made of the inputs, and all that is wrong with them."""
+    """As much as could be made of the inputs, and all that is wrong with them. It never changes."""
 
     settings: Settings
+    #: Where the inputs came from: the disk, a git revision or an editor.
+    files: Files
     inputs: Inputs
-    #: The ops that the settings select.
-    api: PythonApi
-    diagnostics: Diagnostics
+    #: Every op, in no language.
+    resolved: ResolvedApi
+    #: Every op with its Python names, whether or not the settings select it.
+    unselected_python: PythonApi
+
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection(self.settings.only, self.settings.exclude)
+
+    @cached_property
+    def python(self) -> PythonApi:
+        """The ops that the settings select, as the package has them."""
+        return self.selection.of(self.unselected_python)
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        """What is wrong with the inputs, for any language."""
+        return Diagnostics(map(self._with_effective_severity, self.resolved.diagnostics))
+
+    @cached_property
+    def python_diagnostics(self) -> Diagnostics:
+        """Those, and what keeps the API from being a Python package."""
+        found = Diagnostics([*self.diagnostics, *check_python_api(self.python)])
+        if self.inputs.registry.is_complete:
+            found += check_aliases(self.settings, self.unselected_python.ops)
+        return found
+
+    def resolve(self, layers: Sequence[Path]) -> ResolvedApi:
+        """The same ops under other layers, such as another language's."""
+        inputs = load_inputs((), layers, self.files, previous=self.inputs)
+        require_files(inputs)
+        return resolve(replace(inputs, registry=self.inputs.registry), self.resolved)
+
+    def require_inputs(self) -> None:
+        """Raises RunError if no ops are given, a file is missing, or a glob matches nothing."""
+        require_ops(self.settings)
+        require_files(self.inputs)
+        self.require_matching_globs()
+
+    def require_matching_globs(self) -> None:
+        # An op that a glob names may be absent because of an error.
+        if self.settings.only and not (self.diagnostics.errors() or self.inputs.missing):
+            require_matches(self.unselected_python, self.settings.only)
+
+    def _with_effective_severity(self, found: Diagnostic) -> Diagnostic:
+        """An error in an op that is skipped or not selected stops nothing, so it only warns."""
+        if found.severity is not Severity.ERROR or not found.op:
+            return found
+        op = self.unselected_python.ops.get(found.op)
+        if invalid := self.resolved.invalid_ops.get(found.op):
+            op = place_op(invalid, self.unselected_python.options, "")
+        is_unused = op and (op.is_skipped or op not in self.selection)
+        return replace(found, severity=Severity.WARNING) if is_unused else found
 
 
-def read_settings(config_file: Path | None, files: Files | None = None) -> Settings:
+def read_settings(config_file: Path | None, files: Files = DISK) -> Settings:
+    """What the config says, or the defaults if there is none. Raises InputError or RunError."""
     if config_file is None:
         return Settings()
-    from apidefgen.config.reader import read_config  # YAML and JSON Schema take 0.1 s to import.
+    from apidefgen.config.reader import read_config  # Runs without a config need no YAML.
 
-    (content,) = (files or Disk()).read([str(config_file)])
+    (content,) = files.read([str(config_file)])
     if content is None:
         raise RunError(f"no such config file: {config_file}")
     diagnostics = Diagnostics()
@@ -50,36 +108,70 @@ def require_ops(settings: Settings) -> None:
         )
 
 
-def load_project(
-    settings: Settings,
-    files: Files | None = None,
-    *,
-    loader: Loader | None = None,
-    missing_ok: bool = False,
-    globs_must_match: bool = True,
-    check_python_names: bool = True,
+def require_files(inputs: Inputs) -> None:
+    if inputs.missing:
+        raise RunError(f"no such file or folder: {', '.join(inputs.missing)}")
+
+
+def load_project(settings: Settings, files: Files = DISK) -> Project:
+    """The project, with the faults of its files as findings. Raises RunError if one is missing."""
+    project = load_what_exists(settings, files)
+    project.require_inputs()
+    return project
+
+
+def load_what_exists(
+    settings: Settings, files: Files = DISK, previous: Project | None = None
 ) -> Project:
-    """Reports errors in the result, and raises only RunError."""
-    if not missing_ok:
-        require_ops(settings)
-    diagnostics = Diagnostics()
-    inputs = (loader or Loader()).load(
-        settings.ops, settings.layers, diagnostics, files, _extracted(settings), missing_ok
+    """The project without its missing files. What is unchanged is taken from `previous`."""
+    inputs = load_inputs(
+        settings.ops,
+        settings.layers,
+        files,
+        extracted=_extracted(settings),
+        previous=previous.inputs if previous else None,
     )
-    options = ApiOptions(settings.package, settings.api_version, settings.prefixes)
-    api = build_python_api(resolve(inputs, diagnostics).values(), inputs.layers, options)
-    # An op that a glob names may be absent because of an error.
-    must_match = globs_must_match and not (diagnostics.errors() or inputs.missing)
-    api = select(api, settings.only, settings.exclude, must_match=must_match)
-    if check_python_names:
-        check_collisions(api, diagnostics)
-    return Project(settings, inputs, api, diagnostics)
+    return build_project(settings, files, inputs, previous)
+
+
+def build_project(
+    settings: Settings, files: Files, inputs: Inputs, previous: Project | None
+) -> Project:
+    """Resolves and names the ops whose inputs differ from those of `previous`."""
+    resolved = resolve(inputs, previous.resolved if previous else None)
+    options = _api_options(settings)
+    earlier = previous.unselected_python if previous else None
+    if earlier and earlier.options == options:
+        options = earlier.options
+    return Project(settings, files, inputs, resolved, build_python_api(resolved, options, earlier))
+
+
+def _api_options(settings: Settings) -> ApiOptions:
+    return ApiOptions(
+        package=settings.package,
+        api_version=settings.api_version,
+        prefixes=settings.prefixes,
+        raw_ops=settings.stubs.raw_ops,
+        has_libraries=bool(settings.libraries),
+        keyword_only=settings.stubs.keyword_only,
+        keyword_aliases=settings.stubs.keyword_aliases,
+    )
 
 
 def _extracted(settings: Settings) -> dict[str, bytes]:
+    """The OpList of the libraries, by the name to show for it, where no OpList is given."""
     if settings.ops or not settings.libraries:
         return {}
+    libraries = settings.libraries
+    stats = (path.stat() for path in libraries if path.exists())
+    states = tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats)
+    name = f"<ops of {', '.join(library.name for library in libraries)}>"
+    return {name: _extract_once(libraries, states)}
+
+
+@lru_cache(maxsize=2)
+def _extract_once(libraries: tuple[Path, ...], file_states: object) -> bytes:
+    """Extraction takes seconds, so it is only done again when the files' states change."""
     from apidefgen.extract import extract_op_list
 
-    name = f"<ops of {', '.join(library.name for library in settings.libraries)}>"
-    return {name: extract_op_list(settings.libraries)}
+    return extract_op_list(libraries)

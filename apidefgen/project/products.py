@@ -30,7 +30,7 @@ def package_files(project: Project) -> dict[str, bytes]:
         else:
             references.append(Path(os.path.relpath(location, package_folder)).as_posix())
     return copies | render_package(
-        project.api,
+        project.python,
         templates=settings.templates,
         raw_ops=settings.stubs.raw_ops,
         libraries=references,
@@ -50,7 +50,7 @@ def plan_site(project: Project, on_page: Callable[[int], None] | None = None) ->
     from apidefgen.docsite.standalone import render_site  # MkDocs is slow to import.
 
     check_is_ours(project.settings.docs.out)
-    files = render_site(project.api, project.settings, on_page)
+    files = render_site(project.python, project.settings, on_page)
     inputs = input_paths(project.settings)
     return plan_output(project.settings.docs.out, files, product=SITE, inputs=inputs)
 

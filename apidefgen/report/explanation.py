@@ -17,15 +17,15 @@ def explain(api: PythonApi, op: PythonOp) -> str:
         lines.append(f"  not in the package: {reason}")
     for name in op.names:
         if op.is_deprecated(name):
-            advice = op.deprecation_advice(name, api.package)
-            lines.append(printable(f"  {api.package}.{name} is deprecated. {advice}").rstrip())
+            advice = api.deprecation_advice(op, name)
+            lines.append(printable(f"  {api.package}.{name} is {op.status}. {advice}").rstrip())
         elif name is not op.names[0]:
             lines.append(f"  also at {api.package}.{name}")
     lines.append("")
     for field in field_origins(op.resolved):
         lines.append(f"{style(str(field.key), bold=True)} = {printable(field.value)}")
         for step in field.steps:
-            where = printable(f"{api.origin(step.setting.layer)}, {step.setting.place}")
+            where = printable(f"{api.origin(step.assignment.layer)}, {step.assignment.place}")
             if step.is_overridden:
                 lines.append(style(f"    overrides {printable(step.value)} from {where}", dim=True))
             else:

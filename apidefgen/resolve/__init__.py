@@ -1,6 +1,6 @@
-"""Applies layers of ApiDefs to OpDefs, keeping the origin of each field."""
+"""Applies layers of ApiDefs to OpDefs, keeping the origin of each field. It knows no language."""
 
-from apidefgen.resolve.merge import resolve
+from apidefgen.resolve.api import ResolvedApi, resolve
 from apidefgen.resolve.resolved import ResolvedOp
 
-__all__ = ["ResolvedOp", "resolve"]
+__all__ = ["ResolvedApi", "ResolvedOp", "resolve"]

@@ -5,10 +5,10 @@ from typing import Any
 
 from google.protobuf import json_format, text_format
 
+from apidefgen.load.values import fill_attr_value
 from apidefgen.model import AttrDef
 from apidefgen.resolve.resolved import ResolvedOp
 from apidefgen.schema import new_message
-from apidefgen.syntax.tree import fields_of, fill_message
 
 
 def serialize(ops: Iterable[ResolvedOp], format: str) -> bytes:
@@ -45,5 +45,4 @@ def _fill(api_def: Any, op: ResolvedOp) -> None:
             name=member.name, rename_to=op.name_of(member), description=op.description_of(member)
         )
         if isinstance(definition, AttrDef) and (default := op.default_of(definition)):
-            entry.default_value.SetInParent()
-            fill_message(entry.default_value, default.written, fields_of("AttrValue"))
+            fill_attr_value(entry.default_value, default)

@@ -2,180 +2,197 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
+from apidefgen.diagnostics import Diagnostic
 from apidefgen.model import (
     ApiDef,
     ArgDef,
+    Assignment,
     AttrDef,
     AttrValue,
     Endpoint,
+    Field,
     FieldKey,
+    FieldValue,
+    Group,
     Member,
     OpDef,
-    Setting,
     Visibility,
 )
 
-#: These add to the description instead of replacing an earlier value.
-ADDITIVE_FIELDS = ("description_prefix", "description_suffix")
-
 _NAME_IN_BACKTICKS = re.compile(r"`([\w>]+)`")
+_MEMBER_ONLY_FIELDS = (Field.RENAME_TO, Field.DEFAULT_VALUE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ResolvedOp:
-    """An OpDef and the valid settings of its ApiDefs. Final values are derived from those."""
+    """An OpDef and the valid assignments of its ApiDefs. Final values are derived from those."""
 
     op_def: OpDef
-    api_defs: tuple[ApiDef, ...] = field(default=(), compare=False)
+    #: The inputs, then the outputs, then the attrs.
+    members: dict[Member, ArgDef | AttrDef]
+    api_defs: tuple[ApiDef, ...]
     #: In the order in which they apply.
-    settings: tuple[Setting, ...] = ()
+    assignments: tuple[Assignment, ...]
+    #: What is wrong with its ApiDefs.
+    diagnostics: tuple[Diagnostic, ...]
 
     @property
     def name(self) -> str:
         return self.op_def.name
 
-    @cached_property
-    def members(self) -> dict[Member, ArgDef | AttrDef]:
-        op = self.op_def
-        return {
-            **{Member("in_arg", arg.name): arg for arg in op.inputs},
-            **{Member("out_arg", arg.name): arg for arg in op.outputs},
-            **{Member("attr", name): attr for name, attr in op.attrs.items()},
-        }
+    # Where each value comes from
 
     @cached_property
-    def _last(self) -> dict[FieldKey, Setting]:
-        return {setting.key: setting for setting in self.settings}
+    def _last(self) -> dict[tuple[Field, Member | None], Assignment]:
+        return {assignment.key: assignment for assignment in self.assignments}
 
-    def inherited(self, key: FieldKey) -> Setting:
+    def inherited(self, key: FieldKey) -> Assignment:
         """What a field is before any layer."""
+        place = self.members[key.member].place if key.member else self.op_def.place
+        return Assignment(key, self._inherited_value(*key), place, None)
+
+    def _inherited_value(self, field: Field, member: Member | None) -> FieldValue:
         op = self.op_def
-        if key.member:
-            definition = self.members[key.member]
-            attribute = {"rename_to": "name", "default_value": "default"}.get(key.field, key.field)
-            return Setting(key, getattr(definition, attribute), definition.place, None)
-        value: object = ""
-        match key.field:
-            case "visibility":
-                value = Visibility.VISIBLE
-            case "endpoint":
-                value = (Endpoint(op.name, False, 0, op.place),)
-            case "arg_order":
-                value = tuple(arg.name for arg in op.inputs)
-            case "summary" | "description":
-                value = getattr(op, key.field)
-            case "deprecation_version":
-                value = 0
-        return Setting(key, value, op.place, None)
+        match field:
+            case Field.DESCRIPTION:
+                return self.members[member].description if member else op.description
+            case Field.SUMMARY:
+                return op.summary
+            case Field.DEPRECATION_VERSION:
+                return 0
+            case Field.VISIBILITY:
+                return Visibility.VISIBLE
+            case Field.ENDPOINT:
+                return (Endpoint(op.name, False, 0, op.place),)
+            case Field.ARG_ORDER:
+                return tuple(arg.name for arg in op.inputs)
+            case Field.RENAME_TO if member:
+                return member.name
+            case Field.DEFAULT_VALUE if member:
+                return op.attrs[member.name].default
+        return ""
 
-    def final(self, field: str, member: Member | None = None) -> Setting:
-        """The setting that decides a field."""
-        key = FieldKey(field, member)
-        return self._last.get(key) or self.inherited(key)
+    def final(self, field: Field, member: Member | None = None) -> Assignment:
+        """The assignment that decides a field."""
+        return self._last.get((field, member)) or self.inherited(FieldKey(field, member))
 
-    def history(self, key: FieldKey) -> list[Setting]:
+    def history(self, key: FieldKey) -> list[Assignment]:
         """Every value that a field had, from the OpDef's to the last layer's."""
         return [self.inherited(key), *self._by_key.get(key, ())]
 
     @cached_property
-    def _by_key(self) -> dict[FieldKey, list[Setting]]:
-        grouped: dict[FieldKey, list[Setting]] = {}
-        for setting in self.settings:
-            grouped.setdefault(setting.key, []).append(setting)
+    def _by_key(self) -> dict[FieldKey, list[Assignment]]:
+        grouped: dict[FieldKey, list[Assignment]] = {}
+        for assignment in self.assignments:
+            grouped.setdefault(assignment.key, []).append(assignment)
         return grouped
 
     def field_keys(self) -> Iterator[FieldKey]:
         """All the fields that an ApiDef could set for this op."""
-        yield from map(FieldKey, ("visibility", "endpoint", "arg_order"))
-        yield from map(FieldKey, ("deprecation_message", "deprecation_version"))
-        yield from map(FieldKey, ("summary", "description", *ADDITIVE_FIELDS))
+        yield from (FieldKey(field) for field in Field if field not in _MEMBER_ONLY_FIELDS)
         for member in self.members:
-            yield FieldKey("rename_to", member)
-            if member.group == "attr":
-                yield FieldKey("default_value", member)
-            yield FieldKey("description", member)
+            yield FieldKey(Field.RENAME_TO, member)
+            if member.group is Group.ATTR:
+                yield FieldKey(Field.DEFAULT_VALUE, member)
+            yield FieldKey(Field.DESCRIPTION, member)
 
-    def overridden_by(self, setting: Setting) -> Setting | None:
-        """The later setting that makes this one count for nothing."""
-        if setting.key.field in ADDITIVE_FIELDS:
-            return None if setting in self._description_parts else self.final("description")
-        last = self.final(*setting.key)
-        return None if last == setting else last
+    def overridden_by(self, assignment: Assignment) -> Assignment | None:
+        """The later assignment that makes this one count for nothing."""
+        if assignment.key.field.is_additive:
+            return None if assignment in self.description_parts else self.final(Field.DESCRIPTION)
+        last = self.final(*assignment.key)
+        return None if last == assignment else last
+
+    # The final values
 
     @cached_property
     def visibility(self) -> Visibility:
-        return Visibility(self.final("visibility").value)
+        return cast(Visibility, self.final(Field.VISIBILITY).value)
 
     @cached_property
     def endpoints(self) -> tuple[Endpoint, ...]:
-        return tuple(self.final("endpoint").value)
+        return cast(tuple[Endpoint, ...], self.final(Field.ENDPOINT).value)
 
     @property
     def arg_order(self) -> tuple[str, ...]:
-        return tuple(self.final("arg_order").value)
+        return cast(tuple[str, ...], self.final(Field.ARG_ORDER).value)
 
     @property
     def deprecation_message(self) -> str:
-        return str(self.final("deprecation_message").value)
+        message = self._last.get((Field.DEPRECATION_MESSAGE, None))
+        return message.text if message else ""
 
     @property
     def deprecation_version(self) -> int:
-        return int(self.final("deprecation_version").value)
+        version = self._last.get((Field.DEPRECATION_VERSION, None))
+        return cast(int, version.value) if version else 0
 
     @property
     def summary(self) -> str:
-        return self._follow_renames(self.final("summary").value)
+        return self._follow_renames(self.final(Field.SUMMARY).text)
 
     @cached_property
-    def _description_parts(self) -> list[Setting]:
-        parts = [self.inherited(FieldKey("description"))]
-        for setting in self.settings:
-            match setting.key:
-                case FieldKey("description", None):
-                    parts = [setting]
-                case FieldKey("description_prefix"):
-                    parts.insert(0, setting)
-                case FieldKey("description_suffix"):
-                    parts.append(setting)
+    def description_parts(self) -> list[Assignment]:
+        """The description that is in force, between the prefixes and suffixes that came since."""
+        parts = [self.inherited(FieldKey(Field.DESCRIPTION))]
+        for assignment in self.assignments:
+            field, member = assignment.key
+            if member:
+                continue
+            if field is Field.DESCRIPTION:
+                parts = [assignment]
+            elif field is Field.DESCRIPTION_PREFIX:
+                parts.insert(0, assignment)
+            elif field is Field.DESCRIPTION_SUFFIX:
+                parts.append(assignment)
         return parts
 
     @property
     def written_description(self) -> str:
-        """With its prefixes and suffixes, but before names in backticks follow the renames."""
-        return "\n".join(part.value for part in self._description_parts)
+        """The description before the names in backticks follow the renames."""
+        return "\n".join(part.text for part in self.description_parts)
 
     @property
     def description(self) -> str:
         return self._follow_renames(self.written_description)
 
     def name_of(self, member: Member) -> str:
-        renamed = self._last.get(FieldKey("rename_to", member))
-        return str(renamed.value) if renamed else member.name
+        return self._new_names.get(member, member.name)
 
     def description_of(self, member: Member) -> str:
-        setting = self._last.get(FieldKey("description", member))
-        return self._follow_renames(setting.value if setting else self.members[member].description)
+        written = self._last.get((Field.DESCRIPTION, member))
+        return self._follow_renames(written.text if written else self.members[member].description)
 
     def default_of(self, attr: AttrDef) -> AttrValue | None:
-        setting = self._last.get(FieldKey("default_value", Member("attr", attr.name)))
-        return setting.value if setting else attr.default
+        default = self._last.get((Field.DEFAULT_VALUE, Member(Group.ATTR, attr.name)))
+        return cast(AttrValue, default.value) if default else attr.default
 
     @cached_property
-    def _renames(self) -> dict[str, str]:
-        renames = {}
+    def _new_names(self) -> dict[Member, str]:
+        return {
+            member: assignment.text
+            for (field, member), assignment in self._last.items()
+            if member and field is Field.RENAME_TO
+        }
+
+    @cached_property
+    def _renames_in_docs(self) -> dict[str, str]:
         # An output may share an input's name. The input's rename then wins, as in TensorFlow.
-        for member in reversed(self.members):
-            if self.name_of(member) != member.name:
-                renames[member.name] = self.name_of(member)
+        renames = {
+            member.name: self._new_names[member]
+            for member in (reversed(self.members) if self._new_names else ())
+            if self.name_of(member) != member.name
+        }
         if self.endpoints[0].name != self.name:
             renames[self.name] = self.endpoints[0].name
         return renames
 
     def _follow_renames(self, text: str) -> str:
-        if "`" not in text or not self._renames:
+        if "`" not in text or not (renames := self._renames_in_docs):
             return text
         # One pass, so that swapping two names works.
-        return _NAME_IN_BACKTICKS.sub(lambda name: f"`{self._renames.get(name[1], name[1])}`", text)
+        return _NAME_IN_BACKTICKS.sub(lambda name: f"`{renames.get(name[1], name[1])}`", text)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from apidefgen.model import AttrDef, AttrValue, Member
+from apidefgen.model import AttrDef, AttrValue, Field, Group, Member
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
@@ -16,18 +16,18 @@ def compare_attrs(pair: OpPair) -> None:
     for name, old in old_attrs.items():
         if name in new_attrs:
             _compare(pair, old, new_attrs[name])
-        elif Member("attr", name) not in pair.old_parameters:
+        elif Member(Group.ATTR, name) not in pair.old_parameters:
             where = Where(old.place, is_in_base=True)
             pair.report(kinds.ATTR_REMOVED, where, name, f"the attr '{name}' is gone", Hurts.GRAPHS)
     for name, new in new_attrs.items():
-        parameter = pair.new_parameters.get(Member("attr", name))
+        parameter = pair.new_parameters.get(Member(Group.ATTR, name))
         if name not in old_attrs and not new.default and (not parameter or parameter.default):
             message = f"the new attr '{name}' has no default in the OpDef"
             pair.report(kinds.ATTR_ADDED, Where(new.place), name, message, Hurts.GRAPHS)
 
 
 def _compare(pair: OpPair, old: AttrDef, new: AttrDef) -> None:
-    parameter = pair.old_parameters.get(Member("attr", old.name))
+    parameter = pair.old_parameters.get(Member(Group.ATTR, old.name))
     if old.type != new.type:
         message = f"'{old.name}' was of type {old.type}, and is now of type {new.type}"
         call = pair.call(by_keyword=parameter)
@@ -41,7 +41,7 @@ def _compare(pair: OpPair, old: AttrDef, new: AttrDef) -> None:
 
 
 def _compare_default(pair: OpPair, old: AttrDef, new: AttrDef) -> None:
-    member = Member("attr", old.name)
+    member = Member(Group.ATTR, old.name)
     old_parameter, new_parameter = pair.old_parameters.get(member), pair.new_parameters.get(member)
     in_op_def = old.default, new.default
     if old_parameter and new_parameter and pair.keeps_a_function:
@@ -49,7 +49,7 @@ def _compare_default(pair: OpPair, old: AttrDef, new: AttrDef) -> None:
         if _is_lost(*in_python):
             is_one_change = _is_lost(*in_op_def) and bool(in_op_def[1]) == bool(in_python[1])
             hurts = Hurts.PYTHON | Hurts.GRAPHS.only_if(is_one_change)
-            where = pair.where("default_value", member)
+            where = pair.where(Field.DEFAULT_VALUE, member)
             _report_default(pair, where, member, f"'{old_parameter.name}'", *in_python, hurts)
             if is_one_change:
                 return
@@ -81,7 +81,7 @@ def _report_default(
 
 def _compare_allowed(pair: OpPair, old: AttrDef, new: AttrDef) -> None:
     def listed(items: Iterable[Any]) -> str:
-        return ", ".join(item_literal(item, old.type.kind) for item in items)
+        return ", ".join(item_literal(item) for item in items)
 
     before, after = dict.fromkeys(old.allowed), dict.fromkeys(new.allowed)
     lost = [item for item in before if item not in after] if after else []
@@ -90,7 +90,9 @@ def _compare_allowed(pair: OpPair, old: AttrDef, new: AttrDef) -> None:
     if lost or (after and not before):
         message = f"no longer allows {listed(lost)}" if lost else f"now allows only {listed(after)}"
         value = listed(lost[:1]) if lost and not old.type.is_list else "..."
-        call = pair.call(by_keyword=pair.old_parameters.get(Member("attr", old.name)), value=value)
+        call = pair.call(
+            by_keyword=pair.old_parameters.get(Member(Group.ATTR, old.name)), value=value
+        )
         pair.report(
             kinds.VALUES_NARROWED, where, old.name, f"'{old.name}' {message}", Hurts.BOTH, call=call
         )
@@ -114,7 +116,9 @@ def _compare_minimum(pair: OpPair, old: AttrDef, new: AttrDef) -> None:
     message = "the minimum of '{}' was {}, and is now {}".format(old.name, *shown)
     if after is not None and (before is None or after > before):
         value = "[...]" if old.type.is_list else str(after - 1)
-        call = pair.call(by_keyword=pair.old_parameters.get(Member("attr", old.name)), value=value)
+        call = pair.call(
+            by_keyword=pair.old_parameters.get(Member(Group.ATTR, old.name)), value=value
+        )
         pair.report(
             kinds.MINIMUM_RAISED, Where(new.place), old.name, message, Hurts.BOTH, call=call
         )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from apidefgen.diagnostics import quoted, suggester
-from apidefgen.model import ApiDef, Inputs
+from apidefgen.load.inputs import Inputs
+from apidefgen.model import ApiDef
 from apidefgen.review import kinds
 from apidefgen.review.attrs import compare_attrs
 from apidefgen.review.change import Change, Hurts, new_change
@@ -36,7 +37,9 @@ def _is_untouched(old: PythonApi, new: PythonApi, name: str) -> bool:
 
     def essence(api: PythonApi) -> object:
         op = api.ops[name]
-        settings = [(each.key, each.value, api.origin(each.layer)) for each in op.resolved.settings]
+        settings = [
+            (each.key, each.value, api.origin(each.layer)) for each in op.resolved.assignments
+        ]
         op_def = op.resolved.op_def
         return op_def, list(op_def.attrs), settings, list(map(str, op.names))
 
@@ -112,7 +115,7 @@ def waiting_api_defs(old: Inputs, new: Inputs) -> Iterator[Change]:
     """TensorFlow regenerates its OpList after a merge, so an ApiDef can come before its op."""
 
     def essence(api_def: ApiDef) -> object:
-        return api_def.op_name, tuple((each.key, each.value) for each in api_def.settings)
+        return api_def.op_name, tuple((each.key, each.value) for each in api_def.assignments)
 
     def waiting(inputs: Inputs) -> list[ApiDef]:
         api_defs = (api_def for layer in inputs.layers for api_def in layer.api_defs)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from apidefgen.model import FieldKey, Member
+from apidefgen.model import Field, FieldKey, Member
 from apidefgen.resolve import ResolvedOp
-from apidefgen.resolve.resolved import ADDITIVE_FIELDS
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
@@ -33,18 +32,18 @@ def compare_docs(pair: OpPair) -> None:
 def _texts(pair: OpPair) -> Iterator[tuple[FieldKey, tuple[str, str], tuple[str, str]]]:
     """Each text on both sides, as it is written and as it is shown."""
     old, new = pair.old.resolved, pair.new.resolved
-    yield FieldKey("summary"), _summary(old), _summary(new)
-    yield FieldKey("description"), _description(old), _description(new)
+    yield FieldKey(Field.SUMMARY), _summary(old), _summary(new)
+    yield FieldKey(Field.DESCRIPTION), _description(old), _description(new)
     for before, after in pair.successors.items():
-        yield FieldKey("description", before), _of_member(old, before), _of_member(new, after)
+        yield FieldKey(Field.DESCRIPTION, before), _of_member(old, before), _of_member(new, after)
     before_reason, after_reason = pair.old.deprecation, pair.new.deprecation
     if before_reason is not None and after_reason is not None:
-        key = FieldKey("deprecation_message")
+        key = FieldKey(Field.DEPRECATION_MESSAGE)
         yield key, (before_reason, before_reason), (after_reason, after_reason)
 
 
 def _summary(op: ResolvedOp) -> tuple[str, str]:
-    return op.final("summary").value, op.summary
+    return op.final(Field.SUMMARY).text, op.summary
 
 
 def _description(op: ResolvedOp) -> tuple[str, str]:
@@ -52,16 +51,16 @@ def _description(op: ResolvedOp) -> tuple[str, str]:
 
 
 def _of_member(op: ResolvedOp, member: Member) -> tuple[str, str]:
-    return op.final("description", member).value, op.description_of(member)
+    return op.final(Field.DESCRIPTION, member).text, op.description_of(member)
 
 
 def _where(pair: OpPair, key: FieldKey) -> Where:
     old, new = pair.old.resolved, pair.new.resolved
-    if key == FieldKey("description") and old.final(*key).value == new.final(*key).value:
-        for setting in new.settings:
-            if setting.key.field in ADDITIVE_FIELDS and not pair.old_has(setting):
+    if key == FieldKey(Field.DESCRIPTION) and old.final(*key).value == new.final(*key).value:
+        for setting in new.assignments:
+            if setting.key.field.is_additive and not pair.old_has(setting):
                 return Where(setting.place)
-        for setting in old.settings:
-            if setting.key.field in ADDITIVE_FIELDS and not pair.new_has(setting):
+        for setting in old.assignments:
+            if setting.key.field.is_additive and not pair.new_has(setting):
                 return Where(setting.place, is_in_base=True)
     return pair.where(*key)

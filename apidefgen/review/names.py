@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from apidefgen.model import Field
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
@@ -37,7 +38,7 @@ def compare_names(pair: OpPair) -> None:
 
 
 def _report_visibility(pair: OpPair, lost: list[PythonName]) -> None:
-    old, new, where = pair.old, pair.new, pair.where("visibility")
+    old, new, where = pair.old, pair.new, pair.where(Field.VISIBILITY)
     message = f"it is now {show(new.resolved.visibility)}"
     if new.is_skipped or not (old.is_hidden or old.is_skipped):
         if lost:
@@ -53,7 +54,10 @@ def _report_visibility(pair: OpPair, lost: list[PythonName]) -> None:
 
 def _report_lost(pair: OpPair, name: PythonName) -> None:
     message = f"{pair.old_api.package}.{name} is gone"
-    old_list, new_list = pair.old.resolved.final("endpoint"), pair.new.resolved.final("endpoint")
+    old_list, new_list = (
+        pair.old.resolved.final(Field.ENDPOINT),
+        pair.new.resolved.final(Field.ENDPOINT),
+    )
     expired = next((each for each in pair.new.expired_names if each.path == name.path), None)
     details = {}
     if expired:
@@ -82,9 +86,9 @@ def _report_lost(pair: OpPair, name: PythonName) -> None:
 def _compare_deprecation(pair: OpPair, kept: list[tuple[PythonName, PythonName]]) -> None:
     old_op, new_op = pair.old, pair.new
     if kept and (old_op.deprecation is None) != (new_op.deprecation is None):
-        where = pair.where("deprecation_message")
+        where = pair.where(Field.DEPRECATION_MESSAGE)
         if new_op.deprecation is not None:
-            advice = new_op.deprecation_advice(kept[0][1], pair.new_api.package)
+            advice = pair.new_api.deprecation_advice(new_op, kept[0][1])
             message = f"the op is deprecated: {advice}".removesuffix(": ")
             pair.report(kinds.DEPRECATED, where, "", message, Hurts.PYTHON)
         else:
@@ -97,7 +101,7 @@ def _compare_deprecation(pair: OpPair, kept: list[tuple[PythonName, PythonName]]
             has_own_cause = old.is_deprecated != new.is_deprecated or (
                 old_op.resolved.deprecation_version == new_op.resolved.deprecation_version
             )
-            where = Where(new.place) if has_own_cause else pair.where("deprecation_version")
+            where = Where(new.place) if has_own_cause else pair.where(Field.DEPRECATION_VERSION)
             pair.report(
                 kind, where, str(new), f"{pair.new_api.package}.{new} {message}", Hurts.PYTHON
             )

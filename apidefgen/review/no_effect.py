@@ -3,8 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 
-from apidefgen.model import ApiDef, FieldKey, Setting
-from apidefgen.resolve.resolved import ADDITIVE_FIELDS
+from apidefgen.model import ApiDef, Assignment, Field, FieldKey
 from apidefgen.review import kinds
 from apidefgen.review.change import Change, Hurts, new_change
 from apidefgen.review.pair import OpPair, Where
@@ -17,11 +16,11 @@ _FileName = tuple[str, str]
 
 def report_idle_settings(pair: OpPair) -> None:
     """Call it last: whether an edit did anything depends on what else was found."""
-    edits: dict[FieldKey, tuple[Setting, bool]] = {}
-    for setting in pair.old.resolved.settings:
+    edits: dict[FieldKey, tuple[Assignment, bool]] = {}
+    for setting in pair.old.resolved.assignments:
         if not pair.new_has(setting):
             edits[setting.key] = setting, True
-    for setting in pair.new.resolved.settings:
+    for setting in pair.new.resolved.assignments:
         if not pair.old_has(setting):
             edits[setting.key] = setting, False
     is_renamed = list(map(str, pair.old.names)) != list(map(str, pair.new.names))
@@ -44,31 +43,31 @@ def report_idle_settings(pair: OpPair) -> None:
 
 
 def _why_idle(
-    pair: OpPair, setting: Setting, is_removed: bool, has_changes: bool
+    pair: OpPair, setting: Assignment, is_removed: bool, has_changes: bool
 ) -> tuple[str, Place | None] | None:
     old, new = pair.old.resolved, pair.new.resolved
     api, op = (pair.old_api, old) if is_removed else (pair.new_api, new)
-    if setting.key.field in ADDITIVE_FIELDS or setting.key == FieldKey("description"):
+    if setting.key.field.is_additive or setting.key == FieldKey(Field.DESCRIPTION):
         is_same = old.written_description == new.written_description
     else:
         is_same = old.final(*setting.key).value == new.final(*setting.key).value
     if is_same:
         if mask := op.overridden_by(setting):
             return f"{api.origin(mask.layer)} masks it", mask.place
-        if setting.key.field in ADDITIVE_FIELDS:
+        if setting.key.field.is_additive:
             return "the description is the same", None
         other_api, other = (pair.new_api, new) if is_removed else (pair.old_api, old)
         source = other_api.origin(other.final(*setting.key).layer)
         return f"it {'is' if is_removed else 'was'} {show(setting.value)} from {source}", None
     if _is_out_of_sight(pair.old, setting) and _is_out_of_sight(pair.new, setting):
-        visibility = new.final("visibility")
+        visibility = new.final(Field.VISIBILITY)
         layer = pair.new_api.origin(visibility.layer)
         return f"{layer} makes the op {show(visibility.value)}", visibility.place
     return None if has_changes else ("Python callers see the same", None)
 
 
-def _is_out_of_sight(op: PythonOp, setting: Setting) -> bool:
-    return op.is_skipped or (op.is_hidden and setting.key.field == "endpoint")
+def _is_out_of_sight(op: PythonOp, setting: Assignment) -> bool:
+    return op.is_skipped or (op.is_hidden and setting.key.field is Field.ENDPOINT)
 
 
 def idle_files(
@@ -111,9 +110,6 @@ def idle_files(
 def _files(api: PythonApi) -> dict[_FileName, tuple[Source, list[ApiDef]]]:
     files: dict[_FileName, tuple[Source, list[ApiDef]]] = {}
     for layer in api.layers:
-        by_path: dict[str, list[ApiDef]] = {source.path: [] for source in layer.sources}
-        for api_def in layer.api_defs:
-            by_path[api_def.place.path].append(api_def)
-        for source in layer.sources:
-            files[layer.name, os.path.basename(source.path)] = source, by_path[source.path]
+        for path, file in layer.files.items():
+            files[layer.name, os.path.basename(path)] = file.source, list(file.api_defs)
     return files

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, counted, in_file_order
-from apidefgen.model import Inputs
+from apidefgen.load.inputs import Inputs
 from apidefgen.review import kinds
 from apidefgen.review.change import Change, Hurts, new_change
 from apidefgen.review.compare import compare_ops, uncovered_ops, waiting_api_defs
@@ -25,9 +25,9 @@ class Side(Protocol):
     @property
     def inputs(self) -> Inputs: ...
     @property
-    def api(self) -> PythonApi: ...
+    def python(self) -> PythonApi: ...
     @property
-    def diagnostics(self) -> Diagnostics: ...
+    def python_diagnostics(self) -> Diagnostics: ...
 
 
 class Section(NamedTuple):
@@ -118,13 +118,13 @@ def review(
     list_uncovered: bool = False,
 ) -> Review:
     """`excuse` says why no break counts against this base."""
-    head_errors, base_errors = head.diagnostics.errors(), base.diagnostics.errors()
+    head_errors, base_errors = head.python_diagnostics.errors(), base.python_diagnostics.errors()
     if any(not RULES[e.rule].adjustable or e.rule == rules.INVALID_OP.id for e in head_errors):
         return review_of_errors(head_errors, ["Nothing is compared until every file can be read."])
     changes, remarks = _changes(base, head, list_uncovered), list(remarks)
     if head_errors:
         # An override that is refused is left out, which would look like a further change.
-        refused = ops_in_doubt(head_errors, head.api, head.api)
+        refused = ops_in_doubt(head_errors, head.python, head.python)
         changes = [change for change in changes if change.op not in refused]
     if excuse:
         remarks.append(f"No break counts, because {excuse}.")
@@ -134,7 +134,7 @@ def review(
             f"The base has {counted(len(base_errors), 'error')}, first at {base_errors[0].place}. "
             "No break counts for the ops that they touch."
         )
-        doubtful = ops_in_doubt(base_errors, base.api, head.api)
+        doubtful = ops_in_doubt(base_errors, base.python, head.python)
         changes = [
             excused(change, "the base has errors here") if change.op in doubtful else change
             for change in changes
@@ -146,14 +146,14 @@ def review(
 
 def _changes(base: Side, head: Side, list_uncovered: bool) -> list[Change]:
     hidden_is_public = head.settings.review.hidden_is_public
-    old = _with_layer_names_of(head.api, base.api)
+    old = _with_layer_names_of(head.python, base.python)
     changes = [
         *_package_changes(base.settings, head.settings),
-        *compare_ops(old, head.api, head.inputs, hidden_is_public=hidden_is_public),
+        *compare_ops(old, head.python, head.inputs, hidden_is_public=hidden_is_public),
         *waiting_api_defs(base.inputs, head.inputs),
-        *(uncovered_ops(base.api, head.api) if list_uncovered else ()),
+        *(uncovered_ops(base.python, head.python) if list_uncovered else ()),
     ]
-    return [*changes, *idle_files(old, head.api, {change.op for change in changes})]
+    return [*changes, *idle_files(old, head.python, {change.op for change in changes})]
 
 
 def _with_layer_names_of(new: PythonApi, old: PythonApi) -> PythonApi:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from apidefgen.model import ArgDef, Group, Member, Setting
+from apidefgen.model import ArgDef, Assignment, Field, Group, Member
 from apidefgen.review.change import Change, Hurts, new_change
 from apidefgen.review.kinds import Kind
 from apidefgen.rules import Severity
@@ -76,10 +76,10 @@ class OpPair:
     def successors(self) -> dict[Member, Member]:
         """What became of each member that remains."""
         old, new = self.old.resolved.op_def, self.new.resolved.op_def
-        attrs = [Member("attr", name) for name in old.attrs if name in new.attrs]
+        attrs = [Member(Group.ATTR, name) for name in old.attrs if name in new.attrs]
         return {
-            **_match("in_arg", old.inputs, new.inputs),
-            **_match("out_arg", old.outputs, new.outputs),
+            **_match(Group.INPUT, old.inputs, new.inputs),
+            **_match(Group.OUTPUT, old.outputs, new.outputs),
             **dict(zip(attrs, attrs, strict=True)),
         }
 
@@ -98,7 +98,7 @@ class OpPair:
     def call(self, name: PythonName | None = None, **arguments: Any) -> str:
         return sample_call(self.old_api, self.old, name, **arguments)
 
-    def where(self, field: str, member: Member | None = None) -> Where:
+    def where(self, field: Field, member: Member | None = None) -> Where:
         """The edit that changed a field: its new value, or the override that is gone."""
         old = self.old.resolved.final(field, member)
         new = self.new.resolved.final(field, member and self.successors[member])
@@ -107,11 +107,11 @@ class OpPair:
             return Where(old.place, is_in_base=True)
         return Where(new.place)
 
-    def old_has(self, setting: Setting) -> bool:
+    def old_has(self, setting: Assignment) -> bool:
         """Whether the base has this setting of the head's, in a layer of the same name."""
         return _has(self.old_api, self.old, setting, self.new_api.origin(setting.layer))
 
-    def new_has(self, setting: Setting) -> bool:
+    def new_has(self, setting: Assignment) -> bool:
         return _has(self.new_api, self.new, setting, self.old_api.origin(setting.layer))
 
     def report(
@@ -146,7 +146,7 @@ class OpPair:
         self.changes.append(soften_if_hidden(change, self.old, self.hidden_is_public, remark))
 
 
-def _has(api: PythonApi, op: PythonOp, setting: Setting, origin: str) -> bool:
+def _has(api: PythonApi, op: PythonOp, setting: Assignment, origin: str) -> bool:
     if setting.key.member and setting.key.member not in op.resolved.members:
         return False
     history = op.resolved.history(setting.key)

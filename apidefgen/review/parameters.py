@@ -1,6 +1,6 @@
 """Changes to which parameters there are, to their names and to their order."""
 
-from apidefgen.model import ArgDef, AttrDef, Member
+from apidefgen.model import ArgDef, AttrDef, Field, Group, Member
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
@@ -28,7 +28,7 @@ def compare_parameters(pair: OpPair) -> None:
         if old.name != new.name:
             pair.report(
                 kinds.PARAMETER_RENAMED,
-                pair.where("rename_to", old.member),
+                pair.where(Field.RENAME_TO, old.member),
                 old.member.name,
                 f"the parameter '{old.name}' is now '{new.name}'",
                 Hurts.PYTHON,
@@ -84,7 +84,7 @@ def _compare_order(pair: OpPair, kept: list[tuple[Parameter, Parameter]]) -> Non
     inputs = [
         pair.successors[member]
         for member in pair.old.resolved.members
-        if member.group == "in_arg" and member in pair.successors
+        if member.group is Group.INPUT and member in pair.successors
     ]
     remaining = set(inputs)
     is_rewired = inputs != [member for member in pair.new.resolved.members if member in remaining]
@@ -98,12 +98,12 @@ def _compare_order(pair: OpPair, kept: list[tuple[Parameter, Parameter]]) -> Non
         )
     else:
         message = "the OpDef has its inputs in another order"
-    if moved and moved[0][0].member.group == "attr":
+    if moved and moved[0][0].member.group is Group.ATTR:
         where, advice = Where(moved[0][1].definition.place), "keep the order of the op's attrs"
     elif is_rewired:
         where, advice = Where(pair.new.resolved.op_def.place), "keep the order of the op's inputs"
     else:
-        where, advice = pair.where("arg_order"), kinds.PARAMETER_MOVED.advice
+        where, advice = pair.where(Field.ARG_ORDER), kinds.PARAMETER_MOVED.advice
     hurts = Hurts.PYTHON.only_if(moved) | Hurts.GRAPHS.only_if(is_rewired)
     call = _call_through(pair, moved)
     pair.report(kinds.PARAMETER_MOVED, where, "", message, hurts, call=call, suggestion=advice)
@@ -119,7 +119,7 @@ def _report_new_defaults(pair: OpPair, kept: list[tuple[Parameter, Parameter]]) 
             has_moved = positions[new.member] > earliest_later
             pair.report(
                 kinds.DEFAULT_REORDERS if has_moved else kinds.DEFAULT_ADDED,
-                pair.where("default_value", old.member),
+                pair.where(Field.DEFAULT_VALUE, old.member),
                 old.member.name,
                 f"'{new.name}' now defaults to {new.default_source}"
                 + (", which moves it behind other parameters" if has_moved else ""),

@@ -1,12 +1,11 @@
 """Changes to the types of inputs and outputs, and to which outputs there are."""
 
-from apidefgen.model import ArgDef, DType, Member, OpDef
+from apidefgen.model import ArgDef, Field, Group, Item, Member, OpDef
 from apidefgen.review import kinds
 from apidefgen.review.change import Hurts
 from apidefgen.review.pair import OpPair, Where
 from apidefgen.review.wire import wire_differs, wire_types
 from apidefgen.targets.python import Output
-from apidefgen.targets.python.literals import dtype_name
 
 
 def compare_tensors(pair: OpPair) -> None:
@@ -22,7 +21,7 @@ def _compare_type(pair: OpPair, member: Member, old: ArgDef, new: ArgDef) -> Non
     if (old.dtype, old.attr_names) == (new.dtype, new.attr_names):
         return
     old_op, new_op = pair.old.resolved.op_def, pair.new.resolved.op_def
-    is_input = member.group == "in_arg"
+    is_input = member.group is Group.INPUT
     differs = wire_types(old, old_op, old_op) != wire_types(new, new_op, old_op)
     hurts = Hurts.GRAPHS.only_if(
         differs and wire_differs(pair, "in_arg" if is_input else "out_arg")
@@ -47,7 +46,7 @@ def _takes_as_much(old: ArgDef, old_op: OpDef, new: ArgDef, new_op: OpDef) -> bo
     return has_all_dtypes and not is_one_dtype_now and _tied(new, new_op) <= _tied(old, old_op)
 
 
-def _dtypes(arg: ArgDef, op: OpDef) -> set[DType]:
+def _dtypes(arg: ArgDef, op: OpDef) -> set[Item]:
     """Empty when any will do."""
     if arg.dtype is not None:
         return {arg.dtype}
@@ -69,20 +68,20 @@ def _tied(arg: ArgDef, op: OpDef) -> set[str]:
 def _described(arg: ArgDef) -> str:
     if arg.type_list_attr:
         return f"a list of the types {arg.type_list_attr}"
-    dtype = f"type {arg.type_attr}" if arg.dtype is None else dtype_name(arg.dtype)
+    dtype = f"type {arg.type_attr}" if arg.dtype is None else arg.dtype.name
     return (
         f"a list of {arg.number_attr} tensors of {dtype}" if arg.is_list else f"a tensor of {dtype}"
     )
 
 
 def _noun(member: Member) -> str:
-    return "the input" if member.group == "in_arg" else "the output"
+    return "the input" if member.group is Group.INPUT else "the output"
 
 
 def _compare_ref(pair: OpPair, member: Member, old: ArgDef, new: ArgDef) -> None:
     if old.is_ref == new.is_ref:
         return
-    is_input = member.group == "in_arg"
+    is_input = member.group is Group.INPUT
     if new.is_ref:
         ran_eagerly = not pair.old.resolved.op_def.needs_graph
         kind = kinds.REF_ADDED
@@ -141,7 +140,7 @@ def _compare_output_name(pair: OpPair, old: Output, new: Output) -> None:
     where = (
         Where(new.definition.place)
         if Hurts.GRAPHS in hurts
-        else pair.where("rename_to", old.member)
+        else pair.where(Field.RENAME_TO, old.member)
     )
     call = f"{pair.call()}.{old.name}"
     pair.report(kind, where, old.member.name, message, hurts or Hurts.PYTHON, call=call)

@@ -1,26 +1,26 @@
 """Prints ApiDefs in their one canonical form, which is that of most of TensorFlow's own files."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain, count
 
-from apidefgen.syntax.outline import Node, outline
+from apidefgen.syntax.fields import FieldType
 from apidefgen.syntax.scalars import shortest_float32
 from apidefgen.syntax.tokens import Comment
-from apidefgen.syntax.tree import Block, FieldType, fields_of
+from apidefgen.syntax.tree import Block, Comments, Document, Node, Scalar
 
 _INDENT = "  "
 _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "'": r"\'", "\\": r"\\"}
 _MAY_NEED_ESCAPE = re.compile(r"""[^ -~]|["'\\]""")
 # A heredoc could not carry these through an editor, or past the check for merge conflicts.
 _UNFIT_FOR_HEREDOC = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]|^<{7}", re.MULTILINE)
+_NO_COMMENTS = Comments()
 _BLANK_LINE = re.compile(r"[ \t]*\n[ \t]*\n")
 
 
-def print_api_defs(file: Block, text: str = "") -> str:
-    """`text` is what the file was read from, for its comments."""
-    fields = fields_of("ApiDefs")
-    root = outline(text, file, fields)
+def print_document(document: Document) -> str:
+    """The text of a file that has no errors, in canonical form and with its comments."""
+    text, root = document.source.text or "", document.root
 
     def top_level(comments: list[Comment]) -> Iterator[str]:
         for comment in comments:
@@ -28,47 +28,53 @@ def print_api_defs(file: Block, text: str = "") -> str:
             if _BLANK_LINE.match(text, comment.offset + len(comment.text)):
                 yield ""  # It sets a heading apart from the op below.
 
-    paragraphs = [[*top_level(op.above), *_field_lines(op, "")] for op in root.children]
-    paragraphs.append(list(top_level(root.last)))
+    paragraphs = [
+        [*top_level(_comments(document, op).above), *_field_lines(document, op, root.block, "")]
+        for op in root.block.children()
+    ]
+    paragraphs.append(list(top_level(_comments(document, root).last)))
     return "\n".join("\n".join(lines).rstrip("\n") + "\n" for lines in paragraphs if lines)
 
 
-def _block_lines(node: Node, fields: Mapping[str, FieldType], indent: str) -> Iterator[str]:
-    order = {name: position for position, name in enumerate(fields)}
-    for child in sorted(
-        node.children, key=lambda child: order[child.type.name] if child.type else 0
-    ):
-        yield from (indent + comment.text for comment in child.above)
-        yield from _field_lines(child, indent)
-    yield from (indent + comment.text for comment in node.last)
+def _comments(document: Document, node: Node) -> Comments:
+    return document.comments.get(node, _NO_COMMENTS)
 
 
-def _field_lines(node: Node, indent: str) -> Iterator[str]:
-    assert node.type
+def _block_lines(document: Document, node: Node, indent: str) -> Iterator[str]:
+    for name in node.block.fields:
+        for child in node.block.each(name):
+            yield from (indent + comment.text for comment in _comments(document, child).above)
+            yield from _field_lines(document, child, node.block, indent)
+    yield from (indent + comment.text for comment in _comments(document, node).last)
+
+
+def _field_lines(document: Document, node: Node, parent: Block, indent: str) -> Iterator[str]:
+    assert node.value is not None
     # One line holds one comment. Any others that were beside the field go above it.
-    yield from (indent + comment.text for comment in node.beside[:-1])
-    beside = f"  {node.beside[-1].text}" if node.beside else ""
+    comments = _comments(document, node).beside
+    yield from (indent + comment.text for comment in comments[:-1])
+    beside = f"  {comments[-1].text}" if comments else ""
     if isinstance(node.value, Block):
-        yield f"{indent}{node.type.name} {{{beside}"
-        yield from _block_lines(node, node.type.fields, indent + _INDENT)
+        yield f"{indent}{node.name} {{{beside}"
+        yield from _block_lines(document, node, indent + _INDENT)
         yield f"{indent}}}"
     else:
-        yield f"{indent}{node.type.name}: {_scalar(node.value, node.type)}{beside}"
+        yield f"{indent}{node.name}: {_scalar(node.value, parent.fields[node.name])}{beside}"
 
 
-def _scalar(value: str | bytes | bool | int | float, field_type: FieldType) -> str:
+def _scalar(value: Scalar, field_type: FieldType) -> str:
     match value:
         case bool():
             return str(value).lower()
         case float():
             return repr(shortest_float32(value) if field_type.type == "float" else value)
         case bytes():
-            return _quoted(value.decode(errors="surrogateescape"))
+            return quoted_string(value.decode(errors="surrogateescape"))
         case str() if field_type.type == "string":
             is_long_form = "\n" in value or (value and field_type.name.startswith("description"))
             if is_long_form and not _UNFIT_FOR_HEREDOC.search(value):
                 return _heredoc(value)
-            return _quoted(value)
+            return quoted_string(value)
     return str(value)
 
 
@@ -80,7 +86,8 @@ def _heredoc(text: str) -> str:
     return f"<<{marker}\n{text}\n{marker}"
 
 
-def _quoted(text: str) -> str:
+def quoted_string(text: str) -> str:
+    """Any text as one string token."""
     return f'"{_MAY_NEED_ESCAPE.sub(lambda found: _escaped(found[0]), text)}"'
 
 

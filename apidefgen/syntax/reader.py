@@ -1,20 +1,20 @@
-"""Reads protobuf text format with heredocs, driven by the schema, keeping every field's place.
+"""Reads protobuf text format with heredocs into a syntax tree, guided by the schema.
 
 One regular expression match reads a field's name and the start of its value. That is what makes
 this several times faster than `text_format`.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
 from apidefgen.source import Place, Source
-from apidefgen.syntax import scalars
+from apidefgen.syntax.conversion import convert
+from apidefgen.syntax.fields import FieldType, fields_of
 from apidefgen.syntax.tokens import SPACE, STRING, read_heredoc
-from apidefgen.syntax.tree import Block, FieldType, enum_name, fields_of
+from apidefgen.syntax.tree import Block, Document, Node, Scalar
 
 MAX_NESTING = 64
 
@@ -22,7 +22,7 @@ _VALUE = rf"""(?:
     (?P<plain>"[^"\\\n]*")(?!{SPACE}["'])
   | (?P<heredoc><<) | (?P<open>[{{<])
   | (?P<word>(?:-{SPACE}|)[\w.+][\w.+-]*)
-  | (?P<strings>(?:(?:{STRING}){SPACE})+)
+  | (?P<strings>(?:{STRING})(?:{SPACE}(?:{STRING}))*)
   | (?P<list>\[) | (?P<missing>)
 )""".replace("#", r"\#")
 _SPACE = SPACE.replace("#", r"\#")
@@ -34,12 +34,14 @@ _NEXT_FIELD = re.compile(
     re.VERBOSE,
 )
 _NEXT_CHARACTER = re.compile(rf"{SPACE}(.?)")
-_SPACE_AFTER_SIGN = re.compile(rf"^-{SPACE}")
-_NEXT_OP = re.compile(r"^op\b", re.MULTILINE)
+_AFTER_A_FIELD_NAME = re.compile(r"[ \t]*[:{]")
+_REST_OF_LINE = re.compile(r".*")
+_REST_OF_BLOCK_OR_LINE = re.compile(r"[^}\n]*")
 _CLOSERS = {"{": "}", "<": ">"}
-_STRING_TOKENS = ("plain", "strings", "heredoc")
+#: How `text_format` ends an op's arg or attr, and more than the length of any real one.
+_MEMBER_END, _MAX_MEMBER_LENGTH = "\n  }", 2000
 
-_Fields = Mapping[str, FieldType] | None
+_Token = re.Match[str]
 
 
 @dataclass
@@ -47,107 +49,110 @@ class _SyntaxError(Exception):
     offset: int
     message: str
     suggestion: str = ""
-    #: Where to look for the next op, if not right after the error.
+    #: Where to go on reading. By default, after the rest of the line.
     resume_at: int | None = None
 
 
-class _InvalidValueError(Exception):
-    """Takes a message and perhaps a suggestion. Reading goes on with the next field."""
-
-
-def read_text(
-    source: Source, message_name: str, diagnostics: Diagnostics, *, allow_newer: bool = False
-) -> Block:
+def read_document(
+    source: Source, message_name: str, diagnostics: Diagnostics, *, is_generated: bool = False
+) -> Document:
     """Reads as much as can be read, and reports the rest.
 
-    With `allow_newer`, unknown fields and enum names are warnings: the fields are dropped and the
-    names are kept.
+    A generated file, such as an OpList, may come from a newer TensorFlow, so unknown fields and
+    enum names are only warnings. It also repeats itself: three in four of the args and attrs of
+    TensorFlow's ops are copies. Those share one block, whose inner spans are the first copy's.
     """
-    return _Reader(source, diagnostics, allow_newer).read_file(fields_of(message_name))
-
-
-def _simple_value(token: re.Match[str], field_type: FieldType) -> str | None:
-    """A string without escapes, or an enum's name. Most values are one, and need no checking."""
-    if field_type.type == "string":
-        return token["plain"] and token["plain"][1:-1]
-    return token["word"] if token["word"] in field_type.enum else None
+    root = Node("", Block(fields_of(message_name)), 0, 0, len(source.text or ""))
+    _Reader(source, diagnostics, is_generated).read_fields(root.block, 0, None, 0)
+    return Document(source, root)
 
 
 class _Reader:
-    def __init__(self, source: Source, diagnostics: Diagnostics, allow_newer: bool) -> None:
+    def __init__(self, source: Source, diagnostics: Diagnostics, is_generated: bool) -> None:
         self._source = source
         self._text = source.text or ""
         self._diagnostics = diagnostics
-        self._allow_newer = allow_newer
+        self._is_generated = is_generated
+        self._blocks_by_text: dict[str, Block] = {}
         self._newer_names: set[str] = set()
         self._last_heredoc_end = -1
+        #: True from a syntax error to the next op. What seems wrong there may only follow from it.
+        self._is_recovering = False
 
-    def read_file(self, fields: _Fields) -> Block:
-        root, offset = Block(), 0
+    def read_fields(self, block: Block, offset: int, opened_at: int | None, depth: int) -> int:
+        """Fills the block from the offset on, and returns the offset after the block."""
+        text, fields, nodes, first_offset = self._text, block.fields, block.nodes, offset
         while True:
-            try:
-                self._read_fields(root, fields, offset, opened_at=None, depth=0)
-                return root
-            except _SyntaxError as error:
-                self._report(rules.SYNTAX, error.offset, error.message, error.suggestion)
-                # Each op stands alone, so the errors of later ones are still worth finding.
-                next_op = _NEXT_OP.search(self._text, error.resume_at or error.offset + 1)
-                if not next_op:
-                    return root
-                offset = next_op.start()
-
-    def _read_fields(
-        self, block: Block, fields: _Fields, offset: int, opened_at: int | None, depth: int
-    ) -> int:
-        """Fills the block, and returns the offset after it. Without `fields`, only skips it."""
-        text, next_field, is_first = self._text, _NEXT_FIELD.match, True
-        while True:
-            token = next_field(text, offset)
+            token = _NEXT_FIELD.match(text, offset)
             assert token  # The last alternatives match anything.
-            if is_first and token["separator"]:
-                raise _SyntaxError(token.start("separator"), "expected a field name")
-            is_first = False
-            name = token["name"]
-            if name is None:
-                return self._close(block, token, opened_at)
-            start = token.start("name")
-            field_type = fields.get(name) if fields else None
-            if field_type and field_type.type != "message":
-                if not token["colon"]:
-                    raise _SyntaxError(token.end("name"), f"expected ':' after {quoted(name)}")
-                value = _simple_value(token, field_type)
-                has_room = field_type.repeated or not (name in block or field_type.oneof)
-                if value is not None and has_room:
-                    block.setdefault(name, []).append((value, start))
-                    offset = token.end()
+            separator, name, colon, plain = token.group("separator", "name", "colon", "plain")
+            if separator and offset == first_offset:
+                self._report_syntax(_SyntaxError(token.start("separator"), "expected a field name"))
+            field_type = fields.get(name)
+            # Most fields are one string without escapes, which needs no further checks.
+            if plain and colon and field_type and field_type.type == "string" and name not in nodes:
+                value_start, offset = token.span("plain")
+                if not field_type.oneof:
+                    node = Node(name, plain[1:-1], token.start("name"), value_start, offset)
+                    nodes[name] = [node]
                     continue
-            elif fields and not field_type:
-                self._unknown_field(name, start, fields, opened_at)
-            if token.lastgroup == "list":
-                offset = self._read_list(block, field_type, token, depth)
-            else:
-                offset = self._read_value(block, field_type, token, start, depth)
+            if field_type is None and (end := self._end_of_block(token, opened_at)) is not None:
+                block.is_whole = not self._is_recovering
+                return end
+            try:
+                offset = self._read_field(block, field_type, token, depth)
+            except _SyntaxError as error:
+                offset = self._recover(error, block, token, opened_at, depth)
 
-    def _close(self, block: Block, token: re.Match[str], opened_at: int | None) -> int:
-        expected = "" if opened_at is None else _CLOSERS[self._text[opened_at]]
-        if token["close"] == expected:
-            block.end = token.start("close")
+    def _end_of_block(self, token: _Token, opened_at: int | None) -> int | None:
+        """The offset after the block if the token ends it, rightly or not. Otherwise None."""
+        closer = "" if opened_at is None else _CLOSERS[self._text[opened_at]]
+        if token["close"] == closer:
             return token.end()
-        if token["close"] == "" and opened_at is not None:
-            raise _SyntaxError(
-                opened_at, f"this block has no closing '{expected}'", resume_at=len(self._text)
+        if opened_at is not None and token["close"] == "":
+            self._report_syntax(_SyntaxError(opened_at, f"this block has no closing '{closer}'"))
+            return token.end()
+        if opened_at is not None and token["name"] == "op" and token["open"]:
+            message = "a new op starts here, but the block before it is still open"
+            self._report_syntax(_SyntaxError(token.start("name"), message, "add the missing '}'"))
+            return token.start("name")
+        return None
+
+    def _read_field(
+        self, block: Block, field_type: FieldType | None, token: _Token, depth: int
+    ) -> int:
+        """Reads the field that the token starts, and returns the offset after it."""
+        name, kind = token["name"], token.lastgroup
+        if name is None:
+            found = token[0][-1]
+            suggestion = "comments start with '#'" if found == "/" else ""
+            message = f"expected a field name, found {quoted(found)}"
+            raise _SyntaxError(token.end() - 1, message, suggestion)
+        is_message = field_type is not None and field_type.type == "message"
+        if kind == "open" and is_message:
+            self._is_recovering &= depth > 0
+            return self._read_block(block, name, field_type, token, token.start("name"), depth)
+        if not (token["colon"] or is_message or (not field_type and kind in ("open", "list"))):
+            suggestion = "" if field_type else did_you_mean(name, block.fields)
+            raise _SyntaxError(token.end("name"), f"expected ':' after {quoted(name)}", suggestion)
+        if kind == "word" and _AFTER_A_FIELD_NAME.match(self._text, token.end()):
+            # That word starts the next field, so this one's value is yet to be typed.
+            offset = token.end("colon" if token["colon"] else "name")
+            raise _SyntaxError(offset, "expected a value", resume_at=token.start("word"))
+        if field_type is None and block.fields:
+            self._report_unknown(
+                rules.UNKNOWN_FIELD, "field", name, token.span("name"), block.fields
             )
-        start = token.end() - 1
-        suggestion = "comments start with '#'" if self._text[start] == "/" else ""
-        message = f"expected a field name, found {quoted(self._text[start])}"
-        raise _SyntaxError(start, message, suggestion)
+        if kind == "list":
+            return self._read_list(block, name, field_type, token, depth)
+        return self._read_value(block, name, field_type, token, token.start("name"), depth)
 
     def _read_list(
-        self, block: Block, field_type: FieldType | None, opening: re.Match[str], depth: int
+        self, block: Block, name: str, field_type: FieldType | None, opening: _Token, depth: int
     ) -> int:
         if field_type and not field_type.repeated:
-            message = f"{quoted(field_type.name)} takes one value, not a list"
-            self._report(rules.INVALID_VALUE, opening.start("list"), message)
+            message = f"{quoted(name)} takes one value, not a list"
+            self._report(rules.INVALID_VALUE, opening.span("list"), message)
             field_type = None
         offset = opening.end()
         mark, after = self._next_character(offset)
@@ -155,11 +160,10 @@ class _Reader:
             token = _NEXT_VALUE.match(self._text, offset)
             assert token
             start = token.start(token.lastgroup or 0)
-            mark, after = self._next_character(
-                self._read_value(block, field_type, token, start, depth)
-            )
+            end = self._read_value(block, name, field_type, token, start, depth)
+            mark, after = self._next_character(end)
             if mark not in (",", "]"):
-                raise _SyntaxError(after - len(mark), "expected ',' or ']'")
+                raise _SyntaxError(end, "expected ',' or ']'")
             offset = after
         return after
 
@@ -171,36 +175,66 @@ class _Reader:
     def _read_value(
         self,
         block: Block,
+        name: str,
         field_type: FieldType | None,
-        token: re.Match[str],
+        token: _Token,
         start: int,
         depth: int,
     ) -> int:
-        """Adds the value that the token starts, and returns the offset after it."""
-        kind, end = token.lastgroup or "", token.end()
-        value: Any
+        """Adds a node for the value that the token starts, and returns the offset after it."""
+        kind = token.lastgroup or ""
         if kind == "open":
-            if depth >= MAX_NESTING:
-                message = f"blocks are nested more than {MAX_NESTING} deep"
-                raise _SyntaxError(end - 1, message, resume_at=len(self._text))
-            value = Block()
-            fields = field_type.fields if field_type and field_type.type == "message" else None
-            end = self._read_fields(value, fields, end, end - 1, depth + 1)
-        elif kind == "heredoc":
-            value, end = self._read_heredoc(end - 2)
-        elif kind in ("missing", "list"):
-            raise self._missing_value(token.start(kind))
-        else:
-            value = token[kind]
-        if field_type is None:
-            return end
-        try:
-            self._add(block, field_type, self._convert(value, kind, field_type, start), start)
-        except _InvalidValueError as error:
-            self._report(rules.INVALID_VALUE, token.start(kind), *error.args)
-        except ValueError as error:
-            self._report(rules.INVALID_VALUE, token.start(kind), f"{field_type.name}: {error}")
+            return self._read_block(block, name, field_type, token, start, depth)
+        if kind in ("missing", "list"):
+            raise self._missing_value(token, kind)
+        written, end = (
+            self._read_heredoc(token.start(kind))
+            if kind == "heredoc"
+            else (token[kind], token.end())
+        )
+        node = Node(name, None, start, token.start(kind), end)
+        node.value = self._convert(written, kind, field_type, node) if field_type else None
+        self._add(block, node)
         return end
+
+    def _read_block(
+        self,
+        parent: Block,
+        name: str,
+        field_type: FieldType | None,
+        token: _Token,
+        start: int,
+        depth: int,
+    ) -> int:
+        opened_at = token.end() - 1
+        if depth >= MAX_NESTING:
+            message = f"blocks are nested more than {MAX_NESTING} deep"
+            raise _SyntaxError(opened_at, message, resume_at=len(self._text))
+        member_text = self._member_text(start) if self._is_generated and depth == 1 else ""
+        if block := self._blocks_by_text.get(member_text):
+            end = start + len(member_text)
+        else:
+            block, findings_before = (
+                Block(field_type.fields if field_type else {}),
+                len(self._diagnostics),
+            )
+            end = self.read_fields(block, opened_at + 1, opened_at, depth + 1)
+            is_clean = block.is_whole and len(self._diagnostics) == findings_before
+            if is_clean and end == start + len(member_text):
+                self._blocks_by_text[member_text] = block
+        node = Node(name, block, start, opened_at, end)
+        if field_type is None:
+            node.value = None
+        elif field_type.type != "message":
+            node.value = self._convert("", "open", field_type, node)
+        self._add(parent, node)
+        return end
+
+    def _member_text(self, start: int) -> str:
+        """The likely text of the arg or attr that starts here. Empty if it is not to be shared."""
+        end = self._text.find(_MEMBER_END, start, start + _MAX_MEMBER_LENGTH)
+        text = self._text[start : end + len(_MEMBER_END)] if end >= 0 else ""
+        return text if text[:1].isalpha() and "#" not in text else ""
 
     def _read_heredoc(self, offset: int) -> tuple[str, int]:
         try:
@@ -211,86 +245,98 @@ class _Reader:
         self._last_heredoc_end = heredoc.end
         return heredoc.text, heredoc.end
 
-    def _missing_value(self, offset: int) -> _SyntaxError:
+    def _missing_value(self, token: _Token, kind: str) -> _SyntaxError:
+        offset = token.start(kind)
         found = self._text[offset : offset + 1]
         if found in ('"', "'"):
             suggestion = "close it on this line, or use a heredoc: <<END"
             return _SyntaxError(offset, "this string is never closed", suggestion)
         if found and found in "\u201c\u201d\u2018\u2019":
             return _SyntaxError(offset, "these are typographic quotes", 'use straight ones: "')
+        if found in ("", "}", ">"):
+            typed = self._text[token.start() : offset].rstrip()
+            return _SyntaxError(token.start() + len(typed), "expected a value", resume_at=offset)
         return _SyntaxError(offset, "expected a value")
 
-    def _convert(self, token: Any, kind: str, field_type: FieldType, start: int) -> Any:
-        wanted = field_type.type
-        if wanted == "message":
-            if kind != "open":
-                raise ValueError("expected a block in braces")
-            return token
-        if wanted == "string" and kind in _STRING_TOKENS:
-            if kind == "strings":
-                return scalars.parse_string(token)
-            return token[1:-1] if kind == "plain" else token
-        if wanted == "bytes" and kind in _STRING_TOKENS:
-            return token.encode() if kind == "heredoc" else scalars.parse_bytes(token)
-        if wanted in ("string", "bytes"):
-            raise ValueError("expected a string in quotes")
-        if kind != "word":
-            article = "a name" if wanted == "enum" else f"a value of type {wanted}"
-            raise ValueError(f"expected {article}, without quotes or braces")
-        if token[0] == "-":
-            token = _SPACE_AFTER_SIGN.sub("-", token)
-        if wanted == "enum":
-            return self._convert_enum(token, field_type, start)
-        return scalars.parse_number(token, wanted)
-
-    def _convert_enum(self, token: str, field_type: FieldType, start: int) -> str | int:
-        if token in field_type.enum:
-            return token
-        value: str | int = token
-        if not (token.isidentifier() and token.isascii()):
-            value = enum_name(field_type, int(scalars.parse_number(token, "int32")))
-            if value in field_type.enum:
-                return value
-        message = f"unknown {field_type.name} {quoted(token)}"
-        if not self._allow_newer:
-            raise _InvalidValueError(message, did_you_mean(token, field_type.enum))
-        self._report_newer(token, start, message, field_type.enum)
+    def _convert(self, written: str, kind: str, field_type: FieldType, node: Node) -> Scalar | None:
+        """The value of a node. None, with a finding, if it does not fit its field."""
+        if kind == "word" and written in field_type.enum:
+            return written
+        span = node.value_start, node.end
+        try:
+            value = convert(written, kind, field_type)
+        except ValueError as error:
+            self._report(rules.INVALID_VALUE, span, f"{node.name}: {error}")
+            return None
+        if field_type.type == "enum" and value not in field_type.enum:
+            self._report_unknown(rules.INVALID_VALUE, node.name, written, span, field_type.enum)
+            return value if self._is_generated else None
         return value
 
-    def _add(self, block: Block, field_type: FieldType, value: Any, start: int) -> None:
-        name = field_type.name
-        if name in block:
-            if not field_type.repeated:
-                raise _InvalidValueError(f"{quoted(name)} is given twice", "keep one of them")
-            block[name].append((value, start))
-        elif field_type.oneof and (rivals := field_type.oneof.intersection(block)):
-            raise _InvalidValueError(f"{quoted(name)} cannot stand beside {quoted(min(rivals))}")
-        else:
-            block[name] = [(value, start)]
+    def _add(self, block: Block, node: Node) -> None:
+        if node.value is not None:
+            name, field_type = node.name, block.fields[node.name]
+            if name in block.nodes and not field_type.repeated:
+                problem = f"{quoted(name)} is given twice", "keep one of them"
+            elif field_type.oneof and (rivals := field_type.oneof.intersection(block.nodes)):
+                problem = f"{quoted(name)} cannot stand beside {quoted(min(rivals))}", ""
+            else:
+                block.nodes.setdefault(name, []).append(node)
+                return
+            self._report(rules.INVALID_VALUE, (node.value_start, node.end), *problem)
+            node.value = None
+        block.unread.append(node)
 
-    def _unknown_field(
-        self, name: str, start: int, fields: Mapping[str, FieldType], opened_at: int | None
+    def _recover(
+        self, error: _SyntaxError, block: Block, token: _Token, opened_at: int | None, depth: int
+    ) -> int:
+        """Reports the error, keeps the broken field in the tree, and returns where to go on."""
+        self._report_syntax(error)
+        text, resume_at = self._text, error.resume_at
+        if resume_at is None:
+            is_one_line = opened_at is not None and text.rfind("\n", opened_at, error.offset) < 0
+            rest = _REST_OF_BLOCK_OR_LINE if is_one_line else _REST_OF_LINE
+            skipped = rest.match(text, error.offset)
+            assert skipped
+            resume_at = skipped.end()
+            if skipped[0].rstrip().endswith("{") and depth < MAX_NESTING:
+                opening = text.rindex("{", error.offset, resume_at)
+                resume_at = self.read_fields(Block({}), opening + 1, opening, depth + 1)
+        if name := token["name"]:
+            value_start = min(token.start(token.lastgroup or 0), error.offset)
+            end = resume_at if error.resume_at is None else error.offset
+            block.unread.append(Node(name, None, token.start("name"), value_start, end))
+        return resume_at
+
+    def _report_unknown(
+        self, rule: rules.Rule, noun: str, name: str, span: tuple[int, int], known: Collection[str]
     ) -> None:
-        if name == "op" and opened_at is not None:
-            message = "a new op starts here, but the block before it is still open"
-            raise _SyntaxError(start, message, "add the missing '}'", resume_at=start)
-        message = f"unknown field {quoted(name)}"
-        if self._allow_newer:
-            self._report_newer(name, start, f"{message} is ignored", fields)
-        else:
-            self._report(rules.UNKNOWN_FIELD, start, message, did_you_mean(name, fields))
-
-    def _report_newer(self, name: str, start: int, message: str, known: Mapping[str, Any]) -> None:
-        if name not in self._newer_names:
+        message = f"unknown {noun} {quoted(name)}"
+        if not self._is_generated:
+            self._report(rule, span, message, did_you_mean(name, known))
+        elif name not in self._newer_names:
             self._newer_names.add(name)
-            suggestion = did_you_mean(name, known)
-            place = Place(self._source, start)
-            self._diagnostics.report(
-                rules.NEWER_SCHEMA, place, message, subject=name, suggestion=suggestion
-            )
+            message += " is ignored" if rule is rules.UNKNOWN_FIELD else ""
+            self._report(rules.NEWER_SCHEMA, span, message, did_you_mean(name, known), name)
 
-    def _report(self, rule: rules.Rule, offset: int, message: str, suggestion: str = "") -> None:
+    def _report_syntax(self, error: _SyntaxError) -> None:
+        span = error.offset, min(error.offset + 1, len(self._text))
+        self._report(rules.SYNTAX, span, error.message, error.suggestion)
+        self._is_recovering = True
+
+    def _report(
+        self,
+        rule: rules.Rule,
+        span: tuple[int, int],
+        message: str,
+        suggestion: str = "",
+        subject: str = "",
+    ) -> None:
+        if self._is_recovering:
+            return
+        start, end = span
         closed_at = self._last_heredoc_end
-        if 0 <= closed_at <= offset and self._text.find("\n", closed_at, offset) < 0:
+        if 0 <= closed_at <= start and self._text.find("\n", closed_at, start) < 0:
             suggestion = "the marker on this line closes the heredoc; if it is text, choose another"
-        self._diagnostics.report(rule, Place(self._source, offset), message, suggestion=suggestion)
+        place = Place(self._source, start, end - start)
+        self._diagnostics.report(rule, place, message, subject=subject, suggestion=suggestion)

@@ -1,20 +1,25 @@
 """Turns scalar tokens into values and back. A token that does not fit raises ValueError."""
 
-import ctypes
 import math
 import re
+from array import array
 
 from apidefgen.syntax.tokens import SPACE, STRING
 
 _PIECE = re.compile(rf"({STRING}){SPACE}")
-_ESCAPE = re.compile(rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
+_ESCAPE = re.compile(
+    rb"""\\( [0-7]{1,3} | [xX][0-9a-fA-F]{1,2}
+           | u[dD][89abAB][0-9a-fA-F]{2} \\u[dD][c-fC-F][0-9a-fA-F]{2}  # A UTF-16 surrogate pair.
+           | u[0-9a-fA-F]{4} | U[0-9a-fA-F]{8} | . )""",
+    re.VERBOSE,
+)
 _SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=True))
 _INTEGER = re.compile(r"[-+]?(?:(?P<hex>0[xX][0-9a-fA-F]+)|(?P<octal>0[0-7]*)|[1-9][0-9]*)")
 _FLOAT = re.compile(
     r"([-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|infinity|inf|nan))f?", re.I
 )
-_BOOLS = {"true": True, "True": True, "t": True, "1": True}
-_BOOLS |= {"false": False, "False": False, "f": False, "0": False}
+_TRUE = re.compile(r"t|[tT]rue|(?:0[xX])?0*1")
+_FALSE = re.compile(r"f|[fF]alse|(?:0[xX])?0+")
 _RANGES = {
     "int32": range(-(2**31), 2**31),
     "int64": range(-(2**63), 2**63),
@@ -33,8 +38,12 @@ def _unescape(escape: re.Match[bytes]) -> bytes:
     if code[0] in _SIMPLE_ESCAPES:
         return bytes([_SIMPLE_ESCAPES[code[0]]])
     try:
+        if b"\\u" in code:
+            return (
+                bytes.fromhex(code[1:].replace(b"\\u", b"").decode()).decode("utf-16-be").encode()
+            )
         if code[0] in b"uU":
-            return chr(int(code[1:], 16)).encode()
+            return chr(int(code[1:], 16)).encode(errors="surrogatepass")
         return bytes([int(code[1:], 16) if code[0] in b"xX" else int(code, 8)])
     except (ValueError, OverflowError):
         shown = escape[0].decode(errors="replace")
@@ -50,9 +59,9 @@ def parse_string(token: str) -> str:
 
 def parse_number(token: str, type_name: str) -> bool | int | float:
     if type_name == "bool":
-        if token not in _BOOLS:
+        if not (_TRUE.fullmatch(token) or _FALSE.fullmatch(token)):
             raise ValueError("expected true or false")
-        return _BOOLS[token]
+        return _TRUE.fullmatch(token) is not None
     if type_name in _RANGES:
         integer = _INTEGER.fullmatch(token) if len(token) < 100 else None
         if not integer:
@@ -68,7 +77,7 @@ def parse_number(token: str, type_name: str) -> bool | int | float:
 
 
 def _float32(value: float) -> float:
-    return ctypes.c_float(value).value
+    return array("f", [value])[0]
 
 
 def shortest_float32(value: float) -> float:

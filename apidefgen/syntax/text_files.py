@@ -1,7 +1,6 @@
 """Turns a file's bytes into a Source, or says why they are not text that we can read."""
 
 import codecs
-import io
 import re
 
 from apidefgen import rules
@@ -9,36 +8,47 @@ from apidefgen.diagnostics import Diagnostics
 from apidefgen.source import Place, Source
 
 MAX_FILE_BYTES = 64 * 2**20
+#: How the small file starts that git keeps in place of one in Git LFS.
+LFS_POINTER = b"version https://git-lfs."
 
 _CONFLICT_MARKER = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 
 
-def is_within_limit(path: str, content: bytes, diagnostics: Diagnostics) -> bool:
+def check_is_usable(path: str, content: bytes, diagnostics: Diagnostics) -> bool:
+    """Reports a file, text or binary, that is too large or is only a pointer to its content."""
     if len(content) > MAX_FILE_BYTES:
         message = f"this file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
-        diagnostics.report(rules.UNREADABLE_FILE, Place(Source(path)), message)
-    return len(content) <= MAX_FILE_BYTES
+        suggestion = ""
+    elif content.startswith(LFS_POINTER):
+        message, suggestion = "this file is a Git LFS pointer", "fetch it with 'git lfs pull'"
+    else:
+        return True
+    diagnostics.report(rules.UNREADABLE_FILE, Place(Source(path)), message, suggestion=suggestion)
+    return False
 
 
 def decode(path: str, content: bytes, diagnostics: Diagnostics) -> Source | None:
-    if not is_within_limit(path, content, diagnostics):
+    """The file's text. None, with a finding, if it has none that we can read."""
+    if not check_is_usable(path, content, diagnostics):
         return None
-    place, suggestion = Place(Source(path)), "save it as UTF-8"
+
+    def refuse(place: Place, message: str, suggestion: str = "save it as UTF-8") -> None:
+        diagnostics.report(rules.UNREADABLE_FILE, place, message, suggestion=suggestion)
+
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:4]:
-        message = "this file is UTF-16 or binary, not UTF-8 text"
-    else:
-        try:
-            source = Source(path, io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read())
-        except UnicodeDecodeError as error:
-            readable = error.object[: error.start].decode()
-            place = Place(Source(path, error.object.decode(errors="replace")), len(readable))
-            message = f"byte 0x{error.object[error.start]:02X} is not UTF-8; is this Latin-1?"
-        else:
-            marker = b"<<<<<<<" in content and _CONFLICT_MARKER.search(source.text or "")
-            if not marker:
-                return source
-            place = Place(source, marker.start())
-            message = "this file has a merge conflict marker"
-            suggestion = "resolve the conflict and remove the markers"
-    diagnostics.report(rules.UNREADABLE_FILE, place, message, suggestion=suggestion)
-    return None
+        refuse(Place(Source(path)), "this file is UTF-16 or binary, not UTF-8 text")
+        return None
+    try:
+        text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        readable = error.object[: error.start].decode()
+        place = Place(Source(path, error.object.decode(errors="replace")), len(readable), 1)
+        refuse(place, f"byte 0x{error.object[error.start]:02X} is not UTF-8; is this Latin-1?")
+        return None
+    source = Source(path, text, content)
+    if marker := "<<<<<<<" in text and _CONFLICT_MARKER.search(text):
+        place = Place(source, marker.start(), len(marker[0]))
+        advice = "resolve the conflict and remove the markers"
+        refuse(place, "this file has a merge conflict marker", advice)
+        return None
+    return source

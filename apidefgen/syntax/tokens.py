@@ -45,23 +45,15 @@ def read_heredoc(text: str, offset: int) -> Heredoc:
     raise ValueError(f"this heredoc is never closed by a line that starts with {marker[:40]}")
 
 
-def comments_and_heredocs(text: str) -> Iterator[Comment | Heredoc]:
-    """What the reader leaves out of its result. Stops at a broken heredoc, as the reader does."""
-    offset = 0
+def find_comments(text: str) -> Iterator[Comment]:
+    """The comments of a text. It stops at a broken heredoc, as the reader does."""
+    offset = 0 if "#" in text else len(text)
     while token := _COMMENT_OR_TEXT.search(text, offset):
         offset = token.end()
         if token.lastgroup == "comment":
             yield Comment(token[0].rstrip(), token.start())
         elif token.lastgroup == "heredoc":
             try:
-                heredoc = read_heredoc(text, token.start())
+                offset = read_heredoc(text, token.start()).end
             except ValueError:
                 return
-            offset = heredoc.end
-            yield heredoc
-
-
-def comments(text: str) -> list[Comment]:
-    if "#" not in text:
-        return []
-    return [found for found in comments_and_heredocs(text) if isinstance(found, Comment)]

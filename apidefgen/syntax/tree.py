@@ -1,142 +1,148 @@
-"""Messages with a place for every field, and the way to and from protobuf's own messages."""
+"""The syntax tree of a file: every field with its span, and the comments around it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, TypeAlias
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeAlias
 
-from google.protobuf.descriptor import FieldDescriptor
+from apidefgen.source import Place, Source
+from apidefgen.syntax.fields import FieldType
+from apidefgen.syntax.tokens import Comment, find_comments
 
-from apidefgen.schema import new_message
-
-_TYPE_NAMES = {
-    FieldDescriptor.TYPE_BOOL: "bool",
-    FieldDescriptor.TYPE_BYTES: "bytes",
-    FieldDescriptor.TYPE_DOUBLE: "double",
-    FieldDescriptor.TYPE_ENUM: "enum",
-    FieldDescriptor.TYPE_FLOAT: "float",
-    FieldDescriptor.TYPE_INT32: "int32",
-    FieldDescriptor.TYPE_INT64: "int64",
-    FieldDescriptor.TYPE_MESSAGE: "message",
-    FieldDescriptor.TYPE_STRING: "string",
-    FieldDescriptor.TYPE_UINT32: "uint32",
-    FieldDescriptor.TYPE_UINT64: "uint64",
-}
+#: An enum's value is its name, or its number where we know no name.
+Scalar: TypeAlias = str | bytes | bool | int | float
 
 
-@dataclass(frozen=True, slots=True)
-class FieldType:
-    """The part of a field descriptor that we use, as plain attributes, which are faster."""
+@dataclass(slots=True, eq=False)
+class Node:
+    """One field as it is written. Each item of a `[...]` list is a node, starting at its value."""
 
     name: str
-    type: str
-    repeated: bool
-    #: The fields that exclude this one, and itself.
-    oneof: frozenset[str]
-    #: The fields of a message, and the numbers of an enum's names.
-    fields: Mapping[str, FieldType]
-    enum: Mapping[str, int]
-
-
-#: A value and its offset. The value is a Block or a scalar; an enum is its name, or its number
-#: where we know no name. A named tuple is too slow to make for every field.
-Field: TypeAlias = tuple[Any, int]
-
-
-class Block(dict[str, list[Field]]):
-    """A message as it was written: the occurrences of each field."""
-
-    __slots__ = ("end",)
-    #: The offset of the closing bracket.
+    #: None if the field is unknown, half typed or invalid.
+    value: Scalar | Block | None
+    start: int
+    value_start: int
     end: int
 
-    def value(self, name: str, default: Any = "") -> Any:
-        return self[name][0][0] if name in self else default
+    @property
+    def block(self) -> Block:
+        """The value of a field that holds a message."""
+        assert isinstance(self.value, Block)
+        return self.value
 
-    def offset(self, name: str, default: int = 0) -> int:
-        return self[name][0][1] if name in self else default
+    def place(self, source: Source) -> Place:
+        return Place(source, self.start, self.end - self.start)
 
-    def each(self, name: str) -> Sequence[Field]:
-        return self.get(name, ())
+    def value_place(self, source: Source) -> Place:
+        return Place(source, self.value_start, self.end - self.value_start)
 
-
-@cache
-def fields_of(message_name: str) -> Mapping[str, FieldType]:
-    return _describe(new_message(message_name).DESCRIPTOR, {})
-
-
-def _describe(descriptor: Any, known: dict[str, dict[str, FieldType]]) -> dict[str, FieldType]:
-    if descriptor.full_name not in known:
-        fields = known[descriptor.full_name] = {}  # Registered first: messages are recursive.
-        for field in descriptor.fields:
-            fields[field.name] = FieldType(
-                field.name,
-                _TYPE_NAMES[field.type],
-                _is_repeated(field),
-                frozenset(each.name for each in getattr(field.containing_oneof, "fields", ())),
-                _describe(field.message_type, known) if field.message_type else {},
-                {each.name: each.number for each in field.enum_type.values}
-                if field.enum_type
-                else {},
-            )
-    return known[descriptor.full_name]
+    def walk(self) -> Iterator[Node]:
+        """This node and all those within it, in written order."""
+        yield self
+        if isinstance(self.value, Block):
+            for child in self.value.children():
+                yield from child.walk()
 
 
-def _is_repeated(field: Any) -> bool:
-    # `is_repeated` arrived in protobuf 6, and `label` left in 7.
-    return bool(field.is_repeated if hasattr(field, "is_repeated") else field.label == 3)
+class Block:
+    """A message as it is written. A field that is absent reads as protobuf's default for it."""
+
+    __slots__ = ("fields", "is_whole", "nodes", "unread")
+
+    def __init__(self, fields: Mapping[str, FieldType]) -> None:
+        #: The fields that the schema gives this message.
+        self.fields = fields
+        #: The occurrences of each field that could be read.
+        self.nodes: dict[str, list[Node]] = {}
+        #: The fields that could not, which an editor still has to find.
+        self.unread: list[Node] = []
+        #: False if a syntax error may have cost it some fields.
+        self.is_whole = True
+
+    def children(self) -> list[Node]:
+        """All its nodes, in written order."""
+        read = (node for occurrences in self.nodes.values() for node in occurrences)
+        return sorted([*read, *self.unread], key=lambda node: node.start)
+
+    def each(self, name: str) -> Sequence[Node]:
+        return self.nodes.get(name, ())
+
+    def first(self, name: str) -> Node | None:
+        return self.nodes[name][0] if name in self.nodes else None
+
+    def text(self, name: str) -> str:
+        """The value of a string or enum field."""
+        return str(self.nodes[name][0].value) if name in self.nodes else ""
+
+    def integer(self, name: str) -> int:
+        value = self.nodes[name][0].value if name in self.nodes else 0
+        assert isinstance(value, int)
+        return value
+
+    def flag(self, name: str) -> bool:
+        return name in self.nodes and self.nodes[name][0].value is True
 
 
-def enum_name(field_type: FieldType, number: int) -> str | int:
-    return next((name for name, known in field_type.enum.items() if known == number), number)
+@dataclass
+class Comments:
+    """The comments that belong to one node."""
+
+    #: On lines of their own, before it.
+    above: list[Comment] = field(default_factory=list)
+    #: After it, on its line. For a block, that is the line on which it opens or closes.
+    beside: list[Comment] = field(default_factory=list)
+    #: After the last field of its block.
+    last: list[Comment] = field(default_factory=list)
 
 
-def from_message(message: Any, fields: Mapping[str, FieldType]) -> Block:
-    block = Block()
-    for descriptor, content in message.ListFields():
-        field_type = fields[descriptor.name]
-        if isinstance(content, Mapping):
-            entry = content.GetEntryClass()  # type: ignore[attr-defined]
-            content = [entry(key=key, value=content[key]) for key in sorted(content)]
-        values = content if field_type.repeated else [content]
-        if field_type.type == "message":
-            values = [from_message(value, field_type.fields) for value in values]
-        elif field_type.type == "enum":
-            values = [enum_name(field_type, value) for value in values]
-        block[field_type.name] = [(value, 0) for value in values]
-    return block
+@dataclass(frozen=True, eq=False)
+class Document:
+    """A file and its tree."""
 
+    source: Source
+    #: The message that the whole file is.
+    root: Node
 
-def to_message(block: Block, message_name: str) -> Any:
-    message = new_message(message_name)
-    fill_message(message, block, fields_of(message_name))
-    return message
+    def nodes_at(self, offset: int) -> list[Node]:
+        """The nodes whose spans hold the offset or end at it, from the root to the innermost."""
+        path = [self.root]
+        while isinstance(path[-1].value, Block):
+            around = [
+                node for node in path[-1].block.children() if node.start <= offset <= node.end
+            ]
+            if not around:
+                break
+            path.append(around[-1])
+        return path
 
+    @cached_property
+    def comments(self) -> Mapping[Node, Comments]:
+        """The comments of each node that has any. Few files do, so they are placed on demand."""
+        text = self.source.text or ""
+        placed: dict[Node, Comments] = defaultdict(Comments)
+        children: dict[Node, list[Node]] = {}
 
-def fill_message(message: Any, block: Block, fields: Mapping[str, FieldType]) -> None:
-    for name, occurrences in block.items():
-        field_type = fields[name]
-        for value, _ in occurrences:
-            if field_type.type == "message":
-                _fill_submessage(getattr(message, name), value, field_type)
-                continue
-            if field_type.type == "enum" and isinstance(value, str):
-                value = field_type.enum.get(value, 0)  # A newer dtype's name has no number here.
-            if field_type.repeated:
-                getattr(message, name).append(value)
+        def place(comment: Comment, parent: Node) -> None:
+            if parent not in children:
+                children[parent] = parent.block.children()
+            siblings = children[parent]
+            following = bisect_right(siblings, comment.offset, key=lambda node: node.start)
+            previous = siblings[following - 1] if following else None
+            line_start = text.rfind("\n", 0, comment.offset) + 1
+            shares_a_line = bool(text[line_start : comment.offset].strip())
+            if previous and isinstance(previous.value, Block) and comment.offset < previous.end:
+                place(comment, previous)
+            elif shares_a_line and (previous or parent is not self.root):
+                placed[previous or parent].beside.append(comment)
+            elif following < len(siblings):
+                placed[siblings[following]].above.append(comment)
             else:
-                setattr(message, name, value)
+                placed[parent].last.append(comment)
 
-
-def _fill_submessage(target: Any, block: Block, field_type: FieldType) -> None:
-    if isinstance(target, Mapping):
-        entry = target[block.value("key")]
-        entry.Clear()
-        fill_message(entry, block.value("value", Block()), field_type.fields["value"].fields)
-    elif field_type.repeated:
-        fill_message(target.add(), block, field_type.fields)
-    else:
-        target.SetInParent()
-        fill_message(target, block, field_type.fields)
+        for comment in find_comments(text):
+            place(comment, self.root)
+        return dict(placed)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from apidefgen.authoring.formatting import format_file
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.syntax.tokens import comments
-from apidefgen.syntax.tree import fields_of
+from apidefgen.syntax.fields import fields_of
+from apidefgen.syntax.tokens import find_comments
 from tests.oracle import layer_texts, parse_op_list, tensorflow_merge
 from tests.strategies import messages
 from tests.support import SUB, api_def, op, quote, read_text_format, read_tree
@@ -78,8 +78,8 @@ def test_keeps_meaning_and_comments_and_is_idempotent(bodies):
     text = "".join(f"op {{ {body} }} # after\n" for body in bodies)
     once = formatted(text)
     assert read_text_format(once) == read_text_format(text)
-    assert sorted(each.text for each in comments(once)) == sorted(
-        each.text for each in comments(text)
+    assert sorted(each.text for each in find_comments(once)) == sorted(
+        each.text for each in find_comments(text)
     )
     assert formatted(once) == once
 

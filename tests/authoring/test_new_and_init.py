@@ -6,12 +6,12 @@ from tests.strategies import MIXED
 from tests.support import SUB, api_def, op, read_tree
 
 
-def test_a_starter_has_the_real_names_and_docs_and_changes_nothing(workspace):
+def test_a_starter_has_the_real_names_but_no_copied_docs_and_changes_nothing(workspace):
     before = workspace.project(MIXED, "").run("resolve").stdout
     assert workspace.run("new", "Mixed").stdout == "layer0/api_def_Mixed.pbtxt\n"
     starter = Path("layer0/api_def_Mixed.pbtxt").read_text()
     assert '  out_arg {\n    name: "second"\n    description: ""\n  }\n' in starter
-    assert '  summary: "Mixes `a`."\n' in starter
+    assert "Mixes" not in starter
     assert workspace.run("resolve").stdout == before
     assert workspace.findings("lint") == []
     workspace.run("fmt", "--check")

@@ -16,14 +16,14 @@ from tests.support import ROOT, SUB, api_def
         ("api_version: two", "3:1", "takes a whole number"),
         ('templates: "a\\0"', "3:12", "not a usable character"),
         ("package: typing", "3:1", "clash"),
-        ("package: my-ops", "3:1", "one Python identifier"),
+        ("package: my-ops", "3:1", "Python identifiers"),
         ("package: a\npackage: b", "4:1", "given twice"),
         ("only: *Grad", "3:7", "in quotes"),
         ("prefixes: {IO: ../io}", "3:12", "not a namespace"),
         ("docs: {repo_url: 'javascript:x'}", "3:8", "https://"),
         ("lint: {rules: {file-nam: off}}", "3:16", "did you mean 'file-name'?"),
         ("lint: {rules: {syntax: off}}", "3:16", "is fixed"),
-        ("review: {accept: [{rule: a, op: b}]}", "3:19", "'reason' is a required"),
+        ("review: {accept: [{rule: a, op: b}]}", "3:19", "needs the key 'reason'"),
     ],
 )
 def test_a_mistake_has_its_place_and_a_suggestion(workspace, config, place, words):

@@ -20,6 +20,8 @@ CASES = [
     ("invalid-config", {"apidefgen.yaml": "ops: ops.pbtxt\nlayer: x"}, 2),
     ("newer-schema", {"ops.pbtxt": OPS + "novel: 1"}, 9),
     ("invalid-op", {"ops.pbtxt": OPS + op("b c")}, 10),
+    ("unregistrable-op", {"ops.pbtxt": op("a", extra='summary: "A."')}, 2),
+    ("invalid-alias", {"apidefgen.yaml": "ops: ops.pbtxt\nstubs: {keyword_aliases: {B: {}}}"}, 2),
     ("empty-input", {"ops.pbtxt": ""}, 1),
     ("unknown-op", {"layer1/b.pbtxt": api_def("B")}, 2),
     ("file-name", {"layer1/api_def_B.pbtxt": api_def("A")}, 2),

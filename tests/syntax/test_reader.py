@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apidefgen.schema import new_message
+from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.reader import MAX_NESTING
-from apidefgen.syntax.tree import fields_of
 from tests.strategies import messages
 from tests.support import read_text_format
 

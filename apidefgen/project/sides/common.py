@@ -8,8 +8,7 @@ from apidefgen.config.settings import ReviewSettings, Settings
 from apidefgen.diagnostics import InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files
-from apidefgen.load.loader import Loader
-from apidefgen.project.loading import Project, load_project, read_settings, require_ops
+from apidefgen.project.loading import Project, load_what_exists, read_settings, require_ops
 
 
 @dataclass(frozen=True)
@@ -48,9 +47,9 @@ def stand_in(head: Settings) -> Settings:
 
 def load_sides(base: Settings, base_files: Files, head: Settings, head_files: Files) -> Sides:
     require_ops(head)
-    loader = Loader()
-    old = load_project(base, base_files, loader=loader, missing_ok=True, globs_must_match=False)
-    new = load_project(head, head_files, loader=loader, missing_ok=True)
+    old = load_what_exists(base, base_files)
+    new = load_what_exists(head, head_files, previous=old)
+    new.require_matching_globs()
     for path in new.inputs.missing:
         # Git drops a folder with its last file, so a layer that was there is now empty.
         is_emptied = Path(path) in head.layers and Path(path) in base.layers

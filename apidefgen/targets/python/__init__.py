@@ -1,7 +1,7 @@
-"""What a Python caller sees: names, types and signatures. Every product reads this one model."""
+"""What a Python caller sees: names, types and signatures. The package and the site read it."""
 
-from apidefgen.targets.python.build import ApiOptions, build_python_api
-from apidefgen.targets.python.functions import PythonApi, PythonName, PythonOp
+from apidefgen.targets.python.build import build_python_api
+from apidefgen.targets.python.functions import ApiOptions, PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.signature import Output, Parameter, Signature
 
 __all__ = [

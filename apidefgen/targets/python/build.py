@@ -1,52 +1,51 @@
 """Places resolved ops in a package."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
+from collections.abc import Iterable
 
-from apidefgen.diagnostics import did_you_mean, quoted
-from apidefgen.errors import RunError
-from apidefgen.model import Layer, Visibility
-from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.python.functions import PythonApi, PythonName, PythonOp
+from apidefgen.model import Field, Visibility
+from apidefgen.resolve import ResolvedApi, ResolvedOp
+from apidefgen.targets.python.functions import ApiOptions, PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.names import endpoint_path, hidden_path
 
 
-@dataclass(frozen=True)
-class ApiOptions:
-    package: str = "tfops"
-    api_version: int | None = None
-    prefixes: Mapping[str, str] = field(default_factory=dict)
-
-
 def build_python_api(
-    ops: Iterable[ResolvedOp], layers: tuple[Layer, ...], options: ApiOptions
+    resolved: ResolvedApi, options: ApiOptions, previous: PythonApi | None = None
 ) -> PythonApi:
-    placed = {}
+    """Names every op. One that is as it was in `previous` is taken from there."""
+    known = previous.ops if previous and previous.options is options else {}
+    ops = {}
     result_classes: set[str] = set()
-    for op in ops:
-        result_class = f"{op.name.replace('>', '').lstrip('_')}Result"
+    for name, op in resolved.ops.items():
+        result_class = f"{name.replace('>', '').lstrip('_')}Result"
         while result_class in result_classes:  # As for `Acme>Foo` beside `AcmeFoo`.
             result_class += "_"
         result_classes.add(result_class)
-        names = _all_names(op, options.prefixes)
-        live = _merge_spellings(name for name in names if not _has_expired(name, options))
-        live_paths = {name.path for name in live}
-        expired = _merge_spellings(name for name in names if name.path not in live_paths)
-        placed[op.name] = PythonOp(op, live, expired, result_class)
-    return PythonApi(options.package, placed, layers)
+        placed = known.get(name)
+        if not (placed and placed.resolved is op and placed.result_class == result_class):
+            placed = place_op(op, options, result_class)
+        ops[name] = placed
+    return PythonApi(options, ops, resolved.layers)
 
 
-def _all_names(op: ResolvedOp, prefixes: Mapping[str, str]) -> list[PythonName]:
+def place_op(op: ResolvedOp, options: ApiOptions, result_class: str) -> PythonOp:
+    """The op with its Python names."""
+    names = _all_names(op, options)
+    live = _merge_spellings(name for name in names if not _has_expired(name, options))
+    live_paths = {name.path for name in live}
+    expired = _merge_spellings(name for name in names if name.path not in live_paths)
+    return PythonOp(op, live, expired, result_class, options)
+
+
+def _all_names(op: ResolvedOp, options: ApiOptions) -> list[PythonName]:
     if op.visibility is Visibility.SKIP:
         return []
     op_version = op.deprecation_version
     if op.visibility is Visibility.HIDDEN:
-        place = op.final("visibility").place
+        place = op.final(Field.VISIBILITY).place
         return [PythonName(hidden_path(op.name), place, removed_in=_earliest(op_version))]
     return [
         PythonName(
-            endpoint_path(endpoint.name, prefixes),
+            endpoint_path(endpoint.name, options.prefixes),
             endpoint.place,
             endpoint.is_deprecated,
             _earliest(op_version, endpoint.deprecation_version),
@@ -64,32 +63,10 @@ def _has_expired(name: PythonName, options: ApiOptions) -> bool:
 
 
 def _merge_spellings(names: Iterable[PythonName]) -> tuple[PythonName, ...]:
-    """`ScatterAdd` and `scatter_add` on one op are one function, which is live if either is."""
+    """One name per path: `ScatterAdd` and `scatter_add` are one function, live if either is."""
     merged: dict[tuple[str, ...], PythonName] = {}
     for name in names:
-        if name.path not in merged or merged[name.path].is_deprecated > name.is_deprecated:
+        earlier = merged.get(name.path)
+        if earlier is None or (earlier.is_deprecated and not name.is_deprecated):
             merged[name.path] = name
     return tuple(merged.values())
-
-
-def select(
-    api: PythonApi, only: Sequence[str], exclude: Sequence[str], *, must_match: bool
-) -> PythonApi:
-    """The ops whose graph name or Python name matches the globs."""
-    if not (only or exclude):
-        return api
-
-    def matches(op: PythonOp, glob: str) -> bool:
-        return any(fnmatchcase(name, glob) for name in (op.name, *map(str, op.names)))
-
-    for glob in only:
-        if must_match and not any(matches(op, glob) for op in api.ops.values()):
-            suggestion = did_you_mean(glob, [*api.ops, *api.by_python_name])
-            raise RunError(f"no op matches {quoted(glob)}", suggestion)
-    selected = {
-        name: op
-        for name, op in api.ops.items()
-        if (not only or any(matches(op, glob) for glob in only))
-        and not any(matches(op, glob) for glob in exclude)
-    }
-    return replace(api, ops=selected)

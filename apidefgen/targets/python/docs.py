@@ -5,9 +5,9 @@ import textwrap
 from functools import cache
 from typing import NamedTuple
 
-from apidefgen.model import ArgDef, AttrDef, DType
+from apidefgen.model import ArgDef, AttrDef, DType, Field, Group, Item
 from apidefgen.targets.python.functions import PythonOp
-from apidefgen.targets.python.literals import dtype_name, item_literal
+from apidefgen.targets.python.literals import item_literal
 from apidefgen.targets.python.signature import Output, Parameter
 
 _NOUNS = {
@@ -52,7 +52,7 @@ def op_docs(op: PythonOp) -> OpDocs:
 
 def _is_cut(op: PythonOp, description: str) -> bool:
     """`REGISTER_OP(...).Doc()` takes the first line for the summary, even in mid-sentence."""
-    from_op_def = op.resolved.final("summary").layer is None
+    from_op_def = op.resolved.final(Field.SUMMARY).layer is None
     return description[:1].islower() and (from_op_def or op.resolved.summary[-1:].islower())
 
 
@@ -70,7 +70,7 @@ def _attr_sentence(attr: AttrDef) -> str:
     if attr.type.kind == "type":
         choices = _dtypes(attr.allowed)
     else:
-        choices = _either([f"`{item_literal(item, 'string')}`" for item in attr.allowed])
+        choices = _either([f"`{item_literal(item)}`" for item in attr.allowed])
     if attr.type.is_list:
         return f"A list of {_at_least(attr)}{noun}s{choices and f', each {choices}'}."
     sentence = f"{'An' if noun == 'int' else 'A'} {noun}{choices and f': {choices}'}"
@@ -82,15 +82,17 @@ def _arg_sentence(op: PythonOp, member: Parameter | Output, arg: ArgDef) -> str:
     tensor = "mutable tensor" if arg.is_ref else "tensor"
     if arg.type_list_attr:
         if decider := _decider(op, member, arg.type_list_attr):
-            relation = "the same types as" if decider.member.group == "in_arg" else "the types in"
+            relation = (
+                "the same types as" if decider.member.group is Group.INPUT else "the types in"
+            )
             return f"A list of {tensor}s of {relation} `{decider.name}`."
         types = attrs[arg.type_list_attr]
         each = f", each of type {_dtypes(types.allowed)}" if types.allowed else " of any types"
         return f"A list of {_at_least(types)}{tensor}s{each}."
     if arg.dtype is not None:
-        typed = f"of type `{dtype_name(arg.dtype)}`"
+        typed = f"of type `{arg.dtype.name}`"
     elif decider := _decider(op, member, arg.type_attr):
-        relation = "the same type as" if decider.member.group == "in_arg" else "type"
+        relation = "the same type as" if decider.member.group is Group.INPUT else "type"
         typed = f"of {relation} `{decider.name}`"
     elif allowed := attrs[arg.type_attr].allowed:
         typed = f"{'all ' if arg.number_attr else ''}of type {_dtypes(allowed)}"
@@ -101,7 +103,7 @@ def _arg_sentence(op: PythonOp, member: Parameter | Output, arg: ArgDef) -> str:
     decider = _decider(op, member, arg.number_attr)
     if decider is None:
         return f"A list of {_at_least(attrs[arg.number_attr])}{tensor}s {typed}."
-    if decider.member.group == "in_arg":
+    if decider.member.group is Group.INPUT:
         return f"A list as long as `{decider.name}`, of {tensor}s {typed}."
     return f"A list of `{decider.name}` {tensor}s {typed}."
 
@@ -121,8 +123,8 @@ def _at_least(attr: AttrDef) -> str:
 
 
 @cache
-def _dtypes(allowed: tuple[DType, ...]) -> str:
-    return _either([f"`{dtype_name(dtype)}`" for dtype in allowed])
+def _dtypes(allowed: tuple[Item, ...]) -> str:
+    return _either([f"`{dtype.name}`" for dtype in allowed if isinstance(dtype, DType)])
 
 
 def _either(choices: list[str]) -> str:

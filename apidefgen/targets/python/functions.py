@@ -1,14 +1,35 @@
 """The ops of a package, and the names at which they stand."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from apidefgen.diagnostics import did_you_mean, quoted
 from apidefgen.errors import RunError
-from apidefgen.model import Layer, Visibility
+from apidefgen.load.inputs import Layer
+from apidefgen.model import Visibility
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Place
 from apidefgen.targets.python.signature import Signature, build_signature
+
+# A word that could be an op's name, perhaps in backticks, and is not part of a dotted name.
+_OP_MENTION = re.compile(r"(?<![\w.`>])(`?)(_*[A-Z][\w>]*)\1(?![\w`]|\.\w)")
+
+
+@dataclass(frozen=True)
+class ApiOptions:
+    """The settings that shape the package's API."""
+
+    package: str = "tfops"
+    api_version: int | None = None
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    raw_ops: bool = False
+    #: Whether the package has `load_libraries`.
+    has_libraries: bool = False
+    keyword_only: bool = False
+    #: By graph name: each former keyword, and the parameter for which it now stands.
+    keyword_aliases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +55,18 @@ class PythonName:
         return ".".join(self.path)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PythonOp:
+    """An op as the package has it."""
+
     resolved: ResolvedOp
     #: The canonical one first. None for an op that is skipped, or whose names have all expired.
     names: tuple[PythonName, ...]
     #: Those that the API version leaves out.
     expired_names: tuple[PythonName, ...]
+    #: The named tuple that it returns, if it has several outputs.
     result_class: str
+    options: ApiOptions
 
     @property
     def name(self) -> str:
@@ -57,12 +82,24 @@ class PythonOp:
 
     @cached_property
     def signature(self) -> Signature:
-        return build_signature(self.resolved, self.result_class)
+        aliases = self.options.keyword_aliases.get(self.name, {})
+        return build_signature(self.resolved, self.result_class, self.options.keyword_only, aliases)
+
+    @property
+    def is_removed(self) -> bool:
+        """Whether TensorFlow refuses to run it. Such an op counts as deprecated too."""
+        return self.resolved.op_def.is_removed
+
+    @property
+    def status(self) -> str:
+        """The word for one of its deprecated names."""
+        return "removed" if self.is_removed else "deprecated"
 
     @cached_property
     def deprecation(self) -> str | None:
         """Why the whole op is deprecated, perhaps "". None if it is not."""
-        return self.resolved.deprecation_message or self.resolved.op_def.deprecation
+        in_op_def = self.resolved.op_def.deprecation
+        return self.resolved.deprecation_message or (in_op_def.explanation if in_op_def else None)
 
     @property
     def is_wholly_deprecated(self) -> bool:
@@ -76,25 +113,19 @@ class PythonOp:
         live = (other for other in self.names if not other.is_deprecated)
         return next(live, None) if name.is_deprecated else None
 
-    def deprecation_advice(self, name: PythonName, package: str) -> str:
-        """What to do about a deprecated name. It may be empty."""
-        sentences = []
-        if self.deprecation:
-            reason = " ".join(self.deprecation.split())
-            sentences.append(reason if reason.endswith((".", "!", "?")) else f"{reason}.")
-        elif replacement := self.replacement(name):
-            sentences.append(f"Use `{package}.{replacement}` instead.")
-        if name.removed_in:
-            sentences.append(f"API version {name.removed_in} leaves it out.")
-        return " ".join(sentences)
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PythonApi:
-    package: str
+    """All the ops of a package."""
+
+    options: ApiOptions
     #: By graph name, in name order, skipped ops included.
     ops: dict[str, PythonOp]
     layers: tuple[Layer, ...]
+
+    @property
+    def package(self) -> str:
+        return self.options.package
 
     @cached_property
     def by_python_name(self) -> dict[str, PythonOp]:
@@ -111,4 +142,37 @@ class PythonApi:
         return found
 
     def origin(self, layer: int | None) -> str:
+        """The name of the layer at a position, or `OpDef`."""
         return "OpDef" if layer is None else self.layers[layer].name
+
+    def deprecation_advice(self, op: PythonOp, name: PythonName) -> str:
+        """What to do about a deprecated name, in Markdown. It may be empty."""
+        sentences = []
+        if op.deprecation:
+            reason = self._with_python_names(" ".join(op.deprecation.split()))
+            sentences.append(reason if reason.endswith((".", "!", "?")) else f"{reason}.")
+        elif replacement := op.replacement(name):
+            sentences.append(f"Use `{self.package}.{replacement}` instead.")
+        if in_op_def := op.resolved.op_def.deprecation:
+            outcome = ", so every call fails" if op.is_removed else ""
+            sentences.append(
+                f"TensorFlow refuses it from graph version {in_op_def.version}{outcome}."
+            )
+        if name.removed_in:
+            sentences.append(f"API version {name.removed_in} leaves it out.")
+        return " ".join(sentences)
+
+    def _with_python_names(self, message: str) -> str:
+        """The message with each op that it mentions called by its Python name."""
+
+        def python_name(mention: re.Match[str]) -> str:
+            backtick, word = mention.groups()
+            before = message[: mention.start()].rstrip()
+            # The `Switch` of "Switch to FooV2" is a verb, although there is such an op.
+            is_prose = word.isalpha() and word.istitle() and before[-1:] in ".!?:" and not backtick
+            op = self.ops.get(word)
+            if is_prose or not (op and op.names):
+                return mention[0]
+            return f"`{self.package}.{op.replacement(op.names[0]) or op.names[0]}`"
+
+        return _OP_MENTION.sub(python_name, message)

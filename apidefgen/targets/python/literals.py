@@ -1,21 +1,9 @@
 """Values as Python source."""
 
 import math
-from typing import Any
 
-from google.protobuf import text_format
-
-from apidefgen.model import AttrValue, DType
+from apidefgen.model import AttrValue, DType, Function, Item, Shape, Tensor
 from apidefgen.schema import new_message
-
-_DTYPE_NAMES = {"DT_FLOAT": "float32", "DT_DOUBLE": "float64", "DT_HALF": "float16"}
-
-
-def dtype_name(dtype: DType) -> str:
-    """The name that `tf.as_dtype` takes."""
-    if isinstance(dtype, int):
-        return f"dtype {dtype}"
-    return _DTYPE_NAMES.get(dtype) or dtype.removeprefix("DT_").lower()
 
 
 def string_literal(text: str) -> str:
@@ -24,27 +12,31 @@ def string_literal(text: str) -> str:
 
 
 def value_literal(value: AttrValue) -> str:
-    items = [item_literal(item, value.type.kind) for item in value.items]
-    return _tuple_literal(items) if value.type.is_list else items[0]
+    items = [item_literal(item) for item in value.items]
+    return _tuple_literal(items) if value.is_list else items[0]
 
 
-def item_literal(item: Any, kind: str) -> str:
-    match kind:
-        case "string":
+def item_literal(item: Item) -> str:
+    match item:
+        case bytes():
             return _bytes_literal(item)
-        case "float" if not math.isfinite(item):
+        case float() if not math.isfinite(item):
             return f'float("{item}")'
-        case "type" if isinstance(item, str):
+        case DType():
             # A name rather than `tf.float32`, so that importing needs no TensorFlow.
-            return string_literal(dtype_name(item))
-        case "shape" if item is not None:
-            return _tuple_literal([str(size) if size >= 0 else "None" for size in item])
-        case "tensor":
-            tensor = new_message("TensorProto").FromString(item)
+            return string_literal(item.name) if item.number is None else str(item.number)
+        case Shape(None):
+            return "None"
+        case Shape(tuple(dims)):
+            return _tuple_literal([str(size) if size >= 0 else "None" for size in dims])
+        case Tensor(serialized):
+            from google.protobuf import text_format
+
+            tensor = new_message("TensorProto").FromString(serialized)
             return string_literal(text_format.MessageToString(tensor, as_one_line=True))
-        case "func":
-            function = new_message("NameAttrList").FromString(item)
-            return repr(item) if function.attr else string_literal(function.name)
+        case Function(serialized):
+            function = new_message("NameAttrList").FromString(serialized)
+            return repr(serialized) if function.attr else string_literal(function.name)
     return repr(item)
 
 

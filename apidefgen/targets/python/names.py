@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 HIDDEN_MODULE = "_internal"
+RAW_MODULE = "raw_ops"
 
 # Before a capital that follows or precedes a lower-case letter.
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^>])(?=[A-Z][a-z])")
@@ -15,6 +16,9 @@ def snake_case(name: str) -> str:
 
 
 def identifier(name: str) -> str:
+    """The name as Python can use it anywhere."""
+    if name.startswith("__"):  # Within a class, Python would mangle it.
+        return f"_{name.lstrip('_')}"
     return f"{name}_" if keyword.iskeyword(name) else name
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from apidefgen.model import AttrValue, Endpoint, FieldKey, Setting, Visibility
+from apidefgen.model import Assignment, AttrValue, Endpoint, Field, FieldKey, Visibility
 from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.python.literals import string_literal, value_literal
 
@@ -11,7 +11,7 @@ _MAX_TEXT = 70
 
 
 class Step(NamedTuple):
-    setting: Setting
+    assignment: Assignment
     value: str
     is_overridden: bool
 
@@ -27,11 +27,11 @@ def field_origins(op: ResolvedOp) -> Iterator[FieldOrigin]:
     """Every field that has a value, except for names that no layer changes."""
     for key in op.field_keys():
         inherited, *layered = op.history(key)
-        if inherited.value and (layered or key.field != "rename_to"):
+        if inherited.value and (layered or key.field is not Field.RENAME_TO):
             layered.insert(0, inherited)
         steps = [
-            Step(setting, show(setting.value), op.overridden_by(setting) is not None)
-            for setting in reversed(layered)
+            Step(assignment, show(assignment.value), op.overridden_by(assignment) is not None)
+            for assignment in reversed(layered)
         ]
         if steps:
             in_force = [step.value for step in steps if not step.is_overridden]

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics
 from apidefgen.targets.python import PythonApi, PythonName, PythonOp
-from apidefgen.targets.python.names import HIDDEN_MODULE, graph_identifier
+from apidefgen.targets.python.checks import raw_name
+from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE
 from apidefgen.targets.python.package.scope import Scope
 from apidefgen.targets.python.package.source_text import FILTERS
 from apidefgen.targets.python.package.views import ModuleView, function_view, result_view
 from apidefgen.templating import Templates
 
-RAW_MODULE = "raw_ops"
 _SUMMARIES: dict[tuple[str, ...], str] = {
     (): "Typed functions for TensorFlow ops.",
     (HIDDEN_MODULE,): "Hidden ops, for wrappers to build on. They are not public API.",
@@ -32,9 +30,8 @@ def render_package(
 ) -> dict[str, bytes]:
     """The package's files by relative path. `libraries` are paths relative to the package."""
     functions = [(op, name) for op in api.ops.values() for name in op.names]
-    _check_unclaimed(functions, {RAW_MODULE: raw_ops, "load_libraries": bool(libraries)})
     if raw_ops:
-        functions += _raw_functions(api)
+        functions += [(op, raw_name(op)) for op in api.ops.values() if not op.is_skipped]
     modules = _group_by_module(functions)
     submodules: dict[_Path, list[str]] = {path: [] for path in modules}
     for path in sorted(modules.keys() - {()}):
@@ -52,31 +49,6 @@ def render_package(
         files["_results.py"] = _render_results(renderer, list(with_results.values()))
     files["_runtime.py"] = Path(__file__).with_name("runtime.py").read_text("utf-8")
     return {name: text.encode() for name, text in sorted(files.items())}
-
-
-def _check_unclaimed(functions: list[_Function], wanted: dict[str, bool]) -> None:
-    diagnostics = Diagnostics()
-    for op, name in functions:
-        if wanted.get(name.path[0]):
-            message = f"{op.name} is at {name}, but the package needs {name.path[0]} for itself"
-            diagnostics.report(rules.ENDPOINT_COLLISION, name.place, message, op=op.name)
-    diagnostics.raise_errors()
-
-
-def _raw_functions(api: PythonApi) -> list[_Function]:
-    functions: dict[str, _Function] = {}
-    diagnostics = Diagnostics()
-    for op in api.ops.values():
-        if not op.is_skipped:
-            name = PythonName((RAW_MODULE, graph_identifier(op.name)), op.resolved.op_def.place)
-            other_op, other = functions.setdefault(name.function, (op, name))
-            if other_op is not op:
-                message = f"{op.name} and {other_op.name} are both at the Python name {name}"
-                diagnostics.report(
-                    rules.ENDPOINT_COLLISION, name.place, message, other_place=other.place
-                )
-    diagnostics.raise_errors()
-    return list(functions.values())
 
 
 def _group_by_module(functions: list[_Function]) -> dict[_Path, list[_Function]]:
@@ -102,7 +74,7 @@ def _module_view(
     defined = {name.function for _, name in functions} | set(submodules)
     scope = Scope(root, defined | (parameters & {"float", *result_classes}), result_classes)
     is_raw = path == (RAW_MODULE,) and all(name not in op.names for op, name in functions)
-    views = [function_view(op, name, api.package, scope, raw=is_raw) for op, name in functions]
+    views = [function_view(op, name, api, scope, raw=is_raw) for op, name in functions]
     return ModuleView(
         name=".".join([api.package, *path]),
         summary=_SUMMARIES.get(path) or f"The ops of the `{'.'.join(path)}` namespace.",

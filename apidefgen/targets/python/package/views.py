@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from apidefgen.targets.python import Output, Parameter, PythonName, PythonOp
+from apidefgen.model import Group
+from apidefgen.targets.python import Output, Parameter, PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.docs import MemberDocs, member_docs, op_docs
 from apidefgen.targets.python.names import HIDDEN_MODULE
 from apidefgen.targets.python.package.scope import Scope
@@ -67,17 +68,17 @@ class ModuleView:
 
 
 def function_view(
-    op: PythonOp, name: PythonName, package: str, scope: Scope, *, raw: bool = False
+    op: PythonOp, name: PythonName, api: PythonApi, scope: Scope, *, raw: bool = False
 ) -> FunctionView:
     """With `raw`, as `tf.raw_ops` has it: keyword-only, and never deprecated."""
-    signature = op.signature
+    signature, package = op.signature, api.package
     declarations = [_declaration(parameter, scope) for parameter in signature.parameters]
     declarations.append(f"name: {scope.spell('str')} | None = None")
     if raw:
         declarations.insert(0, "*")
     returns = scope.spell(signature.returns)
     is_deprecated = op.is_deprecated(name) and not raw
-    advice = op.deprecation_advice(name, package) if is_deprecated else ""
+    advice = api.deprecation_advice(op, name) if is_deprecated else ""
     warning = f"{package}.{name} is deprecated. {advice.replace('`', '')}".strip()
     python_names = {each.member.name: each.name for each in signature.parameters}
     op_def = op.resolved.op_def
@@ -100,7 +101,7 @@ def function_view(
         attrs={
             parameter.member.name: _attr_expression(parameter, scope)
             for parameter in signature.parameters
-            if parameter.member.group == "attr"
+            if parameter.member.group is Group.ATTR
         },
         runner=_runner(signature.outputs),
         result_class=returns if len(signature.outputs) > 1 else "",

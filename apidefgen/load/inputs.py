@@ -1,0 +1,83 @@
+"""The input files of a run, each with its tree, its definitions and its faults."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from apidefgen.diagnostics import Diagnostic
+from apidefgen.model import ApiDef, OpDef
+from apidefgen.source import Source
+from apidefgen.syntax.tree import Document
+
+
+@dataclass(frozen=True, eq=False)
+class InputFile:
+    source: Source
+    content: bytes
+    #: None for a binary file, and for one that could not be decoded.
+    document: Document | None
+    diagnostics: tuple[Diagnostic, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class OpListFile(InputFile):
+    ops: tuple[OpDef, ...]
+    #: The ops that have errors, with nothing but their names.
+    invalid_ops: tuple[OpDef, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class LayerFile(InputFile):
+    api_defs: tuple[ApiDef, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """A file or folder of ApiDefs."""
+
+    #: The last part of its path, such as `python_api`.
+    name: str
+    path: str
+    #: By path, in the order in which they apply.
+    files: dict[str, LayerFile]
+    #: About the layer as a whole.
+    own_diagnostics: tuple[Diagnostic, ...] = ()
+
+    @cached_property
+    def api_defs(self) -> list[ApiDef]:
+        return [api_def for file in self.files.values() for api_def in file.api_defs]
+
+    @cached_property
+    def diagnostics(self) -> list[Diagnostic]:
+        in_files = (found for file in self.files.values() for found in file.diagnostics)
+        return [*self.own_diagnostics, *in_files]
+
+
+@dataclass(frozen=True, eq=False)
+class OpRegistry:
+    """The ops of all the OpLists."""
+
+    files: dict[str, OpListFile]
+    #: By name, in name order.
+    ops: dict[str, OpDef]
+    invalid_ops: dict[str, OpDef]
+    diagnostics: tuple[Diagnostic, ...]
+    #: False when an OpList could not be read whole, so that an op's absence proves nothing.
+    is_complete: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    registry: OpRegistry
+    layers: tuple[Layer, ...]
+    #: The paths that do not exist.
+    missing: tuple[str, ...] = ()
+
+    @property
+    def ops(self) -> dict[str, OpDef]:
+        return self.registry.ops
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """All that reading found."""
+        in_layers = (found for layer in self.layers for found in layer.diagnostics)
+        return [*self.registry.diagnostics, *in_layers]

@@ -1,0 +1,97 @@
+"""An ApiDef: how one layer presents one op."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from apidefgen.model.op_defs import Member
+from apidefgen.model.values import AttrValue
+from apidefgen.model.words import Word
+from apidefgen.source import Place
+
+
+class Visibility(Word):
+    VISIBLE = "VISIBLE"
+    SKIP = "SKIP"
+    HIDDEN = "HIDDEN"
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    name: str
+    deprecated: bool
+    deprecation_version: int
+    place: Place = field(compare=False)
+
+    @property
+    def is_deprecated(self) -> bool:
+        return self.deprecated or self.deprecation_version != 0
+
+
+class Field(Word):
+    """Something that an ApiDef can set, on the op or on one of its members."""
+
+    VISIBILITY = "visibility"
+    ENDPOINT = "endpoint"
+    ARG_ORDER = "arg_order"
+    DEPRECATION_MESSAGE = "deprecation_message"
+    DEPRECATION_VERSION = "deprecation_version"
+    SUMMARY = "summary"
+    DESCRIPTION = "description"
+    DESCRIPTION_PREFIX = "description_prefix"
+    DESCRIPTION_SUFFIX = "description_suffix"
+    RENAME_TO = "rename_to"
+    DEFAULT_VALUE = "default_value"
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether it adds to the description, instead of replacing an earlier value."""
+        return self in (Field.DESCRIPTION_PREFIX, Field.DESCRIPTION_SUFFIX)
+
+    @property
+    def is_docs(self) -> bool:
+        return self in (Field.SUMMARY, Field.DESCRIPTION) or self.is_additive
+
+
+class FieldKey(NamedTuple):
+    """A field of the op, such as its `summary`, or of a member, such as an attr's default."""
+
+    field: Field
+    member: Member | None = None
+
+    def __str__(self) -> str:
+        return f"{self.member}.{self.field}" if self.member else str(self.field)
+
+
+#: The tuple of strings is an `arg_order`, and None is an attr's lack of a default.
+FieldValue: TypeAlias = (
+    Visibility | tuple[Endpoint, ...] | tuple[str, ...] | AttrValue | str | int | None
+)
+
+
+class Assignment(NamedTuple):
+    """One value given to one field, and where."""
+
+    key: FieldKey
+    value: FieldValue
+    place: Place
+    #: The layer's position. None for what the OpDef implies.
+    layer: int | None
+
+    @property
+    def text(self) -> str:
+        """The value of a field that holds text."""
+        assert isinstance(self.value, str)
+        return self.value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ApiDef:
+    """One `op { ... }` of a layer."""
+
+    op_name: str
+    #: In the order in which they apply. Empty strings and the like set nothing, and are not here.
+    assignments: tuple[Assignment, ...]
+    #: Every arg and attr that it names, even those for which it sets nothing.
+    members: tuple[tuple[Member, Place], ...]
+    place: Place
+    layer: int

@@ -1,0 +1,127 @@
+"""An op's wire contract: what graphs and kernels agree on."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from apidefgen.model.values import AttrType, AttrValue, DType, Item
+from apidefgen.model.words import Word
+from apidefgen.source import Place
+
+#: The version of the graphs that TensorFlow 2.21 produces and consumes.
+GRAPH_VERSION = 2474
+
+
+class Group(Word):
+    """The three kinds of member, named as in an ApiDef."""
+
+    INPUT = "in_arg"
+    OUTPUT = "out_arg"
+    ATTR = "attr"
+
+    @property
+    def noun(self) -> str:
+        return self.name.lower()
+
+
+class Member(NamedTuple):
+    """An op's input, output or attr, by its name in the OpDef."""
+
+    group: Group
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.group} {self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class ArgDef:
+    """An input or an output. Its dtype is fixed, or given by `type_attr` or `type_list_attr`."""
+
+    name: str
+    description: str
+    dtype: DType | None
+    type_attr: str
+    number_attr: str
+    type_list_attr: str
+    is_ref: bool
+    place: Place = field(compare=False)
+
+    @property
+    def is_list(self) -> bool:
+        return bool(self.number_attr or self.type_list_attr)
+
+    @property
+    def attr_names(self) -> tuple[str, ...]:
+        """The attrs that give this arg's dtype and length."""
+        return tuple(filter(None, (self.type_attr, self.number_attr, self.type_list_attr)))
+
+    def at(self, place: Place) -> "ArgDef":
+        """A copy that stands elsewhere. It is several times faster than `dataclasses.replace`."""
+        typing = self.dtype, self.type_attr, self.number_attr, self.type_list_attr
+        return ArgDef(self.name, self.description, *typing, self.is_ref, place)
+
+
+@dataclass(frozen=True, slots=True)
+class AttrDef:
+    name: str
+    description: str
+    type: AttrType
+    default: AttrValue | None
+    #: Empty when any value is allowed.
+    allowed: tuple[Item, ...]
+    #: The least value of an int, or the least length of a list.
+    minimum: int | None
+    #: A `minimum` that was written without `has_minimum`, and so does not apply.
+    unused_minimum: int = field(compare=False)
+    place: Place = field(compare=False)
+
+    def at(self, place: Place) -> "AttrDef":
+        """A copy that stands elsewhere."""
+        limits = self.allowed, self.minimum, self.unused_minimum
+        return AttrDef(self.name, self.description, self.type, self.default, *limits, place)
+
+
+class Deprecation(NamedTuple):
+    #: TensorFlow refuses the op in graphs that were produced at this version or later.
+    version: int
+    explanation: str
+
+
+@dataclass(frozen=True, slots=True)
+class OpDef:
+    name: str
+    inputs: tuple[ArgDef, ...]
+    outputs: tuple[ArgDef, ...]
+    attrs: dict[str, AttrDef]
+    summary: str
+    description: str
+    deprecation: Deprecation | None
+    is_stateful: bool
+    place: Place = field(compare=False)
+
+    @property
+    def inferred_attrs(self) -> set[str]:
+        """The attrs whose values the inputs determine."""
+        return {name for arg in self.inputs for name in arg.attr_names}
+
+    @property
+    def needs_graph(self) -> bool:
+        """Whether it works on reference tensors, which do not exist in eager mode."""
+        return any(arg.is_ref for arg in (*self.inputs, *self.outputs))
+
+    @property
+    def is_removed(self) -> bool:
+        """Whether today's TensorFlow refuses to build it. Only older graphs can still use it."""
+        return self.deprecation is not None and self.deprecation.version <= GRAPH_VERSION
+
+    def members(self) -> dict[Member, ArgDef | AttrDef]:
+        """The inputs, then the outputs, then the attrs."""
+        groups = (
+            (Group.INPUT, self.inputs),
+            (Group.OUTPUT, self.outputs),
+            (Group.ATTR, self.attrs.values()),
+        )
+        return {Member(group, each.name): each for group, members in groups for each in members}
+
+    def args(self, group: Group) -> tuple[ArgDef, ...]:
+        return self.inputs if group is Group.INPUT else self.outputs

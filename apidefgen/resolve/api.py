@@ -1,0 +1,66 @@
+"""Matches the ApiDefs of all layers to their ops."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from apidefgen import rules
+from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted, suggester
+from apidefgen.load.inputs import Inputs, Layer
+from apidefgen.model import ApiDef
+from apidefgen.resolve.merge import merge
+from apidefgen.resolve.resolved import ResolvedOp
+
+
+@dataclass(frozen=True, eq=False)
+class ResolvedApi:
+    """Every op with its overrides applied."""
+
+    #: By graph name, in name order, skipped ops included.
+    ops: dict[str, ResolvedOp]
+    #: The ops whose OpDefs have errors. Only their visibility and endpoints are known.
+    invalid_ops: dict[str, ResolvedOp]
+    layers: tuple[Layer, ...]
+    #: All that reading and resolving found.
+    diagnostics: tuple[Diagnostic, ...]
+
+    def origin(self, layer: int | None) -> str:
+        """The name of the layer at a position, or `OpDef`."""
+        return "OpDef" if layer is None else self.layers[layer].name
+
+
+def resolve(inputs: Inputs, previous: ResolvedApi | None = None) -> ResolvedApi:
+    """Applies the layers. An op whose definitions are those of `previous` is taken from there."""
+    api_defs: dict[str, tuple[ApiDef, ...]] = defaultdict(tuple)
+    for layer in inputs.layers:
+        for api_def in layer.api_defs:
+            api_defs[api_def.op_name] += (api_def,)
+    diagnostics = Diagnostics(inputs.diagnostics)
+    known = previous.ops if previous else {}
+    ops = {}
+    for name, op_def in inputs.ops.items():
+        own, op = api_defs.pop(name, ()), known.get(name)
+        if not (op and op.op_def is op_def and op.api_defs == own):
+            op = merge(op_def, own)
+        ops[name] = op
+        diagnostics += op.diagnostics
+    invalid_ops = {
+        name: merge(op_def, api_defs.pop(name, ()))
+        for name, op_def in inputs.registry.invalid_ops.items()
+    }
+    if inputs.registry.is_complete:
+        _report_unknown_ops(
+            [each for own in api_defs.values() for each in own], inputs, diagnostics
+        )
+    return ResolvedApi(ops, invalid_ops, inputs.layers, tuple(diagnostics))
+
+
+def _report_unknown_ops(api_defs: list[ApiDef], inputs: Inputs, diagnostics: Diagnostics) -> None:
+    suggest = suggester(inputs.ops)
+    for api_def in api_defs:
+        diagnostics.report(
+            rules.UNKNOWN_OP,
+            api_def.place,
+            f"no OpList has an op {quoted(api_def.op_name)}, so this ApiDef is left out",
+            op=api_def.op_name,
+            suggestion=suggest(api_def.op_name),
+        )
