@@ -67,14 +67,15 @@ def _settings(
 
 
 def _findings(settings: Settings, write_baseline: bool) -> list[Diagnostic]:
-    from apidefgen.lint import baseline, lint
+    from apidefgen.lint import baseline
+    from apidefgen.project.linting import lint_project
     from apidefgen.project.loading import load_project
 
     path = settings.lint.baseline
     if write_baseline and not path:
         raise RunError("no baseline is named", "pass --baseline FILE, or set 'lint.baseline'")
     project = load_project(settings)
-    findings = lint(project.inputs, project.python, project.python_diagnostics, settings.lint)
+    findings = lint_project(project)
     if not path:
         return findings
     if write_baseline:
