@@ -61,6 +61,7 @@ def test_ops_load_without_the_schema_of_models():
     [
         ("descriptors.binpb", ["values.proto", "op_def.proto", "api_def.proto"]),
         ("models.binpb", ["graph.proto", "run.proto"]),
+        ("kernels.binpb", ["kernel_def.proto"]),
     ],
 )
 def test_the_compiled_schema_is_up_to_date(compiled, sources, tmp_path):

@@ -1,6 +1,6 @@
 """Our protobuf schema, compiled from the .proto files beside this one.
 
-It comes in two parts, so that only the commands that read models pay for loading their messages.
+It comes in parts, so that only the runs that read models or kernels pay for loading their messages.
 """
 
 from functools import cache
@@ -9,7 +9,7 @@ from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-_OPS_AND_API_DEFS, _MODELS = "descriptors.binpb", "models.binpb"
+_OPS_AND_API_DEFS, _MODELS, _KERNELS = "descriptors.binpb", "models.binpb", "kernels.binpb"
 
 # A private pool cannot clash with TensorFlow's, and needs no version-bound generated code.
 _POOL = descriptor_pool.DescriptorPool()
@@ -26,7 +26,7 @@ def _message_class(full_name: str) -> Any:
     try:
         descriptor = _POOL.FindMessageTypeByName(full_name)
     except KeyError:
-        _add_to_pool(_MODELS)
+        _add_to_pool(_KERNELS if full_name.startswith("apidefgen.Kernel") else _MODELS)
         descriptor = _POOL.FindMessageTypeByName(full_name)
     return message_factory.GetMessageClass(descriptor)
 

@@ -1,0 +1,207 @@
+"""Tells which message a binary protobuf file holds, and parses it.
+
+The encoding does not name its message, so each candidate is held against the content.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+from typing import Any, NamedTuple
+
+from google.protobuf.message import DecodeError
+from google.protobuf.unknown_fields import UnknownFieldSet
+
+from apidefgen.graphs.formats import MAX_NESTING, Cause, Format, UnreadableError
+from apidefgen.schema import new_message
+from apidefgen.syntax.fields import fields_of
+
+MAX_TOP_LEVEL_FIELDS = 5_000_000
+
+_VARINT, _LENGTH_DELIMITED = 0, 2
+#: How many items of each list, and how many levels, are compared with the schema.
+_SAMPLE_SIZE, _SAMPLE_DEPTH = 3, 4
+#: The fields `ir_version` and `graph` of ONNX's ModelProto.
+_ONNX_FIELDS = {(1, _VARINT), (7, _LENGTH_DELIMITED)}
+
+
+def _is_graph(graph: Any) -> bool:
+    if graph.node:
+        # A cost graph has a device, such as `/cpu:0`, where a graph has an op.
+        return any(node.name and node.op[:1] not in ("", "/") for node in graph.node)
+    return any(each.signature.name for each in graph.library.function) or bool(
+        graph.HasField("versions") and graph.versions.producer
+    )
+
+
+def _is_cost_graph(graph: Any) -> bool:
+    return any(
+        node.name and (node.id or node.compute_cost or node.device.startswith("/"))
+        for node in islice(graph.node, 100)
+    )
+
+
+def _is_run(run: Any) -> bool:
+    return (
+        any(each.node_name for device in run.step_stats.dev_stats for each in device.node_stats)
+        or _is_cost_graph(run.cost_graph)
+        or any(map(_is_graph, run.partition_graphs))
+        or any(
+            any(map(_is_graph, [each.pre_optimization_graph, *each.partition_graphs]))
+            for each in run.function_graphs
+        )
+    )
+
+
+def _is_handle_data(data: Any) -> bool:
+    return any(each.dtype for each in data.shape_and_type)
+
+
+#: Whether a message that parsed has what makes it one of its kind.
+HAS_CONTENT: dict[Format, Callable[[Any], bool]] = {
+    Format.SAVED_MODEL: lambda model: any(_is_graph(it.graph_def) for it in model.meta_graphs),
+    Format.META_GRAPH: lambda meta_graph: _is_graph(meta_graph.graph_def),
+    Format.GRAPH: _is_graph,
+    Format.RUN_METADATA: _is_run,
+    Format.COST_GRAPH: _is_cost_graph,
+    Format.SHAPE_INFERENCE_RESULT: lambda result: (
+        _is_handle_data(result.handle_data) or any(dim.size for dim in result.shape.dim)
+    ),
+    Format.HANDLE_DATA: _is_handle_data,
+}
+
+
+def parse(message_name: str, content: bytes) -> Any:
+    message = new_message(message_name)
+    try:
+        message.ParseFromString(content)
+    except DecodeError:
+        raise UnreadableError(
+            f"this file's {message_name} is truncated or damaged, "
+            f"or is nested more than {MAX_NESTING} deep"
+        ) from None
+    return message
+
+
+def identify(content: bytes) -> tuple[Format, Any]:
+    """The format that fits the content best, and the parsed message."""
+    outline = _outline(content)
+    candidates = [format for format in HAS_CONTENT if _fits_outline(format, outline)]
+    fits: dict[Format, tuple[int, Any]] = {}
+    for format in [] if outline.is_cut_short else candidates:
+        try:
+            message = parse(format, content)
+        except UnreadableError:
+            continue
+        strangers = _unknown_fields(message, _SAMPLE_DEPTH)
+        if strangers is not None and HAS_CONTENT[format](message):
+            fits[format] = strangers, message
+    if not fits:
+        raise _failure(content, outline, candidates)
+    fewest = min(strangers for strangers, _ in fits.values())
+    best = [format for format, (strangers, _) in fits.items() if strangers == fewest]
+    if len(best) > 1:
+        message = f"this file could be a {' or a '.join(best)}"
+        raise UnreadableError(message, f"say which, as in --as {best[0]}")
+    return best[0], fits[best[0]][1]
+
+
+class _Outline(NamedTuple):
+    #: How often each (number, wire type) occurs at the top level.
+    fields: Counter[tuple[int, int]]
+    #: Whether the last field runs past the end of the file.
+    is_cut_short: bool
+
+
+def _outline(content: bytes) -> _Outline:
+    """Walks the top-level fields without parsing them. It has none if they are not protobuf."""
+    fields: Counter[tuple[int, int]] = Counter()
+    offset = 0
+    for _ in range(MAX_TOP_LEVEL_FIELDS + 1):
+        if offset >= len(content):
+            return _Outline(fields, offset > len(content))
+        tag, offset = _varint(content, offset)
+        number, wire_type = divmod(tag, 8)
+        if not number or wire_type not in (_VARINT, _LENGTH_DELIMITED):
+            return _Outline(Counter(), False)
+        fields[number, wire_type] += 1
+        value, offset = _varint(content, offset)
+        offset += value if wire_type == _LENGTH_DELIMITED else 0
+    raise UnreadableError(f"this file has more than the limit of {MAX_TOP_LEVEL_FIELDS:,} nodes")
+
+
+def _varint(content: bytes, offset: int) -> tuple[int, int]:
+    """The number at the offset, and the offset after it, which is past the end if it is cut."""
+    value = 0
+    for index, byte in enumerate(content[offset : offset + 10]):
+        value |= (byte & 0x7F) << 7 * index
+        if byte < 0x80:
+            return value, offset + index + 1
+    return value, len(content) + 1
+
+
+def _fits_outline(format: Format, outline: _Outline) -> bool:
+    """Rules most formats out before a large file is parsed, and so copied, as each of them."""
+    by_number = new_message(format).DESCRIPTOR.fields_by_number
+    known = [key for key in outline.fields if key[0] in by_number]
+    for number, wire_type in known:
+        field = fields_of(format)[by_number[number].name]
+        if wire_type != (_LENGTH_DELIMITED if field.type == "message" else _VARINT):
+            return False
+        if outline.fields[number, wire_type] > 1 and not field.repeated:
+            return False
+    # A newer TensorFlow may add a field, but would not write it first.
+    return bool(known) and known[0] == next(iter(outline.fields))
+
+
+def _unknown_fields(message: Any, depth: int) -> int | None:
+    """How many fields of a sample our schema lacks. None if one contradicts the schema."""
+    descriptor = message.DESCRIPTOR
+    if descriptor.name in ("Unread", "Value"):
+        return 0  # These may hold weights, which looking would copy.
+    unknown = UnknownFieldSet(message)
+    numbers = [unknown[index].field_number for index in range(len(unknown))]
+    if any(number in descriptor.fields_by_number for number in numbers):
+        return None
+    count = len(numbers)
+    for field, content in message.ListFields() if depth else ():
+        if field.message_type is None or field.message_type.GetOptions().map_entry:
+            continue
+        for inner in [content] if hasattr(content, "DESCRIPTOR") else content[:_SAMPLE_SIZE]:
+            within = _unknown_fields(inner, depth - 1)
+            if within is None:
+                return None
+            count += within
+    return count
+
+
+def _failure(content: bytes, outline: _Outline, candidates: list[Format]) -> UnreadableError:
+    if outline.fields.keys() >= _ONNX_FIELDS:
+        suggestion = "give the TensorFlow model that it was converted from"
+        return UnreadableError("this is an ONNX model", suggestion, Cause.UNSUPPORTED)
+    if candidates and outline.is_cut_short:
+        return UnreadableError(
+            f"this protobuf file is truncated: its last field does not end in its "
+            f"{len(content):,} bytes",
+            "copy or export it again",
+            Cause.UNRECOGNIZED,
+        )
+    if Format.GRAPH in candidates and _is_op_list(content):
+        return UnreadableError(
+            "this is an OpList, not a model", "pass it as --ops", Cause.UNRELATED
+        )
+    return UnreadableError(
+        "this file is no model of a known format, or is damaged, "
+        f"or is nested more than {MAX_NESTING} deep",
+        "if you know its format, name that with --as",
+        Cause.UNRECOGNIZED,
+    )
+
+
+def _is_op_list(content: bytes) -> bool:
+    try:
+        message = parse("OpList", content)
+    except UnreadableError:
+        return False
+    return _unknown_fields(message, _SAMPLE_DEPTH) == 0 and any(
+        op.name and (op.input_arg or op.output_arg) for op in message.op
+    )

@@ -1,0 +1,53 @@
+"""Names the files that people mistake for models, by how they start."""
+
+import re
+from pathlib import Path
+
+from apidefgen.graphs.formats import Cause, UnreadableError
+from apidefgen.syntax.text_files import LFS_POINTER
+
+_EXPORT = "export it as a SavedModel, with model.export(folder)"
+_NO_GRAPH = "give the SavedModel, or the .meta file beside it"
+#: The last bytes of a table file, which is what a checkpoint's index is.
+_TABLE_MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
+#: A checkpoint's data is raw numbers, so only its name gives it away.
+_CHECKPOINT_DATA = re.compile(r"\.data-\d{5}-of-\d{5}$")
+_CHECKPOINT_STATE = (b"model_checkpoint_path", b"all_model_checkpoint")
+_BESIDE_A_SAVED_MODEL = ("fingerprint.pb", "keras_metadata.pb")
+
+
+def refuse_other_file(path: Path, head: bytes, tail: bytes) -> None:
+    """Raises UnreadableError if the file is of a kind that we know not to be readable."""
+    if not head:
+        raise UnreadableError("this file is empty", "", Cause.UNRECOGNIZED)
+    if head.startswith(LFS_POINTER):
+        message, suggestion = "this file is a Git LFS pointer", "fetch it with 'git lfs pull'"
+        raise UnreadableError(message, suggestion, Cause.UNRECOGNIZED)
+    if (
+        tail.endswith(_TABLE_MAGIC)
+        or head.startswith(_CHECKPOINT_STATE)
+        or _CHECKPOINT_DATA.search(path.name)
+    ):
+        message = "this is part of a checkpoint, which holds weights and no graph"
+        raise UnreadableError(message, _NO_GRAPH, Cause.UNRELATED)
+    if path.name in _BESIDE_A_SAVED_MODEL:
+        message = "this is a SavedModel's side file, which holds no graph"
+        raise UnreadableError(message, "give its folder", Cause.UNRELATED)
+    if head[4:8] == b"TFL3":
+        suggestion = "give the TensorFlow model that it was converted from"
+        message = "this is a TensorFlow Lite model (.tflite), which has ops of its own"
+        raise UnreadableError(message, suggestion, Cause.UNSUPPORTED)
+    if head.startswith(b"\x89HDF"):
+        message = "this is an HDF5 file, such as a Keras .h5 model, which holds no graph"
+        raise UnreadableError(message, _EXPORT, Cause.UNSUPPORTED)
+    if head.startswith(b"SDNB"):
+        message = "this is nd4j's SDNB container, not a plain FlatGraph"
+        raise UnreadableError(message, "save it with SameDiff.asFlatFile", Cause.UNSUPPORTED)
+    if head.startswith(b"PK\x03\x04"):
+        # A zip archive lists its files' names at its end.
+        if b"config.json" in head + tail or path.suffix == ".keras":
+            message = "this is a Keras archive (.keras), which holds layers and no graph"
+            raise UnreadableError(message, _EXPORT, Cause.UNSUPPORTED)
+        raise UnreadableError("this is a zip archive", "unpack it first", Cause.UNRECOGNIZED)
+    if head[257:262] == b"ustar":
+        raise UnreadableError("this is a tar archive", "unpack it first", Cause.UNRECOGNIZED)

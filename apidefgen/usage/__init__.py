@@ -1,0 +1,1 @@
+"""Which ops some models use, whether they would load, and what they cost."""

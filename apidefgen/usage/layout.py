@@ -1,0 +1,218 @@
+"""Lays a model's summary out as lines and tables, for both the terminal and Markdown."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from apidefgen.diagnostics import counted
+from apidefgen.usage.checks import is_runtime_op
+from apidefgen.usage.problems import NAMES_SHOWN
+from apidefgen.usage.results import Cost, Dims, FlatGraphUsage, ModelUsage, OpUsage
+
+_RANKS_SHOWN = 10
+_SHAPES_SHOWN = 5
+_BAR_WIDTH = 20
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+class Column(NamedTuple):
+    title: str
+    cells: Sequence[str]
+    is_number: bool = False
+
+
+class Table(NamedTuple):
+    #: Empty for the table of ops, which stands first.
+    title: str
+    columns: Sequence[Column]
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+
+class Section(NamedTuple):
+    """All that is shown of one model."""
+
+    path: str
+    summary: str
+    #: Each is a label and its text.
+    facts: Sequence[tuple[str, str]]
+    tables: Sequence[Table]
+
+
+def lay_out(model: ModelUsage, *, with_shapes: bool) -> Section:
+    tables = [_ops_table(model.ops)]
+    if model.cost:
+        tables += _cost_tables(model.ops, model.cost)
+    if with_shapes:
+        tables.append(_shapes_table(model.ops))
+    if with_shapes or not model.ops:
+        tables.append(_handles_table(model))
+    if model.flat_graph:
+        tables.append(_variables_table(model.flat_graph))
+    filled = [_without_empty_columns(table) for table in tables if table.rows]
+    return Section(model.path, _summary(model), list(_facts(model, with_shapes)), filled)
+
+
+def _summary(model: ModelUsage) -> str:
+    parts = [model.format]
+    if model.flat_graph and model.flat_graph.layout != "current":
+        parts[0] += f" of {model.flat_graph.layout}"
+    if model.ops:
+        parts += [counted(len(model.ops), "op")]
+    # A run's own ops are counted beside the stored ones that they replace, so no sum would hold.
+    if model.ops and not model.cost:
+        parts[-1] += f" in {counted(sum(op.count for op in model.ops), 'node')}"
+    if model.functions:
+        parts.append(counted(model.functions, "function"))
+    verdict = {True: " It would load.", False: " It would not load.", None: ""}[model.loads]
+    return f"{', '.join(parts)}.{verdict}"
+
+
+def _facts(model: ModelUsage, with_shapes: bool) -> Iterator[tuple[str, str]]:
+    sources = Counter(op.library or op.op_list for op in model.ops if op.op_list)
+    if sources:
+        yield (
+            "Needs",
+            ", ".join(f"{name} ({counted(n, 'op')})" for name, n in sources.most_common()),
+        )
+    if model.cost:
+        total = f"{_duration(model.cost.microseconds)} and {_size(model.cost.bytes)}"
+        yield "Cost", f"{total}, from the {model.cost.source}"
+    if model.format == "CppShapeInferenceResult":
+        yield "Shape", _shape(model.shape)
+    if with_shapes and model.ops and not (model.flat_graph or any(op.shapes for op in model.ops)):
+        yield "Shapes", "none are recorded; export the graph with add_shapes=True"
+    if graph := model.flat_graph:
+        if graph.layout != "current":
+            return  # It has no fields for the rest.
+        state = (f"{name} ({', '.join(keys)})" for name, keys in graph.updater_state.items())
+        yield "Placeholders", ", ".join(graph.placeholders) or "none"
+        yield "Loss variables", ", ".join(graph.loss_variables) or "none"
+        yield "Training config", "yes" if graph.has_training_config else "no"
+        yield "Updater state", ", ".join(state) or "none"
+
+
+def _ops_table(ops: Sequence[OpUsage]) -> Table:
+    sources = [op.library or op.op_list or "" for op in ops]
+    columns = [
+        Column("Op", [op.name for op in ops]),
+        Column("Nodes", [f"{op.count:,}" for op in ops], is_number=True),
+        Column("Dtypes", [", ".join(op.dtypes) for op in ops]),
+        Column("Probably TensorFlow's", [op.tensorflow_op or "" for op in ops]),
+        Column("Python name", [op.python_name or "" for op in ops]),
+        # With one source, the line above the table says it all.
+        Column("From", sources if len(set(sources) - {""}) > 1 else [""] * len(ops)),
+        Column("Note", [_note(op, is_checked=any(sources)) for op in ops]),
+    ]
+    return Table("", columns)
+
+
+def _note(op: OpUsage, *, is_checked: bool) -> str:
+    if is_checked and not op.op_list:
+        return "the runtime's own" if is_runtime_op(op.name) else "in no OpList"
+    return "deprecated" if op.deprecated else ""
+
+
+def _cost_tables(ops: Sequence[OpUsage], cost: Cost) -> Iterator[Table]:
+    if not ops:
+        times = {node.name: node.microseconds for node in cost.slowest_nodes}
+        yield _ranking("Time", "Node", times, cost.microseconds, _duration)
+        return
+    times = {op.name: op.microseconds or 0 for op in ops}
+    yield _ranking("Time", "Op", times, cost.microseconds, _duration)
+    yield _ranking("Memory", "Op", {op.name: op.bytes or 0 for op in ops}, cost.bytes, _size)
+    groups = cost.ran_as
+    columns = [
+        Column("Stored op", [each.op for each in groups]),
+        Column("Ran as", [each.ran_as for each in groups]),
+        Column("Share", [_share(it.microseconds, cost.microseconds) for it in groups], True),
+        Column("Nodes", [_first_few(each.nodes, NAMES_SHOWN) for each in groups]),
+    ]
+    yield Table("Nodes that ran as another op", columns)
+
+
+def _ranking(
+    title: str, noun: str, amounts: dict[str, int], total: int, show: Callable[[int], str]
+) -> Table:
+    ranked = [
+        (name, amount) for name, amount in Counter(amounts).most_common(_RANKS_SHOWN) if amount
+    ]
+    if rest := total - sum(amount for _, amount in ranked):
+        ranked.append(("(the rest)", rest))
+    columns = [
+        Column(noun, [name for name, _ in ranked]),
+        Column(title, [show(amount) for _, amount in ranked], is_number=True),
+        Column("Share", [_share(amount, total) for _, amount in ranked], is_number=True),
+        Column("", [_bar(amount / total) for _, amount in ranked]),
+    ]
+    return Table(f"{title} by {noun.lower()}", columns)
+
+
+def _shapes_table(ops: Sequence[OpUsage]) -> Table:
+    shapes = {op.name: [_shape(dims) for dims in op.shapes] for op in ops if op.shapes}
+    shown = [_first_few(each, _SHAPES_SHOWN) for each in shapes.values()]
+    return Table("Output shapes", [Column("Op", list(shapes)), Column("Shapes", shown)])
+
+
+def _handles_table(model: ModelUsage) -> Table:
+    handles = model.handles
+    columns = [
+        Column("Name", [each.name for each in handles]),
+        Column("Kind", [each.kind for each in handles]),
+        Column("Dtype", [each.dtype or "not recorded" for each in handles]),
+        Column("Shape", [_shape(each.shape) if each.dtype else "" for each in handles]),
+        Column("Function", [each.function or "" for each in handles]),
+    ]
+    return Table("Handles", columns)
+
+
+def _variables_table(graph: FlatGraphUsage) -> Table:
+    # An array is only a node's result, and is of interest if it says something of its shape.
+    variables = [it for it in graph.variables if it.kind != "array" or it.shape is not None]
+    columns = [
+        Column("Name", [each.name for each in variables]),
+        Column("Kind", [each.kind or "" for each in variables]),
+        Column("Dtype", [each.dtype or "" for each in variables]),
+        Column("Shape", [_shape(each.shape) for each in variables]),
+    ]
+    return Table("Variables", columns)
+
+
+def _without_empty_columns(table: Table) -> Table:
+    first, *others = table.columns
+    return table._replace(columns=[first, *(column for column in others if any(column.cells))])
+
+
+def _first_few(texts: Sequence[str], limit: int) -> str:
+    more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
+    return ", ".join(texts[:limit]) + more
+
+
+def _shape(dims: Dims) -> str:
+    return "unknown" if dims is None else f"[{', '.join(_dims(dims))}]"
+
+
+def _dims(dims: Iterable[int]) -> Iterator[str]:
+    return (str(size) if size >= 0 else "?" for size in dims)
+
+
+def _share(amount: int, total: int) -> str:
+    return f"{amount / total:.1%}" if total else ""
+
+
+def _bar(share: float) -> str:
+    whole, eighths = divmod(round(share * _BAR_WIDTH * 8), 8)
+    return ("█" * whole + _EIGHTHS[eighths]).rstrip()
+
+
+def _duration(microseconds: int) -> str:
+    return f"{microseconds:,} µs"
+
+
+def _size(number: int) -> str:
+    for unit, size in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if number >= size:
+            return f"{number / size:,.1f} {unit}"
+    return f"{number} B"
