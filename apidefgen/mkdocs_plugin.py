@@ -11,9 +11,10 @@ from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, get_plugin_logger
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
 
 from apidefgen.config.settings import CONFIG_NAME, find_config
 from apidefgen.diagnostics import InputError, in_file_order
@@ -22,6 +23,7 @@ from apidefgen.errors import RunError
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.report.terminal import format_diagnostic, printable
 
+_I18N = "i18n"
 _log = get_plugin_logger("apidefgen")
 
 
@@ -50,12 +52,31 @@ class ApiDefGenPlugin(BasePlugin[_Options]):
         self._site = MkDocsSite(project.python, project.settings, "/".join(path.parts))
         self._site.configure(config)
 
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        with _as_plugin_error():
-            self._site.add_files(files, config)
+    def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        if _I18N not in config.plugins:
+            with _as_plugin_error():
+                self._site.add_files(files, config)
+
+    @event_priority(-110)
+    def _add_files_after_i18n(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        """mkdocs-static-i18n fails on files that are not on disk, so it must not see ours."""
+        if _I18N in config.plugins:
+            i18n: Any = config.plugins[_I18N]
+            folder = "" if i18n.is_default_language_build else i18n.current_language
+            with _as_plugin_error():
+                self._site.add_files(files, config, folder)
+
+    on_files = CombinedEvent(_add_files, _add_files_after_i18n)
 
     def on_nav(self, nav: Navigation, /, **_: Any) -> None:
         self._site.add_to_nav(nav)
+
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
+        return self._site.index_page(html, page)
+
+    @event_priority(-50)  # After mkdocstrings has written its inventory.
+    def on_env(self, *_: Any, **__: Any) -> None:
+        self._site.finish_files()
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
         for path in self._watched:

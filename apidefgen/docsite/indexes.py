@@ -1,102 +1,143 @@
 """Gathers what the index pages list."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from apidefgen.docsite.addresses import Links, op_folder, python_folder
+from apidefgen.docsite.addresses import Links, python_folder
+from apidefgen.docsite.mentions import Mentions
 from apidefgen.docsite.views import EntryView, Link, NamespaceView, SectionView
-from apidefgen.markup import Context, render_inline
+from apidefgen.markup.renderer import Context, render_inline
+from apidefgen.memo import once_per_object
 from apidefgen.targets.python import PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.docs import op_docs
 from apidefgen.targets.python.names import HIDDEN_MODULE
 
-_Path = tuple[str, ...]
-_Function = tuple[PythonName, PythonOp]
+#: A module's dotted name within the package, as its parts. The package itself has none.
+Namespace = tuple[str, ...]
+HIDDEN_NAMESPACE: Namespace = (HIDDEN_MODULE,)
+
+_EXAMPLES_PER_CARD = 5
+
+
+class Function(NamedTuple):
+    """An op at one of its names."""
+
+    name: PythonName
+    op: PythonOp
+
+    @property
+    def is_deprecated(self) -> bool:
+        return self.op.is_deprecated(self.name)
 
 
 class Indexes:
     def __init__(self, api: PythonApi, ops: Sequence[PythonOp]) -> None:
         self._api = api
-        self._package = api.package
-        self._ops = ops
-        self.functions = sorted(((n, op) for op in ops for n in op.names), key=lambda f: f[0].path)
-        self.deprecated = [(name, op) for name, op in self.functions if op.is_deprecated(name)]
+        self.package = api.package
+        self.ops = ops
+        functions = (Function(name, op) for op in ops for name in op.names)
+        self.functions = sorted(functions, key=lambda function: function.name.path)
+        self.deprecated = [function for function in self.functions if function.is_deprecated]
         #: Every module, even one that holds only modules.
-        self.namespaces: dict[_Path, list[_Function]] = {(): []}
-        self._children: dict[_Path, dict[_Path, None]] = {}
-        for name, op in self.functions:
-            for depth in range(1, len(name.path)):
-                self.namespaces.setdefault(name.path[:depth], [])
-                self._children.setdefault(name.path[: depth - 1], {})[name.path[:depth]] = None
-            self.namespaces[name.module].append((name, op))
+        self.namespaces: dict[Namespace, list[Function]] = {(): []}
+        for function in self.functions:
+            module = function.name.module
+            for depth in range(1, len(module) + 1):
+                self.namespaces.setdefault(module[:depth], [])
+            self.namespaces[module].append(function)
 
-    def dotted(self, path: _Path) -> str:
-        return ".".join([self._package, *path])
+    def dotted(self, path: tuple[str, ...]) -> str:
+        return ".".join([self.package, *path])
+
+    def is_deprecated(self, namespace: Namespace) -> bool:
+        """Whether it has functions, and all of them are deprecated."""
+        functions = self.namespaces[namespace]
+        return bool(functions) and all(function.is_deprecated for function in functions)
 
     def public_namespaces(self, links: Links) -> list[NamespaceView]:
+        """Those that hold functions, with the deprecated ones last."""
         holding_functions = (path for path, functions in self.namespaces.items() if functions)
         return self._namespace_views(holding_functions, links)
 
-    def children(self, path: _Path, links: Links) -> list[NamespaceView]:
-        return self._namespace_views(self._children.get(path, ()), links)
+    def children(self, namespace: Namespace, links: Links) -> list[NamespaceView]:
+        children = (path for path in self.namespaces if path and path[:-1] == namespace)
+        return self._namespace_views(children, links)
 
-    def _namespace_views(self, paths: Iterable[_Path], links: Links) -> list[NamespaceView]:
+    def _namespace_views(self, paths: Iterable[Namespace], links: Links) -> list[NamespaceView]:
         return [
             NamespaceView(
                 Link(self.dotted(path), links.to(python_folder(path))),
                 len(self.namespaces[path]),
                 _examples(self.namespaces[path]),
+                self.is_deprecated(path),
             )
-            for path in paths
-            if path != (HIDDEN_MODULE,)
+            for path in sorted(paths, key=self.is_deprecated)
+            if path != HIDDEN_NAMESPACE
         ]
 
-    def functions_in(self, path: _Path, links: Links) -> list[EntryView]:
+    def functions_in(self, namespace: Namespace, links: Links) -> list[EntryView]:
         return [
-            _entry(name.function, op, op.name, op_docs(op).summary, op.is_deprecated(name), links)
-            for name, op in self.namespaces[path]
-        ]
-
-    def by_letter(self, links: Links, *, hidden: bool) -> list[SectionView]:
-        def entry(op: PythonOp) -> EntryView:
-            python_name = "" if hidden else str(op.names[0])
-            summary = op_docs(op).summary
-            return _entry(op.name, op, python_name, summary, op.is_wholly_deprecated, links)
-
-        ops = sorted((op for op in self._ops if op.is_hidden == hidden), key=_sort_name)
-        return [
-            SectionView(
-                letter, f"{'hidden' if hidden else 'ops'}-{letter}", list(map(entry, group))
+            EntryView(
+                Link(name.function, links.to_op(op)),
+                other_name=op.name,
+                text=summary_html(op),
+                is_deprecated=op.is_deprecated(name),
+                is_removed=op.is_removed,
             )
-            for letter, group in groupby(ops, lambda op: _sort_name(op)[0])
+            for name, op in self.namespaces[namespace]
         ]
 
-    def deprecated_names(self, links: Links, *, hidden: bool) -> list[EntryView]:
-        def entry(name: PythonName, op: PythonOp) -> EntryView:
-            advice = self._api.deprecation_advice(op, name) or "No replacement is named."
-            return _entry(self.dotted(name.path), op, op.name, advice, False, links)
+    def all_ops(self, links: Links) -> list[EntryView]:
+        return [
+            EntryView(
+                Link(op.name, links.to_op(op)),
+                other_name="" if op.is_hidden else str(op.names[0]),
+                text=summary_html(op),
+                is_deprecated=op.is_wholly_deprecated,
+                is_removed=op.is_removed,
+                is_hidden=op.is_hidden,
+            )
+            for op in self.ops
+        ]
 
-        return [entry(name, op) for name, op in self.deprecated if op.is_hidden == hidden]
+    def deprecated_names(
+        self, links: Links, mentions: Mentions, *, hidden: bool
+    ) -> list[EntryView]:
+        return [
+            EntryView(
+                Link(self.dotted(name.path), links.to_op(op)),
+                other_name=op.name,
+                text=mentions.advice(
+                    self._api.deprecation_advice(op, name) or "No replacement is named.",
+                    op,
+                    links,
+                ),
+                is_deprecated=False,  # On this page they all are, and need no badge.
+                is_removed=op.is_removed,
+            )
+            for name, op in self.deprecated
+            if op.is_hidden == hidden
+        ]
 
 
-def _examples(functions: list[_Function]) -> list[str]:
-    live_first = sorted(functions, key=lambda function: function[1].is_deprecated(function[0]))
-    return [name.function for name, _ in live_first[:5]]
+def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> list[SectionView]:
+    def sort_name(entry: EntryView) -> str:
+        return (entry.link.label.lstrip("_") or "_").upper()
+
+    groups = groupby(sorted(entries, key=sort_name), lambda entry: sort_name(entry)[0])
+    return [
+        SectionView(letter, f"{anchor_prefix}-{letter}", list(group)) for letter, group in groups
+    ]
 
 
-def _sort_name(op: PythonOp) -> str:
-    return op.name.lstrip("_").upper()
+@once_per_object
+def summary_html(op: PythonOp) -> Markup:
+    return Markup(render_inline(op_docs(op).summary, Context()))
 
 
-def _entry(
-    label: str, op: PythonOp, other_name: str, text: str, is_deprecated: bool, links: Links
-) -> EntryView:
-    return EntryView(Link(label, links.to(op_folder(op))), other_name, _inline(text), is_deprecated)
-
-
-@lru_cache(maxsize=4096)
-def _inline(text: str) -> Markup:
-    return Markup(render_inline(text, Context()))
+def _examples(functions: list[Function]) -> list[str]:
+    live_first = sorted(functions, key=lambda function: function.is_deprecated)
+    return [function.name.function for function in live_first[:_EXAMPLES_PER_CARD]]

@@ -2,8 +2,8 @@
 
 import html
 import posixpath
-import re
-from collections.abc import Iterator
+import zlib
+from pathlib import Path
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -15,11 +15,22 @@ from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import get_toc
 
 from apidefgen.config.settings import Settings
-from apidefgen.docsite.reference import SCRIPT, STYLE_SHEET, Reference, ReferencePage
+from apidefgen.docsite import own_pages
+from apidefgen.docsite.addresses import (
+    INVENTORY,
+    SCRIPT,
+    SEARCH_INDEX,
+    STYLE_SHEET,
+    index_file,
+    way_up,
+)
+from apidefgen.docsite.inventory import merge_inventories
+from apidefgen.docsite.reference import Reference, ReferencePage
+from apidefgen.docsite.search_index import SearchEntry
 from apidefgen.targets.python import PythonApi
+from apidefgen.templating import Templates
 
-_SECTION_HEADING = re.compile(r'<h2 id="([^"]+)">(?:<a [^>]*>)?([^<]*)')
-_ANCHOR = re.compile(r'<\w+ id="([^"]+)"')
+_NO_JEKYLL = ".nojekyll"
 
 
 class _RenderedPage(Page):
@@ -30,14 +41,16 @@ class _RenderedPage(Page):
         self._source = source
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
+        content = self._source.render()
+        self.content = content.html
         self.meta["title"] = self._source.title
-        self.content = self._source.render()
+        self.meta["apidefgen"] = {"sidebar": content.sidebar}
         sections: list[Any] = [
-            {"level": 2, "id": anchor, "name": html.unescape(name), "children": []}
-            for anchor, name in _SECTION_HEADING.findall(self.content)
+            {"level": 2, "id": url.removeprefix("#"), "name": html.escape(title), "children": []}
+            for title, url in content.sections
         ]
         self.toc = get_toc(sections)
-        self.present_anchor_ids = set(_ANCHOR.findall(self.content))
+        self.present_anchor_ids = own_pages.anchors_in(self.content)
 
 
 class MkDocsSite:
@@ -48,51 +61,77 @@ class MkDocsSite:
         self._api = api
         self._settings = settings
         self._path = path
+        #: The folder of a translation, within the site.
+        self._language_folder = ""
         self._in_nav: list[_RenderedPage] = []
-        self.page_count = 0
+        self._files: dict[str, File] = {}
+        #: Parts of the site's own pages. Our search covers them if the site has none of its own.
+        self._sections: list[SearchEntry] | None = None
 
-    def _within(self, *parts: str) -> str:
-        return posixpath.join(self._path, *parts)
+    def _source_path(self, name: str) -> str:
+        return posixpath.join(self._path, name)
+
+    def _site_path(self, name: str) -> str:
+        return posixpath.join(self._language_folder, self._path, name)
 
     def configure(self, config: MkDocsConfig) -> None:
-        if self._within(STYLE_SHEET) not in config.extra_css:
-            config.extra_css.append(self._within(STYLE_SHEET))
-            config.extra_javascript.append(self._within(SCRIPT))
+        if self._source_path(STYLE_SHEET) not in config.extra_css:
+            config.extra_css.append(self._source_path(STYLE_SHEET))
+            config.extra_javascript.append(self._source_path(SCRIPT))
+        if not any(name.endswith("search") for name in config.plugins):
+            self._sections = []
 
-    def add_files(self, files: Files, config: MkDocsConfig) -> None:
+    def add_files(self, files: Files, config: MkDocsConfig, language_folder: str = "") -> None:
+        self._language_folder = language_folder
         taken = {file.dest_uri: file for file in files if file.inclusion.is_included()}
-        home = "reference" if self._within("index.html") in taken else ""
         index_name = "" if config.use_directory_urls else "index.html"
-        reference = Reference(self._api, self._settings, home=home, index_name=index_name)
-        config.extra["apidefgen"] = {"root": self._within(""), "index_name": index_name}
-        for file in self._files(reference, config):
-            if other := taken.get(file.dest_uri):
-                if other.abs_src_path == file.abs_src_path or file.name == "objects":
-                    continue  # Our own theme's copy, or an inventory that the site has already.
+        self._reference = Reference(
+            self._api,
+            self._settings,
+            Templates(self._settings.templates),
+            home="reference" if self._site_path("index.html") in taken else "",
+            index_name=index_name,
+        )
+        config.extra["apidefgen"] = {
+            "root": self._site_path(""),
+            "index_name": index_name,
+            "label": "Search ops" if self._sections is None else "Search",
+        }
+        self._make_files(config)
+        for name, file in self._files.items():
+            other = taken.get(file.dest_uri)
+            if other is None:
+                files.append(file)
+            elif name == INVENTORY:
+                self._files[name] = other  # Ours is added to it later.
+            elif other.abs_src_path != file.abs_src_path:  # It is not our own theme's copy.
                 raise PluginError(
                     f"{other.src_uri} is where the op reference has a file: "
                     "give the apidefgen plugin a 'path' of its own"
                 )
-            files.append(file)
+        if _NO_JEKYLL not in taken:
+            # Without it, GitHub Pages leaves out folders such as `python/_internal`.
+            files.append(File.generated(config, _NO_JEKYLL, content=b""))
 
-    def _files(self, reference: Reference, config: MkDocsConfig) -> Iterator[File]:
-        def new_file(name: str, **content: Any) -> File:
+    def _make_files(self, config: MkDocsConfig) -> None:
+        def add(name: str, **content: Any) -> File:
             # A theme that wrote every op into every page's nav would be quadratic.
             inclusion = InclusionLevel.NOT_IN_NAV
-            return File.generated(config, self._within(name), inclusion=inclusion, **content)
+            file = File.generated(config, self._source_path(name), inclusion=inclusion, **content)
+            file.dest_uri = posixpath.join(self._language_folder, file.dest_uri)
+            self._files[name] = file
+            return file
 
-        for source in reference.pages():
-            file = new_file(posixpath.join(source.folder, "index.md"), content="")
+        for source in self._reference.pages():
+            file = add(index_file(source.folder, "index.md"), content="")
             page = _RenderedPage(source, file, config)
-            self.page_count += 1
             if source.nav_title:
                 self._in_nav.append(page)
-            yield file
-        for name, content in reference.files().items():
-            if isinstance(content, bytes):
-                yield new_file(name, content=content)
+        for name, content in self._reference.files().items():
+            if isinstance(content, Path):
+                add(name, abs_src_path=str(content))
             else:
-                yield new_file(name, abs_src_path=str(content))
+                add(name, content=b"" if name in (SEARCH_INDEX, INVENTORY) else content())
 
     def add_to_nav(self, nav: Navigation) -> None:
         if any(page is listed for page in self._in_nav for listed in nav.pages):
@@ -104,3 +143,28 @@ class MkDocsSite:
         nav.items.append(section)
         if nav.homepage is None and self._in_nav[0].file.src_uri == "index.md":
             nav.homepage = self._in_nav[0]
+
+    def index_page(self, content: str, page: Page) -> str:
+        """Adds one of the site's own pages to our search, and gives its HTML with more anchors."""
+        if self._sections is None or isinstance(page, _RenderedPage):
+            return content
+        content = own_pages.with_row_anchors(content)
+        page.present_anchor_ids = own_pages.anchors_in(content) | (page.present_anchor_ids or set())
+        url = way_up(self._site_path("").rstrip("/")) + page.url
+        self._sections += own_pages.section_entries(content, url or "./", str(page.title))
+        return content
+
+    def finish_files(self) -> None:
+        """Fills in the files that depend on the site's own pages, once those are rendered."""
+        self._files[SEARCH_INDEX].content_bytes = self._reference.search_index(self._sections or ())
+        file = self._files[INVENTORY]
+        inventory = self._reference.inventory()
+        # The site's own is among its sources, or has just been written by mkdocstrings.
+        written = Path(file.abs_dest_path)
+        if theirs := file.content_bytes or (written.is_file() and written.read_bytes()):
+            try:
+                inventory = merge_inventories(theirs, inventory)
+            except zlib.error:
+                message = f"cannot add the ops to {file.dest_uri}: it is no Sphinx inventory"
+                raise PluginError(message) from None
+        file.content_bytes = inventory

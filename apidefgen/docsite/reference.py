@@ -1,176 +1,215 @@
-"""All the pages and files of an API's reference. It knows nothing of MkDocs."""
+"""All the pages and files of an API's reference. It knows no theme, and renders on demand."""
 
-from collections.abc import Callable, Iterator
+import html
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from apidefgen import rules
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostics
-from apidefgen.docsite.addresses import (
-    ALL_OPS,
-    ASSETS,
-    DEPRECATED,
-    Links,
-    op_folder,
-    python_folder,
-)
-from apidefgen.docsite.indexes import Indexes
+from apidefgen.docsite import addresses
+from apidefgen.docsite.addresses import ALL_OPS, ASSETS, DEPRECATED, Links, python_folder
+from apidefgen.docsite.indexes import HIDDEN_NAMESPACE, Function, Indexes, Namespace, by_letter
 from apidefgen.docsite.inventory import inventory
-from apidefgen.docsite.op_page import op_view
-from apidefgen.docsite.search_index import search_index
-from apidefgen.docsite.sources import Sources
-from apidefgen.docsite.views import PageView
+from apidefgen.docsite.mentions import Mentions
+from apidefgen.docsite.navigation import (
+    Neighbours,
+    Sidebar,
+    neighbours_of_namespace,
+    neighbours_of_op,
+)
+from apidefgen.docsite.op_page import OpPages
+from apidefgen.docsite.search_index import SearchEntry, reference_entries, search_index
+from apidefgen.docsite.views import Link, PageView
+from apidefgen.errors import RunError
 from apidefgen.resources import THEME
 from apidefgen.targets.python import PythonApi, PythonOp
-from apidefgen.targets.python.names import HIDDEN_MODULE
 from apidefgen.templating import Templates
 
-STYLE_SHEET = f"{ASSETS}/reference.css"
-SCRIPT = f"{ASSETS}/reference.js"
-_HIDDEN = (HIDDEN_MODULE,)
+_SECTION_HEADING = re.compile(r'<h2 id="([^"]+)">(?:<a [^>]*>)?([^<]*)')
+#: A namespace with more functions than this gets a bar of letters.
+_MAX_WITHOUT_LETTERS = 50
+
+
+class Content(NamedTuple):
+    """A rendered page, for a theme to frame."""
+
+    html: str
+    sidebar: Sidebar | None
+
+    @property
+    def sections(self) -> list[Link]:
+        headings = _SECTION_HEADING.findall(self.html)
+        return [Link(html.unescape(title), f"#{anchor}") for anchor, title in headings]
 
 
 class ReferencePage(NamedTuple):
     folder: str
     title: str
-    #: Gives the HTML of the page's content, for a theme to frame.
-    render: Callable[[], str]
+    render: Callable[[], Content]
     #: Its name in a site's navigation, which lists only the indexes.
     nav_title: str = ""
 
 
 class Reference:
-    def __init__(self, api: PythonApi, settings: Settings, *, home: str, index_name: str) -> None:
+    def __init__(
+        self,
+        api: PythonApi,
+        settings: Settings,
+        templates: Templates,
+        *,
+        home: str,
+        index_name: str,
+    ) -> None:
         """`home` is the folder of the home page. For `index_name`, see `Links`."""
         self.title = settings.docs.title or api.package
-        self._api = api
+        self._package = api.package
+        self._has_raw_ops = settings.stubs.raw_ops
+        self._templates = templates
         self._home = home
         self._index_name = index_name
         self._ops = [
             op for op in api.ops.values() if op.names and (settings.docs.hidden or not op.is_hidden)
         ]
-        _check_addresses(self._ops)
+        self._op_folders = addresses.op_folders(op.name for op in self._ops)
         self._indexes = Indexes(api, self._ops)
-        self._sources = Sources(settings)
-        self._templates = Templates(settings.templates)
-        self._linkable = _linkable_names(api.package, self._ops)
+        self._mentions = Mentions(api.package, self._ops)
+        self._op_pages = OpPages(api, settings, self._mentions)
 
     def pages(self) -> Iterator[ReferencePage]:
-        yield self._page(self._home, self.title, "home", self._home_content, "Overview")
-        yield self._page(ALL_OPS, "Ops from A to Z", "all_ops", self._all_ops_content, "A to Z")
-        for path in self._indexes.namespaces:
-            title, content = self._indexes.dotted(path), partial(self._namespace_content, path)
-            nav_title = "Hidden ops" if path == _HIDDEN else ""
-            yield self._page(python_folder(path), title, "namespace", content, nav_title)
-        if self._indexes.deprecated:
-            yield self._page(
-                DEPRECATED, "Deprecated names", "deprecated", self._deprecated_content, "Deprecated"
+        def page(
+            folder: str, title: str, render: Callable[[str, Links], Content], nav_title: str = ""
+        ) -> ReferencePage:
+            return ReferencePage(
+                folder, title, lambda: render(title, self._links_from(folder)), nav_title
             )
-        for op in self._ops:
-            yield self._page(op_folder(op), op.name, "op", partial(self._op_content, op))
 
-    def files(self) -> dict[str, bytes | Path]:
-        """Everything that no theme frames, by its path: its content, or the file to copy."""
-        package = self._api.package
-        font = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
-        files: dict[str, bytes | Path] = {
-            STYLE_SHEET: THEME / STYLE_SHEET,
-            SCRIPT: THEME / SCRIPT,
-            f"{ASSETS}/math.ttf": Path(str(font)),
-            f"{ASSETS}/search-index.js": search_index(package, self._ops),
-            "objects.inv": inventory(package, self._indexes, Links("", self._index_name)),
+        yield page(self._home, self.title, self._home_page, "Overview")
+        yield page(ALL_OPS, "Ops from A to Z", self._all_ops_page, "A to Z")
+        for namespace in self._indexes.namespaces:
+            yield page(
+                python_folder(namespace),
+                self._indexes.dotted(namespace),
+                partial(self._namespace_page, namespace),
+                "Hidden ops" if namespace == HIDDEN_NAMESPACE else "",
+            )
+        if self._indexes.deprecated:
+            yield page(DEPRECATED, "Deprecated names", self._deprecated_page, "Deprecated")
+        for op in self._ops:
+            yield page(self._op_folders[op.name], op.name, partial(self._op_page, op))
+
+    def files(self) -> dict[str, Path | Callable[[], bytes]]:
+        """Everything that no theme frames, by its path: the file to copy, or how to make it."""
+        files: dict[str, Path | Callable[[], bytes]] = {
+            addresses.SEARCH_INDEX: self.search_index,
+            addresses.INVENTORY: self.inventory,
+            f"{ASSETS}/math.ttf": _math_font(),
         }
-        for name, op in self._indexes.functions:
-            folder = python_folder(name.path)
-            url = Links(folder, self._index_name).to(op_folder(op))
-            redirect = self._templates.render("docs/redirect.html.jinja", name=op.name, url=url)
-            files[f"{folder}/index.html"] = redirect.encode()
+        for name in ("reference.css", "reference.js", "search.js"):
+            files[f"{ASSETS}/{name}"] = THEME / ASSETS / name
+        for function in self._indexes.functions:
+            name = addresses.index_file(python_folder(function.name.path))
+            files[name] = partial(self._redirect, function)
         return files
 
-    def _page(
+    def search_index(self, others: Iterable[SearchEntry] = ()) -> bytes:
+        entries = reference_entries(self._indexes, self._links_from(""))
+        return search_index(self._package, [*entries, *others])
+
+    def inventory(self) -> bytes:
+        return inventory(self._indexes, self._links_from(""))
+
+    def _links_from(self, folder: str) -> Links:
+        return Links(addresses.way_up(folder), self._index_name, self._op_folders)
+
+    def _redirect(self, function: Function) -> bytes:
+        url = self._links_from(python_folder(function.name.path)).to_op(function.op)
+        template = "docs/redirect.html.jinja"
+        return self._templates.render(template, name=function.op.name, url=url).encode()
+
+    def _home_page(self, title: str, links: Links) -> Content:
+        hidden_count = sum(op.is_hidden for op in self._ops)
+        return self._render(
+            "home",
+            title,
+            links,
+            namespaces=self._indexes.public_namespaces(links),
+            public_count=len(self._ops) - hidden_count,
+            hidden_count=hidden_count,
+            deprecated_count=len(self._indexes.deprecated),
+        )
+
+    def _all_ops_page(self, title: str, links: Links) -> Content:
+        entries = self._indexes.all_ops(links)
+        return self._render(
+            "all_ops",
+            title,
+            links,
+            sections=by_letter(entries, "ops"),
+            public=by_letter((entry for entry in entries if not entry.is_hidden), "ops"),
+            hidden=by_letter((entry for entry in entries if entry.is_hidden), "hidden"),
+        )
+
+    def _namespace_page(self, namespace: Namespace, title: str, links: Links) -> Content:
+        entries = self._indexes.functions_in(namespace, links)
+        return self._render(
+            "namespace",
+            title,
+            links,
+            neighbours_of_namespace(namespace, self._indexes, links),
+            is_hidden=namespace == HIDDEN_NAMESPACE,
+            is_deprecated=self._indexes.is_deprecated(namespace),
+            namespaces=self._indexes.children(namespace, links),
+            entries=entries,
+            sections=by_letter(entries, "functions") if len(entries) > _MAX_WITHOUT_LETTERS else [],
+        )
+
+    def _deprecated_page(self, title: str, links: Links) -> Content:
+        return self._render(
+            "deprecated",
+            title,
+            links,
+            public=self._indexes.deprecated_names(links, self._mentions, hidden=False),
+            hidden=self._indexes.deprecated_names(links, self._mentions, hidden=True),
+        )
+
+    def _op_page(self, op: PythonOp, title: str, links: Links) -> Content:
+        neighbours = neighbours_of_op(op, self._indexes, links)
+        return self._render("op", title, links, neighbours, op=self._op_pages.view(op, links))
+
+    def _render(
         self,
-        folder: str,
-        title: str,
         template: str,
-        content: Callable[[Links], dict[str, object]],
-        nav_title: str = "",
-    ) -> ReferencePage:
-        def render() -> str:
-            links = Links(folder, self._index_name)
-            has_hidden = _HIDDEN in self._indexes.namespaces
-            page = PageView(
-                title=title,
-                package=self._api.package,
-                root=links.root,
-                index_name=self._index_name,
-                home_url=links.to(self._home),
-                all_ops_url=links.to(ALL_OPS),
-                deprecated_url=links.to(DEPRECATED) if self._indexes.deprecated else "",
-                hidden_url=links.to(python_folder(_HIDDEN)) if has_hidden else "",
-            )
-            return self._templates.render(
-                f"docs/{template}.html.jinja", page=page, **content(links)
-            )
-
-        return ReferencePage(folder, title, render, nav_title)
-
-    def _home_content(self, links: Links) -> dict[str, object]:
-        hidden = sum(op.is_hidden for op in self._ops)
-        return {
-            "namespaces": self._indexes.public_namespaces(links),
-            "public_count": len(self._ops) - hidden,
-            "hidden_count": hidden,
-            "deprecated_count": len(self._indexes.deprecated),
-        }
-
-    def _all_ops_content(self, links: Links) -> dict[str, object]:
-        return {
-            "public": self._indexes.by_letter(links, hidden=False),
-            "hidden": self._indexes.by_letter(links, hidden=True),
-        }
-
-    def _namespace_content(self, path: tuple[str, ...], links: Links) -> dict[str, object]:
-        return {
-            "is_hidden": path == _HIDDEN,
-            "namespaces": self._indexes.children(path, links),
-            "entries": self._indexes.functions_in(path, links),
-        }
-
-    def _deprecated_content(self, links: Links) -> dict[str, object]:
-        return {
-            "public": self._indexes.deprecated_names(links, hidden=False),
-            "hidden": self._indexes.deprecated_names(links, hidden=True),
-        }
-
-    def _op_content(self, op: PythonOp, links: Links) -> dict[str, object]:
-        return {"op": op_view(op, self._api, links, self._sources, self._linkable.get)}
+        title: str,
+        links: Links,
+        neighbours: Neighbours | None = None,
+        /,
+        **variables: object,
+    ) -> Content:
+        neighbours = neighbours or Neighbours()
+        has_hidden = HIDDEN_NAMESPACE in self._indexes.namespaces
+        page = PageView(
+            title=title,
+            package=self._package,
+            root=links.root,
+            index_name=self._index_name,
+            home_url=links.to(self._home),
+            all_ops_url=links.to(ALL_OPS),
+            deprecated_url=links.to(DEPRECATED) if self._indexes.deprecated else "",
+            hidden_url=links.to(python_folder(HIDDEN_NAMESPACE)) if has_hidden else "",
+            has_raw_ops=self._has_raw_ops,
+            previous=neighbours.previous,
+            next=neighbours.next,
+        )
+        rendered = self._templates.render(f"docs/{template}.html.jinja", page=page, **variables)
+        return Content(rendered, neighbours.sidebar)
 
 
-def _linkable_names(package: str, ops: list[PythonOp]) -> dict[str, PythonOp]:
-    """A bare `size` or `shape` is far more often a word of the text than the function."""
-    names = {}
-    for op in ops:
-        spellings = [endpoint.name for endpoint in op.resolved.endpoints]
-        spellings += [f"{prefix}{name}" for name in op.names for prefix in ("", f"{package}.")]
-        names.update({each: op for each in spellings if "." in each or not each.islower()})
-    return names | {op.name: op for op in ops}
-
-
-def _check_addresses(ops: list[PythonOp]) -> None:
-    diagnostics = Diagnostics()
-    owners: dict[str, PythonOp] = {}
-    for op in ops:
-        other = owners.setdefault(op_folder(op), op)
-        if other is not op:
-            diagnostics.report(
-                rules.ENDPOINT_COLLISION,
-                op.resolved.op_def.place,
-                f"{op.name} and {other.name} would both have the page {op_folder(op)}/",
-                op=op.name,
-                suggestion="skip or exclude one of them",
-                other_place=other.resolved.op_def.place,
-            )
-    diagnostics.raise_errors()
+def _math_font() -> Path:
+    """The font that `ziamath` ships, found without the time that importing it takes."""
+    package = find_spec("ziamath")
+    if package is None or package.origin is None:
+        raise RunError("the site's math font is missing", "install the package ziamath")
+    return Path(package.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf"

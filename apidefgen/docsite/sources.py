@@ -19,7 +19,7 @@ class SourceLink(NamedTuple):
 class Sources:
     def __init__(self, settings: Settings) -> None:
         self._repo_url = settings.docs.repo_url.rstrip("/")
-        self._root = repository_root(settings.folder)
+        self._root = repository_root(settings.folder) if self._repo_url else Path()
 
     def link(self, place: Place) -> SourceLink:
         # The file's name alone, so that a site reveals no path of the machine that built it.

@@ -1,74 +1,116 @@
-"""Builds a whole site in memory, with no MkDocs config from the user."""
+"""A whole site: the reference, framed by our own theme."""
 
-import io
-import tempfile
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from mkdocs.commands.build import build
-from mkdocs.config.base import LegacyConfig, load_config
-from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.plugins import BasePlugin
-from mkdocs.structure.files import Files
-from mkdocs.structure.nav import Navigation
+import jinja2
+from jinja2.runtime import Context
 
 from apidefgen.config.settings import Settings
-from apidefgen.docsite.mkdocs_site import MkDocsSite
+from apidefgen.docsite.addresses import SCRIPT, STYLE_SHEET, index_file, way_up
+from apidefgen.docsite.reference import Reference, ReferencePage
+from apidefgen.parallel import parallel_map
 from apidefgen.resources import THEME
 from apidefgen.targets.python import PythonApi
+from apidefgen.templating import Templates
+
+NOT_FOUND = "404.html"
+
+_THEME_FILES = ("assets/icon.svg", "assets/theme.css", "assets/theme.js")
 
 
-class _Collector(BasePlugin[LegacyConfig]):
-    """Adds the reference, and keeps all that MkDocs would write."""
+class _NavItem(NamedTuple):
+    """An entry of the navigation, with the fields that MkDocs' have."""
 
-    def __init__(self, site: MkDocsSite, on_page: Callable[[int], None]) -> None:
-        self._site = site
-        self._on_page = on_page
-        self.output: dict[str, bytes] = {}
+    title: str
+    url: str = ""
+    active: bool = False
+    children: "tuple[_NavItem, ...]" = ()
 
-    def on_config(self, config: MkDocsConfig) -> None:
-        self._site.configure(config)
 
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
-        self._site.add_files(files, config)
-        pages = files.documentation_pages()
-        for file in files:
-            if not file.is_documentation_page():
-                self.output[file.dest_uri] = file.content_bytes
-        config.theme.static_templates.clear()  # A sitemap needs the site's address, and a date.
-        return Files(pages)
+class Site:
+    """The names of a site's files. A file is made only when it is asked for."""
 
-    def on_nav(self, nav: Navigation, /, **_: Any) -> None:
-        self._site.add_to_nav(nav)
+    def __init__(self, api: PythonApi, settings: Settings, templates: Templates) -> None:
+        # Links name `index.html`, so that the site also works from `file://`.
+        reference = Reference(api, settings, templates, home="", index_name="index.html")
+        pages = list(reference.pages())
+        self._title = reference.title
+        self._nav_pages = [page for page in pages if page.nav_title]
+        self._files: dict[str, Path | Callable[[], bytes]] = {
+            **{index_file(page.folder): partial(self._page, page) for page in pages},
+            **{name: THEME / name for name in _THEME_FILES},
+            NOT_FOUND: partial(self._frame, "not_found.html"),
+            # Without it, GitHub Pages leaves out folders such as `python/_internal`.
+            ".nojekyll": bytes,
+        }
+        self._files = reference.files() | self._files
 
-    def on_page_content(self, html: str, /, **_: Any) -> None:
-        self._on_page(self._site.page_count)
+    @property
+    def names(self) -> list[str]:
+        return list(self._files)
 
-    def on_post_page(self, output: str, /, *, page: Any, **_: Any) -> str:
-        self.output[page.file.dest_uri] = output.encode()
-        page.content = ""
-        return ""  # MkDocs writes no empty page.
+    def __contains__(self, name: str) -> bool:
+        return name in self._files
+
+    def render(self, name: str) -> bytes:
+        source = self._files[name]
+        return source.read_bytes() if isinstance(source, Path) else source()
+
+    def _page(self, page: ReferencePage) -> bytes:
+        content = page.render()
+        return self._frame(
+            "frame.html",
+            page,
+            base_url=way_up(page.folder).rstrip("/") or ".",
+            title=page.title if page.folder else "",
+            content=content.html,
+            sections=content.sections,
+            sidebar=content.sidebar,
+        )
+
+    def _frame(self, layout: str, page: ReferencePage | None = None, **variables: object) -> bytes:
+        """Renders a layout of the theme. `frame.html` lists the variables that they take."""
+        items = tuple(
+            _NavItem(each.nav_title, index_file(each.folder), active=each is page)
+            for each in self._nav_pages
+        )
+        html = _layout(layout).render(
+            variables,
+            site_name=self._title,
+            home_url=index_file(""),
+            nav=[_NavItem("Reference", children=items)],
+            search={"root": "", "label": "Search ops"},
+            style_sheets=[STYLE_SHEET],
+            scripts=[SCRIPT],
+        )
+        return html.encode()
 
 
 def render_site(
     api: PythonApi, settings: Settings, on_page: Callable[[int], None] | None = None
 ) -> dict[str, bytes]:
-    """The site's files by relative path. `on_page` gets the number of pages in all."""
-    collector = _Collector(MkDocsSite(api, settings), on_page or (lambda _: None))
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "docs").mkdir()
-        config = load_config(
-            io.StringIO(),
-            site_name=settings.docs.title or api.package,
-            docs_dir=f"{folder}/docs",
-            site_dir=f"{folder}/site",
-            theme={"name": None, "custom_dir": str(THEME)},
-            # Links name `index.html`, so that the site also works from `file://`.
-            use_directory_urls=False,
-            plugins=[],
-            strict=True,
-        )
-        config.plugins["apidefgen"] = collector
-        build(config)
-    return dict(sorted(collector.output.items()))
+    """The site's files by relative path. `on_page` is called after each, with their number."""
+    site = Site(api, settings, Templates(settings.templates))
+    names = site.names
+    files = {}
+    for name, content in zip(names, parallel_map(site.render, names), strict=True):
+        files[name] = content
+        if on_page:
+            on_page(len(names))
+    return dict(sorted(files.items()))
+
+
+@cache
+def _layout(name: str) -> jinja2.Template:
+    """A template of the theme, set up as MkDocs does it, since the manual uses the same ones."""
+
+    @jinja2.pass_context
+    def url(context: Context, path: str) -> str:
+        return f"{context['base_url']}/{path}".removeprefix("./")
+
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(THEME), auto_reload=False)
+    environment.filters["url"] = url
+    return environment.get_template(name)

@@ -1,7 +1,8 @@
 """What the docs templates see. Users' templates depend on these names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -24,6 +25,9 @@ class MemberView(NamedTuple):
     graph_name: str
     type_sentence: Markup
     description: Markup
+    is_keyword_only: bool = False
+    #: Keywords that it used to have, and still answers to with a warning.
+    former_names: Sequence[str] = ()
 
 
 class NameView(NamedTuple):
@@ -42,6 +46,22 @@ class StepView(NamedTuple):
     is_overridden: bool
 
 
+class ValueView(NamedTuple):
+    """A value that a layer gave to a field, in a form for people."""
+
+    value: Markup
+    layer: str
+    source: SourceLink
+    is_overridden: bool
+
+
+class FieldView(NamedTuple):
+    #: In plain words, such as "Default of `axis`".
+    title: Markup
+    #: The latest first.
+    values: Sequence[ValueView]
+
+
 @dataclass(frozen=True)
 class OpView:
     name: str
@@ -54,6 +74,8 @@ class OpView:
     names: Sequence[NameView]
     is_hidden: bool
     is_deprecated: bool
+    #: Whether TensorFlow refuses it. Such an op is deprecated too.
+    is_removed: bool
     is_stateful: bool
     needs_graph: bool
     inputs: Sequence[MemberView]
@@ -64,8 +86,14 @@ class OpView:
     inferred_docs: dict[str, Markup]
     outputs: Sequence[MemberView]
     result_class: str
-    #: For each field, the latest step first.
-    origins: dict[str, list[StepView]]
+    #: Which layer set what.
+    fields: Sequence[FieldView]
+    _origins: Callable[[], dict[str, list[StepView]]]
+
+    @cached_property
+    def origins(self) -> dict[str, list[StepView]]:
+        """The same as `fields`, in an ApiDef's terms: for each field, the latest step first."""
+        return self._origins()
 
 
 class EntryView(NamedTuple):
@@ -77,6 +105,9 @@ class EntryView(NamedTuple):
     #: The summary, or for a deprecated name what to use instead.
     text: Markup
     is_deprecated: bool
+    is_removed: bool = False
+    #: True only in a list that mixes public and hidden ops.
+    is_hidden: bool = False
 
 
 class SectionView(NamedTuple):
@@ -90,6 +121,8 @@ class NamespaceView(NamedTuple):
     size: int
     #: Its first few functions.
     examples: Sequence[str]
+    #: Whether all its functions are.
+    is_deprecated: bool
 
 
 @dataclass(frozen=True)
@@ -107,3 +140,8 @@ class PageView:
     #: Empty where the page does not exist.
     deprecated_url: str
     hidden_url: str
+    #: Whether the package has every op in `raw_ops` too.
+    has_raw_ops: bool
+    #: The neighbours of an op in its namespace, or of a namespace.
+    previous: Link | None
+    next: Link | None

@@ -1,5 +1,6 @@
-"""Turns the Markdown of op docs, as people really write it, into safe HTML."""
+"""Reads the Markdown of op docs as people really write it.
 
-from apidefgen.markup.renderer import Context, render_block, render_inline
-
-__all__ = ["Context", "render_block", "render_inline"]
+`repair` and `sections` work on text alone and are cheap to import, since every docstring goes
+through them. `renderer` parses the repaired text into safe HTML, and `faults` tells lint what
+the two of them had to mend or could not show.
+"""

@@ -12,7 +12,9 @@ _MAX_ROWS = 200
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _CALL_OUT = re.compile(r"@compatibility\(([^()]{0,40})\)")
 _END_OF_CALL_OUT = "@end_compatibility"
-_SECTION = re.compile(r"(Args|Arguments|Attributes|Inputs|Outputs|Raises|Returns|Yields):")
+_SECTION = re.compile(
+    r"(Args|Arguments|Attributes|Inputs|Outputs|Raises|Returns|Yields|Other (?:arguments|results)):"
+)
 _SECTION_ITEM = re.compile(r"(?:[*-] )?`?(\w+)`?:(?: |$)")
 
 

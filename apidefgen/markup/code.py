@@ -1,8 +1,9 @@
 """Highlights code."""
 
-import html
 import re
+import textwrap
 from functools import lru_cache
+from html import escape
 
 import pygments
 from pygments.formatters.html import HtmlFormatter
@@ -15,30 +16,42 @@ _LANGUAGES = {
     *("sh", "shell", "yaml"),
 }
 _MAX_HIGHLIGHTED = 10_000
-_BUILTIN_BEFORE_COLON = re.compile(r'<span class="(?:nb|bp)">(\w+)</span>(?=<span class="p">:)')
 _FORMATTER = HtmlFormatter(nowrap=True)
+
+# Each group is named like Pygments' class for it.
+_DECLARATION_TOKEN = re.compile(
+    r"""(?P<s>b?"(?:[^"\\]|\\.)*")
+      | (?P<k>^(?:def|from)\b|(?<=\ )import(?=\ ))
+      | (?P<nf>(?<=^def\ )\w+)
+      | (?P<kc>\b(?:None|True|False)\b)
+      | (?P<nb>(?<=[ \[])(?:str|bytes|int|float|bool|list)\b(?![:(]))
+      | (?P<m>\b\d[\d.]*(?:e[-+]?\d+)?)
+      | [<>&]""",
+    re.VERBOSE,
+)
 
 
 def render_code(code: str, language: str) -> str:
-    code = code.strip("\n")
-    language = "pycon" if code.lstrip().startswith(">>> ") else language.lower()
-    return code_block(_highlighted(code, language))
-
-
-def render_signature(signature: str) -> str:
-    return code_block("\n".join(map(_signature_line, signature.split("\n"))))
-
-
-@lru_cache(maxsize=4096)  # Ops share most of their parameters.
-def _signature_line(line: str) -> str:
-    # Here `input` and `filter` are parameters, not the builtins that Pygments takes them for.
-    return _BUILTIN_BEFORE_COLON.sub(r"\1", _highlighted(line, "python"))
-
-
-def _highlighted(code: str, language: str) -> str:
+    """A block of code, without the indentation that would keep a copy of it from running."""
+    code = textwrap.dedent(code).strip("\n")
+    language = "pycon" if code.startswith(">>> ") else language.lower()
     if language in _LANGUAGES and len(code) <= _MAX_HIGHLIGHTED:
-        return pygments.highlight(code, _lexer(language), _FORMATTER).rstrip("\n")
-    return html.escape(code)
+        return code_block(pygments.highlight(code, _lexer(language), _FORMATTER).rstrip("\n"))
+    return code_block(escape(code))
+
+
+def render_declaration(source: str) -> str:
+    """A signature or an import of our own making.
+
+    Every page has both. Pygments would take longer over them than over all the examples, and
+    would colour a parameter called `input` as a builtin.
+    """
+
+    def highlight(token: re.Match[str]) -> str:
+        text = escape(token[0], quote=False)
+        return f'<span class="{token.lastgroup}">{text}</span>' if token.lastgroup else text
+
+    return code_block(_DECLARATION_TOKEN.sub(highlight, source))
 
 
 def code_block(inner_html: str) -> str:

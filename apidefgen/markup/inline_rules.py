@@ -1,8 +1,12 @@
-"""Where op docs differ from CommonMark within a paragraph: math, products and angle brackets."""
+"""Where op docs differ from CommonMark within a paragraph. Each is a markdown-it inline rule.
+
+A token that lint may have to point at carries its `Spot` in `meta["spot"]`.
+"""
 
 import re
+from typing import NamedTuple
 
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline import StateInline, backtick
 
 #: Bounds the search for a closing delimiter, which keeps a run of opening ones linear.
 MAX_FORMULA = 2000
@@ -10,13 +14,38 @@ MAX_FORMULA = 2000
 # Heredocs hold two backslashes, and quoted strings may arrive with one.
 _OPENING = re.compile(r"\\\\?[(\[]|\$\$?")
 _LOOKS_LIKE_TEX = re.compile(r"[\\^_={]")
-_STARS_BETWEEN_OPERANDS = re.compile(r"(?<=[\w)\]}])\*{1,2}(?=[\w(\[{|-])")
+_LOOKS_LIKE_MATH = re.compile(r"[\\^_={<>+]|^ [A-Za-z] $")
+# A lone `$` is money or a regex far more often, and `\[` is Markdown's way to write a bracket.
+_CERTAIN_OPENING = re.compile(r"\$\$|\\\\?\(|\\\\\[")
+_CODE_PUNCTUATION = re.compile(
+    r"""(?<=[\w)\]}])\*{1,2}(?=[\w(\[{|-])       # a*b and x**2
+      | (?<=[\w)\]]\.)_+ | __(?=[a-z]+__\()       # ops._hidden and __init__()
+      | (?<=[\w\]])\[(?![^\[\]]{0,300}\]\(http)   # branches[0](x.y)
+    """,
+    re.VERBOSE,
+)
+# The next backtick plainly opens a span. Pairing with it would swap code and prose from here on.
+_UNCLOSED_SPAN = re.compile(r"`[^`\s][^`]{0,1000}\s`\w")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]{0,9})(\s[^<>]{0,500})?/?>")
 _VOID_TAGS = {"br", "img"}
 _PAIRED_TAGS = {
     *("a", "b", "code", "div", "em", "i", "kbd", "li", "ol", "p", "pre", "strong", "sub", "sup"),
     *("table", "tbody", "td", "th", "thead", "tr", "tt", "ul"),
 }
+
+
+class Spot(NamedTuple):
+    """A place in a text, by the words of its line. Parsing keeps no offsets."""
+
+    #: Without its indentation.
+    line: str
+    column: int
+
+
+def _spot(state: StateInline, position: int) -> Spot:
+    before = state.src[max(position - 200, 0) : position].rpartition("\n")[2].lstrip()
+    after = state.src[position : position + 200].partition("\n")[0].rstrip()
+    return Spot(before + after, len(before))
 
 
 def find_formula(text: str, start: int, limit: int) -> tuple[str, bool, int] | None:
@@ -28,7 +57,7 @@ def find_formula(text: str, start: int, limit: int) -> tuple[str, bool, int] | N
     closing = delimiter.replace("(", ")").replace("[", "]")
     found = text.find(closing, opening.end(), min(limit, opening.end() + MAX_FORMULA))
     tex, end = text[opening.end() : max(found, 0)], found + len(closing)
-    if not tex.strip() or "`" in tex:
+    if not tex.strip() or "`" in tex or (delimiter != closing and delimiter in tex):
         return None
     if delimiter == "\\[" and not _LOOKS_LIKE_TEX.search(tex):
         return None  # Markdown's own way to write a bracket.
@@ -42,7 +71,7 @@ def _is_math(before: str, tex: str, after: str) -> bool:
     if before.isalnum() or after.isalnum() or '"' in tex:
         return False
     if tex[0].isspace() or tex[-1].isspace():
-        return tex[0] == tex[-1] and _LOOKS_LIKE_TEX.search(tex) is not None
+        return tex[0] == tex[-1] and _LOOKS_LIKE_MATH.search(tex) is not None
     return True
 
 
@@ -50,20 +79,48 @@ def formula(state: StateInline, silent: bool) -> bool:
     found = find_formula(state.src, state.pos, state.posMax)
     if found is None:
         return False
-    tex, is_displayed, state.pos = found
+    tex, is_displayed, end = found
     if not silent:
-        state.push("displayed_formula" if is_displayed else "formula", "", 0).content = tex
+        token = state.push("displayed_formula" if is_displayed else "formula", "", 0)
+        token.content, token.meta["spot"] = tex, _spot(state, state.pos)
+    state.pos = end
     return True
 
 
-def product(state: StateInline, silent: bool) -> bool:
-    """The stars of `a*b*c` and `x**2` are operators, not emphasis."""
-    stars = _STARS_BETWEEN_OPERANDS.match(state.src, state.pos, state.posMax)
-    if stars:
-        state.pos = stars.end()
+def unclosed_formula(state: StateInline, silent: bool) -> bool:
+    """An opening that `formula` has declined. It is shown as it is written."""
+    opening = _CERTAIN_OPENING.match(state.src, state.pos, state.posMax)
+    if opening:
         if not silent:
-            state.pending += stars[0]
-    return stars is not None
+            token = state.push("unclosed_formula", "", 0)
+            token.content, token.meta["spot"] = opening[0], _spot(state, state.pos)
+        state.pos = opening.end()
+    return opening is not None
+
+
+def code_span(state: StateInline, silent: bool) -> bool:
+    """CommonMark's code span, except that backticks with no partner get a token of their own."""
+    start, token_count = state.pos, len(state.tokens)
+    if _UNCLOSED_SPAN.match(state.src, start, state.posMax):
+        state.pos += 1
+    elif not backtick(state, silent):
+        return False
+    if not silent and len(state.tokens) == token_count:
+        backticks = state.src[start : state.pos]
+        state.pending = state.pending.removesuffix(backticks)
+        token = state.push("stray_backtick", "", 0)
+        token.content, token.meta["spot"] = backticks, _spot(state, start)
+    return True
+
+
+def code_punctuation(state: StateInline, silent: bool) -> bool:
+    """Stars, underscores and brackets that belong to code, and start no emphasis or link."""
+    signs = _CODE_PUNCTUATION.match(state.src, state.pos, state.posMax)
+    if signs:
+        state.pos = signs.end()
+        if not silent:
+            state.pending += signs[0]
+    return signs is not None
 
 
 def known_tag(state: StateInline, silent: bool) -> bool:

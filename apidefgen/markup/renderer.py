@@ -1,30 +1,38 @@
-"""CommonMark with our rules, and the HTML for each kind of token."""
+"""Safe HTML for the tokens of op docs."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from html import escape, unescape
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
-from apidefgen.markup import block_rules, inline_rules
+from apidefgen.markup import inline_rules
 from apidefgen.markup.code import code_block, render_code
 from apidefgen.markup.formulas import render_formula
-from apidefgen.markup.sanitize import is_web_address, sanitize
-
-#: Longer text is shown as it is written. markdown-it is not linear on all input.
-MAX_MARKDOWN = 50_000
+from apidefgen.markup.parser import MARKDOWN, is_web_address, parse_blocks, parse_inline
+from apidefgen.markup.sanitize import sanitize
 
 _TOP_HEADING = 3
-_MAX_INNER_DEPTH = 3
 _ADDRESS_ATTRIBUTE = re.compile(r"""\b(?:src|href)\s*=\s*["']?([^"'\s>]*)""")
 _BARE_ADDRESS = re.compile(r"""(https?://(?:\(\w*\)|[^\s<>"'()\[\]]){1,300}(?<![.,;:!?]))""")
 _FORMULA_IN_CODE = re.compile(r"\\\\[(\[]")
 _LIBRARY_NAMES = {"numpy": "NumPy", "scipy": "SciPy", "cpp": "C++"}
+
+# Most texts are one paragraph with no markup but code spans, and need no parser. A test holds
+# this shortcut to the parser's result.
+_PLAIN = re.compile(
+    r"""(?=[A-Za-z`]|\d-?D)(?![\w.]+\()
+        (?: [A-Za-z0-9,.;'"()/?%-] | (?<=[A-Za-z0-9])_(?=[A-Za-z0-9]) | \ (?![\n])
+          | \n(?=[A-Za-z`])(?![\w.]+\() | :(?=\ )
+          | `[!-_a-~](?:[ -_a-~]*[!-_a-~])?`(?![`\w])
+        )*(?<!\ )""",
+    re.VERBOSE,
+)
 
 _Tokens = Sequence[Token]
 
@@ -39,23 +47,43 @@ class Context:
 
 
 def render_block(text: str, context: Context) -> str:
-    if len(text) > MAX_MARKDOWN:
-        return render_code(text, "")
-    return sanitize(_MARKDOWN.render(text, _environment(text, context)))
+    """Paragraphs, lists and code."""
+    if _is_plain(text):
+        return f"<p>{with_code_spans(text, context)}</p>\n"
+    return render_tokens(parse_blocks(text), context) if text else ""
 
 
 def render_inline(text: str, context: Context) -> str:
-    if len(text) > MAX_MARKDOWN:
-        return escape(text)
-    return sanitize(_MARKDOWN.renderInline(text, _environment(text, context)))
+    """One line of prose, with no paragraph around it."""
+    if _is_plain(text):
+        return with_code_spans(text, context)
+    return render_tokens(parse_inline(text), context) if text else ""
 
 
-def _environment(text: str, context: Context) -> dict[str, Any]:
-    return {"context": context, "paired_tags": inline_rules.paired_tags(text), "depth": 0}
+def render_tokens(tokens: list[Token], context: Context) -> str:
+    return sanitize(_RENDERER.render(tokens, MARKDOWN.options, {"context": context}))
+
+
+def with_code_spans(text: str, context: Context | None = None) -> str:
+    """HTML for a text whose only markup is pairs of single backticks."""
+    parts = text.split("`")
+    parts[::2] = [escape(prose, quote=False) for prose in parts[::2]]
+    parts[1::2] = [_code_span(code, context) for code in parts[1::2]]
+    return "".join(parts)
+
+
+def _is_plain(text: str) -> bool:
+    may_have_labels = ":" in text and "\n" in text
+    return len(text) < 2000 and not may_have_labels and _PLAIN.fullmatch(text) is not None
 
 
 class _Renderer(RendererHTML):
     """markdown-it calls the method that is named like the token."""
+
+    def stray_backtick(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
+        return escape(tokens[index].content)
+
+    unclosed_formula = stray_backtick
 
     def formula(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         return render_formula(tokens[index].content, displayed=False)
@@ -72,7 +100,7 @@ class _Renderer(RendererHTML):
 
     def code_block(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         """Authors indent formulas to set them off, which makes them code."""
-        code, parts, done = tokens[index].content.rstrip("\n"), [], 0
+        code, parts, done = textwrap.dedent(tokens[index].content).rstrip("\n"), [], 0
         for opening in _FORMULA_IN_CODE.finditer(code):
             start = opening.start()
             if start >= done and (found := inline_rules.find_formula(code, start, len(code))):
@@ -81,10 +109,7 @@ class _Renderer(RendererHTML):
         return code_block("".join([*parts, escape(code[done:])]))
 
     def code_inline(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        name = tokens[index].content
-        address = None if env.get("in_link") else env["context"].link_for(name)
-        code = f"<code>{escape(name)}</code>"
-        return f'<a href="{escape(address)}">{code}</a>' if address else code
+        return _code_span(tokens[index].content, None if env.get("in_link") else env["context"])
 
     def text(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         """Authors paste bare addresses, which CommonMark leaves as text."""
@@ -95,12 +120,12 @@ class _Renderer(RendererHTML):
         return "".join(f'<a href="{part}">{part}</a>' if odd % 2 else part for odd, part in parts)
 
     def link_open(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        env["in_link"] = True
-        return self.renderToken(tokens, index, options, env)
+        """A relative link would be broken here, so only its words are shown."""
+        env["in_link"] = is_web_address(str(tokens[index].attrs["href"]))
+        return self.renderToken(tokens, index, options, env) if env["in_link"] else ""
 
     def link_close(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        env["in_link"] = False
-        return "</a>"
+        return "</a>" if env.pop("in_link", False) else ""
 
     def image(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         return _figure(str(tokens[index].attrs["src"]), tokens[index].content)
@@ -131,46 +156,27 @@ class _Renderer(RendererHTML):
     def call_out(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         token = tokens[index]
         label = f"{_LIBRARY_NAMES.get(token.info, token.info)} compatibility"
-        return f'<aside class="adg-call-out">{_labelled(label, token.content, env)}</aside>\n'
+        return f'<aside class="adg-call-out">{_labelled(label, token, env)}</aside>\n'
 
     def google_section(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        return _labelled(tokens[index].info, tokens[index].content, env)
+        return _labelled(tokens[index].info, tokens[index], env)
 
 
-def _labelled(label: str, text: str, env: dict[str, Any]) -> str:
-    if env["depth"] < _MAX_INNER_DEPTH:
-        body = _MARKDOWN.render(text, env | {"depth": env["depth"] + 1})
-    else:
-        body = render_code(text, "")
+_RENDERER = _Renderer()
+
+
+def _labelled(label: str, token: Token, env: dict[str, Any]) -> str:
+    body = _RENDERER.render(token.children or [], MARKDOWN.options, dict(env))
     return f'<p class="adg-label">{escape(label)}</p>\n{body}'
+
+
+def _code_span(code: str, context: Context | None) -> str:
+    address = context.link_for(code) if context else None
+    html = f"<code>{escape(code, quote=False)}</code>"
+    return f'<a href="{escape(address)}">{html}</a>' if address else html
 
 
 def _figure(address: str, caption: str = "") -> str:
     """A link, since a page must work offline and tell no other host who reads it."""
     label = escape(f"Figure: {caption or address.rpartition('/')[2]}")
     return f'<a href="{escape(address)}">{label}</a>' if is_web_address(address) else label
-
-
-class _Markdown(MarkdownIt):
-    def __init__(self) -> None:
-        super().__init__("commonmark", {"html": False, "xhtmlOut": False}, renderer_cls=_Renderer)
-        # `[i]: the index` would vanish as the definition of a link.
-        self.disable("reference")
-        for block_rule in (
-            block_rules.doctest,
-            block_rules.displayed_formula,
-            block_rules.call_out,
-            block_rules.google_section,
-            block_rules.whole_table,
-        ):
-            self.block.ruler.before(
-                "table", block_rule.__name__, block_rule, {"alt": ["paragraph"]}
-            )
-        for inline_rule in (inline_rules.formula, inline_rules.product, inline_rules.known_tag):
-            self.inline.ruler.before("escape", inline_rule.__name__, inline_rule)
-
-    def validateLink(self, url: str) -> bool:  # noqa: N802
-        return is_web_address(url)
-
-
-_MARKDOWN = _Markdown()

@@ -1,7 +1,5 @@
 """The last step for all rendered text: whatever came before, no script gets through."""
 
-import re
-
 import nh3
 from pygments.token import STANDARD_TYPES
 
@@ -17,7 +15,7 @@ _MATH_TAGS = {
 }
 _MATH_ATTRIBUTES = {
     *("accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness"),
-    *("mathvariant", "scriptlevel", "separator", "stretchy"),
+    *("lspace", "mathvariant", "rspace", "scriptlevel", "separator", "stretchy"),
 }
 _CLEANER = nh3.Cleaner(
     tags=_HTML_TAGS | _MATH_TAGS,
@@ -32,18 +30,12 @@ _CLEANER = nh3.Cleaner(
         "aside": {"adg-call-out"},
         "p": {"adg-label"},
         "pre": {"adg-code"},
-        "span": {"adg-formula", *filter(None, STANDARD_TYPES.values())},
+        "span": {"adg-formula", "adg-inline-formula", *filter(None, STANDARD_TYPES.values())},
     },
     url_schemes={"http", "https", "mailto"},
     link_rel=None,
 )
-_WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
 def sanitize(html: str) -> str:
     return _CLEANER.clean(html)
-
-
-def is_web_address(url: str) -> bool:
-    """Relative links were written for another site's layout, and would be broken in ours."""
-    return _WEB_ADDRESS.match(url) is not None

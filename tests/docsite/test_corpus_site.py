@@ -89,7 +89,7 @@ def test_an_exact_name_comes_first_and_words_find_their_op(visit):
         page.get_by_role("combobox").fill(query)
         expect(page.locator("[role=option] strong").first).to_have_text(first)
     page.get_by_role("combobox").fill("zzzz")
-    expect(page.get_by_role("status")).to_have_text("No ops")
+    expect(page.get_by_role("status")).to_have_text("No results")
 
 
 @pytest.mark.parametrize("scheme", ["http", "file"])

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apidefgen.markup import Context, render_block
+from apidefgen.markup.renderer import Context, render_block
 from tests.docsite.pages import Page
 
 

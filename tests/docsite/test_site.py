@@ -1,4 +1,3 @@
-import re
 import sys
 from pathlib import Path
 
@@ -52,7 +51,7 @@ def test_indexes_and_addresses(workspace):
     assert "tfops.old Mixed" in words(SITE / "deprecated/index.html")
     assert "Use tfops.mix.up instead." in words(SITE / "deprecated/index.html")
     assert Page.at(SITE / "python/mix/up/index.html").links == ["../../../ops/mixed/index.html"]
-    assert re.search("Public ops.*Mixed.*Hidden ops.*Sub", words(SITE / "ops/index.html"))
+    assert "M Mixed mix.upMixes a. S Sub hidden" in words(SITE / "ops/index.html")
     inventory = {
         each.name: each.uri_expanded for each in sphobjinv.Inventory(SITE / "objects.inv").objects
     }

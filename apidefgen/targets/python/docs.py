@@ -1,11 +1,14 @@
 """An op's documentation as docstrings and pages show it."""
 
 import re
-import textwrap
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from apidefgen.model import ArgDef, AttrDef, DType, Field, Group, Item
+from apidefgen.markup.repair import repair, tidy
+from apidefgen.markup.sections import extract_entries, may_have_entries
+from apidefgen.memo import once_per_object
+from apidefgen.model import ArgDef, AttrDef, DType, Field, Group, Item, Member
 from apidefgen.targets.python.functions import PythonOp
 from apidefgen.targets.python.literals import item_literal
 from apidefgen.targets.python.signature import Output, Parameter
@@ -20,10 +23,14 @@ _NOUNS = {
     "tensor": "constant tensor",
     "func": "function",
 }
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n|\Z")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n\n|\Z")
+#: Of a longer summary, only the first sentence stays one.
+MAX_SUMMARY = 200
 
 
 class OpDocs(NamedTuple):
+    """An op's texts, repaired, so that a mistake in one of them spoils no other."""
+
     summary: str
     description: str
 
@@ -34,30 +41,68 @@ class MemberDocs(NamedTuple):
     description: str
 
 
-def tidy(text: str) -> str:
-    """The text without common indentation, trailing spaces or surrounding blank lines."""
-    if "\n" not in text:
-        return text.strip()
-    text = "\n".join(line.rstrip() for line in text.expandtabs(4).split("\n")).strip("\n")
-    return textwrap.dedent(text) if text.startswith(" ") else text
-
-
 def op_docs(op: PythonOp) -> OpDocs:
-    summary, description = tidy(op.resolved.summary), tidy(op.resolved.description)
-    if summary and not summary.endswith((".", ":", "!", "?")) and _is_cut(op, description):
+    return _texts(op)[0]
+
+
+def member_descriptions(op: PythonOp) -> Mapping[Member, str]:
+    """The repaired description of each input, output and attr."""
+    return _texts(op)[1]
+
+
+@once_per_object
+def _texts(op: PythonOp) -> tuple[OpDocs, dict[Member, str]]:
+    """All of an op's texts at once, since a description's `Args:` go to the members."""
+    resolved = op.resolved
+    summary, description = _summary_and_description(op)
+    members = {member: repair(resolved.description_of(member)) for member in resolved.members}
+    if may_have_entries(description):
+        signature = op.signature
+        description, entries = extract_entries(
+            description, _by_name(signature.parameters), _by_name(signature.outputs)
+        )
+        for member, entry in entries.items():
+            if not _is_written_later(op, member) and entry not in members[member]:
+                members[member] = f"{members[member]}\n\n{repair(entry)}".strip()
+    return OpDocs(summary, description), members
+
+
+def _summary_and_description(op: PythonOp) -> tuple[str, str]:
+    """The two texts, with the border between them moved if it is plainly in the wrong place."""
+    summary, description = repair(op.resolved.summary), repair(op.resolved.description)
+    if len(summary) > MAX_SUMMARY or "\n\n" in summary:
+        summary, rest = _SENTENCE_END.split(summary, maxsplit=1)
+        description = f"{rest}\n\n{description}".strip("\n")
+    elif summary and not summary.endswith((".", ":", "!", "?")) and _is_cut(op, description):
         rest, description = _SENTENCE_END.split(description, maxsplit=1)
         summary, description = f"{summary} {rest}", tidy(description)
-    return OpDocs(" ".join(summary.split()), description)
+    return " ".join(summary.split()), description
 
 
 def _is_cut(op: PythonOp, description: str) -> bool:
-    """`REGISTER_OP(...).Doc()` takes the first line for the summary, even in mid-sentence."""
+    """Whether the description finishes the summary's sentence.
+
+    `REGISTER_OP(...).Doc()` takes the first line for the summary, even in mid-sentence.
+    """
     from_op_def = op.resolved.final(Field.SUMMARY).layer is None
     return description[:1].islower() and (from_op_def or op.resolved.summary[-1:].islower())
 
 
+def _by_name(members: tuple[Parameter, ...] | tuple[Output, ...]) -> dict[str, Member]:
+    """The members by both their names, since a text may use either."""
+    by_graph_name = {each.member.name: each.member for each in members}
+    return {each.name: each.member for each in members} | by_graph_name
+
+
+def _is_written_later(op: PythonOp, member: Member) -> bool:
+    """Whether a member's own description is from a later layer than the op's, and so overrides."""
+    own_layer = op.resolved.final(Field.DESCRIPTION, member).layer
+    layers = (part.layer for part in op.resolved.description_parts if part.layer is not None)
+    return own_layer is not None and all(layer < own_layer for layer in layers)
+
+
 def member_docs(op: PythonOp, member: Parameter | Output) -> MemberDocs:
-    description = tidy(op.resolved.description_of(member.member))
+    description = member_descriptions(op)[member.member]
     if description.startswith("="):
         return MemberDocs("", description[1:].lstrip())
     if isinstance(member.definition, AttrDef):

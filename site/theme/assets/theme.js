@@ -1,3 +1,13 @@
+// Brings the current page into view in a long sidebar, or in the strip that it is on a phone.
+addEventListener("DOMContentLoaded", () => {
+  const nav = document.querySelector(".site-nav");
+  const current = [...nav.querySelectorAll("[aria-current]")].pop();
+  if (!current) return;
+  const [outer, inner] = [nav, current].map((node) => node.getBoundingClientRect());
+  if (inner.bottom > outer.bottom) nav.scrollTop += inner.top - outer.top - outer.height / 2;
+  if (inner.right > outer.right) nav.scrollLeft += inner.left - outer.left - outer.width / 3;
+});
+
 // Light or dark. It runs before the first paint, so that a stored choice does not flash.
 (() => {
   const root = document.documentElement;

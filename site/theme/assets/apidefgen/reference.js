@@ -1,7 +1,8 @@
-// Search and copy buttons. Pages are complete without them.
+// Search, copy buttons and signs of scrolling. Pages are complete without them.
 (() => {
-  const INDEX_URL = new URL("search-index.js", document.currentScript.src);
+  const SCRIPT_URL = document.currentScript.src;
   const MAX_RESULTS = 30;
+  const MAX_NEAREST = 5;
 
   function element(tag, properties = {}, ...children) {
     const node = Object.assign(document.createElement(tag), properties);
@@ -9,77 +10,58 @@
     return node;
   }
 
-  // Ranking
+  // Search
 
-  const squeeze = (name) => name.toLowerCase().replace(/[\s_.>]/g, "");
-
-  function prepare(index) {
-    return index.ops.map((op) => ({
-      ...op,
-      opKey: squeeze(op.name),
-      pythonKeys: op.python.flatMap((name) => [squeeze(name), squeeze(`${index.package}.${name}`)]),
-      functionKeys: op.python.map((name) => squeeze(name.split(".").pop())),
-      searchedNames: [op.name, ...op.python.filter((name) => !name.startsWith("_internal."))].map(squeeze),
-      summaryWords: ` ${op.summary.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ")}`,
-      docWords: ` ${op.words} ${op.words.replaceAll("_", " ")}`,
-    }));
-  }
-
-  /** Lower is better, and -1 is no match. */
-  function rank(op, query, key, words) {
-    const inNames = (word) => op.searchedNames.some((name) => name.includes(word));
-    return [
-      () => op.name === query,
-      () => op.opKey === key,
-      () => op.pythonKeys.includes(key),
-      () => op.functionKeys.includes(key),
-      () => [op.opKey, ...op.functionKeys, ...op.searchedNames].some((name) => name.startsWith(key)),
-      () => inNames(key) || words.every(inNames),
-      () => words.every((word) => inNames(word) || op.summaryWords.includes(` ${word}`)),
-      () => words.every((word) => inNames(word) || op.docWords.includes(` ${word}`)),
-    ].findIndex((matches) => matches());
-  }
-
-  function search(ops, query) {
-    const key = squeeze(query);
-    const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu);
-    if (!key || !words) return [];
-    const standing = (op) => ["", "hidden", "deprecated"].indexOf(op.badge);
-    return ops
-      .map((op) => ({ op, rank: rank(op, query, key, words) }))
-      .filter((hit) => hit.rank >= 0)
-      .sort((a, b) => a.rank - b.rank || standing(a.op) - standing(b.op) || a.op.name.length - b.op.name.length)
-      .map((hit) => hit.op);
-  }
-
-  // The search box
-
-  let loading;
-  function loadOps() {
-    loading ??= new Promise((resolve, reject) => {
-      const onload = () => resolve(prepare(window.apidefgenIndex));
-      document.head.append(element("script", { src: INDEX_URL, onload, onerror: reject }));
+  function loadScript(name) {
+    return new Promise((onload, onerror) => {
+      document.head.append(element("script", { src: new URL(name, SCRIPT_URL), onload, onerror }));
     });
+  }
+
+  let search; // From a query to its results, once the index has loaded.
+  let loading;
+  /** Leaves `search` unset on failure, and tries again when it is next called. */
+  function loadSearch() {
+    loading ??= Promise.all(["search.js", "search-index.js"].map(loadScript))
+      .then(() => (search = window.apidefgenSearch(window.apidefgenIndex)))
+      .catch(() => (loading = undefined));
     return loading;
   }
 
+  function resultLink(entry, box) {
+    return element(
+      "a",
+      { href: box.dataset.root + entry.url },
+      element("strong", {}, entry.name),
+      element("samp", {}, entry.detail),
+      entry.badge && element("span", { className: `adg-badge adg-${entry.badge}` }, entry.badge),
+      element("small", {}, entry.summary),
+    );
+  }
+
+  function countOf(found) {
+    if (found.length > MAX_RESULTS) return `The first ${MAX_RESULTS} of ${found.length} results`;
+    return `${found.length || "No"} ${found.length === 1 ? "result" : "results"}`;
+  }
+
   function addSearch(box) {
+    const label = box.dataset.label ?? "Search ops";
     const input = element("input", {
       type: "search",
-      placeholder: "Search ops  ( / )",
+      placeholder: `${label}  ( / )`,
       autocomplete: "off",
       autocapitalize: "off",
       spellcheck: false,
       role: "combobox",
-      ariaLabel: "Search ops",
+      ariaLabel: label,
       ariaAutoComplete: "list",
       ariaExpanded: "false",
     });
-    const list = element("div", { id: "adg-results", role: "listbox", ariaLabel: "Ops" });
+    const list = element("div", { id: "adg-results", role: "listbox", ariaLabel: "Results" });
     const status = element("p", { role: "status" });
     const panel = element("div", { className: "adg-results", hidden: true, tabIndex: -1 }, list, status);
     input.setAttribute("aria-controls", list.id);
-    box.append(input, panel);
+    box.replaceChildren(input, panel);
     let selected = 0;
     let updating = Promise.resolve();
 
@@ -90,34 +72,28 @@
 
     function select(position) {
       const options = [...list.children];
-      selected = (position + options.length) % options.length;
+      selected = options.length ? (position + options.length) % options.length : 0;
       options.forEach((option, each) => (option.ariaSelected = String(each === selected)));
       input.setAttribute("aria-activedescendant", options[selected]?.id ?? "");
       options[selected]?.scrollIntoView({ block: "nearest" });
     }
 
-    function option(op, position) {
-      const href = `${box.dataset.root}${op.folder}/${box.dataset.indexName}`;
-      return element(
-        "a",
-        { id: `adg-result-${position}`, href, role: "option", tabIndex: -1 },
-        element("strong", {}, op.name),
-        element("samp", {}, op.python[0]),
-        op.badge && element("span", { className: `adg-badge adg-${op.badge}` }, op.badge),
-        element("small", {}, op.summary),
-      );
+    function present(found, message) {
+      const option = (entry, position) =>
+        Object.assign(resultLink(entry, box), { id: `adg-result-${position}`, role: "option", tabIndex: -1 });
+      list.replaceChildren(...found.slice(0, MAX_RESULTS).map(option));
+      status.textContent = message;
+      show(input.value.trim() !== "" && box.contains(document.activeElement));
+      select(0);
     }
 
     async function update() {
-      const ops = await loadOps().catch(() => null);
-      const query = input.value.trim();
-      const found = ops ? search(ops, query) : [];
-      list.replaceChildren(...found.slice(0, MAX_RESULTS).map(option));
-      const shown = found.length > MAX_RESULTS ? `The first ${MAX_RESULTS} of ` : "";
-      const count = `${shown}${found.length || "No"} ${found.length === 1 ? "op" : "ops"}`;
-      status.textContent = ops ? count : "The search index could not be loaded.";
-      show(query !== "" && box.contains(document.activeElement));
-      select(0);
+      if (!search) {
+        present([], "Loading…");
+        await loadSearch();
+      }
+      const found = search?.(input.value) ?? [];
+      present(found, search ? countOf(found) : "The search index could not be loaded. Press Enter to try again.");
     }
 
     for (const type of ["focus", "input"]) input.addEventListener(type, () => (updating = update()));
@@ -127,42 +103,105 @@
         select(selected + (event.key === "ArrowDown" ? 1 : -1));
       } else if (event.key === "Enter") {
         await updating; // A quick typist can be ahead of the index.
-        list.children[selected]?.click();
+        if (search) list.children[selected]?.click();
+        else updating = update();
       } else if (event.key === "Escape") {
         input.value = "";
-        list.replaceChildren();
-        show(false);
+        present([], "");
       }
     });
     // Safari does not focus a clicked link, and the panel would close under the pointer.
     panel.addEventListener("mousedown", (event) => event.preventDefault());
+    // A result may be on this very page.
+    list.addEventListener("click", () => input.blur());
     input.addEventListener("blur", () => show(false));
-    addEventListener("keydown", (event) => {
-      const isTyping = event.target.closest?.("input, textarea, select, [contenteditable]");
-      if (event.key === "/" && !isTyping && !event.defaultPrevented) {
-        event.preventDefault();
-        input.focus();
-      }
-    });
   }
+
+  /** On the page for a missing address, lists what that address may have meant. */
+  async function addNearest(place, box) {
+    const parts = location.pathname.replace(/(index)?\.html$/, "").split("/").filter(Boolean);
+    await loadSearch();
+    const found = search?.(new URLSearchParams(`name=${parts.at(-1) ?? ""}`).get("name")) ?? [];
+    if (!found.length) return;
+    const links = found.slice(0, MAX_NEAREST).map((entry) => resultLink(entry, box));
+    place.replaceChildren(element("h2", {}, "Did you mean"), ...links);
+  }
+
+  addEventListener("keydown", (event) => {
+    const input = document.querySelector(".adg-search input");
+    const isTyping = event.target.closest?.("input, textarea, select, [contenteditable]");
+    if (event.key === "/" && input && !isTyping && !event.defaultPrevented) {
+      event.preventDefault();
+      input.focus();
+      input.select();
+    }
+  });
 
   // Copy buttons
 
+  /** What to run of a block of code. Of a session, that is its commands without their prompts. */
+  function runnableText(code) {
+    const prompt = /^>>> /m.test(code) ? /^(>>>|\.\.\.)( |$)/ : /^\$ /.test(code) && /^\$ /;
+    if (!prompt) return code.trimEnd();
+    const count = (text, signs) => text.match(signs)?.length ?? 0;
+    const commands = [];
+    let isUnfinished = false;
+    let isCommand = false;
+    let depth = 0;
+    for (const line of code.split("\n")) {
+      // Output, too, can start with dots, but then it follows no command.
+      isCommand = isUnfinished || (prompt.test(line) && (isCommand || !line.startsWith(".")));
+      if (!isCommand) continue;
+      if (/^(>>>|\$) /.test(line)) depth = 0;
+      commands.push(line.replace(prompt, ""));
+      const bare = line.replace(/"[^"]*"|'[^']*'|#.*/g, "");
+      depth += count(bare, /[([{]/g) - count(bare, /[)\]}]/g);
+      isUnfinished = depth > 0 || line.endsWith("\\");
+    }
+    return commands.join("\n").trimEnd();
+  }
+
   function addCopyButton(pre) {
-    const button = element("button", { type: "button", className: "adg-copy", ariaLive: "polite" }, "Copy");
+    const button = element("button", { type: "button", className: "adg-copy", ariaLive: "polite" });
+    const say = (text) => (button.title = button.ariaLabel = text);
     const wrapper = element("div", { className: "adg-copyable" });
     pre.replaceWith(wrapper);
     wrapper.append(pre, button);
+    say("Copy");
     button.addEventListener("click", async () => {
-      const code = pre.cloneNode(true);
-      code.querySelectorAll(".gp, .go").forEach((promptOrOutput) => promptOrOutput.remove());
-      const copying = navigator.clipboard.writeText(code.textContent.trim());
-      button.textContent = await copying.then(() => "Copied", () => "Not allowed");
-      setTimeout(() => (button.textContent = "Copy"), 1500);
+      const copying = navigator.clipboard.writeText(runnableText(pre.textContent));
+      say(await copying.then(() => "Copied", () => "Not allowed to copy"));
+      setTimeout(() => say("Copy"), 1500);
     });
   }
 
-  const box = document.querySelector(".adg-search");
-  if (box) addSearch(box);
-  if (navigator.clipboard) document.querySelectorAll(".adg-code, #content pre").forEach(addCopyButton);
+  // Signs of scrolling, since phones show no scroll bars
+
+  function markScrolling(node) {
+    const hiddenWidth = node.scrollWidth - node.clientWidth;
+    node.classList.toggle("adg-more-left", node.scrollLeft > 1);
+    node.classList.toggle("adg-more-right", hiddenWidth - node.scrollLeft > 1);
+    if (hiddenWidth > 1) node.tabIndex = 0; // So that arrow keys can scroll it.
+  }
+  const resizing = new ResizeObserver((changes) => changes.forEach(({ target }) => markScrolling(target)));
+
+  function watchScrolling(node) {
+    resizing.observe(node);
+    node.addEventListener("scroll", () => markScrolling(node), { passive: true });
+    document.fonts.ready.then(() => markScrolling(node));
+  }
+
+  function enhancePage() {
+    const all = (selector) => document.querySelectorAll(selector);
+    const box = document.querySelector(".adg-search");
+    if (box) addSearch(box);
+    if (box) all(".adg-nearest").forEach((place) => addNearest(place, box));
+    if (navigator.clipboard) all(":is(.adg-code, #content pre):not(.adg-copyable > *)").forEach(addCopyButton);
+    resizing.disconnect();
+    all(":is(.adg, #content) :is(pre, table, .adg-formula, .adg-inline-formula), .site-nav").forEach(watchScrolling);
+  }
+
+  // Material for MkDocs can swap pages without loading scripts again, and then announces each.
+  if (window.document$) window.document$.subscribe(enhancePage);
+  else enhancePage();
 })();

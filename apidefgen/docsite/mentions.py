@@ -1,0 +1,48 @@
+"""Finds the ops that a text mentions, so that their names can link to their pages."""
+
+import re
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from apidefgen.docsite.addresses import Links
+from apidefgen.markup.renderer import Context, render_inline
+from apidefgen.targets.python import PythonOp
+
+# Code spans, links and addresses are matched only to be passed over.
+_BARE_PYTHON_NAME = re.compile(r"`[^`]*`|\[[^\[\]]*\]\(\S*|\S*://\S*|(?P<name>\w+[._][\w.]*\w)")
+
+
+class Mentions:
+    def __init__(self, package: str, ops: Sequence[PythonOp]) -> None:
+        self._ops: dict[str, PythonOp] = {}
+        for op in ops:
+            python_names = [str(name) for name in op.names]
+            spellings = [*python_names, *(endpoint.name for endpoint in op.resolved.endpoints)]
+            for name in spellings:
+                # A bare `size` or `shape` is far more often a word of the text than the function.
+                if not (name.isalnum() and name.islower()):
+                    self._ops[name] = op
+            for name in (*python_names, f"raw_ops.{op.name}"):
+                self._ops[f"{package}.{name}"] = self._ops[f"tf.{name}"] = op
+        self._ops.update((op.name, op) for op in ops)
+
+    def context(self, op: PythonOp, links: Links) -> Context:
+        """A context for an op's texts, in which other ops' names in backticks become links."""
+        own_names = {member.name for member in (*op.resolved.members, *op.signature.members)}
+
+        def link_for(name: str) -> str | None:
+            target = None if name in own_names else self._ops.get(name.removesuffix("()"))
+            return links.to_op(target) if target and target is not op else None
+
+        return Context(link_for)
+
+    def advice(self, text: str, op: PythonOp, links: Links) -> Markup:
+        """HTML for the advice on a deprecated name, which seldom puts its names in backticks."""
+        context = self.context(op, links)
+
+        def as_code(found: re.Match[str]) -> str:
+            name = found["name"]
+            return f"`{name}`" if name and context.link_for(name) else found[0]
+
+        return Markup(render_inline(_BARE_PYTHON_NAME.sub(as_code, text), context))

@@ -1,0 +1,115 @@
+"""Keeps the lines of a paragraph apart where its author meant them as lines.
+
+Op docs were written for a terminal. They set equations, arrays and lists of options on lines of
+their own, with no fence and no blank line, and CommonMark would run those together.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.token import Token
+
+_TARGET = r"[A-Za-z_*][\w.]*(?:\[[^\[\]=]{0,80}\]|\([^=]{0,80}\)|\{[^{}=]{0,20}\})*"
+_ASSIGNMENT = re.compile(rf"{_TARGET}(?:, ?{_TARGET}){{0,9}} *(?:<-|[-+*/:=]?=)")
+_CALL = re.compile(r"[a-z_]\w*(?:\.\w+)*\((?!s\))")
+_ARRAY = re.compile(r"(?:\w+ \+$|\[(?![^\]]*\]:))")
+_MARKUP = re.compile(r"`|\$|\\\\?[(\[]|://|</\w+>|<br|\]\([^()\s]*[./#]\w")
+_STRING_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|(?:#|//) .*""")
+_WORD = r"(?!(?:if|else|for|in|and|or|not|lambda)\b)[A-Za-z]+"
+_SENTENCE = re.compile(rf"\b{_WORD} {_WORD}\b|(?:^|[\])] )(?:and|or|for|if|in)\b.*[,.]$|\] [a-z]+ ")
+_UNFINISHED = ("+", "-", "*", "/", "=", "\\")
+_LABEL = re.compile(r"""\s*(?:["'`\[]?[\w.-]{1,40}["'`\]]?(?: \(\w+\))? ?:|\(\w\)|\d\))(?:\s|$)""")
+
+
+def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """CommonMark's paragraph, split into prose and the code that stands in it."""
+    paragraph(state, start, end, silent)
+    opening, inline, closing = state.tokens[-3:]
+    indent = " " * max(state.sCount[start] - state.blkIndent, 0)
+    lines = (indent + inline.content).split("\n")
+    del state.tokens[-3:]
+    for is_code, part in _parts(lines):
+        if is_code:
+            state.push("code_block", "code", 0).content = textwrap.dedent("\n".join(part))
+        else:
+            text: Token = inline.copy(content=_with_line_breaks(part), children=[])
+            state.tokens += [opening.copy(), text, closing.copy()]
+    return True
+
+
+def _parts(lines: list[str]) -> Iterator[tuple[bool, list[str]]]:
+    """The runs of lines, each with whether it is code."""
+    done = position = 0
+    is_in_markup = False
+    while position < len(lines):
+        is_apart = position == done or _follows_lead_in(lines, position)
+        end = _end_of_code(lines, position) if is_apart and not is_in_markup else position
+        if end > position:
+            if position > done:
+                yield False, lines[done:position]
+            yield True, lines[position:end]
+            done = position = end
+        else:
+            line = lines[position]
+            is_in_markup ^= (line.count("`") + line.count("$$")) % 2 == 1
+            position += 1
+    if done < len(lines):
+        yield False, lines[done:]
+
+
+def _follows_lead_in(lines: list[str], position: int) -> bool:
+    """Whether a line is set off from the one before it, and is not just where that one wrapped."""
+    before = lines[position - 1]
+    return before.endswith((":", ".")) or _indent(lines[position]) > _indent(before)
+
+
+def _end_of_code(lines: list[str], start: int) -> int:
+    """The position after the code that begins at `start`, or `start` itself if none does."""
+    end = start
+    while end < len(lines) and _starts_statement(lines[end].strip()):
+        after = _end_of_statement(lines, end)
+        if any(_MARKUP.search(line) for line in lines[end:after]):
+            break
+        end = after
+    if end == start + 1 and not _indent(lines[start]):
+        if len(lines) == 1 and not _ASSIGNMENT.match(lines[0]):
+            return start  # A shape or a call, which is all that the text says.
+        if end < len(lines) and lines[end][:1].islower():
+            return start  # A sentence that happens to begin like code.
+    return end
+
+
+def _starts_statement(line: str) -> bool:
+    if not (_ASSIGNMENT.match(line) or _CALL.match(line) or _ARRAY.match(line)):
+        return False
+    return not _is_prose(line)
+
+
+def _end_of_statement(lines: list[str], start: int) -> int:
+    depth = 0
+    for position in range(start, len(lines) - 1):
+        line, following = lines[position], lines[position + 1]
+        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+        goes_on = line.endswith(_UNFINISHED) or _indent(following) > _indent(lines[start])
+        if depth <= 0 and (not goes_on or _is_prose(following)):
+            return position + 1
+    return len(lines)
+
+
+def _is_prose(line: str) -> bool:
+    return _SENTENCE.search(_STRING_OR_COMMENT.sub("0", line)) is not None
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _with_line_breaks(lines: list[str]) -> str:
+    """Joins lines of prose, but keeps a series of labelled ones, as in `NHWC: ...`, apart."""
+    labelled = {position for position, line in enumerate(lines) if _LABEL.match(line)}
+    if len(labelled) > 1:
+        # Two spaces at the end of a line are Markdown's line break.
+        lines = [f"{line}  " if after in labelled else line for after, line in enumerate(lines, 1)]
+    return "\n".join(lines).strip()

@@ -1,0 +1,85 @@
+"""The one parser of op docs: CommonMark, with the rules that real docs need."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from apidefgen.markup import block_rules, inline_rules
+from apidefgen.markup.paragraphs import paragraph_with_lines
+
+#: Longer text is shown as it is written. markdown-it is not linear on all input.
+MAX_MARKDOWN = 50_000
+#: Call-outs and sections hold texts of their own, which are parsed down to this depth.
+_MAX_DEPTH = 3
+
+_WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_PATH = re.compile(r"[/#]|\.[A-Za-z]")
+
+
+def parse_blocks(text: str, depth: int = 0) -> list[Token]:
+    """The tokens of a text. A call-out or a section has those of its body as its children."""
+    if len(text) > MAX_MARKDOWN or depth > _MAX_DEPTH:
+        return [Token("fence", "code", 0, content=text)]
+    tokens = MARKDOWN.parse(text, _environment(text))
+    for token in tokens:
+        if token.type in ("call_out", "google_section"):
+            token.children = parse_blocks(token.content, depth + 1)
+    return tokens
+
+
+def parse_inline(text: str) -> list[Token]:
+    """The tokens of a text that is one line of prose, such as a summary."""
+    if len(text) > MAX_MARKDOWN:
+        return [Token("text", "", 0, content=text)]
+    return MARKDOWN.parseInline(text, _environment(text))
+
+
+def walk(tokens: list[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        yield from walk(token.children or [])
+
+
+def is_web_address(url: str) -> bool:
+    """Whether a link can be followed. A relative one was written for another site's layout."""
+    return _WEB_ADDRESS.match(url) is not None
+
+
+def _environment(text: str) -> dict[str, Any]:
+    return {"paired_tags": inline_rules.paired_tags(text)}
+
+
+class _Markdown(MarkdownIt):
+    def __init__(self) -> None:
+        super().__init__("commonmark", {"html": False, "xhtmlOut": False})
+        # `[i]: the index` would vanish as the definition of a link.
+        self.disable("reference")
+        for block_rule in (
+            block_rules.doctest,
+            block_rules.displayed_formula,
+            block_rules.call_out,
+            block_rules.google_section,
+            block_rules.whole_table,
+        ):
+            self.block.ruler.before(
+                "table", block_rule.__name__, block_rule, {"alt": ["paragraph"]}
+            )
+        self.block.ruler.at("paragraph", paragraph_with_lines)
+        for inline_rule in (
+            inline_rules.formula,
+            inline_rules.unclosed_formula,
+            inline_rules.code_punctuation,
+            inline_rules.known_tag,
+        ):
+            self.inline.ruler.before("escape", inline_rule.__name__, inline_rule)
+        self.inline.ruler.at("backticks", inline_rules.code_span)
+
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        """Whether `[a](b)` is a link at all. Where `b` is no path, it is likelier a call."""
+        return is_web_address(url) or (":" not in url and _PATH.search(url) is not None)
+
+
+MARKDOWN = _Markdown()

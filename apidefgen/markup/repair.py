@@ -1,0 +1,129 @@
+"""Mends the mistakes in a text whose meaning is clear, for docstrings and pages alike."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from apidefgen import rules
+
+_FENCE = re.compile(r"^([ \t]*(?:(?:[-*+]|\d+\.)[ \t]+)?)(`{3,}(?=[^`\n]*$)|~{3,})(.*)", re.M)
+_CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)(?:[^\n]|\n(?!\n)){1,300}?(?<!`)(?P=ticks)(?!`)"
+_EXAMPLE = r"^[ \t]*>>>.*(?:\n.+)*"
+_CODE = re.compile(f"{_CODE_SPAN}|{_EXAMPLE}", re.MULTILINE)
+
+_WORDS = r"(?P<words>[^\[\]()]{1,300})"
+_ADDRESS = r"(?P<address>https?://[^\s()\[\]]{1,2000})"
+_MALFORMED_LINKS = {
+    rf"\({_WORDS}\)\[{_ADDRESS}\]": "has its brackets the wrong way round",
+    rf"\[{_ADDRESS}\]\((?!https?:){_WORDS}\)": "has its text and its address swapped",
+    rf"\[{_WORDS}\]\s{{1,40}}\({_ADDRESS}\)": "has a gap between ']' and '('",
+    rf"""\[{_WORDS}\]\({_ADDRESS}(?=\Z|\s+(?![\s"'()]))""": "has no closing ')'",
+}
+# Nearly all links are well formed, and are recognised far faster than the patterns above fail.
+_WELL_FORMED_LINK = re.compile(r"\]\(https?://[^\s()]*\)")
+
+
+class Fault(NamedTuple):
+    """A part of a text that does not show as its author meant."""
+
+    rule: rules.Rule
+    start: int
+    end: int
+    message: str
+    suggestion: str
+    #: What the part should be, where that is clear.
+    replacement: str | None = None
+
+
+class Fence(NamedTuple):
+    """A fenced block of code, from the start of its first line to the end of its last."""
+
+    opening: re.Match[str]
+    end: int
+    is_closed: bool
+
+
+def repair(text: str) -> str:
+    """The text tidied, with its links mended and its last fence closed.
+
+    An open fence would turn all that follows it in a docstring into code.
+    """
+    text = tidy(text)
+    if "://" in text:
+        for link in sorted(malformed_links(text), key=lambda link: -link.start):
+            text = f"{text[: link.start]}{link.replacement}{text[link.end :]}"
+    for fence in fences(text):
+        if not fence.is_closed:
+            lead, marker, language = fence.opening.groups()
+            if not text[fence.opening.end() :].strip() and " " not in language.strip():
+                return text[: fence.opening.start()].rstrip()
+            return f"{text}\n{' ' * len(lead)}{marker}"
+    return text
+
+
+def tidy(text: str) -> str:
+    """The text without common indentation, trailing spaces or surrounding blank lines."""
+    if "\n" not in text:
+        return text.strip()
+    text = "\n".join([line.rstrip() for line in text.expandtabs(4).split("\n")]).strip("\n")
+    return textwrap.dedent(text) if text.startswith(" ") else text
+
+
+def fences(text: str) -> Iterator[Fence]:
+    if "```" not in text and "~~~" not in text:
+        return
+    opening: re.Match[str] | None = None
+    for line in _FENCE.finditer(text):
+        if opening is None:
+            opening = line
+        elif line[2].startswith(opening[2]) and not line[3].strip():
+            yield Fence(opening, line.end(), is_closed=True)
+            opening = None
+    if opening:
+        yield Fence(opening, len(text), is_closed=False)
+
+
+def without_fences(text: str) -> str:
+    """The text with each fenced block blanked out, so that offsets in it stay the same."""
+    parts, done = [], 0
+    for fence in fences(text):
+        start = fence.opening.start()
+        parts += [text[done:start], re.sub(r"\S", "_", text[start : fence.end])]
+        done = fence.end
+    return "".join(parts) + text[done:]
+
+
+def unclosed_fence(text: str) -> Iterator[Fault]:
+    for fence in fences(text):
+        if not fence.is_closed:
+            yield Fault(
+                rules.UNCLOSED_FENCE,
+                *fence.opening.span(2),
+                "this fence is never closed",
+                f"close it with {fence.opening[2][:10]} on a line of its own, or remove it",
+            )
+
+
+def malformed_links(text: str) -> list[Fault]:
+    if text.count("://") == len(_WELL_FORMED_LINK.findall(text)):
+        return []
+    prose = _CODE.sub(lambda code: "_" * len(code[0]), without_fences(text))
+    faults: list[Fault] = []
+    taken: set[int] = set()
+    for pattern, problem in _MALFORMED_LINKS.items():
+        for link in re.finditer(pattern, prose):
+            span = range(*link.span())
+            if taken.isdisjoint(span):
+                taken.update(span)
+                words, address = (text[slice(*link.span(part))] for part in ("words", "address"))
+                faults.append(
+                    Fault(
+                        rules.MALFORMED_LINK,
+                        *link.span(),
+                        f"this link {problem}",
+                        "write [text](address)",
+                        f"[{words}]({address})",
+                    )
+                )
+    return faults
