@@ -1,27 +1,51 @@
 """`resolve`, `explain` and `schema`."""
 
 import json
+from typing import TYPE_CHECKING
 
 import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
+from apidefgen.cli.console import print_diagnostics
+from apidefgen.cli.targets import settings_for_target
 from apidefgen.config.keys import json_schema
 from apidefgen.config.settings import CONFIG_NAME, Settings
+
+if TYPE_CHECKING:
+    from apidefgen.resolve import ResolvedOp
 
 
 @click.command()
 @options.input_options
 @options.selection_options
-@options.format_option("pbtxt", "json", "binary")
-def resolve(format: str, **flags: Unpack[options.ProjectFlags]) -> None:
-    """Print the merged ApiDefs, skipped ops included."""
-    from apidefgen.resolve.export import serialize
+@options.format_option("pbtxt", "json", "binary", "model")
+@click.option("--target", metavar="NAME", help="Apply the layers of this target of the config.")
+def resolve(format: str, target: str | None, **flags: Unpack[options.ProjectFlags]) -> None:
+    """Print the merged ApiDefs, or the neutral model. Skipped ops are included."""
+    ops = _resolved_ops(target, flags)
+    if format == "model":
+        from apidefgen.targets.neutral import build_model, to_json
 
-    # Layers for other languages may well use names that collide in Python.
-    project = options.load_valid_project(options.settings_from(flags))
-    ops = (op.resolved for op in project.python.ops.values())
-    click.echo(serialize(ops, format), nl=False)
+        click.echo(to_json(build_model(ops)), nl=False)
+    else:
+        from apidefgen.resolve.export import serialize
+
+        click.echo(serialize(ops, format), nl=False)
+
+
+def _resolved_ops(target_name: str | None, flags: options.ProjectFlags) -> "list[ResolvedOp]":
+    """Their names are not checked: another language's may well collide in Python."""
+    if target_name is None:
+        project = options.load_valid_project(options.settings_from(flags))
+        return [op.resolved for op in project.python.ops.values()]
+    from apidefgen.project.loading import load_project
+    from apidefgen.project.targets import Target
+
+    target = Target(load_project(settings_for_target(target_name, flags)), target_name)
+    target.layer_diagnostics.raise_errors()
+    print_diagnostics(target.layer_diagnostics)
+    return target.selected_ops
 
 
 @click.command()
@@ -37,6 +61,16 @@ def explain(op: str, **flags: Unpack[options.ProjectFlags]) -> None:
 
 
 @click.command()
-def schema() -> None:
-    """Print the JSON Schema of apidefgen.yaml."""
-    click.echo(json.dumps(json_schema(Settings, CONFIG_NAME), indent=2))
+@click.argument("subject", type=click.Choice(["config", "target", "model"]), default="config")
+def schema(subject: str) -> None:
+    """Print the JSON Schema of apidefgen.yaml, of a target's manifest, or of the neutral model."""
+    if subject == "model":
+        from apidefgen.targets.neutral import SCHEMA_FILE
+
+        click.echo(SCHEMA_FILE.read_bytes(), nl=False)
+    elif subject == "target":
+        from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
+
+        click.echo(json.dumps(json_schema(Manifest, MANIFEST_NAME), indent=2))
+    else:
+        click.echo(json.dumps(json_schema(Settings, CONFIG_NAME), indent=2))

@@ -1,0 +1,130 @@
+"""A project's targets: its bindings for languages other than Python."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from apidefgen import rules
+from apidefgen.config.settings import Settings, TargetSettings
+from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError, did_you_mean, quoted
+from apidefgen.errors import RunError
+from apidefgen.load.files import DISK
+from apidefgen.model import Visibility
+from apidefgen.output import OutputPlan, plan_output
+from apidefgen.project.loading import Project
+from apidefgen.project.products import input_paths
+from apidefgen.resolve import ResolvedApi, ResolvedOp
+from apidefgen.resources import TEMPLATES
+from apidefgen.rules import Severity
+from apidefgen.targets import templated
+from apidefgen.targets.python.build import place_op
+
+#: The targets that need no `templates`. Each is a folder in ours.
+BUILT_IN = ("cpp",)
+
+
+def settings_of(settings: Settings, name: str) -> TargetSettings:
+    """What the config says of a target. Raises RunError if there is no such target."""
+    if name not in settings.targets and name not in BUILT_IN:
+        suggestion = did_you_mean(name, dict.fromkeys([*settings.targets, *BUILT_IN]))
+        raise RunError(f"no target {quoted(name)} is in the config", suggestion)
+    return settings.targets.get(name, TargetSettings())
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """One target of a project. Each step is taken when it is first asked for."""
+
+    project: Project
+    name: str
+
+    @property
+    def settings(self) -> TargetSettings:
+        return settings_of(self.project.settings, self.name)
+
+    @property
+    def out(self) -> Path:
+        return self.settings.out or self.project.settings.folder / "build" / self.name
+
+    @cached_property
+    def resolved(self) -> ResolvedApi:
+        """Every op under the target's own layers or, if it names none, the project's."""
+        layers = self.settings.layers
+        return self.project.resolve(layers) if layers else self.project.resolved
+
+    @property
+    def selected_ops(self) -> list[ResolvedOp]:
+        """Those that `only` and `exclude` leave, which are the same for every language."""
+        return [op for name, op in self.resolved.ops.items() if name in self.project.python.ops]
+
+    @cached_property
+    def layer_diagnostics(self) -> Diagnostics:
+        """What is wrong with the ops and the layers, for any language."""
+        return Diagnostics(map(self._with_effective_severity, self.resolved.diagnostics))
+
+    @cached_property
+    def api(self) -> templated.TargetApi:
+        """Raises InputError if the manifest has errors."""
+        shared = self.project.settings
+        package = self.settings.package or shared.package
+        options = templated.TargetOptions(self.name, package, shared.api_version, shared.prefixes)
+        folder = self._open_templates()
+        if reserved := [part for part in package.split(".") if folder.manifest.reserved.has(part)]:
+            raise self._config_error(
+                f"{quoted(package)} cannot be the package: {self.name} reserves '{reserved[0]}'",
+                "give the target another 'package'",
+            )
+        return templated.build_target_api(self.selected_ops, folder, options)
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """Raises InputError if names collide, or the manifest or a template has errors."""
+        templated.check_names(self.api).raise_errors()
+        return templated.render(self.api)
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        """All that is wrong. It renders the files, so that lint passes only what generates."""
+        try:
+            _ = self.files
+        except InputError as error:
+            return Diagnostics([*self.layer_diagnostics, *error.diagnostics])
+        return self.layer_diagnostics
+
+    def plan(self) -> OutputPlan:
+        inputs = [*input_paths(self.project.settings), *self.settings.layers, self.api.folder.path]
+        return plan_output(self.out, self.files, product=f"{self.name} target", inputs=inputs)
+
+    def _open_templates(self) -> templated.TemplateFolder:
+        if self.settings.templates:
+            return templated.TemplateFolder(self.settings.templates, self.project.files)
+        if self.name in BUILT_IN:
+            return templated.TemplateFolder(TEMPLATES / self.name, DISK)
+        raise self._config_error(
+            f"the target {quoted(self.name)} needs the key 'templates'",
+            f"only {', '.join(BUILT_IN)} is built in",
+        )
+
+    def _config_error(self, message: str, suggestion: str) -> InputError:
+        found = Diagnostics()
+        place = self.project.settings.place_of("targets", self.name)
+        found.report(rules.INVALID_CONFIG, place, message, suggestion=suggestion)
+        return InputError(found)
+
+    def _with_effective_severity(self, found: Diagnostic) -> Diagnostic:
+        """An error in an op that is skipped or not selected stops nothing, so it only warns."""
+        if found.severity is not Severity.ERROR or not found.op:
+            return found
+        op = self.resolved.ops.get(found.op) or self.resolved.invalid_ops.get(found.op)
+        python = self.project.unselected_python
+        is_unused = op and (
+            op.visibility is Visibility.SKIP
+            or (python.ops.get(op.name) or place_op(op, python.options, ""))
+            not in self.project.selection
+        )
+        return replace(found, severity=Severity.WARNING) if is_unused else found
+
+
+def targets_of(project: Project) -> list[Target]:
+    """Those that the config names."""
+    return [Target(project, name) for name in project.settings.targets]
