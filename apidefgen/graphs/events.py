@@ -93,7 +93,7 @@ def _records(content: bytes) -> Iterator[bytes]:
 
 def _checksum(data: bytes) -> bytes:
     """A CRC-32C, rotated and offset as TensorFlow's records store it."""
-    crc = google_crc32c.value(data)  # type: ignore[no-untyped-call]
+    crc = google_crc32c.value(data)
     return _CHECKSUM.pack(((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
 
 
