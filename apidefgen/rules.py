@@ -182,3 +182,22 @@ UNCLOSED_FENCE = _rule(
 )
 UNCLOSED_FORMULA = _rule("unclosed-formula", "warning", "An unclosed formula shows as raw TeX.")
 MALFORMED_LINK = _rule("malformed-link", "warning", "A malformed link shows as raw Markdown.")
+
+# Libraries
+NO_KERNEL = _rule(
+    "no-kernel",
+    "warning",
+    "An OpDef promises dtypes that no kernel implements, so calls fail. It needs `kernels`.",
+)
+STALE_OP_LIST = _rule(
+    "stale-op-list",
+    "warning",
+    "A library's ops differ from the OpList's. Only `generate` reports it.",
+    fixed=True,
+)
+EXAMPLE_FAILED = _rule(
+    "example-failed",
+    "error",
+    "An example does not do what the docs show. Only `doctest` reports it.",
+    fixed=True,
+)

@@ -5,7 +5,7 @@ Commands import what they need when they run, so that `--help` and completion an
 
 import click
 
-from apidefgen.cli import authoring, generate, hooks, inspection, libraries, lint, review
+from apidefgen.cli import authoring, doctest, generate, hooks, inspection, libraries, lint, review
 from apidefgen.cli.console import MainGroup
 
 
@@ -27,6 +27,7 @@ for command in (
     inspection.schema,
     review.review,
     lint.lint,
+    doctest.doctest,
     authoring.fmt,
     authoring.new,
     libraries.extract,

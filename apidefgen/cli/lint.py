@@ -19,6 +19,7 @@ from apidefgen.rules import RULES, Severity
 
 @click.command()
 @options.input_options
+@options.kernels_option
 @options.naming_options
 @options.format_option("text", "json", "github", "sarif")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
@@ -48,7 +49,7 @@ def lint(
         findings = _findings(_settings(flags, complete_layers, baseline), write_baseline)
     except InputError as error:  # In the config.
         findings = list(error.diagnostics)
-    _print_findings(findings, format)
+    print_findings(findings, format)
     failing = {Severity.ERROR, Severity.WARNING} if strict else {Severity.ERROR}
     if any(found.severity in failing for found in findings):
         sys.exit(FOUND_PROBLEMS)
@@ -87,7 +88,7 @@ def _findings(settings: Settings, write_baseline: bool) -> list[Diagnostic]:
     return new
 
 
-def _print_findings(findings: Sequence[Diagnostic], format: str) -> None:
+def print_findings(findings: Sequence[Diagnostic], format: str) -> None:
     from apidefgen.git import repository_root
     from apidefgen.report import machine
 

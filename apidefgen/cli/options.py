@@ -103,6 +103,9 @@ library_option = click.option(
 python_option = click.option(
     "--python", metavar="PATH", help="The Python whose TensorFlow to use. By default, this one."
 )
+kernels_option = click.option(
+    "--kernels", type=FILE, help="The ops' kernels, as 'extract --kernels' records them."
+)
 input_options = together(config_option, ops_option, layer_option)
 selection_options = together(
     click.option(

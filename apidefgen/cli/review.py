@@ -29,6 +29,7 @@ _SUMMARY_SIZE = 1_000_000
 @click.option("--head", metavar="REF", help="Review this revision, instead of the work tree.")
 @click.option("--base-dir", type=options.FOLDER, help="Compare with another copy of the project.")
 @options.input_options
+@options.kernels_option
 @options.naming_options
 @options.format_option("text", "markdown", "json", "github")
 @click.option(

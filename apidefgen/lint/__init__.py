@@ -5,7 +5,7 @@ from pathlib import Path
 
 from apidefgen.config.settings import LintSettings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, in_file_order
-from apidefgen.lint import deprecation, docs, files, op_defs, overrides
+from apidefgen.lint import deprecation, docs, files, kernels, op_defs, overrides
 from apidefgen.lint.policy import apply_policy
 from apidefgen.load.inputs import Inputs
 from apidefgen.memo import once_per_object
@@ -26,6 +26,8 @@ def lint(
             files.check_is_complete(layer, api, found)
     for op in api.ops.values():
         found += _check_op(op, api)
+    if inputs.kernel_list:
+        kernels.check_coverage((op.resolved for op in api.ops.values()), inputs.kernel_list, found)
     return in_file_order(apply_policy(found, inputs, settings))
 
 
@@ -37,4 +39,5 @@ def _check_op(op: PythonOp, api: PythonApi) -> Sequence[Diagnostic]:
     overrides.check(op, api, found)
     deprecation.check(op, found)
     docs.check(op, found)
+    kernels.check_op(op.resolved, found)
     return found

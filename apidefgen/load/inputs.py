@@ -5,6 +5,7 @@ from functools import cached_property
 
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.model import ApiDef, OpDef
+from apidefgen.model.kernels import KernelList
 from apidefgen.source import Source
 from apidefgen.syntax.tree import Document
 
@@ -23,6 +24,12 @@ class OpListFile(InputFile):
     ops: tuple[OpDef, ...]
     #: The ops that have errors, with nothing but their names.
     invalid_ops: tuple[OpDef, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class KernelListFile(InputFile):
+    #: None if the file has errors.
+    kernel_list: KernelList | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +78,11 @@ class Inputs:
     layers: tuple[Layer, ...]
     #: The paths that do not exist.
     missing: tuple[str, ...] = ()
+    kernel_file: KernelListFile | None = None
+
+    @property
+    def kernel_list(self) -> KernelList | None:
+        return self.kernel_file.kernel_list if self.kernel_file else None
 
     @property
     def ops(self) -> dict[str, OpDef]:
@@ -80,4 +92,5 @@ class Inputs:
     def diagnostics(self) -> list[Diagnostic]:
         """All that reading found."""
         in_layers = (found for layer in self.layers for found in layer.diagnostics)
-        return [*self.registry.diagnostics, *in_layers]
+        in_kernels = self.kernel_file.diagnostics if self.kernel_file else ()
+        return [*self.registry.diagnostics, *in_layers, *in_kernels]

@@ -9,7 +9,7 @@ from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, quoted
 from apidefgen.load.api_defs import read_layer_file
 from apidefgen.load.files import Files, layer_files
-from apidefgen.load.inputs import Inputs, Layer, LayerFile, OpListFile, OpRegistry
+from apidefgen.load.inputs import Inputs, KernelListFile, Layer, LayerFile, OpListFile, OpRegistry
 from apidefgen.load.op_lists import read_op_list
 from apidefgen.model import OpDef
 from apidefgen.source import Place, Source
@@ -20,6 +20,7 @@ def load_inputs(
     layers: Sequence[Path],
     files: Files,
     *,
+    kernels: Path | None = None,
     extracted: Mapping[str, bytes] | None = None,
     previous: Inputs | None = None,
 ) -> Inputs:
@@ -30,6 +31,7 @@ def load_inputs(
     op_paths = [str(path) for path in op_lists]
     layer_paths = [layer_files(layer, files) for layer in layers]
     paths = op_paths + [path for group in layer_paths for path in group]
+    paths += [str(kernels)] if kernels else []
     contents = dict(zip(paths, files.read(paths), strict=True))
 
     def existing(paths: list[str]) -> dict[str, bytes]:
@@ -49,7 +51,10 @@ def load_inputs(
         name = os.path.basename(os.path.abspath(layer))
         loaded.append(Layer(name, str(layer), read, tuple(diagnostics)))
     missing = tuple(path for path, content in contents.items() if content is None)
-    return Inputs(registry, tuple(loaded), missing)
+    kernel_file = None
+    if kernels and (content := contents[str(kernels)]) is not None:
+        kernel_file = _kernel_file(str(kernels), content, previous)
+    return Inputs(registry, tuple(loaded), missing, kernel_file)
 
 
 def with_edited_file(inputs: Inputs, edited: Path, files: Files) -> Inputs | None:
@@ -73,6 +78,15 @@ def with_edited_file(inputs: Inputs, edited: Path, files: Files) -> Inputs | Non
 
 def _layer_file(path: str, content: bytes, position: int, known: LayerFile | None) -> LayerFile:
     return known if known and known.content == content else read_layer_file(path, content, position)
+
+
+def _kernel_file(path: str, content: bytes, previous: Inputs | None) -> KernelListFile:
+    from apidefgen.load.kernels import read_kernel_list  # Most runs have no kernels.
+
+    known = previous.kernel_file if previous else None
+    if known and (known.source.path, known.content) == (path, content):
+        return known
+    return read_kernel_list(path, content)
 
 
 def _load_registry(contents: dict[str, bytes], previous: Inputs | None) -> OpRegistry:

@@ -58,7 +58,9 @@ class Project:
 
     def resolve(self, layers: Sequence[Path]) -> ResolvedApi:
         """The same ops under other layers, such as another language's."""
-        inputs = load_inputs((), layers, self.files, previous=self.inputs)
+        inputs = load_inputs(
+            (), layers, self.files, kernels=self.settings.kernels, previous=self.inputs
+        )
         require_files(inputs)
         return resolve(replace(inputs, registry=self.inputs.registry), self.resolved)
 
@@ -128,6 +130,7 @@ def load_what_exists(
         settings.ops,
         settings.layers,
         files,
+        kernels=settings.kernels,
         extracted=_extracted(settings),
         previous=previous.inputs if previous else None,
     )

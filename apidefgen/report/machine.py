@@ -42,7 +42,13 @@ def finding_fields(found: Diagnostic) -> dict[str, Any]:
 
 
 def _place_fields(place: Place) -> dict[str, Any]:
-    return {"path": Path(place.path).as_posix(), "line": place.line, "column": place.column}
+    return {
+        "path": Path(place.path).as_posix(),
+        "line": place.line,
+        "column": place.column,
+        "end_line": place.end.line,
+        "end_column": place.end.column,
+    }
 
 
 def github_annotations(findings: Sequence[Diagnostic], root: Path) -> Iterator[str]:
@@ -52,8 +58,7 @@ def github_annotations(findings: Sequence[Diagnostic], root: Path) -> Iterator[s
         for found in of_level[:MAX_ANNOTATIONS]:
             properties = {
                 "file": _relative(found.place, root),
-                "line": found.place.line,
-                "col": found.place.column,
+                **_github_range(found.place),
                 "title": f"{found.op}: {found.rule}" if found.op else found.rule,
             }
             listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
@@ -62,6 +67,13 @@ def github_annotations(findings: Sequence[Diagnostic], root: Path) -> Iterator[s
         if len(of_level) > MAX_ANNOTATIONS:
             left = counted(len(of_level) - MAX_ANNOTATIONS, f"more {level}")
             yield f"{left} not annotated: GitHub shows {MAX_ANNOTATIONS} of each level."
+
+
+def _github_range(place: Place) -> dict[str, int]:
+    start, end = {"line": place.line, "col": place.column}, place.end
+    if end.line != place.line:
+        return start | {"endLine": end.line}  # GitHub heeds columns only within one line.
+    return start | {"endColumn": end.column} if place.length else start
 
 
 def _data(value: object) -> str:
@@ -122,6 +134,8 @@ def _sarif_message(text: str) -> dict[str, str]:
 
 def _sarif_location(place: Place, root: Path) -> dict[str, Any]:
     region = {"startLine": place.line, "startColumn": place.column}
+    if place.length:
+        region |= {"endLine": place.end.line, "endColumn": place.end.column}
     uri = quote(os.fsencode(_relative(place, root)))
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 

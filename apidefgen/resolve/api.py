@@ -1,7 +1,7 @@
 """Matches the ApiDefs of all layers to their ops."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted, suggester
@@ -41,6 +41,8 @@ def resolve(inputs: Inputs, previous: ResolvedApi | None = None) -> ResolvedApi:
         own, op = api_defs.pop(name, ()), known.get(name)
         if not (op and op.op_def is op_def and op.api_defs == own):
             op = merge(op_def, own)
+        if op.kernel_list is not inputs.kernel_list:
+            op = replace(op, kernel_list=inputs.kernel_list)
         ops[name] = op
         diagnostics += op.diagnostics
     invalid_ops = {

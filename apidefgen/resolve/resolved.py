@@ -22,6 +22,7 @@ from apidefgen.model import (
     OpDef,
     Visibility,
 )
+from apidefgen.model.kernels import KernelList, OpKernels
 
 _NAME_IN_BACKTICKS = re.compile(r"`([\w>]+)`")
 _MEMBER_ONLY_FIELDS = (Field.RENAME_TO, Field.DEFAULT_VALUE)
@@ -39,10 +40,16 @@ class ResolvedOp:
     assignments: tuple[Assignment, ...]
     #: What is wrong with its ApiDefs.
     diagnostics: tuple[Diagnostic, ...]
+    kernel_list: KernelList | None = None
 
     @property
     def name(self) -> str:
         return self.op_def.name
+
+    @cached_property
+    def kernels(self) -> OpKernels | None:
+        """None if no kernel list is given, or if its build lacks this op."""
+        return self.kernel_list.of(self.op_def) if self.kernel_list else None
 
     # Where each value comes from
 

@@ -86,7 +86,7 @@ def test_text_and_annotations(workspace):
     assert workspace.run("lint").stdout.startswith("layer0/defs.pbtxt:3:14: warning: 'for' is")
     annotation = workspace.run("lint", "--format", "github").stdout
     assert annotation.startswith(
-        "::warning file=layer0/defs.pbtxt,line=3,col=14,title=A%3A respelt-name::"
+        "::warning file=layer0/defs.pbtxt,line=3,col=14,endColumn=25,title=A%3A respelt-name::"
     )
 
 

@@ -1,0 +1,82 @@
+"""`doctest`."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+from typing_extensions import Unpack
+
+from apidefgen.cli import options
+from apidefgen.cli.console import FOUND_PROBLEMS, say
+from apidefgen.cli.lint import print_findings
+from apidefgen.config.settings import Settings
+from apidefgen.diagnostics import Diagnostic, InputError, counted
+
+
+@click.command()
+@options.input_options
+@options.library_option
+@options.naming_options
+@click.option(
+    "--only", "chosen", metavar="GLOB", multiple=True, help="Run only the examples of such ops."
+)
+@click.option(
+    "--exclude", "spared", metavar="GLOB", multiple=True, help="Run no examples of such ops."
+)
+@options.python_option
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0, max=86_400, min_open=True),
+    default=60,
+    help="How long one op's examples may take. By default, 60.",
+)
+@options.format_option("text", "json", "github", "sarif")
+def doctest(
+    chosen: tuple[str, ...],
+    spared: tuple[str, ...],
+    python: str | None,
+    timeout: float,
+    format: str,
+    **flags: Unpack[options.ProjectFlags],
+) -> None:
+    """Run the >>> examples in the ops' docs. No other command runs their code."""
+    try:
+        settings = options.settings_from(flags)
+        findings = _run(settings, chosen, spared, python or sys.executable, timeout)
+    except InputError as error:
+        findings = list(error.diagnostics)
+    print_findings(findings, format)
+    if findings:
+        sys.exit(FOUND_PROBLEMS)
+
+
+def _run(
+    settings: Settings, only: Sequence[str], exclude: Sequence[str], python: str, timeout: float
+) -> list[Diagnostic]:
+    from tempfile import TemporaryDirectory
+
+    from apidefgen.examples import Environment, check_examples
+    from apidefgen.project.products import plan_package
+    from apidefgen.targets.python.selection import Selection, require_matches
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        stubs = replace(settings.stubs, out=Path(folder))
+        project = options.load_python_project(replace(settings, stubs=stubs))
+        require_matches(project.python, only)
+        # The package keeps all its ops, since one op's example may call another.
+        plan_package(project).apply()
+        selected = Selection(only, exclude).of(project.python).ops.values()
+        outcome = check_examples(
+            [op.resolved for op in selected if op.names],
+            project.inputs,
+            Environment(python, settings.package, Path(folder), timeout),
+        )
+    examples, ops = (
+        counted(outcome.examples_run, "example"),
+        counted(outcome.ops_with_examples, "op"),
+    )
+    say(f"Ran {examples} of {ops}.")
+    return outcome.findings

@@ -1,0 +1,106 @@
+"""An op's kernels in the words of docstrings and pages."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from apidefgen.model import ArgDef
+from apidefgen.model.kernels import DeviceSupport, OpKernels
+from apidefgen.targets.python.functions import PythonOp
+
+
+class DTypeChoices(NamedTuple):
+    #: The parameter or result by which a caller knows the attr.
+    name: str
+    #: Such as `float32`.
+    dtypes: tuple[str, ...]
+    #: Those that the signature allows and that this device does not run.
+    missing: tuple[str, ...]
+
+
+class DeviceRow(NamedTuple):
+    device: str
+    #: Empty when no dtype is limited, by the OpDef or by the kernels.
+    choices: tuple[DTypeChoices, ...]
+    #: False if some of those dtypes run only beside certain dtypes of another parameter.
+    runs_every_combination: bool
+
+
+class KernelDocs(NamedTuple):
+    """A page's table of devices. All of it is plain text."""
+
+    #: A noun phrase, such as `TensorFlow 2.21.0 (CPU build)`.
+    build: str
+    #: Empty if the build has no kernel for the op.
+    rows: tuple[DeviceRow, ...]
+    #: Sentences that name the build, and say what the table cannot show.
+    caveat: str
+
+
+def kernel_docs(op: PythonOp) -> KernelDocs | None:
+    """None if nothing is known about the op's kernels."""
+    kernels = op.resolved.kernels
+    if kernels is None:
+        return None
+    build = kernels.build
+    caveat = f"These are the kernels registered in {build.description}."
+    if not build.covers("GPU"):
+        caveat += " That build knows nothing of GPUs."
+    rows = tuple(
+        DeviceRow(each.device, _choices(op, kernels, each), each.runs_every_combination)
+        for each in kernels.devices
+    )
+    return KernelDocs(build.description, rows, f"{caveat} XLA may compile more.")
+
+
+def kernel_sentence(op: PythonOp) -> str:
+    """One sentence for a docstring. Empty if nothing is known about the op's kernels."""
+    kernels = op.resolved.kernels
+    if kernels is None:
+        return ""
+    if not kernels.devices:
+        build = kernels.build.description
+        return f"It has no kernel in {build}, though XLA or another build may run it."
+    devices_by_limits: dict[str, list[str]] = {}
+    for support in kernels.devices:
+        devices_by_limits.setdefault(_limits(op, kernels, support), []).append(support.device)
+    clauses = [
+        f"on {_listed(devices, 'and')}{limits}" for limits, devices in devices_by_limits.items()
+    ]
+    return f"In {kernels.build.description}, it runs {'; and '.join(clauses)}."
+
+
+def _limits(op: PythonOp, kernels: OpKernels, support: DeviceSupport) -> str:
+    """Only what the docs of the parameters do not say already."""
+    limits = [
+        f"`{_caller_name(op, attr)}` of type "
+        + _listed([f"`{dtype.name}`" for dtype in support.dtypes[attr]], "or")
+        for attr in kernels.limited_attrs(support)
+    ]
+    text = f" with {', and '.join(limits)}" if limits else ""
+    return text if support.runs_every_combination else f"{text} (not every mix of dtypes)"
+
+
+def _choices(op: PythonOp, kernels: OpKernels, support: DeviceSupport) -> tuple[DTypeChoices, ...]:
+    return tuple(
+        DTypeChoices(
+            _caller_name(op, attr),
+            tuple(dtype.name for dtype in dtypes),
+            tuple(dtype.name for dtype in kernels.allowed_dtypes(attr) if dtype not in dtypes),
+        )
+        for attr, dtypes in support.dtypes.items()
+    )
+
+
+def _caller_name(op: PythonOp, attr_name: str) -> str:
+    """The first parameter that gives the attr its value."""
+    for parameter in op.signature.parameters:
+        definition = parameter.definition
+        gives = definition.attr_names if isinstance(definition, ArgDef) else (definition.name,)
+        if attr_name in gives:
+            return parameter.name
+    return attr_name
+
+
+def _listed(words: Sequence[str], conjunction: str) -> str:
+    *others, last = words
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
