@@ -181,7 +181,34 @@ UNCLOSED_FENCE = _rule(
     "unclosed-fence", "warning", "An unclosed code fence turns the rest of the text into code."
 )
 UNCLOSED_FORMULA = _rule("unclosed-formula", "warning", "An unclosed formula shows as raw TeX.")
-MALFORMED_LINK = _rule("malformed-link", "warning", "A malformed link shows as raw Markdown.")
+MALFORMED_LINK = _rule(
+    "malformed-link", "warning", "A malformed link shows as raw Markdown in most readers."
+)
+RELATIVE_LINK = _rule(
+    "relative-link", "warning", "A relative link leads nowhere from a docstring or a page."
+)
+STRAY_BACKTICK = _rule(
+    "stray-backtick", "warning", "A backtick without its partner swaps code and prose after it."
+)
+LOST_BACKSLASH = _rule(
+    "lost-backslash",
+    "warning",
+    "In a quoted string, the start of a TeX macro such as `\\frac` is read as a control character.",
+)
+INVALID_FORMULA = _rule(
+    "invalid-formula", "warning", "TeX with an unknown macro or an open brace shows as its source."
+)
+LONG_SUMMARY = _rule(
+    "long-summary", "warning", "Indexes, search and editors have room for one short sentence."
+)
+CIRCULAR_ADVICE = _rule(
+    "circular-advice", "warning", "Advice to use a name that is itself deprecated helps nobody."
+)
+PYTHON_IN_SHARED_LAYER = _rule(
+    "python-in-shared-layer",
+    "note",
+    "Every language shows the first layer's docs, so a Python example belongs in a later one.",
+)
 
 # Libraries
 NO_KERNEL = _rule(

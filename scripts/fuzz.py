@@ -11,7 +11,7 @@ with atheris.instrument_imports(include=["apidefgen", "markdown_it", "latex2math
     from apidefgen.config.settings import Settings
     from apidefgen.diagnostics import Diagnostics
     from apidefgen.lint import lint
-    from apidefgen.lint.markup import markup_faults
+    from apidefgen.markup.faults import markup_faults
     from apidefgen.markup.renderer import Context, render_block, render_inline
     from apidefgen.project.loading import load_project
     from apidefgen.project.products import package_files

@@ -5,7 +5,17 @@ Commands import what they need when they run, so that `--help` and completion an
 
 import click
 
-from apidefgen.cli import authoring, doctest, generate, hooks, inspection, libraries, lint, review
+from apidefgen.cli import (
+    authoring,
+    doctest,
+    generate,
+    hooks,
+    inspection,
+    libraries,
+    lint,
+    review,
+    serve,
+)
 from apidefgen.cli.console import MainGroup
 
 
@@ -21,7 +31,7 @@ def main() -> None:
 
 for command in (
     generate.generate,
-    generate.serve,
+    serve.serve,
     inspection.resolve,
     inspection.explain,
     inspection.schema,

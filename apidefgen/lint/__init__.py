@@ -40,4 +40,6 @@ def _check_op(op: PythonOp, api: PythonApi) -> Sequence[Diagnostic]:
     deprecation.check(op, found)
     docs.check(op, found)
     kernels.check_op(op.resolved, found)
+    if len(api.layers) > 1:
+        docs.check_shared_layer(op, found)
     return found

@@ -1,35 +1,52 @@
-"""Rules about summaries and descriptions."""
+"""Rules about summaries, descriptions and deprecation messages, as their readers get them."""
 
+import re
 from collections.abc import Iterator
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics
-from apidefgen.lint.markup import markup_faults
+from apidefgen.diagnostics import Diagnostics, Edit, Fix, quoted
+from apidefgen.markup.faults import ESCAPE_LETTERS, markup_faults
+from apidefgen.markup.repair import Fault
 from apidefgen.model import Assignment, Field
 from apidefgen.source import Place
 from apidefgen.targets.python import PythonOp
+from apidefgen.targets.python.docs import MAX_SUMMARY
 
-#: More than a field's name and a heredoc's opening take.
-_MAX_OPENING = 200
+_RECOMMENDATION = re.compile(
+    r"(?<!not )(?<!n't )(?<!never )\b(?:use|call|prefer|try|by|with|to|of) +`?([\w.>]*\w)",
+    re.IGNORECASE,
+)
+_PYTHON_EXAMPLE = re.compile(r"^[ \t]*(>>> |```[ ]?py(?:thon3?|con)?$)", re.MULTILINE)
+_ESCAPES = str.maketrans({sign: f"\\{letter}" for sign, letter in ESCAPE_LETTERS.items()})
+_NEXT_OP = re.compile(r"\nop\s*:?\s*[{<]|\Z")
 
 
 def check(op: PythonOp, found: Diagnostics) -> None:
     _check_summary(op, found)
+    _check_advice(op, found)
     for text in _texts(op):
         for fault in markup_faults(text.text):
-            found.report(
-                fault.rule,
-                _place_within(text, fault.offset),
-                fault.message,
-                op=op.name,
-                subject=str(text.key),
-                suggestion=fault.suggestion,
+            _report(fault, text, op, found)
+
+
+def check_shared_layer(op: PythonOp, found: Diagnostics) -> None:
+    """Checks what the first layer says of an op, in a project where others follow it."""
+    for text in op.resolved.assignments:
+        is_shared = text.layer == 0 and text.key.field.is_docs
+        if is_shared and (example := _PYTHON_EXAMPLE.search(text.text)):
+            fault = Fault(
+                rules.PYTHON_IN_SHARED_LAYER,
+                *example.span(1),
+                "this Python example is in the layer that all languages share",
+                "move it to a description_suffix in the layer for Python",
             )
+            _report(fault, text, op, found)
 
 
 def _check_summary(op: PythonOp, found: Diagnostics) -> None:
     summary = op.resolved.final(Field.SUMMARY)
-    if "\n" in summary.text.strip():
+    text = summary.text.strip()
+    if "\n" in text:
         found.report(
             rules.MULTILINE_SUMMARY,
             summary.place,
@@ -37,7 +54,15 @@ def _check_summary(op: PythonOp, found: Diagnostics) -> None:
             op=op.name,
             suggestion="keep one sentence on one line, and move the rest to the description",
         )
-    elif not summary.text.strip() and op.names and not op.is_hidden:
+    elif len(text) > MAX_SUMMARY:
+        found.report(
+            rules.LONG_SUMMARY,
+            summary.place,
+            f"the summary of {op.name} has {len(text):,} characters",
+            op=op.name,
+            suggestion=f"keep it within {MAX_SUMMARY}, and move the rest to the description",
+        )
+    elif not text and op.names and not op.is_hidden:
         api_defs = op.resolved.api_defs
         found.report(
             rules.MISSING_SUMMARY,
@@ -48,11 +73,34 @@ def _check_summary(op: PythonOp, found: Diagnostics) -> None:
         )
 
 
+def _check_advice(op: PythonOp, found: Diagnostics) -> None:
+    """A message deprecates all of an op's names, so it cannot recommend one of them."""
+    if not op.deprecation:
+        return
+    python_names = [str(name) for name in op.names]
+    own_names = {op.name, *python_names, *(endpoint.name for endpoint in op.resolved.endpoints)}
+    own_names.update(
+        f"{root}.{name}" for root in ("tf", op.options.package) for name in python_names
+    )
+    for name in _RECOMMENDATION.findall(op.deprecation):
+        is_a_word = name.isalpha() and name.islower() and f"{name} instead" not in op.deprecation
+        if name in own_names and not (is_a_word and f"`{name}`" not in op.deprecation):
+            found.report(
+                rules.CIRCULAR_ADVICE,
+                op.resolved.final(Field.DEPRECATION_MESSAGE).place,
+                f"the advice is to use {quoted(name)}, which this very message deprecates",
+                op=op.name,
+                suggestion="to retire one name only, drop the message and give that endpoint "
+                "'deprecated: true'",
+            )
+            return
+
+
 def _texts(op: PythonOp) -> Iterator[Assignment]:
     """What every layer writes, and what stands of the OpDef's own docs."""
     resolved = op.resolved
     for assignment in resolved.assignments:
-        if assignment.key.field.is_docs:
+        if assignment.key.field.is_docs or assignment.key.field is Field.DEPRECATION_MESSAGE:
             yield assignment
     finals = [resolved.final(Field.SUMMARY), resolved.final(Field.DESCRIPTION)]
     finals += [
@@ -63,8 +111,44 @@ def _texts(op: PythonOp) -> Iterator[Assignment]:
     yield from (final for final in finals if final.layer is None and final.value)
 
 
-def _place_within(text: Assignment, offset: int) -> Place:
-    """The very character where the file has the text verbatim, and otherwise its field."""
-    source, start, _ = text.place
-    verbatim = (source.text or "").find(text.text, start, start + _MAX_OPENING + len(text.text))
-    return text.place if verbatim < 0 else Place(source, verbatim + offset)
+def _report(fault: Fault, text: Assignment, op: PythonOp, found: Diagnostics) -> None:
+    place = _place_of(fault, text)
+    found.report(
+        fault.rule,
+        place or text.place,
+        fault.message,
+        op=op.name,
+        subject=str(text.key),
+        suggestion=fault.suggestion,
+        fix=_fix(fault, place) if place and text.layer is not None else None,
+    )
+
+
+def _place_of(fault: Fault, text: Assignment) -> Place | None:
+    """The faulty part's range in the file, if it can be told."""
+    source, start, length = text.place
+    file = source.text or ""
+    end = start + length
+    if text.layer is None and (next_op := _NEXT_OP.search(file, start)):
+        end = next_op.start()  # An OpDef keeps the place of its name only.
+    verbatim = file.find(text.text, start, end)
+    if verbatim >= 0:
+        return Place(source, verbatim + fault.start, fault.end - fault.start)
+    # A quoted string has escapes, which shift all that follows them. So count occurrences.
+    part = text.text[fault.start : fault.end]
+    written = re.escape(part.translate(_ESCAPES))
+    in_file = list(re.compile(rf"(?<!\\){written}").finditer(file, start, end))
+    if not part or len(in_file) != text.text.count(part):
+        return None
+    match = in_file[min(text.text.count(part, 0, fault.start), len(in_file) - 1)]
+    return Place(source, match.start(), len(match[0]))
+
+
+def _fix(fault: Fault, place: Place) -> Fix | None:
+    """The fault's mend, spelt for the file. It changes the docs, so it never counts as safe."""
+    written = (place.source.text or "")[place.offset : place.end.offset]
+    if fault.rule is rules.LOST_BACKSLASH and written == fault.replacement:
+        return Fix("Double the backslash", (Edit(place, f"\\{written}"),), is_safe=False)
+    if fault.rule is rules.MALFORMED_LINK and fault.replacement and "\\" not in written:
+        return Fix("Mend the link", (Edit(place, fault.replacement),), is_safe=False)
+    return None

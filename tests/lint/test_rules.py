@@ -1,6 +1,5 @@
 import pytest
 
-from apidefgen.lint.markup import markup_faults
 from apidefgen.rules import RULES
 from tests.support import ROOT, SUB, api_def, op
 
@@ -62,6 +61,13 @@ CASES = [
     ("unclosed-fence", layer("description: <<END\nText\n\n```python\nx\nEND"), 6),
     ("unclosed-formula", layer('in_arg { name: "x" description: "So $$x" }'), 3),
     ("malformed-link", layer('description_suffix: "(text)[https://example.org]"'), 3),
+    ("relative-link", layer('description: "[The guide](../guide.md)"'), 3),
+    ("stray-backtick", layer('description: "Like `x."'), 3),
+    ("lost-backslash", layer(r'description: "$\beta$"'), 3),
+    ("invalid-formula", layer('description: "$x^{2$"'), 3),
+    ("long-summary", layer(f'summary: "{"Very " * 50}long."'), 3),
+    ("circular-advice", layer('deprecation_message: "Use A instead."'), 3),
+    ("python-in-shared-layer", {"layer0/a.pbtxt": api_def("A", 'description: ">>> 1"')}, 3),
 ]
 
 
@@ -108,29 +114,6 @@ def test_what_only_looks_wrong(workspace, files):
     for name, content in files.items():
         workspace.write(name, content)
     assert workspace.findings("lint") == []
-
-
-@pytest.mark.parametrize(
-    ("text", "rules"),
-    [
-        ("```\n$$ \\\\(\n```", []),
-        ("* ```\n  code\n  ```", []),
-        ("```one line```", []),
-        ("````\n```\n````", []),
-        ("`$$` and `\\\\(`, at $5", []),
-        (">>> print('$$')\n$$ $$", []),
-        ("\\\\(a\\\\) $$b$$ \\\\[c\\\\] \\[not math", []),
-        ('[a](https://example.org/a_(b)) [b](https://example.org "title")', []),
-        ("[https://example.org](https://example.org)", []),
-        ("~~~\n```", ["unclosed-fence"]),
-        ("\\\\(a and \\\\(b\\\\)", ["unclosed-formula"]),
-        ("[text]\n(https://example.org)", ["malformed-link"]),
-        ("[https://example.org](text)", ["malformed-link"]),
-        ("[text](https://example.org and more", ["malformed-link"]),
-    ],
-)
-def test_markup(text, rules):
-    assert [fault.rule.id for fault in markup_faults(text)] == rules
 
 
 def test_the_example_is_clean_and_formatted(workspace):
