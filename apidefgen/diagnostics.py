@@ -87,16 +87,21 @@ def in_file_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     return sorted(diagnostics, key=lambda found: (found.place.path, found.place.offset))
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """Suggests the nearest choice, or lists the choices if they are few and none is near."""
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that the word is most likely a misspelling of, if any is near."""
     from rapidfuzz import fuzz, process  # Only runs with a mistake pay for the import.
 
-    names = list(choices)
-    nearest = process.extractOne(
-        word[:200], names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70
+    found = process.extractOne(
+        word[:200], list(choices), scorer=fuzz.ratio, processor=str.lower, score_cutoff=70
     )
-    if nearest:
-        return f"did you mean '{nearest[0]}'?"
+    return found[0] if found else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Suggests the nearest choice, or lists the choices if they are few and none is near."""
+    names = list(choices)
+    if name := nearest(word, names):
+        return f"did you mean '{name}'?"
     return f"choose from {', '.join(names)}" if 0 < len(names) <= 15 else ""
 
 
