@@ -65,6 +65,12 @@ INVALID_CONFIG = _rule(
 INVALID_TEMPLATE = _rule(
     "invalid-template", "error", "An overriding template does not compile or render.", fixed=True
 )
+INVALID_MODULE = _rule(
+    "invalid-module",
+    "error",
+    "A module in `stubs.modules` is not valid Python, or takes a name that the package has.",
+    fixed=True,
+)
 NEWER_SCHEMA = _rule(
     "newer-schema",
     "warning",

@@ -98,7 +98,11 @@ package_option = click.option(
     "--package", metavar="NAME", callback=_check_package, help="The package's name."
 )
 library_option = click.option(
-    "--library", "libraries", type=FILE, multiple=True, help="A compiled op library. Repeats."
+    "--library",
+    "libraries",
+    type=ANY_PATH,
+    multiple=True,
+    help="A compiled op library, or a folder or glob of them. Repeats.",
 )
 python_option = click.option(
     "--python", metavar="PATH", help="The Python whose TensorFlow to use. By default, this one."
@@ -155,9 +159,10 @@ def apply_flags(settings: Settings, flags: ProjectFlags) -> Settings:
 
 def settings_from(flags: ProjectFlags) -> Settings:
     """The config's settings, with the flags applied."""
-    from apidefgen.project.loading import read_settings
+    from apidefgen.project.loading import read_settings, with_library_files
 
-    return apply_flags(read_settings(flags.get("config") or find_config()), flags)
+    settings = apply_flags(read_settings(flags.get("config") or find_config()), flags)
+    return with_library_files(settings) if flags.get("libraries") else settings
 
 
 def load_valid_project(settings: Settings) -> Project:

@@ -124,7 +124,9 @@ class Settings:
         (),
     )
     layers: tuple[Path, ...] = key("ApiDef files or folders, applied in order.", ())
-    libraries: tuple[Path, ...] = key("Op libraries that the package loads at its first call.", ())
+    libraries: tuple[Path, ...] = key(
+        "Op libraries, or folders or globs of them, that the package loads at its first call.", ()
+    )
     kernels: Path | None = key("The ops' kernels, as `extract --kernels` records them.", None)
     models: tuple[Path, ...] = key("Models, or folders of them, that review checks.", ())
     package: Annotated[str, checks.package_name] = key(

@@ -10,6 +10,7 @@ from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK, Files
 from apidefgen.load.inputs import Inputs
+from apidefgen.load.libraries import expand_libraries
 from apidefgen.load.loader import load_inputs
 from apidefgen.resolve import ResolvedApi, resolve
 from apidefgen.rules import Severity
@@ -99,7 +100,12 @@ def read_settings(config_file: Path | None, files: Files = DISK) -> Settings:
     source = decode(str(config_file), content, diagnostics)
     if source is None:
         raise InputError(diagnostics)
-    return read_config(source)
+    return with_library_files(read_config(source))
+
+
+def with_library_files(settings: Settings) -> Settings:
+    """The settings with the folders and globs among `libraries` replaced by their files."""
+    return replace(settings, libraries=expand_libraries(settings.libraries))
 
 
 def require_ops(settings: Settings) -> None:
