@@ -13,9 +13,32 @@ from apidefgen.errors import ApiDefGenError, RunError
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.project.products import package_files
 from apidefgen.resolve.export import serialize
+from apidefgen.targets.neutral import (
+    Model,
+    ModelArg,
+    ModelAttr,
+    ModelDeprecation,
+    ModelEndpoint,
+    ModelOp,
+    build_model,
+)
 from apidefgen.targets.python.docs import op_docs
 
-__all__ = ["Api", "ApiDefGenError", "InputError", "Op", "RunError", "load_api", "load_config"]
+__all__ = [
+    "Api",
+    "ApiDefGenError",
+    "InputError",
+    "Model",
+    "ModelArg",
+    "ModelAttr",
+    "ModelDeprecation",
+    "ModelEndpoint",
+    "ModelOp",
+    "Op",
+    "RunError",
+    "load_api",
+    "load_config",
+]
 
 _Path = str | os.PathLike[str]
 
@@ -70,6 +93,10 @@ class Api:
     def resolve(self, format: Literal["pbtxt", "json", "binary"] = "pbtxt") -> bytes:
         """The merged `ApiDefs` message, as `apidefgen resolve` prints it."""
         return serialize((op.resolved for op in self._project.python.ops.values()), format)
+
+    def model(self) -> Model:
+        """All that a generator needs, as `apidefgen resolve --format model` prints it."""
+        return build_model(op.resolved for op in self._project.python.ops.values())
 
     def render_stubs(self) -> dict[str, bytes]:
         """The package's files by relative path. Raises InputError if Python names collide."""

@@ -63,7 +63,10 @@ INVALID_CONFIG = _rule(
     "invalid-config", "error", "The config has an unknown key or a wrong value.", fixed=True
 )
 INVALID_TEMPLATE = _rule(
-    "invalid-template", "error", "An overriding template does not compile or render.", fixed=True
+    "invalid-template",
+    "error",
+    "A template does not compile or render, or its path is refused.",
+    fixed=True,
 )
 INVALID_MODULE = _rule(
     "invalid-module",
@@ -122,7 +125,7 @@ INVALID_SILENCE = _rule(
 UNKNOWN_ARG = _rule(
     "unknown-arg", "error", "Args and attrs are matched by their name in the OpDef."
 )
-INVALID_NAME = _rule("invalid-name", "error", "Names become Python identifiers and file paths.")
+INVALID_NAME = _rule("invalid-name", "error", "Names become identifiers and file paths.")
 INVALID_DEFAULT = _rule(
     "invalid-default",
     "error",
@@ -132,7 +135,9 @@ INVALID_ARG_ORDER = _rule(
     "invalid-arg-order", "error", "`arg_order` must list each of the op's inputs once."
 )
 ENDPOINT_COLLISION = _rule(
-    "endpoint-collision", "error", "One Python name can hold only one function or module."
+    "endpoint-collision",
+    "error",
+    "In any language, one name can hold only one function or namespace.",
 )
 PARAMETER_COLLISION = _rule(
     "parameter-collision", "error", "Two parameters, or two results, cannot share a name."

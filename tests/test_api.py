@@ -8,7 +8,9 @@ from tests.support import SUB, api_def, read_tree
 
 def test_it_is_small_and_explicit():
     assert sorted(name for name in apidefgen.__all__ if getattr(apidefgen, name)) == [
-        *("Api", "ApiDefGenError", "InputError", "Op", "RunError", "load_api", "load_config")
+        *("Api", "ApiDefGenError", "InputError", "Model", "ModelArg", "ModelAttr"),
+        *("ModelDeprecation", "ModelEndpoint", "ModelOp", "Op", "RunError"),
+        *("load_api", "load_config"),
     ]
 
 

@@ -15,6 +15,7 @@ from apidefgen.cli import (
     lint,
     review,
     serve,
+    targets,
 )
 from apidefgen.cli.console import MainGroup
 
@@ -29,6 +30,8 @@ def main() -> None:
     """
 
 
+generate.generate.add_command(targets.target)
+generate.generate.add_command(targets.cpp)
 for command in (
     generate.generate,
     serve.serve,

@@ -152,6 +152,7 @@ def apply_flags(settings: Settings, flags: ProjectFlags) -> Settings:
         settings = replace(
             settings, layers=(), libraries=(), kernels=None, releases=(), targets={}, stubs=stubs
         )
+        settings = replace(settings, products=settings.products or Settings.products)
     return with_given(
         settings, **{name: value for name, value in flags.items() if name != "config"}
     )

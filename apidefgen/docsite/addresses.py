@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from zlib import crc32
 
+from apidefgen.targets.naming import snake_case
 from apidefgen.targets.python import PythonOp
-from apidefgen.targets.python.names import snake_case
 
 ALL_OPS = "ops"
 DEPRECATED = "deprecated"

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeAlias
 
 from apidefgen.diagnostics import did_you_mean, quoted
 from apidefgen.errors import RunError
 from apidefgen.load.inputs import Layer
 from apidefgen.model import Visibility
 from apidefgen.resolve import ResolvedOp
-from apidefgen.source import Place
+from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.signature import Signature, build_signature
 
 # A word that could be an op's name, perhaps in backticks, and is not part of a dotted name.
@@ -32,27 +33,7 @@ class ApiOptions:
     keyword_aliases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class PythonName:
-    """One function in the package."""
-
-    path: tuple[str, ...]
-    place: Place
-    #: Whether this endpoint is deprecated in its own right, and not just through its op.
-    is_deprecated: bool = False
-    #: The first API version that leaves it out, or 0.
-    removed_in: int = 0
-
-    @property
-    def module(self) -> tuple[str, ...]:
-        return self.path[:-1]
-
-    @property
-    def function(self) -> str:
-        return self.path[-1]
-
-    def __str__(self) -> str:
-        return ".".join(self.path)
+PythonName: TypeAlias = FunctionName
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,12 @@
 """How graph names are spelt in Python."""
 
 import keyword
-import re
 from collections.abc import Mapping
+
+from apidefgen.targets.naming import apply_prefixes, snake_case
 
 HIDDEN_MODULE = "_internal"
 RAW_MODULE = "raw_ops"
-
-# Before a capital that follows or precedes a lower-case letter.
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^>])(?=[A-Z][a-z])")
-
-
-def snake_case(name: str) -> str:
-    return _WORD_START.sub("_", name).replace(">", "_").lower()
 
 
 def identifier(name: str) -> str:
@@ -33,10 +27,7 @@ def graph_identifier(op_name: str) -> str:
 
 def endpoint_path(endpoint: str, prefixes: Mapping[str, str]) -> tuple[str, ...]:
     """The modules and function of an endpoint. `prefixes` maps the `IO` of `IO>Read` to modules."""
-    if ">" in endpoint:
-        prefix = max((p for p in prefixes if endpoint.startswith(f"{p}>")), key=len, default=None)
-        if prefix is not None:
-            endpoint = f"{prefixes[prefix]}.{endpoint[len(prefix) + 1 :]}".removeprefix(".")
+    endpoint = apply_prefixes(endpoint, prefixes)
     return tuple(identifier(snake_case(part)) for part in endpoint.split("."))
 
 
