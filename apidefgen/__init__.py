@@ -18,8 +18,10 @@ if TYPE_CHECKING:
         ModelOp,
         Op,
         RunError,
+        Usage,
         load_api,
         load_config,
+        model_usage,
     )
 
 __all__ = [
@@ -34,8 +36,10 @@ __all__ = [
     "ModelOp",
     "Op",
     "RunError",
+    "Usage",
     "load_api",
     "load_config",
+    "model_usage",
 ]
 
 

@@ -10,6 +10,7 @@ from apidefgen.config.checks import package_name
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import InputError, in_file_order
 from apidefgen.errors import ApiDefGenError, RunError
+from apidefgen.model import GRAPH_VERSION
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.project.products import package_files
 from apidefgen.resolve.export import serialize
@@ -23,6 +24,7 @@ from apidefgen.targets.neutral import (
     build_model,
 )
 from apidefgen.targets.python.docs import op_docs
+from apidefgen.usage.results import Usage
 
 __all__ = [
     "Api",
@@ -36,8 +38,10 @@ __all__ = [
     "ModelOp",
     "Op",
     "RunError",
+    "Usage",
     "load_api",
     "load_config",
+    "model_usage",
 ]
 
 _Path = str | os.PathLike[str]
@@ -122,6 +126,30 @@ def load_api(
 def load_config(path: _Path) -> Api:
     """Loads what an `apidefgen.yaml` names. Raises InputError or RunError."""
     return Api(read_settings(Path(path)))
+
+
+def model_usage(
+    models: _Path | Iterable[_Path],
+    api: Api | None = None,
+    *,
+    read_as: str | None = None,
+    shapes: bool = False,
+    strict: bool = False,
+    graph_version: int = GRAPH_VERSION,
+) -> Usage:
+    """Lists the ops of the models in some files or folders, and checks them against `api`.
+
+    A file that cannot be read is a finding. Raises RunError for a path that does not exist.
+    """
+    from apidefgen.graphs.formats import Format
+    from apidefgen.usage.report import UsageOptions, build_report
+    from apidefgen.usage.summary import KnownOps
+
+    project = api._project if api else None
+    known = KnownOps.of(project.unselected_python, project.settings.ops) if project else None
+    format = None if read_as is None else Format.named(read_as)
+    options = UsageOptions(format, shapes, strict, graph_version)
+    return build_report(_paths(models), known, options).as_plain_data()
 
 
 def _paths(given: _Path | Iterable[_Path]) -> tuple[Path, ...]:

@@ -9,8 +9,8 @@ from tests.support import SUB, api_def, read_tree
 def test_it_is_small_and_explicit():
     assert sorted(name for name in apidefgen.__all__ if getattr(apidefgen, name)) == [
         *("Api", "ApiDefGenError", "InputError", "Model", "ModelArg", "ModelAttr"),
-        *("ModelDeprecation", "ModelEndpoint", "ModelOp", "Op", "RunError"),
-        *("load_api", "load_config"),
+        *("ModelDeprecation", "ModelEndpoint", "ModelOp", "Op", "RunError", "Usage"),
+        *("load_api", "load_config", "model_usage"),
     ]
 
 

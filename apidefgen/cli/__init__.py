@@ -16,6 +16,7 @@ from apidefgen.cli import (
     review,
     serve,
     targets,
+    usage,
 )
 from apidefgen.cli.console import MainGroup
 
@@ -39,6 +40,7 @@ for command in (
     inspection.explain,
     inspection.schema,
     review.review,
+    usage.usage,
     lint.lint,
     doctest.doctest,
     authoring.fmt,

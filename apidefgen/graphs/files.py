@@ -75,7 +75,7 @@ def _read_text(
     path: str, content: bytes, format: Format | None, diagnostics: Diagnostics, progress: Progress
 ) -> tuple[Format, Any]:
     errors = Diagnostics()
-    source = decode(path, content, errors)
+    source = decode(path, content, errors, max_bytes=MAX_FILE_BYTES)
     if source is None or source.text is None:
         raise InputError(errors)
     if format is None:

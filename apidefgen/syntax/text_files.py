@@ -14,10 +14,12 @@ LFS_POINTER = b"version https://git-lfs."
 _CONFLICT_MARKER = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 
 
-def check_is_usable(path: str, content: bytes, diagnostics: Diagnostics) -> bool:
+def check_is_usable(
+    path: str, content: bytes, diagnostics: Diagnostics, max_bytes: int = MAX_FILE_BYTES
+) -> bool:
     """Reports a file, text or binary, that is too large or is only a pointer to its content."""
-    if len(content) > MAX_FILE_BYTES:
-        message = f"this file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB"
+    if len(content) > max_bytes:
+        message = f"this file is larger than the limit of {max_bytes // 2**20} MiB"
         suggestion = ""
     elif content.startswith(LFS_POINTER):
         message, suggestion = "this file is a Git LFS pointer", "fetch it with 'git lfs pull'"
@@ -27,9 +29,11 @@ def check_is_usable(path: str, content: bytes, diagnostics: Diagnostics) -> bool
     return False
 
 
-def decode(path: str, content: bytes, diagnostics: Diagnostics) -> Source | None:
+def decode(
+    path: str, content: bytes, diagnostics: Diagnostics, *, max_bytes: int = MAX_FILE_BYTES
+) -> Source | None:
     """The file's text. None, with a finding, if it has none that we can read."""
-    if not check_is_usable(path, content, diagnostics):
+    if not check_is_usable(path, content, diagnostics, max_bytes):
         return None
 
     def refuse(place: Place, message: str, suggestion: str = "save it as UTF-8") -> None:
