@@ -111,7 +111,8 @@ class MkDocsSite:
                 )
         if _NO_JEKYLL not in taken:
             # Without it, GitHub Pages leaves out folders such as `python/_internal`.
-            files.append(File.generated(config, _NO_JEKYLL, content=b""))
+            included = InclusionLevel.INCLUDED  # By default, MkDocs leaves out such names.
+            files.append(File.generated(config, _NO_JEKYLL, content=b"", inclusion=included))
 
     def _make_files(self, config: MkDocsConfig) -> None:
         def add(name: str, **content: Any) -> File:

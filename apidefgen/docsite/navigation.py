@@ -9,7 +9,7 @@ from apidefgen.docsite.views import Link
 from apidefgen.targets.python import PythonOp
 
 #: A larger namespace is cut down, or the site's size would grow with the square of it.
-_MAX_WHOLE = 100
+_MAX_WHOLE = 200
 _NEIGHBOURS_EACH_WAY = 12
 
 

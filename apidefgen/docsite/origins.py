@@ -33,6 +33,7 @@ _VISIBILITIES = {
     Visibility.SKIP: "left out",
 }
 _END_OF_OPENING = re.compile(r"(?<=[a-z`)][.!?])\s|(?<=:)\n|\n(?=\s*(?:\n|```|>>> |\$\$|[-*] ))")
+_NAME_IN_BACKTICKS = re.compile(r"`(\w+)`")
 _MAX_EXCERPT = 300
 
 
@@ -88,7 +89,7 @@ class Origins:
             )
             return with_code_spans(", ".join(items))
         if isinstance(value, str) and field is not Field.RENAME_TO:
-            return _excerpt(value)
+            return _excerpt(_with_python_names(value, python_names))
         return Markup("<code>{}</code>").format(value if isinstance(value, str) else step.value)
 
     def _endpoint(self, endpoint: Endpoint) -> str:
@@ -113,6 +114,14 @@ def _title(key: FieldKey, op: PythonOp, python_names: dict[Member, str]) -> Mark
     elif key.field is Field.ENDPOINT and op.is_hidden:
         title = f"{title}, were it not hidden"
     return Markup(with_code_spans(title))
+
+
+def _with_python_names(text: str, python_names: dict[Member, str]) -> str:
+    if "`" not in text:
+        return text
+    # An output may share an input's name, and then the input is meant.
+    renames = {member.name: name for member, name in reversed(python_names.items())}
+    return _NAME_IN_BACKTICKS.sub(lambda name: f"`{renames.get(name[1], name[1])}`", text)
 
 
 def _excerpt(text: str) -> str:

@@ -62,6 +62,8 @@ def extract_entries(
             else:
                 kept += _assign(entries, members, texts, is_in_order=False)
         position = end
+        if kept[-1:] == [""] and lines[position : position + 1] == [""] and lines[position - 1]:
+            position += 1  # What was taken out had a blank line on each side.
     return (tidy("\n".join(kept)) if kept != lines else description), texts
 
 

@@ -36,6 +36,10 @@ class Page(HTMLParser):
         self.prose += " " if self._verbatim_depth else data
 
 
+def words(path):
+    return " ".join(Page.at(path).text.split())
+
+
 def read_site(folder):
     return {path.resolve(): Page.at(path) for path in Path(folder).rglob("*.html")}
 

@@ -1,8 +1,12 @@
+import re
+from html import unescape
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apidefgen.markup.renderer import Context, render_block
+from apidefgen.markup.parser import parse_blocks, parse_inline
+from apidefgen.markup.renderer import Context, render_block, render_inline, render_tokens
 from tests.docsite.pages import Page
 
 
@@ -40,6 +44,9 @@ def test_every_spelling_of_math(text):
         "a*b*c and x**2 + y**2",
         "[i]: the index",
         "if a<b and c>d",
+        "Calls ops._make([1], types.float_) from __init__().",
+        "Gives branches[0](self.x), or [a, b](c).",
+        "An open \\\\( stays",
         "| a |\n|---|\n| |x| is absolute |",
     ],
 )
@@ -64,10 +71,65 @@ def test_no_character_is_lost(text):
         ("(See https://example.org/a_(b)?c&d.)", 'href="https://example.org/a_(b)?c&amp;d">'),
         (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", "</mtr><mtr>"),
         ("| a |\n|---|\n| b |", "<td>b</td>"),
+        ("See [the *guide*](../guide/rows.md).", "<p>See the <em>guide</em>.</p>"),
+        ('One of:\n  "A": first\n  "B": second', 'first<br>\n"B": second'),
+        ("`begin, `end` and `strides`", "`begin, <code>end</code> and <code>strides</code>"),
+        (r"$\nosuch{x}$", r"<code>\nosuch{x}</code>"),
     ],
 )
 def test_the_dialect(text, html):
     assert html in render(text)
+
+
+@pytest.mark.parametrize(
+    ("tex", "signs"),
+    [
+        ("$ x < 0 $", ["<"]),
+        ("$ x >= 0 $", ["≥"]),
+        ("$$ms <- rho$$", ["←"]),
+        ("$$a += b$$", ["+="]),
+        ("$$a -= b$$", ["\N{MINUS SIGN}="]),
+        ("$x<-1$", ["<", "\N{MINUS SIGN}"]),
+        ("$$max{a, b}$$", ["max", "{", ",", "}"]),
+    ],
+)
+def test_a_programmers_operator_is_one_sign(tex, signs):
+    assert [unescape(sign) for sign in re.findall("<mo[^>]*>([^<]*)", render(tex))] == signs
+
+
+@pytest.mark.parametrize(
+    ("text", "blocks"),
+    [
+        ("a = a * m + g\nv -= lr * a", ["a = a * m + g\nv -= lr * a"]),
+        ("As follows:\nm_t <- b * m_{t-1} +\n    g\nThen stop.", ["m_t <- b * m_{t-1} +\n    g"]),
+        ("If the inputs are\n    x = [[1]\n         [2]]", ["x = [[1]\n     [2]]"]),
+        ("  E.g.\n      v = ops._make(t.float_)", ["v = ops._make(t.float_)"]),
+        ("* In the order of:\n      [batch, height].", ["[batch, height]."]),
+        ("It is returned if\nmerge = False.", []),
+        ("N = 2, and the output\nwill be empty.", []),
+        ("Set use_nesterov = True for it.", []),
+        ("[batch, 4]", []),
+        ("[min, max] are scalars.", []),
+        ("Computes `this:\nx = 1\n` and stops.", []),
+    ],
+)
+def test_code_without_a_fence_keeps_its_lines(text, blocks):
+    html = render(text)
+    assert [
+        unescape(code) for code in re.findall("(?s)<pre[^>]*><code>(.*?)</code>", html)
+    ] == blocks
+    assert re.sub(r"[`*\s]", "", Page(html).text) == re.sub(r"[`*\s]", "", text)
+
+
+WORDS = [*"ab AB 1 1-D x_y é f(x) `a` `MatMul` `` ://".split(), *"_*`:.()-=<&[]\\$'"]  # noqa: SIM905
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from([*WORDS, " ", " ", "\n"]), max_size=7).map("".join))
+def test_the_shortcut_for_plain_text_agrees_with_the_parser(text):
+    for whole in (text, f"A{text}", f"A b.\n{text} c"):
+        assert render_block(whole, Context()) == render_tokens(parse_blocks(whole), Context())
+        assert render_inline(whole, Context()) == render_tokens(parse_inline(whole), Context())
 
 
 PIECES = [

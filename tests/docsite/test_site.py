@@ -1,10 +1,14 @@
+import re
 import sys
 from pathlib import Path
 
 import pytest
 import sphobjinv
 
-from tests.docsite.pages import Page, broken_links, read_site
+from apidefgen.docsite.standalone import Site
+from apidefgen.project.loading import load_project, read_settings
+from apidefgen.templating import Templates
+from tests.docsite.pages import Page, broken_links, read_site, words
 from tests.strategies import MIXED
 from tests.support import ROOT, SUB, api_def, op, quote, read_tree, run_process
 
@@ -18,10 +22,6 @@ LAYER = api_def(
     'description: "Unlike `Sub`."',
 ) + api_def("Sub", "visibility: HIDDEN")
 SITE = Path("build/site")
-
-
-def words(path):
-    return " ".join(Page.at(path).text.split())
 
 
 def test_an_ops_page(workspace):
@@ -83,31 +83,87 @@ def test_the_same_bytes_from_any_folder(workspace):
     assert read_tree("one/build") == read_tree("two/deeper/build")
 
 
-def mkdocs(*arguments, code=0):
-    return run_process(sys.executable, "-m", "mkdocs", "build", "--strict", *arguments, code=code)
+def test_ops_whose_names_are_spelt_alike_each_get_a_page(workspace):
+    names = ["Shop>Scale", "ShopScale", "ShopSCALE"]
+    layer = "".join(api_def(name, f'endpoint {{ name: "at{n}" }}') for n, name in enumerate(names))
+    workspace.project("".join(map(op, names[:2])), layer).run("generate", "docs")
+    assert "ShopScale ·" in words(SITE / "ops/shop_scale/index.html")
+    assert "Shop>Scale ·" in words(SITE / "ops/shop-scale/index.html")
+    workspace.project("".join(map(op, names)), layer).run("generate", "docs")
+    targets = {Page.at(SITE / f"python/at{n}/index.html").links[0] for n in range(3)}
+    assert len(targets) == 3
+    assert broken_links(read_site(SITE)) == []
 
 
-def test_the_manual_builds_strictly_with_the_examples_reference(tmp_path):
-    mkdocs("-f", ROOT / "site/mkdocs.yml", "--site-dir", tmp_path)
-    assert (tmp_path / "example/ops/mat_mul/index.html").is_file()
-    assert broken_links(read_site(tmp_path)) == []
+def test_a_removed_op_says_so_and_links_to_its_replacement(workspace):
+    def retired(name, version, advice):
+        return op(name, extra=f'deprecation {{ version: {version} explanation: "{advice}" }}')
+
+    ops = retired("Gone", 13, "Use Sub") + retired("Going", 9999, "Use tf.sub") + SUB
+    workspace.project(ops).run("generate", "docs")
+    assert "Gone removed Removed Use tfops.sub." in words(SITE / "ops/gone/index.html")
+    assert "Going deprecated Deprecated Use tf.sub." in words(SITE / "ops/going/index.html")
+    assert "Gone removed" in words(SITE / "ops/index.html")
+    assert Page.at(SITE / "deprecated/index.html").links.count("../ops/sub/index.html") == 2
 
 
-@pytest.mark.parametrize("theme", ["mkdocs", "readthedocs"])
-def test_the_plugin_under_another_theme(workspace, theme):
-    workspace.project(MIXED + SUB, LAYER)
-    workspace.write("mkdocs.yml", f"site_name: Mine\ntheme: {theme}\nplugins: [search, apidefgen]")
-    workspace.write("docs/index.md", "# Mine\n\n[Mixed](ops/mixed/index.md#inputs)")
-    mkdocs()
-    assert {"ops/mixed/#inputs", "reference/"} <= set(Page.at("site/index.html").links)
-    assert "from tfops.mix import up" in words("site/ops/mixed/index.html")
-    workspace.write("docs/index.md", "[Gone](ops/gone/index.md)")
-    mkdocs(code=1)
+def test_a_wholly_deprecated_namespace_comes_last_and_says_so(workspace):
+    layer = api_def("Sub", 'endpoint { name: "z.f" } endpoint { name: "a.f" deprecated: true }')
+    workspace.project(SUB, layer).run("generate", "docs")
+    assert "tfops.z 1 function f tfops.a 1 function deprecated f" in words(SITE / "index.html")
+    assert "Every function here is deprecated" in words(SITE / "python/a/index.html")
 
 
-def test_the_plugin_reports_input_errors_without_a_traceback(workspace):
-    workspace.project(SUB, "op {").write("mkdocs.yml", "site_name: Mine\nplugins: [apidefgen]")
-    workspace.write("docs/index.md", "")
-    stderr = mkdocs(code=1).stderr
-    assert "defs.pbtxt:1:4" in stderr
-    assert "Traceback" not in stderr
+def test_a_hidden_op_says_what_that_means_and_reaches_github_pages(workspace):
+    workspace.project(MIXED + SUB, LAYER, config="stubs: {raw_ops: true}").run("generate", "docs")
+    assert "is not public API. It is also at tfops.raw_ops.Sub" in words(
+        SITE / "ops/sub/index.html"
+    )
+    assert (SITE / ".nojekyll").is_file()
+
+
+def test_keyword_only_parameters_and_former_keywords(workspace):
+    config = "stubs: {keyword_only: true, keyword_aliases: {Mixed: {factor: gain}}}"
+    workspace.project(MIXED + SUB, LAYER, config=config).run("generate", "docs")
+    text = words(SITE / "ops/mixed/index.html")
+    assert re.search(r"\*, (\w+: [^,]*, )*gain: float", text)
+    assert "gain float | None, keyword only" in text
+    assert "Its former keyword factor still works" in text
+
+
+def test_origins_are_in_plain_words_and_python_names(workspace):
+    base = api_def("Sub", r"""in_arg { name: "x" description: "Like `y`, \\\\(x^2\\\\). More." }""")
+    renames = api_def(
+        "Sub", 'in_arg { name: "x" rename_to: "a" } in_arg { name: "y" rename_to: "b" }'
+    )
+    workspace.project(SUB, base, renames).run("generate", "docs")
+    origins = words(SITE / "ops/sub/index.html").partition("Which layer set what")[2]
+    assert "Name of the input a a from layer1, defs.pbtxt:3 instead of x from OpDef" in origins
+    assert "Description of the input a Like b, x2. … from layer0" in origins
+
+
+RELEASED = sorted((ROOT / "tests/released/site_templates/docs").iterdir())
+
+
+@pytest.mark.parametrize("templates", [RELEASED, *zip(RELEASED)], ids=lambda paths: paths[0].stem)
+def test_copies_of_the_first_releases_templates_still_work(workspace, templates):
+    for path in templates:
+        workspace.write(f"mine/docs/{path.name}", path.read_bytes())
+    workspace.project(MIXED + SUB, LAYER, config="templates: mine").run("generate", "docs")
+    assert broken_links(read_site(SITE)) == []
+    if len(templates) > 1:
+        assert re.search("Public ops.*Mixed.*Hidden ops.*Sub", words(SITE / "ops/index.html"))
+        assert 'attr scale.rename_to "gain" from layer0' in words(SITE / "ops/mixed/index.html")
+
+
+def test_a_site_built_on_several_cores_is_the_same_and_fails_the_same(workspace):
+    ops = "".join(op(f"Op{number}") for number in range(300))
+    command = [sys.executable, "-m", "apidefgen", "generate", "docs"]
+    workspace.project(ops)
+    run_process(*command)
+    settings = read_settings(Path("apidefgen.yaml"))
+    site = Site(load_project(settings).python, settings, Templates(None))
+    written = read_tree(SITE)
+    assert [name for name in site.names if written[name] != site.render(name)] == []
+    workspace.write("mine/docs/op.html.jinja", "\n{{ 1 // (op.name != 'Op250') }}")
+    assert "op.html.jinja:2:1" in run_process(*command, "--templates", "mine", code=1).stderr

@@ -67,7 +67,7 @@ window.apidefgenSearch = (index) => {
     return [
       (entry) => isPython && entry.python.includes(name),
       (entry) => entry.name === name || (entry.kind === "op" && entry.name.replaceAll(">", "_") === name),
-      (entry) => entry.key === key,
+      (entry) => entry.key === key || (entry.kind === "section" && stem(entry.key) === stem(key)),
       (entry) => entry.dottedKeys.includes(key),
       (entry) => entry.kind !== "section" && entry.shortKeys.includes(shortKey),
       (entry) => !isKnownWord && isSlip(entry),
