@@ -28,14 +28,19 @@ class Mentions:
         self._ops.update((op.name, op) for op in ops)
 
     def context(self, op: PythonOp, links: Links) -> Context:
-        """A context for an op's texts, in which other ops' names in backticks become links."""
+        """A context for an op's texts, in which other ops' names become links."""
         own_names = {member.name for member in (*op.resolved.members, *op.signature.members)}
 
         def link_for(name: str) -> str | None:
             target = None if name in own_names else self._ops.get(name.removesuffix("()"))
             return links.to_op(target) if target and target is not op else None
 
-        return Context(link_for)
+        def link_for_word(word: str) -> str | None:
+            # A retired op's name, such as TensorArray, has usually become the name of a concept.
+            target = self._ops.get(word)
+            return link_for(word) if target and not target.is_wholly_deprecated else None
+
+        return Context(link_for, link_for_word)
 
     def advice(self, text: str, op: PythonOp, links: Links) -> Markup:
         """HTML for the advice on a deprecated name, which seldom puts its names in backticks."""

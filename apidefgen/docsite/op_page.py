@@ -14,6 +14,7 @@ from apidefgen.markup.renderer import Context, render_block, render_inline, with
 from apidefgen.model import Group, Member
 from apidefgen.targets.python import Output, Parameter, PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.docs import member_descriptions, member_docs, op_docs
+from apidefgen.targets.python.kernel_docs import kernel_docs
 
 
 class OpPages:
@@ -26,6 +27,8 @@ class OpPages:
         signature, canonical, op_def = op.signature, op.names[0], op.resolved.op_def
         context = self._mentions.context(op, links)
         docs = op_docs(op)
+        repeats_summary = " ".join(docs.description.split()) == docs.summary
+        description = "" if repeats_summary else docs.description
         inferred = sorted(op_def.inferred_attrs)
         module = ".".join([self._api.package, *canonical.module])
 
@@ -37,7 +40,7 @@ class OpPages:
             name=op.name,
             namespace=Link(module, links.to(python_folder(canonical.module))),
             summary=Markup(render_inline(docs.summary, context)),
-            description=Markup(render_block(docs.description, context)),
+            description=Markup(render_block(description, context)),
             signature=Markup(render_declaration(signature.format(f"def {canonical.function}"))),
             import_line=Markup(render_declaration(f"from {module} import {canonical.function}")),
             names=[self._name_view(op, name, links) for name in op.names],
@@ -56,6 +59,7 @@ class OpPages:
             },
             outputs=[_member_view(op, output, "output", context) for output in signature.outputs],
             result_class=op.result_class if len(signature.outputs) > 1 else "",
+            kernels=kernel_docs(op),
             fields=self._origins.fields(op),
             _origins=partial(self._origins.steps, op),
         )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from apidefgen.docsite.sources import SourceLink
+from apidefgen.targets.python.kernel_docs import KernelDocs
 
 
 class Link(NamedTuple):
@@ -86,6 +87,8 @@ class OpView:
     inferred_docs: dict[str, Markup]
     outputs: Sequence[MemberView]
     result_class: str
+    #: Which device runs which dtype. None unless the project has a list of kernels.
+    kernels: KernelDocs | None
     #: Which layer set what.
     fields: Sequence[FieldView]
     _origins: Callable[[], dict[str, list[StepView]]]

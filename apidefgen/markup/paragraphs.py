@@ -19,6 +19,8 @@ _MARKUP = re.compile(r"`|\$|\\\\?[(\[]|://|</\w+>|<br|\]\([^()\s]*[./#]\w")
 _STRING_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|(?:#|//) .*""")
 _WORD = r"(?!(?:if|else|for|in|and|or|not|lambda)\b)[A-Za-z]+"
 _SENTENCE = re.compile(rf"\b{_WORD} {_WORD}\b|(?:^|[\])] )(?:and|or|for|if|in)\b.*[,.]$|\] [a-z]+ ")
+_NOTE = re.compile(r"\s*\**(?:note|n\.b\.|warning)\**:", re.IGNORECASE)
+_MAX_ARRAY_LINES = 30
 _UNFINISHED = ("+", "-", "*", "/", "=", "\\")
 _LABEL = re.compile(r"""\s*(?:["'`\[]?[\w.-]{1,40}["'`\]]?(?: \(\w+\))? ?:|\(\w\)|\d\))(?:\s|$)""")
 
@@ -30,13 +32,32 @@ def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) 
     indent = " " * max(state.sCount[start] - state.blkIndent, 0)
     lines = (indent + inline.content).split("\n")
     del state.tokens[-3:]
-    for is_code, part in _parts(lines):
+    parts = list(_parts(lines))
+    ends_in_code, last_lines = parts[-1]
+    if ends_in_code:
+        last_lines += _rest_of_array(state, end, last_lines)
+    for is_code, part in parts:
         if is_code:
             state.push("code_block", "code", 0).content = textwrap.dedent("\n".join(part))
         else:
             text: Token = inline.copy(content=_with_line_breaks(part), children=[])
             state.tokens += [opening.copy(), text, closing.copy()]
     return True
+
+
+def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:
+    """Takes the lines after a paragraph that close its code's brackets, over any blank lines."""
+    depth = sum(map(_brackets_opened, code))
+    rest: list[str] = []
+    for number in range(state.line, min(end, state.line + _MAX_ARRAY_LINES) if depth > 0 else 0):
+        if not state.isEmpty(number) and state.sCount[number] <= state.blkIndent + _indent(code[0]):
+            break
+        rest.append(state.getLines(number, number + 1, state.blkIndent, False))
+        depth += _brackets_opened(rest[-1])
+        if depth <= 0:
+            state.line = number + 1
+            return rest
+    return []
 
 
 def _parts(lines: list[str]) -> Iterator[tuple[bool, list[str]]]:
@@ -91,11 +112,15 @@ def _end_of_statement(lines: list[str], start: int) -> int:
     depth = 0
     for position in range(start, len(lines) - 1):
         line, following = lines[position], lines[position + 1]
-        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+        depth += _brackets_opened(line)
         goes_on = line.endswith(_UNFINISHED) or _indent(following) > _indent(lines[start])
         if depth <= 0 and (not goes_on or _is_prose(following)):
             return position + 1
     return len(lines)
+
+
+def _brackets_opened(line: str) -> int:
+    return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
 
 
 def _is_prose(line: str) -> bool:
@@ -107,9 +132,12 @@ def _indent(line: str) -> int:
 
 
 def _with_line_breaks(lines: list[str]) -> str:
-    """Joins lines of prose, but keeps a series of labelled ones, as in `NHWC: ...`, apart."""
+    """Joins lines of prose, but keeps notes and a series of labelled lines (`NHWC: ...`) apart."""
     labelled = {position for position, line in enumerate(lines) if _LABEL.match(line)}
-    if len(labelled) > 1:
+    joined = lines[0]
+    for position, line in enumerate(lines[1:], 1):
+        is_note = joined.endswith(".") and _NOTE.match(line)
+        is_apart = is_note or (position in labelled and len(labelled) > 1)
         # Two spaces at the end of a line are Markdown's line break.
-        lines = [f"{line}  " if after in labelled else line for after, line in enumerate(lines, 1)]
-    return "\n".join(lines).strip()
+        joined += f"  \n{line}" if is_apart else f"\n{line}"
+    return joined.strip()

@@ -20,6 +20,7 @@ from apidefgen.markup.sanitize import sanitize
 _TOP_HEADING = 3
 _ADDRESS_ATTRIBUTE = re.compile(r"""\b(?:src|href)\s*=\s*["']?([^"'\s>]*)""")
 _BARE_ADDRESS = re.compile(r"""(https?://(?:\(\w*\)|[^\s<>"'()\[\]]){1,300}(?<![.,;:!?]))""")
+_CAMEL_CASE = re.compile(r"[A-Z](?<![\w.;]\w)[a-z0-9]+[A-Z]\w*")
 _FORMULA_IN_CODE = re.compile(r"\\\\[(\[]")
 _LIBRARY_NAMES = {"numpy": "NumPy", "scipy": "SciPy", "cpp": "C++"}
 
@@ -43,6 +44,8 @@ class Context:
 
     #: The address for a name in backticks, if it has one.
     link_for: Callable[[str], str | None] = lambda _: None
+    #: The same for a name such as `MatMul` that stands in the prose, with no backticks.
+    link_for_word: Callable[[str], str | None] = lambda _: None
     heading_ids: Counter[str] = field(default_factory=Counter)
 
 
@@ -67,7 +70,7 @@ def render_tokens(tokens: list[Token], context: Context) -> str:
 def with_code_spans(text: str, context: Context | None = None) -> str:
     """HTML for a text whose only markup is pairs of single backticks."""
     parts = text.split("`")
-    parts[::2] = [escape(prose, quote=False) for prose in parts[::2]]
+    parts[::2] = [_prose(prose, context) for prose in parts[::2]]
     parts[1::2] = [_code_span(code, context) for code in parts[1::2]]
     return "".join(parts)
 
@@ -114,10 +117,12 @@ class _Renderer(RendererHTML):
     def text(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         """Authors paste bare addresses, which CommonMark leaves as text."""
         content = tokens[index].content
-        if env.get("in_link") or "://" not in content:
+        if env.get("in_link"):
             return escape(content)
-        parts = enumerate(map(escape, _BARE_ADDRESS.split(content)))
-        return "".join(f'<a href="{part}">{part}</a>' if odd % 2 else part for odd, part in parts)
+        parts = _BARE_ADDRESS.split(content)
+        parts[::2] = [_prose(prose, env["context"]) for prose in parts[::2]]
+        parts[1::2] = [f'<a href="{address}">{address}</a>' for address in map(escape, parts[1::2])]
+        return "".join(parts)
 
     def link_open(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         """A relative link would be broken here, so only its words are shown."""
@@ -168,6 +173,14 @@ _RENDERER = _Renderer()
 def _labelled(label: str, token: Token, env: dict[str, Any]) -> str:
     body = _RENDERER.render(token.children or [], MARKDOWN.options, dict(env))
     return f'<p class="adg-label">{escape(label)}</p>\n{body}'
+
+
+def _prose(text: str, context: Context | None) -> str:
+    def linked(word: re.Match[str]) -> str:
+        address = context.link_for_word(word[0]) if context else None
+        return f'<a href="{escape(address)}">{word[0]}</a>' if address else word[0]
+
+    return _CAMEL_CASE.sub(linked, escape(text, quote=False))
 
 
 def _code_span(code: str, context: Context | None) -> str:

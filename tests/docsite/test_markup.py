@@ -11,7 +11,8 @@ from tests.docsite.pages import Page
 
 
 def render(text):
-    return render_block(text, Context(lambda name: "../mat_mul/" if name == "MatMul" else None))
+    link_for = {"MatMul": "../mat_mul/"}.get
+    return render_block(text, Context(link_for, link_for))
 
 
 @pytest.mark.parametrize(
@@ -71,6 +72,9 @@ def test_no_character_is_lost(text):
         ("(See https://example.org/a_(b)?c&d.)", 'href="https://example.org/a_(b)?c&amp;d">'),
         (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", "</mtr><mtr>"),
         ("| a |\n|---|\n| b |", "<td>b</td>"),
+        ("Waits.\nNote: not yet.", "Waits.<br>\nNote"),
+        ("Like MatMul, but fast.", '<a href="../mat_mul/">MatMul</a>'),
+        ("*Like* MatMul.", '<a href="../mat_mul/">MatMul</a>'),
         ("See [the *guide*](../guide/rows.md).", "<p>See the <em>guide</em>.</p>"),
         ('One of:\n  "A": first\n  "B": second', 'first<br>\n"B": second'),
         ("`begin, `end` and `strides`", "`begin, <code>end</code> and <code>strides</code>"),
@@ -105,6 +109,7 @@ def test_a_programmers_operator_is_one_sign(tex, signs):
         ("If the inputs are\n    x = [[1]\n         [2]]", ["x = [[1]\n     [2]]"]),
         ("  E.g.\n      v = ops._make(t.float_)", ["v = ops._make(t.float_)"]),
         ("* In the order of:\n      [batch, height].", ["[batch, height]."]),
+        ("Of shape\n  [a,\n\n   b]\n\nDone.", ["[a,\n\n b]"]),
         ("It is returned if\nmerge = False.", []),
         ("N = 2, and the output\nwill be empty.", []),
         ("Set use_nesterov = True for it.", []),

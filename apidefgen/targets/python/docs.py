@@ -42,6 +42,7 @@ class MemberDocs(NamedTuple):
 
 
 def op_docs(op: PythonOp) -> OpDocs:
+    """The summary, and the description without the entries that go to the members."""
     return _texts(op)[0]
 
 
@@ -54,7 +55,7 @@ def member_descriptions(op: PythonOp) -> Mapping[Member, str]:
 def _texts(op: PythonOp) -> tuple[OpDocs, dict[Member, str]]:
     """All of an op's texts at once, since a description's `Args:` go to the members."""
     resolved = op.resolved
-    summary, description = _summary_and_description(op)
+    summary, description = whole_docs(op)
     members = {member: repair(resolved.description_of(member)) for member in resolved.members}
     if may_have_entries(description):
         signature = op.signature
@@ -67,8 +68,11 @@ def _texts(op: PythonOp) -> tuple[OpDocs, dict[Member, str]]:
     return OpDocs(summary, description), members
 
 
-def _summary_and_description(op: PythonOp) -> tuple[str, str]:
-    """The two texts, with the border between them moved if it is plainly in the wrong place."""
+def whole_docs(op: PythonOp) -> OpDocs:
+    """The summary and description, with any `Args:` still in it.
+
+    The border between the two is moved if it is plainly in the wrong place.
+    """
     summary, description = repair(op.resolved.summary), repair(op.resolved.description)
     if len(summary) > MAX_SUMMARY or "\n\n" in summary:
         summary, rest = _SENTENCE_END.split(summary, maxsplit=1)
@@ -76,7 +80,7 @@ def _summary_and_description(op: PythonOp) -> tuple[str, str]:
     elif summary and not summary.endswith((".", ":", "!", "?")) and _is_cut(op, description):
         rest, description = _SENTENCE_END.split(description, maxsplit=1)
         summary, description = f"{summary} {rest}", tidy(description)
-    return " ".join(summary.split()), description
+    return OpDocs(" ".join(summary.split()), description)
 
 
 def _is_cut(op: PythonOp, description: str) -> bool:
