@@ -23,7 +23,7 @@ from apidefgen.targets.neutral import (
     ModelOp,
     build_model,
 )
-from apidefgen.targets.python.docs import op_docs
+from apidefgen.targets.python.docs import whole_docs
 from apidefgen.usage.results import Usage
 
 __all__ = [
@@ -91,7 +91,7 @@ class Api:
             tuple(map(str, op.names)),
             tuple(parameter.name for parameter in op.signature.parameters),
             op.signature.format("", width=2**31),
-            *op_docs(op),
+            *whole_docs(op),
         )
 
     def resolve(self, format: Literal["pbtxt", "json", "binary"] = "pbtxt") -> bytes:
