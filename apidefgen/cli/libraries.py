@@ -1,5 +1,7 @@
 """`extract` and `init`."""
 
+import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,9 +9,10 @@ import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import print_diagnostics, say
+from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
 from apidefgen.config.settings import CONFIG_NAME, Settings
 from apidefgen.diagnostics import Diagnostics, counted
+from apidefgen.errors import RunError
 from apidefgen.output import replace_files
 
 
@@ -19,25 +22,92 @@ from apidefgen.output import replace_files
 @options.python_option
 @options.config_option
 @click.option("--out", type=options.FILE, help="The OpList; '.pb' is binary. By default, printed.")
+@click.option(
+    "--kernels", "kernels_out", type=options.FILE, help="Also record the ops' kernels in this file."
+)
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Write nothing, and exit 1 if --out and --kernels, or else the config's files, are stale.",
+)
 def extract(
-    installed: bool, python: str | None, out: Path | None, **flags: Unpack[options.ProjectFlags]
+    installed: bool,
+    python: str | None,
+    out: Path | None,
+    kernels_out: Path | None,
+    check: bool,
+    **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Write the OpList of op libraries: by default, of those in the config."""
-    from apidefgen.extract import extract_op_list
-
     if installed and flags["libraries"]:
         raise click.UsageError("give --library or --installed, not both")
     libraries = () if installed else flags["libraries"] or options.settings_from(flags).libraries
     if not (libraries or installed):
         raise click.UsageError("give --library FILE.so, or --installed")
-    if out and out.resolve() in [library.resolve() for library in libraries]:
-        raise click.UsageError("--out names the library itself")
-    op_list = extract_op_list(libraries, python=python, binary=bool(out and out.suffix == ".pb"))
-    if out:
-        replace_files({out.resolve(): op_list})
-        say(f"Wrote {out}.")
+    outputs = [path.resolve() for path in (out, kernels_out) if path]
+    if any(library.resolve() in outputs for library in libraries):
+        raise click.UsageError("--out or --kernels names the library itself")
+    if len(set(outputs)) < len(outputs):
+        raise click.UsageError("--out and --kernels name the same file")
+    if check:
+        _check(_files_to_check(options.settings_from(flags), out, kernels_out), libraries, python)
     else:
-        click.echo(op_list, nl=False)
+        _write(libraries, python, out, kernels_out)
+
+
+def _write(
+    libraries: Sequence[Path], python: str | None, out: Path | None, kernels_out: Path | None
+) -> None:
+    from apidefgen.extract import run_extraction
+    from apidefgen.extract.kernel_file import encode_kernel_list
+
+    extraction = run_extraction(libraries, python=python, binary=bool(out and out.suffix == ".pb"))
+    files = {out: extraction.op_list} if out else {}
+    if kernels_out:
+        files[kernels_out] = encode_kernel_list(extraction, binary=kernels_out.suffix == ".pb")
+    replace_files({path.resolve(): content for path, content in files.items()})
+    # Whoever asks at a terminal for the kernels alone does not want the ops to scroll by.
+    if not out and not (kernels_out and sys.stdout.isatty()):
+        click.echo(extraction.op_list, nl=False)
+    for path in files:
+        say(f"Wrote {path}.")
+
+
+def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) -> Settings:
+    """The settings of a project that has those files, and all of their ops."""
+    if out and out.resolve() not in [path.resolve() for path in settings.ops]:
+        settings = Settings(ops=(out,))
+    elif out and not kernels:
+        settings = replace(settings, kernels=None)
+    if not settings.ops:
+        raise RunError(
+            "there is no OpList to check", "name it with --out, or in the config's 'ops'"
+        )
+    return replace(settings, kernels=kernels or settings.kernels, only=(), exclude=())
+
+
+def _check(settings: Settings, libraries: Sequence[Path], python: str | None) -> None:
+    from apidefgen.extract import run_extraction
+    from apidefgen.project.loading import load_project
+    from apidefgen.project.staleness import compare_with_extraction, some_of
+
+    stored = load_project(settings)
+    # The layers' faults are left to lint. Those of the stored files could hide a difference.
+    kernel_faults = stored.inputs.kernel_file.diagnostics if stored.inputs.kernel_file else ()
+    faults = [*stored.inputs.registry.diagnostics, *kernel_faults]
+    Diagnostics(found for found in faults if not found.op).raise_errors()
+    comparison = compare_with_extraction(stored, run_extraction(libraries, python=python))
+    op_lists = ", ".join(map(str, comparison.op_lists))
+    verdicts = [(op_lists, "--out", comparison.stale_ops)]
+    if settings.kernels:
+        verdicts.append((str(settings.kernels), "--kernels", comparison.stale_kernels))
+    for files, flag, stale in verdicts:
+        if stale:
+            say(f"{files} is stale in {some_of(stale)}: extract it again with {flag}.")
+        else:
+            say(f"{files} is up to date.")
+    if comparison.stale_ops or comparison.stale_kernels:
+        sys.exit(FOUND_PROBLEMS)
 
 
 @click.command()

@@ -14,6 +14,8 @@ from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Place
 
 _PROMPT = ">>>"
+# A prompt in a file, with the rest of its line, which in a quoted string ends at a `\n`.
+_WRITTEN_PROMPT = re.compile(r'>>>(?:(?!>>>|\\n|"$).)*', re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*", re.MULTILINE)
 _PARSER_ERROR = re.compile(r"line (\d+) of the \w+ for \w+ (.*?):", re.DOTALL)
 
@@ -81,19 +83,18 @@ def _place_of(text: _Text, line: int, inputs: Inputs) -> Place:
     # Counting prompts works for heredocs and quoted strings alike, whatever else is escaped.
     earlier = sum(each.count(_PROMPT) for each in lines[:line])
     index = earlier if _PROMPT in lines[line] else max(earlier - 1, 0)
-    field = _field_place(part, inputs)
-    prompts = re.compile(rf'{_PROMPT}(?:(?!{_PROMPT}|\\n|"$).)*', re.MULTILINE)
-    prompt = next(
-        islice(prompts.finditer(field.source.text or "", field.offset), index, None), None
+    written = _written_at(part, inputs)
+    prompts = _WRITTEN_PROMPT.finditer(
+        written.source.text or "", written.offset, written.end.offset
     )
-    return Place(field.source, prompt.start(), len(prompt[0])) if prompt else field
+    prompt = next(islice(prompts, index, None), None)
+    return Place(written.source, prompt.start(), len(prompt[0])) if prompt else written
 
 
-def _field_place(part: Assignment, inputs: Inputs) -> Place:
-    """Where the text's field starts. For an OpDef's own text, the model has only the op's place."""
+def _written_at(part: Assignment, inputs: Inputs) -> Place:
+    """A range that holds this text and no other. An OpDef knows only the place of its name."""
     op_list = inputs.registry.files.get(part.place.path)
     if part.layer is not None or part.key.member or not (op_list and op_list.document):
         return part.place
     op_node = op_list.document.nodes_at(part.place.offset)[1]
-    node = op_node.block.first(part.key.field)
-    return node.place(op_list.source) if node else part.place
+    return (op_node.block.first(part.key.field) or op_node).place(op_list.source)

@@ -31,7 +31,7 @@ class Extraction:
     has_gpu: bool
 
 
-def extract(
+def run_extraction(
     libraries: Sequence[Path], *, python: str | None = None, binary: bool = False
 ) -> Extraction:
     """Loads the libraries. Without any, the result is about TensorFlow's own ops.
@@ -75,7 +75,7 @@ def extract(
 def extract_op_list(
     libraries: Sequence[Path], *, python: str | None = None, binary: bool = False
 ) -> bytes:
-    return extract(libraries, python=python, binary=binary).op_list
+    return run_extraction(libraries, python=python, binary=binary).op_list
 
 
 def _check_is_library(library: Path) -> None:
