@@ -4,8 +4,6 @@ pre-commit starts a hook at the top of the repository, wherever the projects are
 pbtxt files of every kind. These commands choose the projects and files, and run the usual ones.
 """
 
-import os
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -56,19 +54,23 @@ def fmt_hook(
 @click.argument("flags", nargs=-1, type=click.UNPROCESSED)
 def lint_hook(flags: Sequence[str]) -> None:
     """Lint every project of the repository, unless FLAGS name one."""
+    from apidefgen.project.tracked_files import TrackedFiles
+
     if any(flag.partition("=")[0] in _FLAGS_THAT_NAME_A_PROJECT for flag in flags):
-        sys.exit(_exit_code(lint.lint, flags))
-    runs = [[f"--config={config}", *flags] for config in _tracked_configs()]
-    sys.exit(max(_exit_code(lint.lint, arguments) for arguments in runs))
+        runs = [list(flags)]
+    else:
+        runs = [[f"--config={config}", *flags] for config in _tracked_configs()]
+    files = TrackedFiles()
+    sys.exit(max(_exit_code(lint.lint, arguments, files) for arguments in runs))
 
 
 def _tracked_configs() -> list[Path]:
     """The configs that git tracks. Failing those, the nearest one, which git may ignore."""
-    # Not through `Repository`: in a hook, git's variables name the index that is being committed.
-    command = ["git", "ls-files", "-z", "--", f":(glob)**/{CONFIG_NAME}"]
-    listed = os.fsdecode(subprocess.run(command, capture_output=True).stdout).split("\0")
+    from apidefgen.project.tracked_files import list_files
+
+    listed = list_files("--", f":(glob)**/{CONFIG_NAME}")
     # A sparse checkout lists files that it does not have.
-    if configs := [Path(name) for name in listed if Path(name).is_file()]:
+    if configs := [path for path in listed if path.is_file()]:
         return configs
     if nearest := find_config():
         return [nearest]
@@ -78,10 +80,10 @@ def _tracked_configs() -> list[Path]:
     )
 
 
-def _exit_code(command: click.Command, arguments: Sequence[str]) -> int:
+def _exit_code(command: click.Command, arguments: Sequence[str], files: object = None) -> int:
     """Runs another command to its end, so that a failure in one project hides no other's."""
     try:
-        command.main(arguments, prog_name=f"apidefgen {command.name}")
+        command.main(arguments, prog_name=f"apidefgen {command.name}", obj=files)
     except SystemExit as ending:
         return int(ending.code or 0)
     except (InputError, RunError) as error:

@@ -39,9 +39,12 @@ def extract(
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Write the OpList of op libraries: by default, of those in the config."""
+    from apidefgen.load.libraries import expand_libraries
+
     if installed and flags["libraries"]:
         raise click.UsageError("give --library or --installed, not both")
-    libraries = () if installed else flags["libraries"] or options.settings_from(flags).libraries
+    named = () if installed else flags["libraries"] or options.settings_from(flags).libraries
+    libraries = expand_libraries(named)
     if not (libraries or installed):
         raise click.UsageError("give --library FILE.so, or --installed")
     outputs = [path.resolve() for path in (out, kernels_out) if path]
@@ -128,6 +131,7 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
     from apidefgen.authoring import scaffold
     from apidefgen.extract import extract_op_list
     from apidefgen.load.files import DISK
+    from apidefgen.load.libraries import expand_libraries
     from apidefgen.load.loader import load_inputs
     from apidefgen.project.loading import require_files
 
@@ -139,7 +143,8 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
     scaffold.check_is_free([Path(CONFIG_NAME), *([] if settings.ops else [scaffold.EXTRACTED_OPS])])
     extracted = {}
     if not settings.ops:
-        extracted[str(scaffold.EXTRACTED_OPS)] = extract_op_list(settings.libraries, python=python)
+        libraries = expand_libraries(settings.libraries)
+        extracted[str(scaffold.EXTRACTED_OPS)] = extract_op_list(libraries, python=python)
     inputs = load_inputs(settings.ops, settings.layers, DISK, extracted=extracted)
     require_files(inputs)
     ops, diagnostics = inputs.ops, Diagnostics(inputs.diagnostics)

@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,14 +39,15 @@ def as_comments(records: Iterable[LibraryRecord]) -> bytes:
 
 
 def read_records(op_lists: Iterable[Path]) -> list[LibraryRecord]:
-    """The records of these OpList files. One that an edit has damaged counts as absent."""
+    return [record for path in op_lists for record in records_in(path.read_bytes())]
+
+
+def records_in(op_list: bytes) -> list[LibraryRecord]:
+    """The records in an OpList file's content. One that an edit has damaged counts as absent."""
     records = []
-    for path in op_lists:
-        for line in _RECORD_LINE.findall(path.read_bytes()):
-            try:
-                fields = json.loads(line)
-                name, version, sha256 = (str(fields[key]) for key in LibraryRecord._fields[:3])
-                records.append(LibraryRecord(name, version, sha256, tuple(map(str, fields["ops"]))))
-            except (ValueError, KeyError, TypeError, RecursionError):
-                continue
+    for line in _RECORD_LINE.findall(op_list) if _PREFIX.encode() in op_list else ():
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            fields = json.loads(line)
+            name, version, sha256 = (str(fields[key]) for key in ("name", "tensorflow", "sha256"))
+            records.append(LibraryRecord(name, version, sha256, tuple(map(str, fields["ops"]))))
     return records

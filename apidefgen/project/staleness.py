@@ -10,12 +10,13 @@ from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.extract import Extraction, run_extraction
 from apidefgen.extract.kernel_file import encode_kernel_list
-from apidefgen.extract.records import LibraryRecord, read_records
-from apidefgen.load.inputs import OpListFile
+from apidefgen.extract.records import LibraryRecord, records_in
+from apidefgen.load.inputs import KernelListFile, OpListFile
 from apidefgen.load.kernels import read_kernel_list
 from apidefgen.load.loader import load_inputs
 from apidefgen.load.op_lists import read_op_list
 from apidefgen.model import OpDef
+from apidefgen.model.kernels import KernelList
 from apidefgen.project.loading import Project, build_project
 from apidefgen.source import Place, Source
 
@@ -42,7 +43,9 @@ class Comparison:
     @cached_property
     def stale_kernels(self) -> list[str]:
         """The ops whose kernels differ."""
-        stored, fresh = _kernels_by_op(self.stored), _kernels_by_op(self.fresh)
+        stored, fresh = (
+            _kernels_by_op(side.inputs.kernel_list) for side in (self.stored, self.fresh)
+        )
         return [name for name in sorted(stored | fresh) if stored.get(name) != fresh.get(name)]
 
 
@@ -62,13 +65,12 @@ def compare_with_extraction(stored: Project, extraction: Extraction) -> Comparis
         previous=stored.inputs,
     )
     if settings.kernels:
-        content = encode_kernel_list(extraction, binary=False)
-        inputs = replace(inputs, kernel_file=read_kernel_list("<extracted kernels>", content))
+        inputs = replace(inputs, kernel_file=_fresh_kernels(extraction))
     return Comparison(stored, build_project(settings, stored.files, inputs, None), tuple(replaced))
 
 
 def _is_from(op_list: OpListFile, extraction: Extraction) -> bool:
-    recorded = {record.name for record in read_records([Path(op_list.source.path)])}
+    recorded = {record.name for record in records_in(op_list.content)}
     names = set(extraction.op_names)
     return any(op.name in names for op in op_list.ops) or any(
         library.name in recorded for library in extraction.libraries
@@ -82,8 +84,11 @@ def _differ(stored: OpDef | None, fresh: OpDef | None) -> bool:
     return stored != fresh or list(stored.attrs) != list(fresh.attrs)
 
 
-def _kernels_by_op(project: Project) -> dict[str, set[str]]:
-    kernel_list = project.inputs.kernel_list
+def _fresh_kernels(extraction: Extraction) -> KernelListFile:
+    return read_kernel_list("<extracted kernels>", encode_kernel_list(extraction, binary=False))
+
+
+def _kernels_by_op(kernel_list: KernelList | None) -> dict[str, set[str]]:
     return {
         name: {repr((kernel.device, sorted(kernel.constraints.items()))) for kernel in kernels}
         for name, kernels in (kernel_list.kernels.items() if kernel_list else ())
@@ -106,7 +111,8 @@ def check_op_lists(project: Project) -> Staleness:
     settings, warnings = project.settings, Diagnostics()
     if not (settings.ops and settings.libraries):
         return Staleness(warnings)
-    records = read_records(settings.ops)
+    op_lists = project.inputs.registry.files.values()
+    records = [record for file in op_lists for record in records_in(file.content)]
     changed = [each for each in settings.libraries if _may_have_changed(each, records, project)]
     if not changed:
         return Staleness(warnings)
@@ -119,6 +125,8 @@ def check_op_lists(project: Project) -> Staleness:
                 _warn_of_doubt(library, error, warnings)
         return Staleness(warnings)
     _warn_of_differences(project, extraction, records, warnings)
+    if kernel_list := project.inputs.kernel_list:
+        _warn_of_other_kernels(kernel_list, extraction, warnings)
     return Staleness(warnings, is_certain=bool(warnings))
 
 
@@ -160,7 +168,22 @@ def _warn_of_differences(
             place,
             f"the OpList is stale: it differs from {library.name} in {some_of(stale)}",
             subject=library.name,
-            suggestion=f"'apidefgen extract --check' shows how, and '--out {place.path}' mends it",
+            suggestion="'apidefgen extract --check' shows how; mend it with "
+            f"'apidefgen extract --out {place.path}'",
+        )
+
+
+def _warn_of_other_kernels(
+    kernel_list: KernelList, extraction: Extraction, warnings: Diagnostics
+) -> None:
+    stored, fresh = map(_kernels_by_op, (kernel_list, _fresh_kernels(extraction).kernel_list))
+    known = (name for name in extraction.op_names if name in kernel_list.kernels)
+    if stale := [name for name in known if stored.get(name) != fresh.get(name)]:
+        warnings.report(
+            rules.STALE_OP_LIST,
+            kernel_list.place,
+            f"the kernel list is stale: it differs from the libraries in {some_of(stale)}",
+            suggestion=f"mend it with 'apidefgen extract --kernels {kernel_list.place.path}'",
         )
 
 

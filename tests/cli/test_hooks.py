@@ -48,7 +48,8 @@ def test_a_commit_that_only_deletes_an_api_def_is_linted(repository):
     repository.project(SUB + op("Other"), TIDY, config="lint:\n  complete_layers: [layer0]")
     repository.write("layer0/api_def_Other.pbtxt", api_def("Other"))
     repository.commit()
-    repository.git("rm", "layer0/api_def_Other.pbtxt")
+    # The file stays on the disk, but it is no part of the commit.
+    repository.git("rm", "--cached", "layer0/api_def_Other.pbtxt")
     output = pre_commit("run", code=1)
     assert "[missing-api-def]" in output
     assert "Skipped" not in output

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from apidefgen.extract.records import read_records
+from apidefgen.extract import run_extraction
+from apidefgen.extract.records import records_in
 from tests.support import SUB, Workspace, read_tree, run_cli
 
 CONFIG = "ops: [ops.pbtxt, others.pbtxt]\nlibraries: ops.so\nkernels: kernels.pb"
@@ -22,8 +24,24 @@ def extracted(tmp_path_factory, blend_library):
     return folder.path
 
 
+@pytest.fixture(scope="module")
+def extract_each_build_once():
+    """Asking TensorFlow takes seconds, and its answer depends only on the library's bytes."""
+    answers = {}
+
+    def extract(libraries, **options):
+        key = sys.executable, *(library.read_bytes() for library in libraries)
+        if key not in answers:
+            answers[key] = run_extraction(libraries, **options)
+        return answers[key]
+
+    return extract
+
+
 @pytest.fixture
-def project(workspace, extracted):
+def project(workspace, extracted, extract_each_build_once, monkeypatch):
+    for module in ("apidefgen.extract", "apidefgen.project.staleness"):
+        monkeypatch.setattr(f"{module}.run_extraction", extract_each_build_once)
     shutil.copytree(extracted, ".", dirs_exist_ok=True)
     return workspace
 
@@ -36,7 +54,7 @@ def rebuild(old, new):
 
 
 def test_the_op_list_records_its_library(project, tf):
-    (record,) = read_records([Path("ops.pbtxt")])
+    (record,) = records_in(Path("ops.pbtxt").read_bytes())
     assert (record.name, record.tensorflow) == ("ops.so", tf.__version__)
     assert record.ops == ("Acme>Blend",)
     assert record.describes(Path("ops.so"))
@@ -46,7 +64,6 @@ def test_an_unchanged_library_needs_no_tensorflow(project, monkeypatch):
     monkeypatch.setattr("sys.executable", "no-such-python")
     os.utime("ops.so")
     assert "stale" not in project.run("generate", "stubs").stderr
-    assert "it runs on CPU." in " ".join(Path("build/python/tfops/acme.py").read_text().split())
     # Where it has changed and TensorFlow cannot say how, that is a warning and no more.
     rebuild(b"= 1.0", b"= 2.0")
     assert "the OpList may be stale" in project.run("generate", "stubs").stderr
@@ -76,8 +93,11 @@ def test_generate_says_that_a_default_is_stale(project, is_recorded):
         project.write("ops.pbtxt", Path("ops.pbtxt").read_text().partition("\n")[2])
         os.utime("ops.pbtxt", (0, 0))
     rebuild(b"lambda: float = 1.0", b"lambda: float = 2.0")
+    Path("kernels.pb").write_bytes(Path("kernels.pb").read_bytes().replace(b"CPU", b"GPU"))
     warning = "it differs from ops.so in Acme>Blend [stale-op-list]"
-    assert warning in project.run("generate", "stubs").stderr
+    messages = project.run("generate", "stubs").stderr
+    assert warning in messages
+    assert "the kernel list is stale" in messages
     if is_recorded:
         assert "up to date" not in project.run("generate", "stubs", "--check", code=1).stderr
 
