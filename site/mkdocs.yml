@@ -26,6 +26,7 @@ nav:
       - The site: site.md
       - Review: review.md
       - Lint, fmt and new: lint.md
+      - Op libraries: libraries.md
       - CI and hooks: ci.md
       - Config: config.md
       - Commands: commands.md

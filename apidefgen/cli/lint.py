@@ -69,13 +69,15 @@ def _settings(
 
 def _findings(settings: Settings, write_baseline: bool) -> list[Diagnostic]:
     from apidefgen.lint import baseline
+    from apidefgen.load.files import DISK
     from apidefgen.project.linting import lint_project
     from apidefgen.project.loading import load_project
 
     path = settings.lint.baseline
     if write_baseline and not path:
         raise RunError("no baseline is named", "pass --baseline FILE, or set 'lint.baseline'")
-    project = load_project(settings)
+    # The pre-commit hook gives its own view of the disk, without the untracked files.
+    project = load_project(settings, click.get_current_context().obj or DISK)
     findings = lint_project(project)
     if not path:
         return findings
