@@ -10,7 +10,8 @@ from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.targets.python import PythonOp
 
 # Code spans, links and addresses are matched only to be passed over.
-_BARE_PYTHON_NAME = re.compile(r"`[^`]*`|\[[^\[\]]*\]\(\S*|\S*://\S*|(?P<name>\w+[._][\w.]*\w)")
+# Code spans, links and addresses are matched only to be passed over.
+_BARE_NAME = re.compile(r"`[^`]*`|\[[^\[\]]*\]\(\S*|://\S*|(?P<name>\w(?:[\w.]*\w)?)")
 
 
 class Mentions:
@@ -48,6 +49,7 @@ class Mentions:
 
         def as_code(found: re.Match[str]) -> str:
             name = found["name"]
-            return f"`{name}`" if name and context.link_for(name) else found[0]
+            is_python = name and ("." in name or "_" in name)
+            return f"`{name}`" if is_python and context.link_for(name) else found[0]
 
-        return Markup(render_inline(_BARE_PYTHON_NAME.sub(as_code, text), context))
+        return Markup(render_inline(_BARE_NAME.sub(as_code, text), context))

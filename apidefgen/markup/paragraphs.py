@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.token import Token
 
-_TARGET = r"[A-Za-z_*][\w.]*(?:\[[^\[\]=]{0,80}\]|\([^=]{0,80}\)|\{[^{}=]{0,20}\})*"
+_ARGUMENTS = r"\((?:[^()=]|\([^()=]{0,80}\)){0,80}\)"
+_TARGET = rf"[A-Za-z_*][\w.]*(?:\[[^\[\]=]{{0,80}}\]|{_ARGUMENTS}|\{{[^{{}}=]{{0,20}}\}})*"
 _ASSIGNMENT = re.compile(rf"{_TARGET}(?:, ?{_TARGET}){{0,9}} *(?:<-|[-+*/:=]?=)")
 _CALL = re.compile(r"[a-z_]\w*(?:\.\w+)*\((?!s\))")
 _ARRAY = re.compile(r"(?:\w+ \+$|\[(?![^\]]*\]:))")
@@ -20,7 +21,7 @@ _STRING_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|(?:#|//) .*""")
 _WORD = r"(?!(?:if|else|for|in|and|or|not|lambda)\b)[A-Za-z]+"
 _SENTENCE = re.compile(rf"\b{_WORD} {_WORD}\b|(?:^|[\])] )(?:and|or|for|if|in)\b.*[,.]$|\] [a-z]+ ")
 _NOTE = re.compile(r"\s*\**(?:note|n\.b\.|warning)\**:", re.IGNORECASE)
-_MAX_ARRAY_LINES = 30
+_MAX_STATEMENT_LINES = 40
 _UNFINISHED = ("+", "-", "*", "/", "=", "\\")
 _LABEL = re.compile(r"""\s*(?:["'`\[]?[\w.-]{1,40}["'`\]]?(?: \(\w+\))? ?:|\(\w\)|\d\))(?:\s|$)""")
 
@@ -49,7 +50,7 @@ def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:
     """Takes the lines after a paragraph that close its code's brackets, over any blank lines."""
     depth = sum(map(_brackets_opened, code))
     rest: list[str] = []
-    for number in range(state.line, min(end, state.line + _MAX_ARRAY_LINES) if depth > 0 else 0):
+    for number in range(state.line, min(end, state.line + _MAX_STATEMENT_LINES) if depth > 0 else 0):
         if not state.isEmpty(number) and state.sCount[number] <= state.blkIndent + _indent(code[0]):
             break
         rest.append(state.getLines(number, number + 1, state.blkIndent, False))
@@ -110,13 +111,14 @@ def _starts_statement(line: str) -> bool:
 
 def _end_of_statement(lines: list[str], start: int) -> int:
     depth = 0
-    for position in range(start, len(lines) - 1):
+    last = min(len(lines) - 1, start + _MAX_STATEMENT_LINES)
+    for position in range(start, last):
         line, following = lines[position], lines[position + 1]
         depth += _brackets_opened(line)
         goes_on = line.endswith(_UNFINISHED) or _indent(following) > _indent(lines[start])
         if depth <= 0 and (not goes_on or _is_prose(following)):
             return position + 1
-    return len(lines)
+    return last + 1
 
 
 def _brackets_opened(line: str) -> int:
