@@ -10,9 +10,9 @@ with atheris.instrument_imports(include=["apidefgen", "markdown_it", "latex2math
     from apidefgen.authoring.formatting import format_file
     from apidefgen.config.settings import Settings
     from apidefgen.diagnostics import Diagnostics
-    from apidefgen.lint import lint
     from apidefgen.markup.faults import markup_faults
     from apidefgen.markup.renderer import Context, render_block, render_inline
+    from apidefgen.project.linting import lint_project
     from apidefgen.project.loading import load_project
     from apidefgen.project.products import package_files
     from apidefgen.report.terminal import format_diagnostic
@@ -32,7 +32,7 @@ def reader(data: bytes) -> None:
     ops, _, layer = data.partition(b"\f")
     settings = Settings(ops=(Path("ops"),), layers=(Path("layer"),))
     project = load_project(settings, InMemory(ops=ops, layer=layer))
-    for found in lint(project.inputs, project.python, project.python_diagnostics, settings.lint):
+    for found in lint_project(project):
         format_diagnostic(found)
     if (once := format_file("layer", layer, Diagnostics())) is not None:
         assert format_file("layer", once, Diagnostics()) == once

@@ -1,26 +1,46 @@
 """`lint`."""
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import FOUND_PROBLEMS, say
-from apidefgen.config.settings import Settings
+from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
+from apidefgen.config.settings import Settings, find_config
 from apidefgen.diagnostics import Diagnostic, InputError, counted
 from apidefgen.errors import RunError
 from apidefgen.report import terminal
 from apidefgen.rules import RULES, Severity
 
+if TYPE_CHECKING:
+    from apidefgen.project.fixing import Fixed
+    from apidefgen.project.lint_scope import Scope
+    from apidefgen.project.loading import Project
+
 
 @click.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, exists=True))
 @options.input_options
 @options.kernels_option
 @options.naming_options
+@click.option(
+    "--only",
+    "op_globs",
+    metavar="GLOB",
+    multiple=True,
+    help="Report only on the ops with such an op or Python name. Repeats.",
+)
+@click.option("--base", metavar="REF", help="Report only what is new since this git revision.")
+@click.option("--fix", is_flag=True, help="Apply the fixes that leave the resolved API as it is.")
+@click.option("--diff", is_flag=True, help="Show what --fix would change, and exit 1 if anything.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: the other fixes too.")
 @options.format_option("text", "json", "github", "sarif")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @click.option(
@@ -34,6 +54,12 @@ from apidefgen.rules import RULES, Severity
 @click.option("--write-baseline", is_flag=True, help="Record today's findings in the baseline.")
 @click.option("--rules", "list_rules", is_flag=True, help="List the rules, and check nothing.")
 def lint(
+    paths: tuple[Path, ...],
+    op_globs: tuple[str, ...],
+    base: str | None,
+    fix: bool,
+    diff: bool,
+    unsafe_fixes: bool,
     format: str,
     strict: bool,
     complete_layers: tuple[Path, ...],
@@ -42,52 +68,126 @@ def lint(
     list_rules: bool,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Report what is wrong with the ApiDefs."""
+    """Report what is wrong with the ApiDefs: all of them, or the files and folders PATHS."""
     if list_rules:
         return _print_rules(format)
+    from apidefgen.project.fixing import fix_project
+    from apidefgen.project.lint_scope import Scope
+    from apidefgen.project.linting import lint_project
+
+    if write_baseline and (paths or op_globs or base is not None or fix or diff):
+        raise click.UsageError(
+            "--write-baseline goes without PATHS, --only, --base, --fix and --diff"
+        )
+    if unsafe_fixes and not (fix or diff):
+        raise click.UsageError("--unsafe-fixes goes with --fix or --diff")
+    if diff and format != "text":
+        raise click.UsageError("--diff has no other --format")
+    if paths and not (flags["config"] or flags["ops"]):
+        flags["config"] = find_config() or find_config(paths[0])
+
+    def with_flags(settings: Settings) -> Settings:
+        section = options.with_given(
+            settings.lint, complete_layers=complete_layers, baseline=baseline
+        )
+        only = settings.only and (*settings.only, *op_globs)
+        return replace(options.apply_flags(settings, flags), lint=section, only=only)
+
     try:
-        findings = _findings(_settings(flags, complete_layers, baseline), write_baseline)
+        base_project, project = _load(flags["config"], with_flags, base)
     except InputError as error:  # In the config.
-        findings = list(error.diagnostics)
-    print_findings(findings, format)
-    failing = {Severity.ERROR, Severity.WARNING} if strict else {Severity.ERROR}
-    if any(found.severity in failing for found in findings):
-        sys.exit(FOUND_PROBLEMS)
-    return None
+        return _finish(error.diagnostics, format, strict)
+    _require_layers(complete_layers, project.settings)
+    scope = Scope(paths, op_globs, lint_project(base_project) if base_project else ())
+    scope.require_matches(project)
+    if not (fix or diff):
+        return _finish(_findings(project, scope, write_baseline), format, strict)
+    fixed = fix_project(project, scope.findings_of, unsafe=unsafe_fixes)
+    if diff:
+        return _show_diff(fixed)
+    _write(fixed)
+    return _finish(fixed.remaining, format, strict)
 
 
-def _settings(
-    flags: options.ProjectFlags, complete_layers: tuple[Path, ...], baseline: Path | None
-) -> Settings:
-    settings = options.settings_from(flags)
+def _load(
+    config: Path | None, with_flags: Callable[[Settings], Settings], base: str | None
+) -> tuple[Project | None, Project]:
+    """The project at the base, if one is named, and the project as it is."""
+    from apidefgen.load.files import DISK
+    from apidefgen.project.loading import load_project, read_settings
+
+    if base is None:
+        # The pre-commit hook gives its own view of the disk, without the untracked files.
+        files = click.get_current_context().obj or DISK
+        return None, load_project(with_flags(read_settings(config or find_config())), files)
+    from apidefgen.project.sides import Request, from_git
+
+    sides = from_git(Request(config, with_flags), base, None)
+    sides.head.require_inputs()
+    for remark in sides.remarks:
+        say(remark)
+    return sides.base, sides.head
+
+
+def _require_layers(complete_layers: Sequence[Path], settings: Settings) -> None:
     for layer in complete_layers:
         if layer.resolve() not in [each.resolve() for each in settings.layers]:
             raise click.UsageError(f"--complete-layer {layer} is not one of the layers")
-    section = options.with_given(settings.lint, complete_layers=complete_layers, baseline=baseline)
-    return replace(settings, lint=section)
 
 
-def _findings(settings: Settings, write_baseline: bool) -> list[Diagnostic]:
+def _findings(project: Project, scope: Scope, write_baseline: bool) -> list[Diagnostic]:
+    """What `scope.findings_of` gives, with a word on what is left out."""
     from apidefgen.lint import baseline
-    from apidefgen.load.files import DISK
     from apidefgen.project.linting import lint_project
-    from apidefgen.project.loading import load_project
 
-    path = settings.lint.baseline
+    path = project.settings.lint.baseline
     if write_baseline and not path:
         raise RunError("no baseline is named", "pass --baseline FILE, or set 'lint.baseline'")
-    # The pre-commit hook gives its own view of the disk, without the untracked files.
-    project = load_project(settings, click.get_current_context().obj or DISK)
     findings = lint_project(project)
-    if not path:
-        return findings
-    if write_baseline:
-        baseline.write(findings, path)
-    new, known, mended = baseline.compare(findings, path)
-    say(f"{path} {'now holds' if write_baseline else 'covers'} {counted(known, 'finding')}.")
-    if mended:
-        say(f"It lists {mended:,} more, now mended: --write-baseline drops those.")
-    return new
+    if path:
+        if write_baseline:
+            baseline.write(findings, path)
+        findings, known, mended = baseline.compare(findings, path)
+        say(f"{path} {'now holds' if write_baseline else 'covers'} {counted(known, 'finding')}.")
+        if mended:
+            say(f"It lists {mended:,} more, now mended: --write-baseline drops those.")
+    in_scope = scope.narrow(findings, project)
+    if left_out := len(findings) - len(in_scope):
+        say(f"Left out {counted(left_out, 'other finding')}.")
+    return in_scope
+
+
+def _write(fixed: Fixed) -> None:
+    from apidefgen.output import replace_files
+
+    # Through a symbolic link, rather than in its place.
+    replace_files({Path(file.path).resolve(): file.after for file in fixed.files})
+    say(f"Fixed {_extent(fixed)}.")
+
+
+def _show_diff(fixed: Fixed) -> None:
+    for file in fixed.files:
+        click.echo("\n".join(map(terminal.format_diff_line, file.diff())))
+    unread = [found for found in fixed.remaining if not RULES[found.rule].adjustable]
+    print_diagnostics(unread)
+    say(f"Would fix {_extent(fixed)}.")
+    if fixed.files or unread:
+        sys.exit(FOUND_PROBLEMS)
+
+
+def _extent(fixed: Fixed) -> str:
+    if not fixed.files:
+        return "nothing"
+    return f"{counted(fixed.fix_count, 'finding')} in {counted(len(fixed.files), 'file')}"
+
+
+def _finish(findings: Sequence[Diagnostic], format: str, strict: bool) -> None:
+    print_findings(findings, format)
+    if offer := terminal.offer_of_fixes(findings):
+        say(offer)
+    failing = {Severity.ERROR, Severity.WARNING} if strict else {Severity.ERROR}
+    if any(found.severity in failing for found in findings):
+        sys.exit(FOUND_PROBLEMS)
 
 
 def print_findings(findings: Sequence[Diagnostic], format: str) -> None:

@@ -1,17 +1,24 @@
 """Rules that keep a deprecation useful to the caller who meets it."""
 
+from collections.abc import Sequence
+
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics
+from apidefgen.diagnostics import Diagnostics, Edit, Fix
+from apidefgen.load.api_defs import document_of
 from apidefgen.model import Field
-from apidefgen.targets.python import PythonOp
+from apidefgen.resolve import ResolvedApi, ResolvedOp
+from apidefgen.targets.naming import FunctionName
 
 
-def check(op: PythonOp, found: Diagnostics) -> None:
-    _check_versions(op, found)
-    if op.is_hidden or not op.names or op.deprecation:
+def check_names(
+    op: ResolvedOp, names: Sequence[FunctionName], api: ResolvedApi, found: Diagnostics
+) -> None:
+    """Checks the public names that an op has in one language."""
+    canonical, in_op_def = names[0], op.op_def.deprecation
+    has_advice = op.deprecation_message or (in_op_def and in_op_def.explanation)
+    if has_advice or not canonical.is_deprecated:
         return
-    canonical = op.names[0]
-    if replacement := op.replacement(canonical):
+    if replacement := next((name for name in names if not name.is_deprecated), None):
         found.report(
             rules.DEPRECATED_CANONICAL,
             canonical.place,
@@ -19,8 +26,9 @@ def check(op: PythonOp, found: Diagnostics) -> None:
             op=op.name,
             subject=str(canonical),
             suggestion="put the live endpoint first",
+            fix=_swap(canonical, replacement, op, api),
         )
-    elif canonical.is_deprecated:
+    else:
         found.report(
             rules.DEPRECATED_WITHOUT_MESSAGE,
             canonical.place,
@@ -30,15 +38,22 @@ def check(op: PythonOp, found: Diagnostics) -> None:
         )
 
 
-def _check_versions(op: PythonOp, found: Diagnostics) -> None:
-    version, op_place = (
-        op.resolved.deprecation_version,
-        op.resolved.final(Field.DEPRECATION_VERSION).place,
+def _swap(first: FunctionName, live: FunctionName, op: ResolvedOp, api: ResolvedApi) -> Fix:
+    """Makes two endpoints change places."""
+    document = document_of(op.final(Field.ENDPOINT), api.layers)
+    source, text = document.source, document.source.text or ""
+    one, other = (document.field_at(name.place)[0] for name in (first, live))
+    edits = (
+        Edit(one.value_place(source), text[other.value_start : other.end]),
+        Edit(other.value_place(source), text[one.value_start : one.end]),
     )
+    return Fix(f"Put {live} first", edits, is_safe=False)
+
+
+def check_versions(op: ResolvedOp, found: Diagnostics) -> None:
+    version, op_place = op.deprecation_version, op.final(Field.DEPRECATION_VERSION).place
     versions = [("", version, op_place)]
-    versions += [
-        (each.name, each.deprecation_version, each.place) for each in op.resolved.endpoints
-    ]
+    versions += [(each.name, each.deprecation_version, each.place) for each in op.endpoints]
     for subject, number, place in versions:
         if number < 0:
             found.report(
@@ -49,7 +64,7 @@ def _check_versions(op: PythonOp, found: Diagnostics) -> None:
                 subject=subject,
                 suggestion="give the first API version that leaves it out, from 1 up",
             )
-    if version > 0 and not op.resolved.deprecation_message:
+    if version > 0 and not op.deprecation_message:
         found.report(
             rules.VERSION_WITHOUT_MESSAGE,
             op_place,

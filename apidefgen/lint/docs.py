@@ -8,6 +8,7 @@ from apidefgen.diagnostics import Diagnostics, Edit, Fix, quoted
 from apidefgen.markup.faults import ESCAPE_LETTERS, markup_faults
 from apidefgen.markup.repair import Fault
 from apidefgen.model import Assignment, Field
+from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Place
 from apidefgen.targets.python import PythonOp
 from apidefgen.targets.python.docs import MAX_SUMMARY
@@ -21,17 +22,16 @@ _ESCAPES = str.maketrans({sign: f"\\{letter}" for sign, letter in ESCAPE_LETTERS
 _NEXT_OP = re.compile(r"\nop\s*:?\s*[{<]|\Z")
 
 
-def check(op: PythonOp, found: Diagnostics) -> None:
+def check(op: ResolvedOp, found: Diagnostics) -> None:
     _check_summary(op, found)
-    _check_advice(op, found)
     for text in _texts(op):
         for fault in markup_faults(text.text):
             _report(fault, text, op, found)
 
 
-def check_shared_layer(op: PythonOp, found: Diagnostics) -> None:
+def check_shared_layer(op: ResolvedOp, found: Diagnostics) -> None:
     """Checks what the first layer says of an op, in a project where others follow it."""
-    for text in op.resolved.assignments:
+    for text in op.assignments:
         is_shared = text.layer == 0 and text.key.field.is_docs
         if is_shared and (example := _PYTHON_EXAMPLE.search(text.text)):
             fault = Fault(
@@ -43,8 +43,8 @@ def check_shared_layer(op: PythonOp, found: Diagnostics) -> None:
             _report(fault, text, op, found)
 
 
-def _check_summary(op: PythonOp, found: Diagnostics) -> None:
-    summary = op.resolved.final(Field.SUMMARY)
+def _check_summary(op: ResolvedOp, found: Diagnostics) -> None:
+    summary = op.final(Field.SUMMARY)
     text = summary.text.strip()
     if "\n" in text:
         found.report(
@@ -62,8 +62,13 @@ def _check_summary(op: PythonOp, found: Diagnostics) -> None:
             op=op.name,
             suggestion=f"keep it within {MAX_SUMMARY}, and move the rest to the description",
         )
-    elif not text and op.names and not op.is_hidden:
-        api_defs = op.resolved.api_defs
+
+
+def check_has_summary(op: ResolvedOp, found: Diagnostics) -> None:
+    """Checks an op that is public."""
+    summary = op.final(Field.SUMMARY)
+    if not summary.text.strip():
+        api_defs = op.api_defs
         found.report(
             rules.MISSING_SUMMARY,
             api_defs[0].place if api_defs else summary.place,
@@ -73,7 +78,7 @@ def _check_summary(op: PythonOp, found: Diagnostics) -> None:
         )
 
 
-def _check_advice(op: PythonOp, found: Diagnostics) -> None:
+def check_advice(op: PythonOp, found: Diagnostics) -> None:
     """A message deprecates all of an op's names, so it cannot recommend one of them."""
     if not op.deprecation:
         return
@@ -96,22 +101,21 @@ def _check_advice(op: PythonOp, found: Diagnostics) -> None:
             return
 
 
-def _texts(op: PythonOp) -> Iterator[Assignment]:
+def _texts(op: ResolvedOp) -> Iterator[Assignment]:
     """What every layer writes, and what stands of the OpDef's own docs."""
-    resolved = op.resolved
-    for assignment in resolved.assignments:
+    for assignment in op.assignments:
         if assignment.key.field.is_docs or assignment.key.field is Field.DEPRECATION_MESSAGE:
             yield assignment
-    finals = [resolved.final(Field.SUMMARY), resolved.final(Field.DESCRIPTION)]
+    finals = [op.final(Field.SUMMARY), op.final(Field.DESCRIPTION)]
     finals += [
-        resolved.final(Field.DESCRIPTION, member)
-        for member, definition in resolved.members.items()
+        op.final(Field.DESCRIPTION, member)
+        for member, definition in op.members.items()
         if definition.description
     ]
     yield from (final for final in finals if final.layer is None and final.value)
 
 
-def _report(fault: Fault, text: Assignment, op: PythonOp, found: Diagnostics) -> None:
+def _report(fault: Fault, text: Assignment, op: ResolvedOp, found: Diagnostics) -> None:
     place = _place_of(fault, text)
     found.report(
         fault.rule,

@@ -2,17 +2,19 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
+from apidefgen.diagnostics import Diagnostic, Diagnostics, Edit, Fix, quoted
 from apidefgen.load.files import api_def_file_name
 from apidefgen.load.inputs import Layer, LayerFile, OpRegistry
 from apidefgen.memo import once_per_object
 from apidefgen.model import ApiDef
-from apidefgen.source import Place
-from apidefgen.syntax.tokens import read_heredoc
-from apidefgen.targets.python import PythonApi
+from apidefgen.resolve import ResolvedOp
+from apidefgen.resolve.advice import fix_op_name
+from apidefgen.source import Place, Source
+from apidefgen.syntax.printer import heredoc_marker
+from apidefgen.syntax.tokens import Heredoc, read_heredoc
 
 _NAMED_FOR_AN_OP = re.compile(r"api_def_([A-Z].*)\.pbtxt")
 
@@ -20,9 +22,11 @@ _NAMED_FOR_AN_OP = re.compile(r"api_def_([A-Z].*)\.pbtxt")
 def check_layer(layer: Layer, registry: OpRegistry) -> Diagnostics:
     found = Diagnostics()
     first_of_op: dict[str, ApiDef] = {}
+    duplicated: set[str] = set()
     for api_def in layer.api_defs:
         first = first_of_op.setdefault(api_def.op_name, api_def)
         if first is not api_def:
+            duplicated.add(api_def.op_name)
             found.report(
                 rules.DUPLICATE_OP,
                 api_def.place,
@@ -34,7 +38,11 @@ def check_layer(layer: Layer, registry: OpRegistry) -> Diagnostics:
             )
     for file in layer.files.values():
         if named_for := _other_op_in_file_name(file):
-            _report_file_name(file, named_for, registry.ops, found)
+            # The op's name, rather than the file's, is wrong where the file began as a copy.
+            first = file.api_defs[0]
+            is_copy = first.op_name in duplicated and named_for in registry.ops
+            fix = fix_op_name(first, named_for, layer) if is_copy else None
+            _report_file_name(file, named_for, registry.ops, fix, found)
         found += _check_heredocs(file)
     return found
 
@@ -48,7 +56,7 @@ def _other_op_in_file_name(file: LayerFile) -> str | None:
 
 
 def _report_file_name(
-    file: LayerFile, named_for: str, op_names: Collection[str], found: Diagnostics
+    file: LayerFile, named_for: str, op_names: Collection[str], fix: Fix | None, found: Diagnostics
 ) -> None:
     if len(file.api_defs) > 1 and named_for not in op_names:
         return  # A file of several ops may be named for its topic.
@@ -60,6 +68,7 @@ def _report_file_name(
         op=first.op_name,
         subject=os.path.basename(file.source.path),
         suggestion=f"correct graph_op_name, or call the file {api_def_file_name(first.op_name)}",
+        fix=fix,
     )
 
 
@@ -87,17 +96,25 @@ def _check_heredocs(file: LayerFile) -> Sequence[Diagnostic]:
                     op=op.block.text("graph_op_name") or None,
                     subject=heredoc.marker,
                     suggestion="choose a marker that begins no line; 'apidefgen fmt' does",
+                    fix=_other_marker(heredoc, file.source, node.value_start),
                 )
     return found
 
 
-def check_is_complete(layer: Layer, api: PythonApi, found: Diagnostics) -> None:
+def _other_marker(heredoc: Heredoc, source: Source, opened_at: int) -> Fix:
+    marker, length = heredoc_marker(heredoc.text), len(heredoc.marker)
+    offsets = opened_at + len("<<"), heredoc.end - length
+    edits = tuple(Edit(Place(source, offset, length), marker) for offset in offsets)
+    return Fix(f"Use the marker {marker}", edits, is_safe=True)
+
+
+def check_is_complete(layer: Layer, ops: Iterable[ResolvedOp], found: Diagnostics) -> None:
     covered = {api_def.op_name for api_def in layer.api_defs}
-    for op in api.ops.values():
+    for op in ops:
         if op.name not in covered:
             found.report(
                 rules.MISSING_API_DEF,
-                op.resolved.op_def.place,
+                op.op_def.place,
                 f"{layer.name} has no ApiDef for {op.name}",
                 op=op.name,
                 subject=layer.name,

@@ -1,25 +1,28 @@
 """Rules about what an override does, or fails to do."""
 
 import keyword
+import os
 from itertools import pairwise
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics
+from apidefgen.diagnostics import Diagnostics, Fix
+from apidefgen.load.api_defs import document_of
 from apidefgen.model import Assignment, Field, Group, Visibility
-from apidefgen.targets.python import PythonApi, PythonName, PythonOp
+from apidefgen.resolve import ResolvedApi, ResolvedOp
+from apidefgen.syntax.edits import remove_fields
+from apidefgen.targets.python import PythonName, PythonOp
 from apidefgen.targets.python.origins import show
 
 
-def check(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
+def check(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
     _check_redundancy(op, api, found)
     _check_defaults_are_used(op, api, found)
-    _check_spelling(op, found)
     _check_endpoints_are_used(op, api, found)
 
 
-def _check_redundancy(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
-    for key in dict.fromkeys(assignment.key for assignment in op.resolved.assignments):
-        for earlier, assignment in pairwise(op.resolved.history(key)):
+def _check_redundancy(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
+    for key in dict.fromkeys(assignment.key for assignment in op.assignments):
+        for earlier, assignment in pairwise(op.history(key)):
             if assignment.value == earlier.value and not _may_repeat(op, earlier):
                 found.report(
                     rules.REDUNDANT_OVERRIDE,
@@ -28,10 +31,27 @@ def _check_redundancy(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
                     op=op.name,
                     subject=f"{api.origin(assignment.layer)}: {key}",
                     suggestion="remove it",
+                    fix=None
+                    if _is_read_twice(earlier, assignment)
+                    else _removal(assignment, api, is_safe=True),
                 )
 
 
-def _may_repeat(op: PythonOp, earlier: Assignment) -> bool:
+def _is_read_twice(earlier: Assignment, later: Assignment) -> bool:
+    """Whether both are the same text of a file that two layers share, so that both would go."""
+    real_paths = {os.path.realpath(each.place.path) for each in (earlier, later)}
+    return earlier.place.offset == later.place.offset and len(real_paths) == 1
+
+
+def _removal(assignment: Assignment, api: ResolvedApi, *, is_safe: bool) -> Fix:
+    document, name = document_of(assignment, api.layers), assignment.key.field.value
+    parent, _ = document.field_at(assignment.place)
+    return Fix(
+        f"Remove {assignment.key}", remove_fields(document, parent.block.each(name)), is_safe
+    )
+
+
+def _may_repeat(op: ResolvedOp, earlier: Assignment) -> bool:
     field, member = earlier.key
     # These add up, and repeating the description drops those that came since.
     if field.startswith("description") and not member and _has_additions(op):
@@ -40,14 +60,15 @@ def _may_repeat(op: PythonOp, earlier: Assignment) -> bool:
     return field.is_docs and earlier.layer is None
 
 
-def _has_additions(op: PythonOp) -> bool:
-    return any(assignment.key.field.is_additive for assignment in op.resolved.assignments)
+def _has_additions(op: ResolvedOp) -> bool:
+    return any(assignment.key.field.is_additive for assignment in op.assignments)
 
 
-def _check_defaults_are_used(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
-    for key, _, place, layer in op.resolved.assignments:
+def _check_defaults_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
+    for assignment in op.assignments:
+        key, _, place, layer = assignment
         attr = key.member.name if key.member and key.field is Field.DEFAULT_VALUE else None
-        if attr and attr in op.resolved.op_def.inferred_attrs:
+        if attr and attr in op.op_def.inferred_attrs:
             found.report(
                 rules.REDUNDANT_OVERRIDE,
                 place,
@@ -55,10 +76,30 @@ def _check_defaults_are_used(op: PythonOp, api: PythonApi, found: Diagnostics) -
                 op=op.name,
                 subject=f"{api.origin(layer)}: {key}",
                 suggestion="remove it",
+                fix=_removal(assignment, api, is_safe=False),  # `resolve` still prints it.
             )
 
 
-def _check_spelling(op: PythonOp, found: Diagnostics) -> None:
+def _check_endpoints_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
+    endpoints, visibility = op.final(Field.ENDPOINT), op.final(Field.VISIBILITY)
+    if endpoints.layer is None or visibility.value is Visibility.VISIBLE:
+        return
+    if endpoints.layer == 0 and visibility.layer:
+        return  # The first layer is common to all languages, and the others may use them.
+    found.report(
+        rules.UNUSED_ENDPOINT,
+        endpoints.place,
+        f"{op.name} is at none of its endpoints: {api.origin(visibility.layer)} "
+        f"makes it {show(visibility.value)}",
+        op=op.name,
+        subject=api.origin(endpoints.layer),
+        suggestion="remove the endpoints, or make the op VISIBLE",
+        other_place=visibility.place,
+        fix=_removal(endpoints, api, is_safe=False),
+    )
+
+
+def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
     if not op.names:
         return
     for name in op.names:
@@ -90,21 +131,3 @@ def _is_written_so(op: PythonOp, name: PythonName) -> bool:
     """Whether the endpoint's author wrote the trailing underscore."""
     written = (each.name for each in op.resolved.endpoints if each.place == name.place)
     return any(part.endswith("_") for endpoint in written for part in endpoint.split("."))
-
-
-def _check_endpoints_are_used(op: PythonOp, api: PythonApi, found: Diagnostics) -> None:
-    endpoints, visibility = op.resolved.final(Field.ENDPOINT), op.resolved.final(Field.VISIBILITY)
-    if endpoints.layer is None or visibility.value is Visibility.VISIBLE:
-        return
-    if endpoints.layer == 0 and visibility.layer:
-        return  # The first layer is common to all languages, and the others may use them.
-    found.report(
-        rules.UNUSED_ENDPOINT,
-        endpoints.place,
-        f"{op.name} is at none of its endpoints: {api.origin(visibility.layer)} "
-        f"makes it {show(visibility.value)}",
-        op=op.name,
-        subject=api.origin(endpoints.layer),
-        suggestion="remove the endpoints, or make the op VISIBLE",
-        other_place=visibility.place,
-    )

@@ -8,15 +8,17 @@ from dataclasses import replace
 
 from apidefgen import rules
 from apidefgen.config.settings import LintSettings
-from apidefgen.diagnostics import Diagnostic, Diagnostics, did_you_mean, quoted
+from apidefgen.diagnostics import Diagnostic, Diagnostics, Edit, Fix, did_you_mean, quoted
 from apidefgen.load.inputs import InputFile, Inputs
 from apidefgen.memo import once_per_object
 from apidefgen.rules import RULES
 from apidefgen.source import Place
+from apidefgen.syntax.repairs import nearest_word
 from apidefgen.syntax.tree import Document
 
 _MARK = "apidefgen:"
 _DIRECTIVE = re.compile(rf"#+\s*{_MARK}\s*(?P<verb>\S*)(?P<rules>(?:(?!\s--\s)[\w\s,-])*)")
+_RULE_ID = re.compile(r"[\w-]+")
 
 
 def apply_policy(
@@ -48,6 +50,17 @@ def apply_policy(
     return graded
 
 
+def silencing_edit(finding: Diagnostic, document: Document) -> Edit | None:
+    """Adds the comment that silences a finding, above the innermost field that starts a line."""
+    source, text = document.source, document.source.text or ""
+    for node in reversed(document.nodes_at(finding.place.offset)[1:]):
+        line_start = text.rfind("\n", 0, node.start) + 1
+        indent = text[line_start : node.start]
+        if not indent.strip():
+            return Edit(Place(source, line_start), f"{indent}# {_MARK} ignore {finding.rule}\n")
+    return None
+
+
 class _Silences:
     """The `# apidefgen: ignore RULE` comments of one file.
 
@@ -72,20 +85,29 @@ class _Silences:
                 known.append(span)
 
     def _rules(self, directive: re.Match[str], place: Place) -> list[str]:
-        def report(message: str, suggestion: str, subject: str = "") -> None:
+        def report(
+            message: str, suggestion: str, subject: str = "", fix: Fix | None = None
+        ) -> None:
             self.faults.report(
-                rules.INVALID_SILENCE, place, message, subject=subject, suggestion=suggestion
+                rules.INVALID_SILENCE,
+                place,
+                message,
+                subject=subject,
+                suggestion=suggestion,
+                fix=fix,
             )
 
-        names = re.findall(r"[\w-]+", directive["rules"])
-        if directive["verb"] not in ("ignore", "ignore-file") or not names:
+        words = list(_RULE_ID.finditer(directive.string, *directive.span("rules")))
+        if directive["verb"] not in ("ignore", "ignore-file") or not words:
             report("this comment silences nothing", f"write '# {_MARK} ignore RULE -- reason'")
             return []
-        for name in names:
-            if name not in RULES:
+        for word in words:
+            if (name := word[0]) not in RULES:
                 suggestion = did_you_mean(name, RULES) or "put ' -- ' before a reason"
-                report(f"unknown rule {quoted(name)}", suggestion, name)
-        return names
+                written = Place(place.source, place.offset + word.start(), len(name))
+                fix = nearest_word(written, name, RULES)
+                report(f"unknown rule {quoted(name)}", suggestion, name, fix)
+        return [word[0] for word in words]
 
     def cover(self, rule: str, place: Place) -> bool:
         spans = self._spans.get(rule, [])

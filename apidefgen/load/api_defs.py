@@ -1,11 +1,11 @@
 """Reads one file of a layer into ApiDefs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.load.inputs import LayerFile
+from apidefgen.load.inputs import Layer, LayerFile
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import (
     ApiDef,
@@ -75,6 +75,14 @@ def read_api_defs_document(path: str, content: bytes, diagnostics: Diagnostics) 
         return None
     source = decode(path, content, diagnostics)
     return read_document(source, "ApiDefs", diagnostics) if source else None
+
+
+def document_of(written: ApiDef | Assignment, layers: Sequence[Layer]) -> Document:
+    """The syntax tree that an ApiDef, or one of its assignments, was read from."""
+    assert written.layer is not None
+    document = layers[written.layer].files[written.place.path].document
+    assert document
+    return document
 
 
 def _api_def(block: Block, source: Source, layer: int) -> ApiDef:

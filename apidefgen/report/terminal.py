@@ -43,6 +43,16 @@ def tally(findings: Iterable[Diagnostic]) -> str:
     return f"Found {', '.join(parts)}." if parts else "Found nothing wrong."
 
 
+def offer_of_fixes(findings: Iterable[Diagnostic]) -> str:
+    """How many of the findings `--fix` would mend. Empty if it would mend none."""
+    by_safety = Counter(found.fix.is_safe for found in findings if found.fix)
+    flags = {True: "--fix", False: "--fix --unsafe-fixes"}
+    parts = [
+        f"{by_safety[is_safe]:,} with {flags[is_safe]}" for is_safe in flags if by_safety[is_safe]
+    ]
+    return f"Can fix {', and another '.join(parts)}." if parts else ""
+
+
 def format_diff_line(line: str) -> str:
     colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
     return style("\t".join(map(printable, line.split("\t"))), fg=colour)

@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted, suggester
+from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
 from apidefgen.load.inputs import Inputs, Layer
 from apidefgen.model import ApiDef
+from apidefgen.resolve.advice import advise_on_op_names
 from apidefgen.resolve.merge import merge
 from apidefgen.resolve.resolved import ResolvedOp
 
@@ -40,13 +41,13 @@ def resolve(inputs: Inputs, previous: ResolvedApi | None = None) -> ResolvedApi:
     for name, op_def in inputs.ops.items():
         own, op = api_defs.pop(name, ()), known.get(name)
         if not (op and op.op_def is op_def and op.api_defs == own):
-            op = merge(op_def, own)
+            op = merge(op_def, own, inputs.layers)
         if op.kernel_list is not inputs.kernel_list:
             op = replace(op, kernel_list=inputs.kernel_list)
         ops[name] = op
         diagnostics += op.diagnostics
     invalid_ops = {
-        name: merge(op_def, api_defs.pop(name, ()))
+        name: merge(op_def, api_defs.pop(name, ()), inputs.layers)
         for name, op_def in inputs.registry.invalid_ops.items()
     }
     if inputs.registry.is_complete:
@@ -57,12 +58,13 @@ def resolve(inputs: Inputs, previous: ResolvedApi | None = None) -> ResolvedApi:
 
 
 def _report_unknown_ops(api_defs: list[ApiDef], inputs: Inputs, diagnostics: Diagnostics) -> None:
-    suggest = suggester(inputs.ops)
-    for api_def in api_defs:
+    advice = advise_on_op_names(api_defs, inputs)
+    for api_def, (suggestion, fix) in zip(api_defs, advice, strict=True):
         diagnostics.report(
             rules.UNKNOWN_OP,
             api_def.place,
             f"no OpList has an op {quoted(api_def.op_name)}, so this ApiDef is left out",
             op=api_def.op_name,
-            suggestion=suggest(api_def.op_name),
+            suggestion=suggestion,
+            fix=fix,
         )

@@ -1,10 +1,12 @@
 """Applies ApiDefs to one op, and keeps the assignments that are valid for it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, cast
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
+from apidefgen.diagnostics import Diagnostics, quoted
+from apidefgen.load.api_defs import document_of
+from apidefgen.load.inputs import Layer
 from apidefgen.load.op_checks import (
     MAX_ENDPOINTS,
     MAX_NAME_LENGTH,
@@ -14,7 +16,8 @@ from apidefgen.load.op_checks import (
     is_valid_name,
 )
 from apidefgen.load.values import value_problem
-from apidefgen.model import ApiDef, Assignment, AttrValue, Endpoint, Field, Group, Member, OpDef
+from apidefgen.model import ApiDef, Assignment, AttrValue, Endpoint, Field, OpDef
+from apidefgen.resolve.advice import advise_on_member, fix_arg_order
 from apidefgen.resolve.resolved import ResolvedOp
 from apidefgen.source import Place
 
@@ -26,7 +29,7 @@ class _Problem(NamedTuple):
     suggestion: str = ""
 
 
-def merge(op_def: OpDef, api_defs: tuple[ApiDef, ...]) -> ResolvedOp:
+def merge(op_def: OpDef, api_defs: tuple[ApiDef, ...], layers: Sequence[Layer]) -> ResolvedOp:
     """The op with its overrides. One that is reported is left out, and the rest still apply."""
     diagnostics = Diagnostics()
     accepted: list[Assignment] = []
@@ -34,13 +37,16 @@ def merge(op_def: OpDef, api_defs: tuple[ApiDef, ...]) -> ResolvedOp:
     for api_def in api_defs:
         for member, place in api_def.members:
             if member not in members:
+                document = document_of(api_def, layers)
+                suggestion, fix = advise_on_member(member, place, document, op_def, accepted)
                 diagnostics.report(
                     rules.UNKNOWN_ARG,
                     place,
                     f"{op_def.name} has no {member.group.noun} {quoted(member.name)}",
                     op=op_def.name,
                     subject=str(member),
-                    suggestion=_suggest_member(member, op_def, accepted),
+                    suggestion=suggestion,
+                    fix=fix,
                 )
         for assignment in api_def.assignments:
             field, member_or_none = assignment.key
@@ -48,26 +54,21 @@ def merge(op_def: OpDef, api_defs: tuple[ApiDef, ...]) -> ResolvedOp:
                 continue
             problems = list(_CHECKS[field](assignment, op_def)) if field in _CHECKS else ()
             for rule, place, message, suggestion in problems:
-                subject = str(assignment.key)
+                subject, fix = str(assignment.key), None
+                if field is Field.ARG_ORDER:
+                    fix = fix_arg_order(place, document_of(api_def, layers), op_def, accepted)
                 diagnostics.report(
-                    rule, place, message, op=op_def.name, subject=subject, suggestion=suggestion
+                    rule,
+                    place,
+                    message,
+                    op=op_def.name,
+                    subject=subject,
+                    suggestion=suggestion,
+                    fix=fix,
                 )
             if not problems:
                 accepted.append(assignment)
     return ResolvedOp(op_def, members, api_defs, tuple(accepted), tuple(diagnostics))
-
-
-def _suggest_member(unknown: Member, op_def: OpDef, earlier: list[Assignment]) -> str:
-    for (field, member), value, _, _ in earlier:
-        if field is Field.RENAME_TO and member and value == unknown.name:
-            return f"that is a rename; use the OpDef's name, '{member.name}'"
-    members = op_def.members()
-    for group in Group:
-        if Member(group, unknown.name) in members:
-            return f"it is an {group.noun}: write {group} instead of {unknown.group}"
-    return did_you_mean(
-        unknown.name, [each.name for each in members if each.group is unknown.group]
-    )
 
 
 def _check_rename(rename: Assignment, op_def: OpDef) -> Iterator[_Problem]:

@@ -1,22 +1,78 @@
-"""Applies edits of a file's text to its bytes."""
+"""Makes small edits of a file's text, and applies them to its bytes."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
-from apidefgen.diagnostics import Edit
-from apidefgen.source import Source
+from apidefgen.diagnostics import Edit, Fix
+from apidefgen.source import Place, Source
+from apidefgen.syntax.tokens import SPACE, find_comments
+from apidefgen.syntax.tree import Document, Node
+
+_LINE_END = re.compile(rb"\r\n?|\n")
+_SEPARATOR = re.compile(rf"{SPACE}[,;]")
+_BLANKS = re.compile(r"[ \t]*")
 
 
 def apply_edits(source: Source, edits: Iterable[Edit]) -> bytes:
     """The file with each edit's range replaced, and every other byte as it was.
 
-    New text gets the file's own line ends. Raises ValueError if two edits overlap.
+    Raises ValueError if two edits overlap.
     """
-    line_end = "\r\n" if b"\r\n" in source.content else "\n"
     pieces, done = [], 0
-    for place, text in sorted(edits, key=lambda edit: (edit.place.offset, edit.place.length)):
-        start = source.byte_offset(place.offset)
+    for edit in sorted(edits, key=lambda edit: (edit.place.offset, edit.place.length)):
+        start = source.byte_offset(edit.place.offset)
         if start < done:
-            raise ValueError(f"two edits overlap at {place}")
-        pieces += [source.content[done:start], text.replace("\n", line_end).encode()]
-        done = source.byte_offset(place.end.offset)
+            raise ValueError(f"two edits overlap at {edit.place}")
+        pieces += [source.content[done:start], with_line_ends_of_file(edit).encode()]
+        done = source.byte_offset(edit.place.end.offset)
     return b"".join([*pieces, source.content[done:]])
+
+
+def with_line_ends_of_file(edit: Edit) -> str:
+    """The edit's text, with the line end that the file has at that place."""
+    source, offset, _ = edit.place
+    content = source.content
+    line_end = _LINE_END.search(content, source.byte_offset(offset)) or _LINE_END.search(content)
+    return edit.text.replace("\n", line_end[0].decode()) if line_end else edit.text
+
+
+def guess(place: Place, text: str) -> Fix:
+    """A fix that writes what the author probably meant in place of what is there."""
+    return Fix(f"Change it to {text}", (Edit(place, text),), is_safe=False)
+
+
+def remove_fields(document: Document, fields: Iterable[Node]) -> tuple[Edit, ...]:
+    """Edits that remove the fields and their separators, and keep the comments in them.
+
+    An item of a `[...]` list takes the whole list with it.
+    """
+    source, text = document.source, document.source.text or ""
+    spans: list[tuple[int, int]] = []
+    for field in dict.fromkeys(map(document.whole_field, fields)):
+        separator = _SEPARATOR.match(text, field.end)
+        start, end = field.start, separator.end() if separator else field.end
+        if spans and _BLANKS.fullmatch(text, spans[-1][1], start):
+            start = spans.pop()[0]  # Neighbours on one line go as one, so that the line can go.
+        spans.append((start, end))
+    return tuple(edit for start, end in spans for edit in _remove(source, start, end))
+
+
+def _remove(source: Source, start: int, end: int) -> Iterator[Edit]:
+    """Removes a span, except for its comments and their line ends."""
+    text = source.text or ""
+    for offset in [start + comment.offset for comment in find_comments(text[start:end])]:
+        yield Edit(Place(source, start, offset - start), "")
+        start = _after_blanks(text, text.index("\n", offset) + 1)
+    line_start = text.rfind("\n", 0, start) + 1
+    end = _after_blanks(text, end)
+    if text[end : end + 1] in ("\n", ""):
+        start = line_start + len(text[line_start:start].rstrip(" \t"))
+        if start == line_start:  # Nothing is left of the line.
+            end = min(end + 1, len(text))
+    yield Edit(Place(source, start, end - start), "")
+
+
+def _after_blanks(text: str, offset: int) -> int:
+    blanks = _BLANKS.match(text, offset)
+    assert blanks
+    return blanks.end()

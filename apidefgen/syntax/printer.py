@@ -79,11 +79,15 @@ def _scalar(value: Scalar, field_type: FieldType) -> str:
 
 
 def _heredoc(text: str) -> str:
-    # TensorFlow closes a heredoc at any line that begins with the marker.
+    marker = heredoc_marker(text)
+    return f"<<{marker}\n{text}\n{marker}"
+
+
+def heredoc_marker(text: str) -> str:
+    """A marker that begins no line of the text, since TensorFlow would close the heredoc there."""
     taken = set(re.findall(r"^(?:END|EOF|TEXT_\d+_END)", text, re.MULTILINE))
     markers = chain(["END", "EOF"], (f"TEXT_{number}_END" for number in count(1)))
-    marker = next(marker for marker in markers if marker not in taken)
-    return f"<<{marker}\n{text}\n{marker}"
+    return next(marker for marker in markers if marker not in taken)
 
 
 def quoted_string(text: str) -> str:

@@ -9,8 +9,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
+from apidefgen.diagnostics import Diagnostics, Fix, did_you_mean, quoted
 from apidefgen.source import Place, Source
+from apidefgen.syntax import repairs
 from apidefgen.syntax.conversion import convert
 from apidefgen.syntax.fields import FieldType, fields_of
 from apidefgen.syntax.tokens import SPACE, STRING, read_heredoc
@@ -37,6 +38,8 @@ _NEXT_CHARACTER = re.compile(rf"{SPACE}(.?)")
 _AFTER_A_FIELD_NAME = re.compile(r"[ \t]*[:{]")
 _REST_OF_LINE = re.compile(r".*")
 _REST_OF_BLOCK_OR_LINE = re.compile(r"[^}\n]*")
+#: What to underline at a syntax error: an open string or heredoc, a word, or one character.
+_CULPRIT = re.compile(r"""(?:["']|<<).*|\w+|.?""")
 _CLOSERS = {"{": "}", "<": ">"}
 #: How `text_format` ends an op's arg or attr, and more than the length of any real one.
 _MEMBER_END, _MAX_MEMBER_LENGTH = "\n  }", 2000
@@ -51,6 +54,7 @@ class _SyntaxError(Exception):
     suggestion: str = ""
     #: Where to go on reading. By default, after the rest of the line.
     resume_at: int | None = None
+    fix: Fix | None = None
 
 
 def read_document(
@@ -63,12 +67,14 @@ def read_document(
     TensorFlow's ops are copies. Those share one block, whose inner spans are the first copy's.
     """
     root = Node("", Block(fields_of(message_name)), 0, 0, len(source.text or ""))
-    _Reader(source, diagnostics, is_generated).read_fields(root.block, 0, None, 0)
-    return Document(source, root)
+    reader = _Reader(source, diagnostics, is_generated)
+    reader.read_fields(root.block, 0, None, 0)
+    return Document(source, root, reader.lists)
 
 
 class _Reader:
     def __init__(self, source: Source, diagnostics: Diagnostics, is_generated: bool) -> None:
+        self.lists: list[Node] = []
         self._source = source
         self._text = source.text or ""
         self._diagnostics = diagnostics
@@ -127,14 +133,17 @@ class _Reader:
             found = token[0][-1]
             suggestion = "comments start with '#'" if found == "/" else ""
             message = f"expected a field name, found {quoted(found)}"
-            raise _SyntaxError(token.end() - 1, message, suggestion)
+            fix = repairs.comment_mark(Place(self._source, token.end() - 1))
+            raise _SyntaxError(token.end() - 1, message, suggestion, fix=fix)
         is_message = field_type is not None and field_type.type == "message"
         if kind == "open" and is_message:
             self._is_recovering &= depth > 0
             return self._read_block(block, name, field_type, token, token.start("name"), depth)
         if not (token["colon"] or is_message or (not field_type and kind in ("open", "list"))):
             suggestion = "" if field_type else did_you_mean(name, block.fields)
-            raise _SyntaxError(token.end("name"), f"expected ':' after {quoted(name)}", suggestion)
+            offset, message = token.end("name"), f"expected ':' after {quoted(name)}"
+            fix = repairs.colon(Place(self._source, offset)) if field_type else None
+            raise _SyntaxError(offset, message, suggestion, fix=fix)
         if kind == "word" and _AFTER_A_FIELD_NAME.match(self._text, token.end()):
             # That word starts the next field, so this one's value is yet to be typed.
             offset = token.end("colon" if token["colon"] else "name")
@@ -155,6 +164,8 @@ class _Reader:
             self._report(rules.INVALID_VALUE, opening.span("list"), message)
             field_type = None
         offset = opening.end()
+        whole = Node(name, None, opening.start("name"), opening.start("list"), offset)
+        self.lists.append(whole)
         mark, after = self._next_character(offset)
         while mark != "]":
             token = _NEXT_VALUE.match(self._text, offset)
@@ -162,9 +173,11 @@ class _Reader:
             start = token.start(token.lastgroup or 0)
             end = self._read_value(block, name, field_type, token, start, depth)
             mark, after = self._next_character(end)
+            whole.end = end
             if mark not in (",", "]"):
                 raise _SyntaxError(end, "expected ',' or ']'")
             offset = after
+        whole.end = after
         return after
 
     def _next_character(self, offset: int) -> tuple[str, int]:
@@ -252,7 +265,9 @@ class _Reader:
             suggestion = "close it on this line, or use a heredoc: <<END"
             return _SyntaxError(offset, "this string is never closed", suggestion)
         if found and found in "\u201c\u201d\u2018\u2019":
-            return _SyntaxError(offset, "these are typographic quotes", 'use straight ones: "')
+            message, suggestion = "these are typographic quotes", 'use straight ones: "'
+            fix = repairs.straight_quotes(Place(self._source, offset))
+            return _SyntaxError(offset, message, suggestion, fix=fix)
         if found in ("", "}", ">"):
             typed = self._text[token.start() : offset].rstrip()
             return _SyntaxError(token.start() + len(typed), "expected a value", resume_at=offset)
@@ -266,7 +281,8 @@ class _Reader:
         try:
             value = convert(written, kind, field_type)
         except ValueError as error:
-            self._report(rules.INVALID_VALUE, span, f"{node.name}: {error}")
+            fix = repairs.quoting(node.value_place(self._source), written, kind, field_type)
+            self._report(rules.INVALID_VALUE, span, f"{node.name}: {error}", fix=fix)
             return None
         if field_type.type == "enum" and value not in field_type.enum:
             self._report_unknown(rules.INVALID_VALUE, node.name, written, span, field_type.enum)
@@ -313,15 +329,17 @@ class _Reader:
     ) -> None:
         message = f"unknown {noun} {quoted(name)}"
         if not self._is_generated:
-            self._report(rule, span, message, did_you_mean(name, known))
+            fix = repairs.nearest_word(Place(self._source, span[0], span[1] - span[0]), name, known)
+            self._report(rule, span, message, did_you_mean(name, known), fix=fix)
         elif name not in self._newer_names:
             self._newer_names.add(name)
             message += " is ignored" if rule is rules.UNKNOWN_FIELD else ""
             self._report(rules.NEWER_SCHEMA, span, message, did_you_mean(name, known), name)
 
     def _report_syntax(self, error: _SyntaxError) -> None:
-        span = error.offset, min(error.offset + 1, len(self._text))
-        self._report(rules.SYNTAX, span, error.message, error.suggestion)
+        culprit = _CULPRIT.match(self._text, error.offset)
+        assert culprit
+        self._report(rules.SYNTAX, culprit.span(), error.message, error.suggestion, fix=error.fix)
         self._is_recovering = True
 
     def _report(
@@ -331,6 +349,8 @@ class _Reader:
         message: str,
         suggestion: str = "",
         subject: str = "",
+        *,
+        fix: Fix | None = None,
     ) -> None:
         if self._is_recovering:
             return
@@ -338,5 +358,8 @@ class _Reader:
         closed_at = self._last_heredoc_end
         if 0 <= closed_at <= start and self._text.find("\n", closed_at, start) < 0:
             suggestion = "the marker on this line closes the heredoc; if it is text, choose another"
+            fix = None
         place = Place(self._source, start, end - start)
-        self._diagnostics.report(rule, place, message, subject=subject, suggestion=suggestion)
+        self._diagnostics.report(
+            rule, place, message, subject=subject, suggestion=suggestion, fix=fix
+        )

@@ -43,10 +43,11 @@ def decode(
         refuse(Place(Source(path)), "this file is UTF-16 or binary, not UTF-8 text")
         return None
     try:
-        text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        text = _with_lf(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        readable = error.object[: error.start].decode()
-        place = Place(Source(path, error.object.decode(errors="replace")), len(readable), 1)
+        readable = _with_lf(error.object[: error.start].decode())
+        shown = Source(path, _with_lf(error.object.decode(errors="replace")))
+        place = Place(shown, len(readable), 1)
         refuse(place, f"byte 0x{error.object[error.start]:02X} is not UTF-8; is this Latin-1?")
         return None
     source = Source(path, text, content)
@@ -56,3 +57,7 @@ def decode(
         refuse(place, "this file has a merge conflict marker", advice)
         return None
     return source
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

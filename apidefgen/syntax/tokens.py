@@ -13,7 +13,18 @@ STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
 
 _HEREDOC_OPENING = re.compile(r"<<(\S+)[ \t]*\n")
 _AFTER_MARKER = " \t\n}>],;#"
-_COMMENT_OR_TEXT = re.compile(rf"(?P<comment>#[^\n]*)|(?P<heredoc><<)|{STRING}|[\"'][^\n]*")
+_FREE_TEXT = re.compile(
+    rf"(?P<comment>#[^\n]*)|(?P<heredoc><<)|(?P<string>{STRING})|(?P<unclosed>[\"'][^\n]*)"
+)
+
+
+class FreeText(NamedTuple):
+    """A span in which the syntax of fields does not apply."""
+
+    #: `comment`, `heredoc`, `string`, or `unclosed` for a string that lacks its last quote.
+    kind: str
+    start: int
+    end: int
 
 
 class Comment(NamedTuple):
@@ -45,15 +56,20 @@ def read_heredoc(text: str, offset: int) -> Heredoc:
     raise ValueError(f"this heredoc is never closed by a line that starts with {marker[:40]}")
 
 
-def find_comments(text: str) -> Iterator[Comment]:
-    """The comments of a text. It stops at a broken heredoc, as the reader does."""
-    offset = 0 if "#" in text else len(text)
-    while token := _COMMENT_OR_TEXT.search(text, offset):
+def find_free_text(text: str) -> Iterator[FreeText]:
+    """The comments, strings and heredocs of a text. A broken heredoc takes all the rest."""
+    offset = 0
+    while token := _FREE_TEXT.search(text, offset):
         offset = token.end()
-        if token.lastgroup == "comment":
-            yield Comment(token[0].rstrip(), token.start())
-        elif token.lastgroup == "heredoc":
+        if token.lastgroup == "heredoc":
             try:
                 offset = read_heredoc(text, token.start()).end
             except ValueError:
-                return
+                offset = len(text)
+        yield FreeText(token.lastgroup or "", token.start(), offset)
+
+
+def find_comments(text: str) -> Iterator[Comment]:
+    for kind, start, end in find_free_text(text) if "#" in text else ():
+        if kind == "comment":
+            yield Comment(text[start:end].rstrip(), start)

@@ -37,6 +37,10 @@ class Node:
     def place(self, source: Source) -> Place:
         return Place(source, self.start, self.end - self.start)
 
+    def name_place(self, source: Source) -> Place:
+        """Where its name is. It is not for an item of a list, which has none."""
+        return Place(source, self.start, len(self.name))
+
     def value_place(self, source: Source) -> Place:
         return Place(source, self.value_start, self.end - self.value_start)
 
@@ -106,18 +110,36 @@ class Document:
     source: Source
     #: The message that the whole file is.
     root: Node
+    #: Each `name: [...]` as a whole, in written order. Only its items are in the tree.
+    lists: Sequence[Node] = ()
+
+    def whole_field(self, node: Node) -> Node:
+        """The node itself or, if it is an item, its list together with the field's name."""
+        if node.start != node.value_start:
+            return node
+        around = (each for each in self.lists if each.start < node.start < each.end)
+        return max(around, key=lambda each: each.start)
 
     def nodes_at(self, offset: int) -> list[Node]:
         """The nodes whose spans hold the offset or end at it, from the root to the innermost."""
         path = [self.root]
         while isinstance(path[-1].value, Block):
-            around = [
-                node for node in path[-1].block.children() if node.start <= offset <= node.end
-            ]
-            if not around:
+            children = self._top_level if len(path) == 1 else path[-1].block.children()
+            following = bisect_right(children, offset, key=lambda node: node.start)
+            if not following or children[following - 1].end < offset:
                 break
-            path.append(around[-1])
+            path.append(children[following - 1])
         return path
+
+    @cached_property
+    def _top_level(self) -> list[Node]:
+        """Kept, because a file may hold thousands of ops."""
+        return self.root.block.children()
+
+    def field_at(self, place: Place) -> tuple[Node, Node]:
+        """The parent and the node of the field that a place in the model stands for."""
+        path = self.nodes_at(place.offset)
+        return path[-2], path[-1]
 
     @cached_property
     def comments(self) -> Mapping[Node, Comments]:

@@ -3,8 +3,8 @@
 import pytest
 
 from apidefgen.config.settings import Settings
-from apidefgen.lint import lint
 from apidefgen.markup.faults import markup_faults
+from apidefgen.project.linting import lint_project
 from apidefgen.project.loading import load_project
 from tests.support import SUB, api_def
 
@@ -51,8 +51,7 @@ def test_the_backtick_that_lacks_its_partner_is_the_one_reported():
 def findings_of(workspace, *fields):
     workspace.project(SUB, api_def("Sub", 'summary: "S."', *fields))
     settings = Settings(ops=(workspace.path / "ops.pbtxt",), layers=(workspace.path / "layer0",))
-    project = load_project(settings)
-    return lint(project.inputs, project.python, [], settings.lint)
+    return lint_project(load_project(settings))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,100 @@
+"""Narrows findings to those that concern some files, some ops or a change.
+
+Lint still checks the whole project, since a fault such as a collision has two parties. What kept
+it from looking, such as an OpList that cannot be read, concerns everything.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from apidefgen import rules
+from apidefgen.diagnostics import Diagnostic
+from apidefgen.load.inputs import InputFile, OpListFile
+from apidefgen.rules import RULES
+from apidefgen.source import Place
+from apidefgen.syntax.tree import Block
+
+
+def in_paths(
+    findings: Iterable[Diagnostic], paths: Sequence[Path], files: Mapping[str, InputFile]
+) -> list[Diagnostic]:
+    """The findings that have a place in these files or folders. `files` has all the inputs."""
+    wanted = {path.resolve() for path in paths}
+    return [
+        found
+        for found in findings
+        if any(wanted & real_paths(place.path) for place in _places(found))
+        or _hides_ops(found, files)
+    ]
+
+
+def real_paths(file: str | Path) -> set[Path]:
+    """The real paths by which a file can be asked for: its own, and those of its folders."""
+    real, folder = Path(file).resolve(), Path(file).parent.resolve()
+    return {real, *real.parents, folder, *folder.parents}
+
+
+def about_ops(
+    findings: Iterable[Diagnostic], op_names: Collection[str], files: Mapping[str, InputFile]
+) -> list[Diagnostic]:
+    """The findings about these ops, and the syntax errors and the like that may be."""
+
+    def concerns(found: Diagnostic) -> bool:
+        ops = {found.op, *(_op_at(place, files) for place in _places(found))} - {None}
+        if not ops:
+            return not RULES[found.rule].adjustable
+        return any(op in op_names for op in ops) or _hides_ops(found, files)
+
+    return list(filter(concerns, findings))
+
+
+def not_in_base(findings: Iterable[Diagnostic], base: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """The findings that a change brings. One that only moved, even to another file, is not new."""
+    new = list(findings)
+    # A file that cannot be read whole may hide what the change did, so it is always reported.
+    old = [found for found in base if RULES[found.rule].adjustable]
+    # Among findings that are alike, the one that stands where it stood is the old one.
+    for key in (_identity_and_line, _identity):
+        new, old = _unmatched(new, old, key), _unmatched(old, new, key)
+    return new
+
+
+def _unmatched(
+    findings: list[Diagnostic], others: list[Diagnostic], key: Callable[[Diagnostic], Hashable]
+) -> list[Diagnostic]:
+    matches = Counter(map(key, others))
+    unmatched = []
+    for found in findings:
+        matches[key(found)] -= 1
+        if matches[key(found)] < 0:
+            unmatched.append(found)
+    return unmatched
+
+
+def _identity(found: Diagnostic) -> Hashable:
+    return found.rule, found.severity, found.op, found.subject, found.message
+
+
+def _identity_and_line(found: Diagnostic) -> Hashable:
+    return _identity(found), found.place.path, found.place.excerpt()
+
+
+def _places(found: Diagnostic) -> list[Place]:
+    return [found.place, found.other_place] if found.other_place else [found.place]
+
+
+def _hides_ops(found: Diagnostic, files: Mapping[str, InputFile]) -> bool:
+    """Whether it is a fault of the config or an OpList after which other checks prove nothing."""
+    is_in_op_list = isinstance(files.get(found.place.path), OpListFile)
+    is_in_config = found.rule == rules.INVALID_CONFIG.id
+    return is_in_config or (is_in_op_list and not RULES[found.rule].adjustable)
+
+
+def _op_at(place: Place, files: Mapping[str, InputFile]) -> str | None:
+    """The op whose ApiDef or OpDef holds the place."""
+    file = files.get(place.path)
+    op = file.document.nodes_at(place.offset)[1:2] if file and file.document else []
+    if not (op and isinstance(op[0].value, Block)):
+        return None
+    return op[0].block.text("name" if isinstance(file, OpListFile) else "graph_op_name") or None

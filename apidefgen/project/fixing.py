@@ -1,0 +1,70 @@
+"""Applies lint's fixes in memory, and lints again, until none is left."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from apidefgen.authoring.formatting import FormattedFile
+from apidefgen.diagnostics import Diagnostic, Edit, Fix
+from apidefgen.load.overlay import Overlay, full_path
+from apidefgen.project.loading import Project, load_what_exists
+from apidefgen.source import Source
+from apidefgen.syntax.edits import apply_edits
+
+#: The reader reports one syntax error in an op at a time, so each may take a pass of its own.
+_MAX_PASSES = 100
+
+
+class Fixed(NamedTuple):
+    fix_count: int
+    files: list[FormattedFile]
+    #: The findings of the project as it is afterwards.
+    remaining: list[Diagnostic]
+
+
+def fix_project(
+    project: Project, findings_of: Callable[[Project], list[Diagnostic]], *, unsafe: bool
+) -> Fixed:
+    """Mends what `findings_of` reports in the project. It writes nothing."""
+    overlay, count = Overlay(project.files), 0
+    before: dict[str, bytes] = {}
+    findings = findings_of(project)
+    for _ in range(_MAX_PASSES):
+        fixes = fixes_to_apply(findings, unsafe=unsafe)
+        if not fixes:
+            break
+        count += len(fixes)
+        edits: dict[Source, list[Edit]] = defaultdict(list)
+        for edit in (edit for fix in fixes for edit in fix.edits):
+            edits[edit.place.source].append(edit)
+        for source, of_source in edits.items():
+            before.setdefault(source.path, source.content)
+            overlay.unsaved[full_path(source.path)] = apply_edits(source, of_source)
+        project = load_what_exists(project.settings, overlay, previous=project)
+        findings = findings_of(project)
+    files = [
+        FormattedFile(path, before[path], overlay.unsaved[full_path(path)])
+        for path in sorted(before)
+    ]
+    return Fixed(count, files, findings)
+
+
+def fixes_to_apply(findings: Iterable[Diagnostic], *, unsafe: bool) -> list[Fix]:
+    """Those of the findings' fixes that can apply together. The others wait for the next pass."""
+    fixes = [found.fix for found in findings if found.fix and (unsafe or found.fix.is_safe)]
+    # Guesses come first: what seems redundant may only be so while an earlier typo is there.
+    guesses = [fix for fix in fixes if not fix.is_safe]
+    return list(_without_overlaps(guesses or fixes))
+
+
+def _without_overlaps(fixes: Iterable[Fix]) -> Iterator[Fix]:
+    taken: set[tuple[str, int]] = set()
+    for fix in fixes:
+        characters = {
+            (place.path, place.offset + index)
+            for place, _ in fix.edits
+            for index in range(place.length or 1)
+        }
+        if taken.isdisjoint(characters):
+            taken |= characters
+            yield fix

@@ -1,0 +1,67 @@
+"""Fixes for the slips that the reader reports. All of them guess, so none is safe."""
+
+import re
+from collections.abc import Iterable
+
+from apidefgen.diagnostics import Edit, Fix, nearest
+from apidefgen.source import Place
+from apidefgen.syntax.conversion import convert
+from apidefgen.syntax.edits import guess
+from apidefgen.syntax.fields import FieldType
+
+_COMMENT_MARK = re.compile(r"//+")
+_BEFORE_A_VALUE = re.compile(r"[ \t]*=|(?=[ \t]*[^\s#}])")
+_IN_TYPOGRAPHIC_QUOTES = re.compile(
+    '[\u201c\u2018]([^\n"\u201c\u201d\u2018\u2019]*)["\u201d\u2019]'
+)
+
+
+def nearest_word(place: Place, word: str, known: Iterable[str]) -> Fix | None:
+    """For a misspelt field, enum value or rule."""
+    meant = nearest(word, known)
+    return guess(place, meant) if meant else None
+
+
+def quoting(place: Place, written: str, kind: str, field_type: FieldType) -> Fix | None:
+    """For a string without quotes, or another value in quotes. `kind` is the token's."""
+    if kind == "word" and field_type.type in ("string", "bytes"):
+        return guess(place, f'"{written}"') if written.isprintable() else None
+    word = written[1:-1]
+    if kind != "plain" or not word:
+        return None
+    if field_type.type == "enum":
+        return nearest_word(place, word, field_type.enum)
+    try:
+        convert(word, "word", field_type)
+    except ValueError:
+        return None
+    return guess(place, word)
+
+
+def comment_mark(stray: Place) -> Fix | None:
+    """For a comment that starts with `//`."""
+    found = _match_at(stray, _COMMENT_MARK)
+    return guess(_span(stray, found), "#") if found else None
+
+
+def colon(after_name: Place) -> Fix | None:
+    """For a value that follows its field's name directly, or after `=`."""
+    found = _match_at(after_name, _BEFORE_A_VALUE)
+    return Fix("Add ':'", (Edit(_span(after_name, found), ":"),), is_safe=False) if found else None
+
+
+def straight_quotes(opening: Place) -> Fix | None:
+    found = _match_at(opening, _IN_TYPOGRAPHIC_QUOTES)
+    if not found:
+        return None
+    return Fix(
+        "Use straight quotes", (Edit(_span(opening, found), f'"{found[1]}"'),), is_safe=False
+    )
+
+
+def _match_at(place: Place, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    return pattern.match(place.source.text or "", place.offset)
+
+
+def _span(start: Place, found: re.Match[str]) -> Place:
+    return start._replace(length=len(found[0]))
