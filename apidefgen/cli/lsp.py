@@ -1,0 +1,26 @@
+"""`lsp`."""
+
+import gc
+
+import click
+from typing_extensions import Unpack
+
+from apidefgen.cli import options
+
+
+@click.command()
+@options.input_options
+@options.kernels_option
+@options.naming_options
+@click.option(
+    "--stdio", is_flag=True, expose_value=False, help="Changes nothing. Some editors pass it."
+)
+def lsp(**flags: Unpack[options.ProjectFlags]) -> None:
+    """Run the language server for editors, on standard input and output."""
+    from apidefgen.lsp.handlers import serve
+    from apidefgen.lsp.session import Session
+
+    # A server leaves cycles behind. Rare collections spare it most walks through the model.
+    gc.set_threshold(50_000)
+    gc.enable()
+    serve(Session(flags["config"], lambda settings: options.apply_flags(settings, flags)))

@@ -1,0 +1,1 @@
+"""A language server for ApiDef files: lint as you type, completion, hover and navigation."""

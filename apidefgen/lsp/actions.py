@@ -1,0 +1,71 @@
+"""Findings as the protocol has them, and the edits that mend or silence them."""
+
+from collections.abc import Iterator, Sequence
+
+from lsprotocol import types
+
+from apidefgen.diagnostics import Diagnostic, Edit
+from apidefgen.lint.policy import silencing_edit
+from apidefgen.lsp.positions import Positions
+from apidefgen.project.fixing import fixes_to_apply
+from apidefgen.rules import RULES, Severity
+from apidefgen.source import Place
+from apidefgen.syntax.tree import Document
+
+QUICK_FIX = types.CodeActionKind.QuickFix.value
+FIX_ALL = "source.fixAll.apidefgen"
+
+_SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.NOTE: types.DiagnosticSeverity.Information,
+}
+
+
+def to_diagnostic(found: Diagnostic, positions: Positions) -> types.Diagnostic:
+    related = None
+    if found.other_place:
+        other = positions.location(found.other_place)
+        related = [types.DiagnosticRelatedInformation(other, "the other one is here")]
+    return types.Diagnostic(
+        positions.range(found.place),
+        f"{found.message}\n{found.suggestion}" if found.suggestion else found.message,
+        severity=_SEVERITIES[found.severity],
+        code=found.rule,
+        source="apidefgen",
+        related_information=related,
+    )
+
+
+def code_actions(
+    findings: Sequence[Diagnostic], selection: Place, document: Document, positions: Positions
+) -> Iterator[types.CodeAction]:
+    """The actions for those of a file's findings that are on the selected lines."""
+
+    def quick_fix(
+        title: str, edits: Sequence[Edit], found: Diagnostic, is_preferred: bool
+    ) -> types.CodeAction:
+        return types.CodeAction(
+            title,
+            kind=QUICK_FIX,
+            diagnostics=[to_diagnostic(found, positions)],
+            is_preferred=is_preferred,
+            edit=positions.workspace_edit(edits),
+        )
+
+    selected = [
+        found
+        for found in findings
+        if found.place.line <= selection.end.line and selection.line <= found.place.end.line
+    ]
+    for found in selected:
+        if found.fix:
+            yield quick_fix(found.fix.title, found.fix.edits, found, found.fix.is_safe)
+    for found in selected:
+        # An error that is silenced still stops `generate`, so that is no help to offer.
+        can_be_ignored = RULES[found.rule].severity is not Severity.ERROR
+        if can_be_ignored and (edit := silencing_edit(found, document)):
+            yield quick_fix(f"Ignore {found.rule} here", [edit], found, False)
+    if fixes := fixes_to_apply(findings, unsafe=False):
+        every_edit = positions.workspace_edit(edit for fix in fixes for edit in fix.edits)
+        yield types.CodeAction("Apply all safe fixes", kind=FIX_ALL, edit=every_edit)

@@ -1,0 +1,106 @@
+"""What is being typed at a position: a field's name, a value, or a rule in a comment.
+
+Half a field is a syntax error, which would spoil the tree around it. So that field is blanked out
+and the rest is read again, to learn which block the position is in and what that block has so far.
+"""
+
+import re
+from typing import NamedTuple
+
+from apidefgen.diagnostics import Diagnostics
+from apidefgen.source import Place, Source
+from apidefgen.syntax.reader import read_document
+from apidefgen.syntax.tokens import FreeText, find_free_text
+from apidefgen.syntax.tree import Block, Document, Node
+
+#: More than the longest field's name and a list of values take.
+_REACH = 1000
+_FIELD_BEFORE = re.compile(r"\b(\w+)[ \t]*:[ \t]*(\[[^][{}:]*)?\Z")
+_WORD_BEFORE = re.compile(r"(?<![\w-])[\w-]*\Z")
+_WORD_AFTER = re.compile(r"[\w-]*")
+_NAME_IN_OPEN_STRING = re.compile(r"[\w>]*")
+_SILENCE = re.compile(r"#+\s*apidefgen:\s*ignore(?:-file)?\s(?!.*\s--\s)[\w\s,-]*")
+
+
+class Slot(NamedTuple):
+    #: What a completion replaces. In a string, that is the text after the opening quote.
+    typed: Place
+    #: The field whose value is being typed. Empty if a field's name is.
+    field: str
+    #: The quote that opened the string that is being typed, if any.
+    quote: str
+    #: The file without the field that is being typed.
+    document: Document
+    #: The blocks around the position, from the root inwards.
+    blocks: list[Node]
+
+
+def rule_slot(source: Source, offset: int) -> Place | None:
+    """The word at the offset, if it is where a comment names the rules to ignore."""
+    text = source.text or ""
+    token = _free_text_at(text, offset)
+    if token and token.kind == "comment" and _SILENCE.fullmatch(text, token.start, offset):
+        return _word_at(source, offset)
+    return None
+
+
+def field_slot(source: Source, offset: int) -> Slot | None:
+    """None in a comment, in a heredoc, and where the text around is beyond reading."""
+    text = source.text or ""
+    token = _free_text_at(text, offset)
+    if token is None:
+        typed, quote = _word_at(source, offset), ""
+        start, end = typed.offset, typed.end.offset
+    elif token.kind in ("string", "unclosed"):
+        start, quote, end = token.start, text[token.start], token.end
+        if token.kind == "unclosed":
+            end = _end_of(_NAME_IN_OPEN_STRING, text, offset)
+        typed = Place(source, start + 1, end - start - 1)
+    else:
+        return None
+    field = _field_before(text, start)
+    if field and field[2]:  # The other items of a list stay, to be told from those that are left.
+        stand_in = '""'
+    elif field:
+        start, stand_in = field.start(), ""
+    elif quote:
+        return None
+    else:
+        stand_in = ""
+    rest = Source(source.path, f"{text[:start]} {stand_in} {text[end:]}")
+    document = read_document(rest, "ApiDefs", Diagnostics())
+    blocks = [
+        node
+        for node in document.nodes_at(start)
+        if node is document.root or node.value_start < start < node.end
+    ]
+    if not isinstance(blocks[-1].value, Block):
+        return None
+    return Slot(typed, field[1] if field else "", quote, document, blocks)
+
+
+def _field_before(text: str, offset: int) -> re.Match[str] | None:
+    """The `name:` or `name: [a, b,` that ends at the offset, unless it is only a comment's end."""
+    field = _FIELD_BEFORE.search(text, max(0, offset - _REACH), offset)
+    return None if not field or _free_text_at(text, field.start()) else field
+
+
+def _free_text_at(text: str, offset: int) -> FreeText | None:
+    for token in find_free_text(text):
+        if token.start >= offset:
+            break
+        if offset < token.end or (offset == token.end and token.kind != "string"):
+            return token
+    return None
+
+
+def _word_at(source: Source, offset: int) -> Place:
+    text = source.text or ""
+    before = _WORD_BEFORE.search(text, max(0, offset - _REACH), offset)
+    start = before.start() if before else offset
+    return Place(source, start, _end_of(_WORD_AFTER, text, offset) - start)
+
+
+def _end_of(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    found = pattern.match(text, offset)
+    return found.end() if found else offset

@@ -1,0 +1,36 @@
+import pytest
+import pytest_lsp
+from lsprotocol import types
+from pytest_lsp import ClientServerConfig, LanguageClient
+
+from tests.lsp.editor import BASE, OPS, SERVER, Buffer, start
+
+
+@pytest_lsp.fixture(scope="module", config=ClientServerConfig(SERVER))
+async def client(lsp_client: LanguageClient):
+    """One server for many tests, each of which has a project of its own."""
+    await start(lsp_client)
+    yield
+    await lsp_client.shutdown_session()
+
+
+@pytest.fixture
+def project(workspace):
+    return workspace.project(OPS, BASE, "")
+
+
+@pytest.fixture
+def open_file(client, project):
+    """Opens a file, by default a new one in the last layer. The server must meet no error."""
+    buffers = []
+    client.messages.clear()
+
+    def open_file(text, path="layer1/api_def_Scale.pbtxt"):
+        buffers.append(Buffer(client, path, text))
+        return buffers[-1]
+
+    yield open_file
+    for buffer in buffers:
+        buffer.close()
+    (project.path / "apidefgen.yaml").unlink(missing_ok=True)  # The server then drops the project.
+    assert [each for each in client.messages if each.type == types.MessageType.Error] == []

@@ -1,0 +1,145 @@
+"""An editor in few words, on top of pytest-lsp's client."""
+
+import asyncio
+import itertools
+import re
+import sys
+from pathlib import Path
+
+from lsprotocol import types
+from pytest_lsp import client_capabilities
+
+from tests.support import api_def, op
+
+SERVER = [sys.executable, "-m", "apidefgen", "lsp"]
+#: Where a test's text has the cursor.
+CURSOR = "|"
+
+OPS = op(
+    "Scale",
+    "input: T, factor: T",
+    "output: T",
+    "T: type",
+    "axis: int = i: 1",
+    'mode: string in s: ["UP", "DOWN"] = s: "UP"',
+    "out_type: type in type: [DT_INT32, DT_INT64] = type: DT_INT32",
+    "sizes: list(int) = list {}",
+) + op("Shift", "x: float", "y: float", extra='summary: "Shifts."')
+BASE = api_def(
+    "Scale",
+    'in_arg { name: "factor" rename_to: "by" description: "How much." }',
+    'summary: "Scales a tensor."',
+)
+
+_versions = itertools.count()
+
+
+async def start(client, name="visual-studio-code", *, root=None, encodings=None):
+    capabilities = client_capabilities(name)
+    capabilities.general = types.GeneralClientCapabilities(position_encodings=encodings)
+    uri = root and root.as_uri()
+    await client.initialize_session(types.InitializeParams(capabilities, root_uri=uri))
+
+
+def _units(text):
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _lines(text):
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]*\Z", text)
+
+
+def position_after(text):
+    *above, line = re.split(r"\r\n?|\n", text)
+    return types.Position(len(above), _units(line))
+
+
+def offset_of(text, position):
+    lines = _lines(text)
+    before = lines[position.line].encode("utf-16-le")[: 2 * position.character].decode("utf-16-le")
+    return sum(map(len, lines[: position.line])) + len(before)
+
+
+def text_in(text, range):
+    return text[offset_of(text, range.start) : offset_of(text, range.end)]
+
+
+def edited(text, edits):
+    for edit in sorted(edits, key=lambda edit: edit.range.start, reverse=True):
+        start, end = (offset_of(text, each) for each in (edit.range.start, edit.range.end))
+        text = text[:start] + edit.new_text + text[end:]
+    return text
+
+
+class Buffer:
+    """An open file. It need not exist on disk."""
+
+    def __init__(self, client, path, text):
+        self.client, self.uri = client, Path(path).absolute().as_uri()
+        self.document = types.TextDocumentIdentifier(self.uri)
+        self._take(text)
+        item = types.TextDocumentItem(self.uri, "pbtxt", next(_versions), self.text)
+        client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+
+    def _take(self, text):
+        before, _, after = text.partition(CURSOR)
+        self.text, self.position = before + after, position_after(before)
+
+    def type(self, text):
+        """Replaces the whole text."""
+        self._take(text)
+        document = types.VersionedTextDocumentIdentifier(next(_versions), self.uri)
+        change = types.TextDocumentContentChangeWholeDocument(self.text)
+        self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+        return self
+
+    def close(self):
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.document))
+
+    async def findings(self, path=None):
+        """Those of this file or another. The server publishes before it answers any request."""
+        await self.hover()
+        return list(
+            self.client.diagnostics.get(Path(path).absolute().as_uri() if path else self.uri, [])
+        )
+
+    async def rules(self, path=None):
+        return [found.code for found in await self.findings(path)]
+
+    async def until_rules_are(self, rules, path=None):
+        """Waits for what the server finds out by itself."""
+        for _ in range(1200):
+            if await self.rules(path) == rules:
+                return
+            await asyncio.sleep(0.05)
+        assert await self.rules(path) == rules
+
+    async def hover(self):
+        params = types.HoverParams(self.document, self.position)
+        answer = await self.client.text_document_hover_async(params)
+        return answer and answer.contents.value
+
+    async def completions(self):
+        params = types.CompletionParams(self.document, self.position)
+        items = await self.client.text_document_completion_async(params)
+        return {item.label: item for item in sorted(items, key=lambda item: item.sort_text)}
+
+    async def definition(self):
+        params = types.DefinitionParams(self.document, self.position)
+        return await self.client.text_document_definition_async(params)
+
+    async def references(self, include_declaration=False):
+        context = types.ReferenceContext(include_declaration)
+        params = types.ReferenceParams(context, self.document, self.position)
+        return await self.client.text_document_references_async(params)
+
+    async def actions(self, only=None):
+        """By title: the text as each action would leave it."""
+        here = types.Range(self.position, self.position)
+        params = types.CodeActionParams(self.document, here, types.CodeActionContext([], only))
+        actions = await self.client.text_document_code_action_async(params)
+        return {each.title: edited(self.text, each.edit.changes[self.uri]) for each in actions}
+
+    async def formatted(self):
+        params = types.DocumentFormattingParams(self.document, types.FormattingOptions(4, False))
+        return edited(self.text, await self.client.text_document_formatting_async(params) or [])

@@ -1,0 +1,214 @@
+"""Findings as you type, and after changes on disk."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.lsp.editor import BASE, OPS, text_in
+from tests.support import ROOT, api_def, op
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+WRONG_ARG = api_def("Scale", 'in_arg { name: "inptu" }')
+
+
+async def test_findings_follow_unsaved_text(open_file):
+    buffer = open_file(WRONG_ARG)
+    (found,) = await buffer.findings()
+    assert (found.code, found.severity, found.source) == ("unknown-arg", 1, "apidefgen")
+    assert found.message == "Scale has no input 'inptu'\ndid you mean 'input'?"
+    assert await buffer.type(WRONG_ARG.replace("inptu", "input")).findings() == []
+
+
+async def test_closing_a_file_returns_to_what_is_saved(project, open_file):
+    project.write("layer1/defs.pbtxt", WRONG_ARG)
+    saved, unsaved = open_file("", "layer1/defs.pbtxt"), open_file("oops", "layer1/new.pbtxt")
+    assert (await saved.rules(), await unsaved.rules()) == ([], ["syntax"])
+    saved.close()
+    unsaved.close()
+    assert (await saved.rules(), await unsaved.rules()) == (["unknown-arg"], [])
+
+
+async def test_an_edit_brings_and_clears_findings_in_other_files(project, open_file):
+    project.write("layer1/defs.pbtxt", api_def("Shift", "visibility: HIDDEN"))
+    base = open_file(api_def("Shift", "visibility: HIDDEN"), "layer0/shift.pbtxt")
+    assert await base.rules("layer1/defs.pbtxt") == ["redundant-override"]
+    assert await base.type("").rules("layer1/defs.pbtxt") == []
+
+
+async def test_a_half_written_field_leaves_the_rest_checked(open_file):
+    buffer = open_file(api_def("Scale", 'in_arg { name: "inptu" }', 'summary: "Half')[:-2])
+    underlined = {each.code: text_in(buffer.text, each.range) for each in await buffer.findings()}
+    assert underlined == {"unknown-arg": 'name: "inptu"', "syntax": '"Half'}
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["plain", "BOM"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"], ids=["LF", "CRLF", "CR"])
+async def test_positions_are_right_however_the_file_is_saved(open_file, mark, line_end):
+    text = (
+        f'{mark}op {{ summary: "\U0001f600\xe9" graph_op_name: "Scale" in_arg {{ name: "inptu" }}\n'
+        '# \x0c \u2028 \x85\n attr { description: "\U0001f600\U0001f600" name: "a|xs" } }\n'
+    )
+    buffer = open_file(text.replace("\n", line_end))
+    underlined = [text_in(buffer.text, each.range) for each in await buffer.findings()]
+    assert underlined == ['name: "inptu"', 'name: "axs"']
+    assert (await buffer.actions())['Change it to "axis"'] == buffer.text.replace("axs", "axis")
+    buffer.type(buffer.text.replace("inptu", "in|"))
+    assert text_in(buffer.text, (await buffer.completions())["input"].text_edit.range) == 'in"'
+
+
+async def test_a_closed_files_byte_order_mark_is_not_counted(project, open_file):
+    text = 'op { graph_op_name: "Nothing" }'
+    project.write("layer1/defs.pbtxt", f"\ufeff{text}")
+    (found,) = await open_file("").findings("layer1/defs.pbtxt")
+    assert text_in(text, found.range) == 'graph_op_name: "Nothing"'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ud800",
+        "\0",
+        "op {" * 300,
+        "a {" * 5000,
+        "<<<<<<< ours\n",
+        "op { endpoint: [[",
+        "}]>",
+        "input_arg {",
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+async def test_no_text_stops_the_server(open_file, text):
+    buffer = open_file(f"{text}|")
+    assert await buffer.findings()
+    for request in (buffer.completions, buffer.actions, buffer.definition, buffer.references):
+        await request()
+    assert await buffer.type(WRONG_ARG).rules() == ["unknown-arg"]
+
+
+async def test_changes_on_disk_are_followed(project, open_file):
+    buffer = open_file(api_def("Twist"), "layer1/twist.pbtxt")
+    assert await buffer.rules() == ["unknown-op"]
+    project.write("ops.pbtxt", OPS + op("Twist", extra='summary: "Twists."'))
+    await buffer.until_rules_are([])
+    added = project.write("layer0/added.pbtxt", "oops")
+    await buffer.until_rules_are(["syntax"], added)
+    added.unlink()
+    await buffer.until_rules_are([], added)
+    shutil.rmtree("layer0")
+    await buffer.until_rules_are(["invalid-config"], "apidefgen.yaml")
+    project.write("layer0/defs.pbtxt", BASE)
+    await buffer.until_rules_are([], "apidefgen.yaml")
+
+
+async def test_the_config_and_the_baseline_are_followed_on_disk(project, open_file):
+    config = Path("apidefgen.yaml").read_text()
+    project.write("layer1/defs.pbtxt", WRONG_ARG)
+    buffer = open_file(WRONG_ARG, "layer1/defs.pbtxt")
+    assert await buffer.rules() == ["unknown-arg"]
+    project.write("apidefgen.yaml", config + "lint: {baseline: known.json}")
+    await buffer.until_rules_are(["invalid-config"], "apidefgen.yaml")
+    project.run("lint", "--write-baseline")
+    await buffer.until_rules_are([], "apidefgen.yaml")
+    assert await buffer.rules() == []
+    project.write("apidefgen.yaml", config)
+    await buffer.until_rules_are(["unknown-arg"])
+    Path("apidefgen.yaml").unlink()
+    await buffer.until_rules_are([])
+    project.write("apidefgen.yaml", config)
+    await buffer.until_rules_are(["unknown-arg"])
+
+
+@pytest.mark.parametrize(
+    "broken", ["ops: [", "opz: x", "", "ops: gone.pbtxt", 'ops: "a\\0b"', "ops: layer0", "\0"]
+)
+async def test_a_broken_config_leaves_no_stale_finding(client, open_file, broken):
+    good = Path("apidefgen.yaml").read_text()
+    buffer, config = open_file(WRONG_ARG), open_file(good, "apidefgen.yaml")
+    assert await buffer.rules() == ["unknown-arg"]
+    assert await config.type(broken).findings()
+    assert await buffer.rules() == []
+    assert "cannot be checked" in client.messages[-1].message
+    assert await buffer.type("op {").rules() == ["syntax"]
+    assert await config.type(good).findings() == []
+    assert await buffer.type(WRONG_ARG).rules() == ["unknown-arg"]
+
+
+async def test_completion_outlasts_a_broken_config(open_file):
+    buffer = open_file("")
+    await buffer.findings()
+    await open_file("ops: [", "apidefgen.yaml").findings()
+    assert list(await buffer.type('op { graph_op_name: "|').completions()) == ["Scale", "Shift"]
+
+
+async def test_a_file_in_no_layer_has_its_syntax_checked_and_is_told_so(client, open_file):
+    assert await open_file("node { op: 'Add' }", "graph.pbtxt").findings() == []
+    assert client.messages == []
+    assert await open_file(api_def("Any", "oops: 1"), "other.pbtxt").rules() == ["unknown-field"]
+    assert "only syntax" in client.messages[-1].message
+
+
+async def test_a_project_is_found_through_a_link(project, open_file):
+    Path("link").symlink_to("layer1")
+    assert await open_file(WRONG_ARG, "link/a b#\xe9.pbtxt").rules() == ["unknown-arg"]
+
+
+async def test_a_targets_layer_is_checked_too(project, open_file):
+    project.project(OPS, BASE, "", config="targets: {cpp: {layers: [layer0, cpp]}}")
+    project.write("cpp/defs.pbtxt", "")
+    buffer = open_file(WRONG_ARG, "cpp/defs.pbtxt")
+    assert await buffer.rules() == ["unknown-arg"]
+    assert await buffer.type(api_def("Scale", "oops: 1")).rules() == ["unknown-field"]
+    buffer.type(api_def("Scale", 'endpoint { name: "Shift" }'))
+    await buffer.until_rules_are(["endpoint-collision"])
+    assert "endpoints `Shift`" in await buffer.type(f"op|{buffer.text[2:]}").hover()
+    assert await buffer.type("").rules() == []
+
+
+async def test_the_editor_shows_what_lint_reports(client, workspace, corpus, open_file):
+    layers = [str(corpus.layer(name)) for name in ("base_api", "python_api")]
+    config = workspace.write("apidefgen.yaml", f"ops: {corpus.ops}\nlayers: {layers}")
+    await open_file(config.read_text(), config).findings()
+    shown = [
+        (uri, each.range.start.line + 1, each.code, each.message.partition("\n")[0])
+        for uri, diagnostics in client.diagnostics.items()
+        for each in diagnostics
+        if uri.startswith(corpus.root.as_uri())
+    ]
+    reported = [
+        (Path(each["path"]).resolve().as_uri(), each["line"], each["rule"], each["message"])
+        for each in workspace.findings("lint")
+    ]
+    assert len(reported) > 100
+    assert sorted(shown) == sorted(reported)
+
+
+@pytest.mark.parametrize("name", ["python_api/api_def_Cumsum", "base_api/api_def_Abs"])
+async def test_every_prefix_of_a_file_gets_an_answer(workspace, open_file, name):
+    shutil.copytree(ROOT / "api_defs", "api_defs")
+    shutil.copy(ROOT / "apidefgen.yaml", ".")
+    await _type_out(open_file, Path(f"api_defs/{name}.pbtxt"))
+
+
+@pytest.mark.parametrize("name", ["python_api/api_def_MatrixInverse", "base_api/api_def_Inv"])
+async def test_every_prefix_of_a_corpus_file_gets_an_answer(workspace, corpus, open_file, name):
+    path = corpus.layer(f"{name}.pbtxt")
+    ops = corpus.ops.read_text("utf-8").split("\nop {")
+    own = next(each for each in ops if f'\n  name: "{name.rpartition("_")[2]}"' in each)
+    workspace.project(own if own.startswith("op {") else f"op {{{own}", path.read_bytes())
+    await _type_out(open_file, Path("layer0/defs.pbtxt"))
+
+
+async def _type_out(open_file, path):
+    text = path.read_text("utf-8")
+    buffer = open_file(text, path)
+    config = Path("apidefgen.yaml").absolute().as_uri()
+    when_whole = await buffer.findings()
+    for length in range(len(text) + 1):
+        rules = await buffer.type(text[:length]).rules()
+        assert ("syntax" in rules) == (0 < length < len(text.rstrip())), text[:length]
+        assert not buffer.client.diagnostics.get(config)  # Where a failed check would show.
+        await asyncio.gather(buffer.completions(), buffer.actions(), buffer.definition())
+    assert await buffer.findings() == when_whole
