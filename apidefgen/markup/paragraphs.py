@@ -50,7 +50,9 @@ def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:
     """Takes the lines after a paragraph that close its code's brackets, over any blank lines."""
     depth = sum(map(_brackets_opened, code))
     rest: list[str] = []
-    for number in range(state.line, min(end, state.line + _MAX_STATEMENT_LINES) if depth > 0 else 0):
+    for number in range(
+        state.line, min(end, state.line + _MAX_STATEMENT_LINES) if depth > 0 else 0
+    ):
         if not state.isEmpty(number) and state.sCount[number] <= state.blkIndent + _indent(code[0]):
             break
         rest.append(state.getLines(number, number + 1, state.blkIndent, False))

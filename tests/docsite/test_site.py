@@ -167,3 +167,18 @@ def test_a_site_built_on_several_cores_is_the_same_and_fails_the_same(workspace)
     assert [name for name in site.names if written[name] != site.render(name)] == []
     workspace.write("mine/docs/op.html.jinja", "\n{{ 1 // (op.name != 'Op250') }}")
     assert "op.html.jinja:2:1" in run_process(*command, "--templates", "mine", code=1).stderr
+
+
+def test_which_device_runs_which_dtype(workspace):
+    ops = op("A", "x: T", "", "T: type in type: [DT_FLOAT, DT_INT32, DT_HALF]") + op("B")
+    limited = 'constraint { name: "T" allowed_values { list { type: [DT_FLOAT, DT_HALF] } } }'
+    build = (
+        '{"tensorflow": "2.21.0", "has_gpu": false, "libraries": [], "ops_without_kernels": ["B"]}'
+    )
+    kernel = f'kernel {{ op: "A" device_type: "CPU" {limited} }}'
+    workspace.write("kernels.pbtxt", f"# apidefgen build: {build}\n{kernel}")
+    workspace.project(ops, config="kernels: kernels.pbtxt").run("generate", "docs")
+    page = words(SITE / "ops/a/index.html")
+    assert "CPU x of type float32 or float16. No kernel for int32." in page
+    assert "That build knows nothing of GPUs." in page
+    assert "no kernel in TensorFlow 2.21.0 (CPU build)" in words(SITE / "ops/b/index.html")
