@@ -1,18 +1,24 @@
 """`doctest`."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import FOUND_PROBLEMS, say
+from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
 from apidefgen.cli.lint import print_findings
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, InputError, counted
+
+if TYPE_CHECKING:
+    from apidefgen.project.loading import Project
 
 
 @click.command()
@@ -64,7 +70,7 @@ def _run(
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         stubs = replace(settings.stubs, out=Path(folder))
-        project = options.load_python_project(replace(settings, stubs=stubs))
+        project = _load(replace(settings, stubs=stubs), python)
         require_matches(project.python, only)
         # The package keeps all its ops, since one op's example may call another.
         plan_package(project).apply()
@@ -80,3 +86,21 @@ def _run(
     )
     say(f"Ran {examples} of {ops}.")
     return outcome.findings
+
+
+def _load(settings: Settings, python: str) -> Project:
+    """Loads the project. Without an OpList, the ops come from the TensorFlow that will run them."""
+    from apidefgen.extract import extract_op_list
+    from apidefgen.load.files import DISK
+    from apidefgen.load.loader import load_inputs
+    from apidefgen.project.loading import build_project
+
+    if settings.ops or not settings.libraries:
+        return options.load_python_project(settings)
+    extracted = {"<extracted ops>": extract_op_list(settings.libraries, python=python)}
+    inputs = load_inputs((), settings.layers, DISK, extracted=extracted)
+    project = build_project(settings, DISK, inputs, None)
+    project.require_inputs()
+    project.python_diagnostics.raise_errors()
+    print_diagnostics(project.python_diagnostics)
+    return project

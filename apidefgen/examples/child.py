@@ -15,10 +15,12 @@ from contextlib import redirect_stdout
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 _SECONDS_TO_IMPORT = 600
+_example_numbers = count(1)
 
 
 class FreshPackageFinder:
@@ -86,7 +88,8 @@ def _run_op(
             if error is None:
                 report(event="ran", printed=printed)
                 continue
-            report(event="ran", printed=printed, raised=type(error).__name__, message=str(error))
+            message = error.msg if isinstance(error, SyntaxError) else str(error)
+            report(event="ran", printed=printed, raised=type(error).__name__, message=message)
             if not example["should_raise"]:
                 break  # The rest would only miss the names that this one was to set.
     os.chdir(working_folder)
@@ -94,7 +97,7 @@ def _run_op(
 
 def _run_example(source: str, variables: dict[str, Any]) -> tuple[str, BaseException | None]:
     # AutoGraph needs the source of an example's `tf.function`, and looks for it here.
-    file_name = f"<example {len(linecache.cache)}-{hash(source)}>"
+    file_name = f"<example {next(_example_numbers)}>"
     linecache.cache[file_name] = (len(source), None, source.splitlines(True), file_name)
     printed = io.StringIO()
     try:
