@@ -23,7 +23,7 @@ _RUN_PLUGINS = ("graph_run_metadata", "graph_run_metadata_graph")
 
 
 def starts_with_record(content: bytes) -> bool:
-    return _checksum(content[: _LENGTH.size]) == content[_LENGTH.size : _HEADER_SIZE]
+    return checksum(content[: _LENGTH.size]) == content[_LENGTH.size : _HEADER_SIZE]
 
 
 def read_events(path: str, content: bytes) -> Model:
@@ -85,13 +85,13 @@ def _records(content: bytes) -> Iterator[bytes]:
         if end + _CHECKSUM.size > len(content):
             raise _truncated(offset)
         record = content[start:end]
-        if _checksum(record) != content[end : end + _CHECKSUM.size]:
+        if checksum(record) != content[end : end + _CHECKSUM.size]:
             raise _damaged(offset)
         yield record
         offset = end + _CHECKSUM.size
 
 
-def _checksum(data: bytes) -> bytes:
+def checksum(data: bytes) -> bytes:
     """A CRC-32C, rotated and offset as TensorFlow's records store it."""
     crc = google_crc32c.value(data)
     return _CHECKSUM.pack(((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)

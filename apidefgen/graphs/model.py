@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from apidefgen.graphs.formats import Format
-from apidefgen.model import AttrValue, DType, Shape
+from apidefgen.model import AttrDef, AttrValue, DType, Shape
 
 
 class Node(NamedTuple):
@@ -44,6 +44,14 @@ class NodeGroup(NamedTuple):
     #: False for nodes in functions that the graph never calls.
     is_reachable: bool
     nodes: Sequence[Node]
+
+    def value_of(self, attr: AttrDef) -> AttrValue | None:
+        """The value that a runtime with this definition gives the attr. None if it has none."""
+        value = self.attrs.get(attr.name)
+        # In the graph itself, TensorFlow's importer takes an empty value for an absent one.
+        if value and value.is_blank and attr.default and not self.nodes[0].function:
+            return attr.default
+        return value or attr.default
 
 
 class Versions(NamedTuple):
@@ -87,12 +95,13 @@ class Graph:
     @cached_property
     def groups(self) -> Mapping[str, Sequence[NodeGroup]]:
         """The nodes of each op, by their attrs. A call of a function by its name is no op."""
-        alike: dict[tuple[str, int, bool], list[Node]] = defaultdict(list)
+        alike: dict[tuple[str, int, bool, bool], list[Node]] = defaultdict(list)
         for node in self.all_nodes():
             if node.op not in self.functions:
-                alike[node.op, id(node.attrs), self.is_reachable(node)].append(node)
+                key = node.op, id(node.attrs), bool(node.function), self.is_reachable(node)
+                alike[key].append(node)
         groups: dict[str, list[NodeGroup]] = {}
-        for (op, _, is_reachable), nodes in alike.items():
+        for (op, _, _, is_reachable), nodes in alike.items():
             groups.setdefault(op, []).append(NodeGroup(op, nodes[0].attrs, is_reachable, nodes))
         return groups
 

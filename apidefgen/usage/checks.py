@@ -7,7 +7,16 @@ from apidefgen.diagnostics import Diagnostic, Diagnostics, did_you_mean, quoted,
 from apidefgen.graphs.formats import Format
 from apidefgen.graphs.model import Graph, Model, NodeGroup
 from apidefgen.load.values import value_problem
-from apidefgen.model import AttrDef, AttrValue, DType, Item, OpDef, Placeholder, Tensor
+from apidefgen.model import (
+    GRAPH_VERSION,
+    AttrDef,
+    AttrValue,
+    DType,
+    Item,
+    OpDef,
+    Placeholder,
+    Tensor,
+)
 from apidefgen.source import Place, Source
 from apidefgen.targets.python.literals import item_literal
 from apidefgen.usage import rules
@@ -61,15 +70,43 @@ class Checker:
             if is_runtime_op(name) and (op is None or graph.is_from_run):
                 continue
             for group in groups:
-                found = list(_node_problems(group, op, graph)) if op else [self._unknown_op(name)]
+                found = [*self._node_problems(group, op, graph)] if op else [self._unknown_op(name)]
                 for problem in found:
                     names = (node.full_name for node in group.nodes)
                     problems.add(problem, names, is_reachable=group.is_reachable)
                 # Where attrs are wrong, what follows from them for inputs would only be noise.
                 if op and all(problem.rule is rules.UNKNOWN_ATTR for problem in found):
-                    wiring.learn(op, group.attrs)
+                    wiring.learn(op, group)
         if not graph.is_from_run:
             wiring.check()
+
+    def _node_problems(self, group: NodeGroup, op: OpDef, graph: Graph) -> Iterator[Problem]:
+        if op.deprecation and graph.versions.producer >= op.deprecation.version:
+            message = (
+                f"op {quoted(op.name)} was removed in graph version {op.deprecation.version}, "
+                f"and this graph was produced at {graph.versions.producer}"
+            )
+            yield Problem(rules.REMOVED_OP, op.name, "", message, op.deprecation.explanation)
+        for attr in op.attrs.values():
+            value = group.value_of(attr)
+            if value is None:
+                yield _missing_attr(op, attr, graph)
+            elif predicate := self._value_problem(value, attr):
+                yield _invalid_attr(op, attr, value, predicate)
+        for name, value in group.attrs.items():
+            if name not in op.attrs:
+                yield _unknown_attr(op, name, value, graph)
+
+    def _value_problem(self, value: AttrValue, attr: AttrDef) -> str | None:
+        if any(isinstance(item, Placeholder) for item in value.items):
+            return None  # The caller of the function gives the value.
+        if problem := value_problem(value, attr):
+            return problem.predicate
+        has_unnamed_dtype = any(isinstance(item, DType) and item.number for item in value.items)
+        # A newer runtime, or an OpList that allows it, may know a dtype that we do not.
+        if has_unnamed_dtype and not attr.allowed and self._graph_version <= GRAPH_VERSION:
+            return "is unknown to TensorFlow 2.21"
+        return None
 
     def _unknown_op(self, name: str) -> Problem:
         suggestion = "pass the OpList that has it as --ops, and load its library before the model"
@@ -78,43 +115,21 @@ class Checker:
         return Problem(rules.UNKNOWN_OP, name, "", f"unknown op {quoted(name)}", suggestion)
 
 
-def _node_problems(group: NodeGroup, op: OpDef, graph: Graph) -> Iterator[Problem]:
-    producer = graph.versions.producer
-    if op.deprecation and producer >= op.deprecation.version:
-        message = (
-            f"op {quoted(op.name)} was removed in graph version {op.deprecation.version}, "
-            f"and this graph was produced at {producer}"
-        )
-        yield Problem(rules.REMOVED_OP, op.name, "", message, op.deprecation.explanation)
-    for name, attr in op.attrs.items():
-        if name in group.attrs:
-            yield from _value_problems(group, op, attr)
-        elif attr.default is None:
-            message = (
-                f"op {quoted(op.name)} is missing the attr {quoted(name)}, which has no default"
-            )
-            was_stripped = (op.name, name) in graph.producer_defaults
-            suggestion = "it had one where the model was made: export it with its default attrs"
-            yield Problem(rules.MISSING_ATTR, op.name, name, message, suggestion * was_stripped)
-    for name, value in group.attrs.items():
-        if name not in op.attrs:
-            yield _unknown_attr(op, name, value, graph)
+def _missing_attr(op: OpDef, attr: AttrDef, graph: Graph) -> Problem:
+    message = f"op {quoted(op.name)} is missing the attr {quoted(attr.name)}, which has no default"
+    suggestion = ""
+    if (op.name, attr.name) in graph.producer_defaults:
+        suggestion = "it had one where the model was made: export the model with its default attrs"
+    return Problem(rules.MISSING_ATTR, op.name, attr.name, message, suggestion)
 
 
-def _value_problems(group: NodeGroup, op: OpDef, attr: AttrDef) -> Iterator[Problem]:
-    value = group.attrs[attr.name]
-    if any(isinstance(item, Placeholder) for item in value.items):
-        return  # The caller of the function gives the value.
-    problem = value_problem(value, attr)
-    if problem is None:
-        return
+def _invalid_attr(op: OpDef, attr: AttrDef, value: AttrValue, predicate: str) -> Problem:
     shown = ", ".join(map(_shown, value.items[:_ITEMS_SHOWN]))
     shown += ", ..." if len(value.items) > _ITEMS_SHOWN else ""
     shown = f"[{shown}]" if value.is_list else shown
-    subject = f"the attr {quoted(attr.name)} of op {quoted(op.name)}"
-    message = f"{subject} is {shown}, which {problem.predicate}"
+    message = f"the attr {quoted(attr.name)} of op {quoted(op.name)} is {shown}, which {predicate}"
     suggestion = f"it allows {', '.join(map(_shown, attr.allowed))}" if attr.allowed else ""
-    yield Problem(rules.INVALID_ATTR, op.name, attr.name, message, suggestion)
+    return Problem(rules.INVALID_ATTR, op.name, attr.name, message, suggestion)
 
 
 def _shown(item: Item) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted, quoted
-from apidefgen.graphs.model import Graph, Node
+from apidefgen.graphs.model import Graph, Node, NodeGroup
 from apidefgen.model import ArgDef, AttrValue, DType, OpDef, Placeholder
 from apidefgen.usage import rules
 from apidefgen.usage.problems import Problem, Problems
@@ -46,13 +46,13 @@ class Wiring:
         self._problems = problems
         self._signatures: dict[tuple[str, int], _Signature] = {}
 
-    def learn(self, op: OpDef, attrs: Mapping[str, AttrValue]) -> None:
-        """Works out the signature of the nodes that have these attrs, which must be valid."""
-        values = {name: attr.default for name, attr in op.attrs.items() if attr.default} | {**attrs}
-        if not any(isinstance(item, Placeholder) for it in attrs.values() for item in it.items):
+    def learn(self, op: OpDef, group: NodeGroup) -> None:
+        """Works out the signature of the group's nodes, whose attrs must be valid."""
+        values = {name: value for name, attr in op.attrs.items() if (value := group.value_of(attr))}
+        if not any(isinstance(item, Placeholder) for it in values.values() for item in it.items):
             inputs = [run for arg in op.inputs for run in _runs(arg, values)]
             outputs = [run for arg in op.outputs for run in _runs(arg, values)]
-            self._signatures[op.name, id(attrs)] = _Signature(inputs, outputs)
+            self._signatures[op.name, id(group.attrs)] = _Signature(inputs, outputs)
 
     def check(self) -> None:
         self._check_body(self._graph.nodes, {})
