@@ -2,8 +2,9 @@
 
 import io
 import os
+import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from apidefgen.diagnostics import quoted
 from apidefgen.errors import RunError
 
 _DEEPEN = "this clone is shallow: run 'git fetch --unshallow', or check out with fetch-depth: 0"
+_LFS_POINTER = re.compile(rb"version https://git-lfs\.")
 
 
 def repository_root(start: Path) -> Path:
@@ -33,8 +35,11 @@ class TreeEntry(NamedTuple):
 
 
 class Repository:
-    def __init__(self, folder: Path) -> None:
+    """The repository whose work tree holds a folder."""
+
+    def __init__(self, folder: Path, environment: Mapping[str, str] | None = None) -> None:
         self.root = folder
+        self._environment = _own_environment() if environment is None else environment
         found = self._run("rev-parse", "--show-toplevel")
         if found.returncode:
             raise RunError(
@@ -44,6 +49,7 @@ class Repository:
         self.root = Path(os.fsdecode(found.stdout.removesuffix(b"\n"))).resolve()
 
     def commit(self, revision: str) -> str:
+        """The id of the commit that a name such as `main` or `HEAD^` stands for."""
         found = self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         if found.returncode:
             remedy = _DEEPEN if self._is_shallow() else "check the spelling, or fetch it"
@@ -66,24 +72,67 @@ class Repository:
             entries[path] = TreeEntry(mode, object_id)
         return entries
 
-    def read(self, object_ids: Sequence[str]) -> list[bytes]:
-        request = "".join(f"{object_id}\n" for object_id in object_ids).encode()
+    def read_files(self, object_ids: Mapping[str, str]) -> dict[str, bytes]:
+        """The contents of objects, by the paths that they are given with. LFS is followed."""
+        if not object_ids:
+            return {}
+        request = "".join(f"{object_id}\n" for object_id in object_ids.values()).encode()
         reply = io.BytesIO(self._output("cat-file", "--batch", stdin=request))
-        contents = []
-        for object_id in object_ids:
+        contents = {}
+        for path, object_id in object_ids.items():
             size = reply.readline().split()[-1]
             if not size.isdigit():
                 raise RunError(f"git lacks the object {object_id}", "fetch the revision in full")
-            contents.append(reply.read(int(size) + 1)[:-1])
+            content = reply.read(int(size) + 1)[:-1]
+            contents[path] = (
+                self._from_lfs(path, content) if _LFS_POINTER.match(content) else content
+            )
         return contents
+
+    def _from_lfs(self, path: str, pointer: bytes) -> bytes:
+        import hashlib
+
+        done = self._run("lfs", "smudge", "--", path, stdin=pointer)
+        on_disk = Path(path).read_bytes() if done.returncode and os.path.isfile(path) else b""
+        for content in (done.stdout, on_disk):
+            if hashlib.sha256(content).hexdigest().encode() in pointer:
+                return content
+        raise RunError(
+            f"{path} is in Git LFS, which cannot give that version: install git-lfs, "
+            "and run 'git lfs fetch' for that revision"
+        )
 
     def moves(self, base: str, head: str | None) -> dict[Path, Path]:
         """The old path of each file that has moved, by its path in `head` or the work tree."""
-        command, *commits = ("diff-tree", base, head) if head else ("diff-index", base)
-        flags = "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status"
-        fields = os.fsdecode(self._output(command, *flags, *commits)).split("\0")
+        fields = self._differences(base, head, "--find-renames", "--diff-filter=R")
         pairs = zip(fields[1::3], fields[2::3], strict=True)
         return {self.root / new: self.root / old for old, new in pairs}
+
+    def deletions(self, base: str, head: str | None) -> list[Path]:
+        """The files that `head` or the index lacks, or has elsewhere."""
+        fields = self._differences(base, head, "--no-renames", "--diff-filter=D")
+        return [self.root / path for path in fields[1::2]]
+
+    def _differences(self, base: str, head: str | None, *flags: str) -> list[str]:
+        command, *commits = ("diff-tree", base, head) if head else ("diff-index", base)
+        output = self._output(command, "-r", "-z", "--name-status", *flags, *commits)
+        return os.fsdecode(output).split("\0")
+
+    def files_not_checked_out(self) -> dict[Path, str]:
+        """The object of each file that a sparse checkout leaves out."""
+        if self._run("config", "--bool", "core.sparseCheckout").stdout.strip() != b"true":
+            return {}
+        entries = os.fsdecode(self._output("ls-files", "-t", "--stage", "-z")).split("\0")
+        skipped = (entry.partition("\t") for entry in entries if entry.startswith("S "))
+        return {self.root / path: details.split()[2] for details, _, path in skipped}
+
+    def submodule(self, path: str, commit: str) -> "Repository":
+        """The submodule's own repository. Raises RunError if that lacks the commit."""
+        if (self.root / path / ".git").exists():
+            found = Repository(self.root / path, _without_repository(self._environment))
+            if found._run("cat-file", "-e", f"{commit}^{{commit}}").returncode == 0:
+                return found
+        raise RunError(f"the submodule {path} lacks its commit {commit[:12]}: fetch it there")
 
     def ignores(self, path: str) -> bool:
         return self._run("check-ignore", "--quiet", "--", path).returncode == 0
@@ -100,9 +149,26 @@ class Repository:
     def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         try:
             command = ["git", "-C", str(self.root), *arguments]
-            return subprocess.run(command, input=stdin, capture_output=True)
+            return subprocess.run(command, input=stdin, capture_output=True, env=self._environment)
         except FileNotFoundError:
             raise RunError("git is not installed", "install it, or use --base-dir") from None
+
+
+def _own_environment() -> dict[str, str]:
+    """The environment without what git sets for a hook, which holds only in the hook's folder.
+
+    Given `GIT_DIR` alone, git takes whatever folder it runs in for the top of the work tree.
+    """
+    environment = _without_repository(os.environ)
+    if "GIT_DIR" in os.environ and os.path.isabs(os.environ.get("GIT_WORK_TREE", "")):
+        environment["GIT_DIR"] = os.path.abspath(os.environ["GIT_DIR"])
+        environment["GIT_WORK_TREE"] = os.environ["GIT_WORK_TREE"]
+    return environment
+
+
+def _without_repository(environment: Mapping[str, str]) -> dict[str, str]:
+    dropped = "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LFS_SKIP_SMUDGE"
+    return {name: value for name, value in environment.items() if name not in dropped}
 
 
 def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:

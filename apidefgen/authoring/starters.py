@@ -1,36 +1,51 @@
 """Starter ApiDefs, which change nothing but what they are asked to."""
 
+from collections.abc import Iterator
+
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.model import Field, FieldKey, Member, Visibility
+from apidefgen.model import Field, FieldKey, Visibility
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Source
 from apidefgen.syntax.printer import print_document, quoted_string
 from apidefgen.syntax.reader import read_document
 
 
-def starter(
-    op: ResolvedOp, *, visibility: Visibility | None = None, endpoint: str = "", with_docs: bool
-) -> str:
-    """The text of a new ApiDef.
+def starter_to_edit(op: ResolvedOp, *, copy_docs: bool) -> str:
+    """An ApiDef that names the op's members, and has a blank for each text that is missing.
 
-    `with_docs` lists the op's members, with a blank for each text that nobody has written. Text
-    that exists is never copied, because the copy would hide every later edit of the original.
+    With `copy_docs` it takes over the OpDef's texts. A copy hides every later edit of the original.
     """
-    fields = [f"graph_op_name: {quoted_string(op.name)}"]
-    if visibility:
-        fields.append(f"visibility: {visibility}")
-    if endpoint:
-        fields.append(f"endpoint {{ name: {quoted_string(endpoint)} }}")
-    if with_docs:
-        fields += [_blank(op, Field.SUMMARY), _blank(op, Field.DESCRIPTION)]
-        for member in op.members:
-            name, blank = quoted_string(member.name), _blank(op, Field.DESCRIPTION, member)
-            fields.append(f"{member.group} {{ name: {name} {blank} }}")
-    source = Source(op.name, f"op {{ {' '.join(fields)} }}")
-    return print_document(read_document(source, "ApiDefs", Diagnostics()))
+
+    def docs(*keys: FieldKey) -> Iterator[str]:
+        for key in keys:
+            text = op.inherited(key).text
+            if not _is_written_in_a_layer(op, key) and (copy_docs or not text):
+                yield f"{key.field}: {quoted_string(text)}"
+
+    fields = list(docs(FieldKey(Field.SUMMARY), FieldKey(Field.DESCRIPTION)))
+    for member in op.members:
+        description = "".join(docs(FieldKey(Field.DESCRIPTION, member)))
+        fields.append(f"{member.group} {{ name: {quoted_string(member.name)} {description} }}")
+    return _api_def(op, fields)
 
 
-def _blank(op: ResolvedOp, field: Field, member: Member | None = None) -> str:
-    is_op_description = FieldKey(field, member) == FieldKey(Field.DESCRIPTION)
-    text = op.written_description if is_op_description else op.final(field, member).text
-    return "" if text else f'{field}: ""'
+def classification(op: ResolvedOp, visibility: Visibility | None, namespace: str | None) -> str:
+    """An ApiDef that says how to offer the op, and nothing else. "" is the top namespace."""
+    fields = []
+    if visibility or op.visibility is not Visibility.VISIBLE:
+        fields.append(f"visibility: {visibility or Visibility.VISIBLE}")
+    if namespace is not None:
+        name = op.name.rpartition(">")[2]  # The namespace takes the place of a prefix.
+        fields.append(f"endpoint {{ name: {quoted_string(f'{namespace}.{name}'.lstrip('.'))} }}")
+    return _api_def(op, fields)
+
+
+def _is_written_in_a_layer(op: ResolvedOp, key: FieldKey) -> bool:
+    if key == FieldKey(Field.DESCRIPTION):
+        return any(part.layer is not None for part in op.description_parts)
+    return op.final(*key).layer is not None
+
+
+def _api_def(op: ResolvedOp, fields: list[str]) -> str:
+    text = f"op {{ graph_op_name: {quoted_string(op.name)} {' '.join(fields)} }}"
+    return print_document(read_document(Source(op.name, text), "ApiDefs", Diagnostics()))

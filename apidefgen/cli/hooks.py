@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from apidefgen.cli import authoring, lint, options
+from apidefgen.cli import fmt, lint, options
 from apidefgen.cli.console import print_failure, say
 from apidefgen.config.settings import CONFIG_NAME, find_config
 from apidefgen.diagnostics import InputError
@@ -46,7 +46,7 @@ def fmt_hook(
     in_layers = {Path(file).resolve() for layer in layers for file in layer_files(layer, Disk())}
     if files := [str(path) for path in paths if path.resolve() in in_layers]:
         flags = [flag for flag, is_set in {"--check": check, "--diff": diff}.items() if is_set]
-        sys.exit(_exit_code(authoring.fmt, [*flags, "--", *files]))
+        sys.exit(_exit_code(fmt.fmt, [*flags, "--", *files]))
     say("None of the files is in a layer.")
 
 

@@ -120,13 +120,15 @@ def _load(
         # The pre-commit hook gives its own view of the disk, without the untracked files.
         files = click.get_current_context().obj or DISK
         return None, load_project(with_flags(read_settings(config or find_config())), files)
-    from apidefgen.project.sides import Request, from_git
+    from apidefgen.project.comparison import Request, from_git
 
-    sides = from_git(Request(config, with_flags), base, None)
-    sides.head.require_inputs()
-    for remark in sides.remarks:
+    comparison = from_git(Request(config, with_flags), base, None)
+    if comparison.base_problem:
+        raise RunError(f"cannot read the base: {comparison.base_problem}", "lint without --base")
+    comparison.head.require_inputs()
+    for remark in comparison.remarks:
         say(remark)
-    return sides.base, sides.head
+    return comparison.base, comparison.head
 
 
 def _require_layers(complete_layers: Sequence[Path], settings: Settings) -> None:

@@ -1,8 +1,9 @@
-"""`review`."""
+"""`review` and `changelog`."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,26 +12,37 @@ import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import FOUND_PROBLEMS
+from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import InputError
 
 if TYPE_CHECKING:
-    from apidefgen.review import Review
+    from apidefgen.project.comparison import Comparison
+    from apidefgen.review.outcome import Review
 
 #: GitHub refuses a comment of more than 65,536 characters.
 _COMMENT_SIZE = 65_000
 #: GitHub drops a step summary of more than 1 MiB.
 _SUMMARY_SIZE = 1_000_000
 
+_comparison_options = options.together(
+    click.option("--base", metavar="REF", help="Compare with the merge base of this git revision."),
+    click.option("--head", metavar="REF", help="Take this revision, instead of the work tree."),
+    click.option(
+        "--base-dir", type=options.FOLDER, help="Compare with another copy of the project."
+    ),
+    options.input_options,
+    options.naming_options,
+    click.option(
+        "--hidden-is-public/--no-hidden-is-public",
+        default=None,
+        help="Whether changes to the functions of hidden ops are breaking.",
+    ),
+)
+
 
 @click.command()
-@click.option("--base", metavar="REF", help="Compare with the merge base of this git revision.")
-@click.option("--head", metavar="REF", help="Review this revision, instead of the work tree.")
-@click.option("--base-dir", type=options.FOLDER, help="Compare with another copy of the project.")
-@options.input_options
-@options.kernels_option
-@options.naming_options
+@_comparison_options
 @options.format_option("text", "markdown", "json", "github")
 @click.option(
     "--fail-on",
@@ -38,9 +50,9 @@ _SUMMARY_SIZE = 1_000_000
     help="The mildest severity that gives exit 1. By default, error: a breaking change.",
 )
 @click.option(
-    "--hidden-is-public/--no-hidden-is-public",
-    default=None,
-    help="Whether changes to the functions of hidden ops are breaking.",
+    "--allow-unreadable-base",
+    is_flag=True,
+    help="For a change that mends the base: count no break where the base cannot be read.",
 )
 @click.option(
     "--max-size",
@@ -59,53 +71,86 @@ def review(
     base: str | None,
     head: str | None,
     base_dir: Path | None,
+    hidden_is_public: bool | None,
     format: str,
     fail_on: str | None,
-    hidden_is_public: bool | None,
+    allow_unreadable_base: bool,
     max_size: int,
     comment_file: Path | None,
     summary_file: Path | None,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Show what a change does to the API."""
-    from apidefgen.project.sides import Request, from_folder, from_git
-    from apidefgen.review import review, review_of_errors
+    from apidefgen.project.reviewing import review_change
+    from apidefgen.review.outcome import review_of_errors
 
-    if bool(base) == bool(base_dir):
-        raise click.UsageError("give either --base REF or --base-dir DIR")
-    if head and not base:
-        raise click.UsageError("--head goes with --base")
-
-    def with_flags(settings: Settings) -> Settings:
-        section = options.with_given(
-            settings.review, fail_on=fail_on, hidden_is_public=hidden_is_public
-        )
-        return replace(options.apply_flags(settings, flags), review=section)
-
-    request = Request(flags["config"], with_flags)
+    with_flags = _applying(flags, fail_on=fail_on, hidden_is_public=hidden_is_public)
     try:
-        sides = from_folder(request, base_dir) if base_dir else from_git(request, base or "", head)
+        comparison = _compare(base, head, base_dir, flags["config"], with_flags)
     except InputError as error:  # In the head's config.
-        outcome, settings = review_of_errors(error.diagnostics), Settings()
+        outcome, folder = review_of_errors(error.diagnostics), Path()
     else:
-        settings = sides.head.settings
-        outcome = review(
-            sides.base,
-            sides.head,
-            remarks=sides.remarks,
-            excuse=sides.excuse,
-            list_uncovered=bool(base_dir),
-        )
-    click.echo(_report(outcome, settings, format, max_size).rstrip("\n"))
+        outcome = review_change(comparison, allow_unreadable_base=allow_unreadable_base)
+        folder = comparison.head.settings.folder
+    click.echo(report(outcome, format, folder, max_size).rstrip("\n"))
     for path, size in {comment_file: max_size, summary_file: _SUMMARY_SIZE}.items():
         if path:
-            markdown = _report(outcome, settings, "markdown", size)
+            markdown = report(outcome, "markdown", folder, size)
             path.write_text(markdown, "utf-8", errors="backslashreplace")
-    if outcome.fails(settings.review.fail_on):
+    if outcome.fails:
         sys.exit(FOUND_PROBLEMS)
 
 
-def _report(outcome: Review, settings: Settings, format: str, max_size: int) -> str:
+@click.command()
+@_comparison_options
+def changelog(
+    base: str | None,
+    head: str | None,
+    base_dir: Path | None,
+    hidden_is_public: bool | None,
+    **flags: Unpack[options.ProjectFlags],
+) -> None:
+    """Write release notes for the package's users, in Markdown."""
+    from apidefgen.project.releases import release_notes
+    from apidefgen.report.release_notes import as_markdown
+
+    with_flags = _applying(flags, hidden_is_public=hidden_is_public)
+    comparison = _compare(base, head, base_dir, flags["config"], with_flags)
+    click.echo(as_markdown(release_notes(comparison)), nl=False)
+    for remark in comparison.remarks:
+        say(f"Note: {remark}")
+
+
+def _applying(flags: options.ProjectFlags, **of_review: object) -> Callable[[Settings], Settings]:
+    """The function that applies the command line to either side's settings."""
+
+    def with_flags(settings: Settings) -> Settings:
+        section = options.with_given(settings.review, **of_review)
+        return replace(options.apply_flags(settings, flags), review=section)
+
+    return with_flags
+
+
+def _compare(
+    base: str | None,
+    head: str | None,
+    base_dir: Path | None,
+    config: Path | None,
+    with_flags: Callable[[Settings], Settings],
+) -> Comparison:
+    from apidefgen.project.comparison import Request, from_folder, from_git
+
+    if head and not base:
+        raise click.UsageError("--head goes with --base")
+    if base and not base_dir:
+        return from_git(Request(config, with_flags), base, head)
+    if base_dir and not base:
+        return from_folder(Request(config, with_flags), base_dir)
+    raise click.UsageError("give either --base REF or --base-dir DIR")
+
+
+def report(outcome: Review, format: str, folder: Path, max_size: int = _COMMENT_SIZE) -> str:
+    """The review in one of the formats. `folder` is the project's."""
     from apidefgen.git import repository_root
     from apidefgen.review import formats
 
@@ -115,7 +160,7 @@ def _report(outcome: Review, settings: Settings, format: str, max_size: int) -> 
 
             return as_markdown(outcome, max_size)
         case "json":
-            return formats.as_json(outcome, settings.review.fail_on)
+            return formats.as_json(outcome)
         case "github":
-            return "\n".join(formats.as_annotations(outcome, repository_root(settings.folder)))
+            return "\n".join(formats.as_annotations(outcome, repository_root(folder)))
     return formats.as_text(outcome)

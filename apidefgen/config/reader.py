@@ -35,7 +35,7 @@ def _check_across_keys(settings: Settings, file: YamlFile) -> None:
                 ("lint", "complete_layers"), f"{layer} is not one of the layers", suggestion
             )
     for position, release in enumerate(settings.releases):
-        if not (release.tag or release.ops):
-            file.report(("releases", position), "a release needs a 'tag' or 'ops'")
+        if bool(release.tag) == bool(release.ops):
+            file.report(("releases", position), "a release needs either a 'tag' or 'ops'")
         elif release.name in (earlier.name for earlier in settings.releases[:position]):
             file.report(("releases", position), "two releases have this name")

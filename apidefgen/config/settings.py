@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -74,7 +74,9 @@ class TargetSettings:
 class Release:
     name: Annotated[str, not_empty] = key("What the site calls it, such as `2.16`.")
     tag: str = key("The git revision that has the project as it was released.", "")
-    ops: tuple[Path, ...] = key("Its OpLists. Without a `tag`, today's layers apply to them.", ())
+    ops: tuple[Path, ...] = key(
+        "Its OpLists, in place of a `tag`. Today's layers apply to them.", ()
+    )
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,28 @@ class Settings:
         """The files and folders on which a site depends."""
         inputs = *(self.ops or self.libraries), *self.layers, self.kernels, self.templates
         return [path for path in (self.config_file, *inputs) if path]
+
+    def with_input_paths(self, move: Callable[[Path], Path]) -> "Settings":
+        """The settings for a copy of the project, whose inputs are where `move` says."""
+
+        def moved(paths: tuple[Path, ...]) -> tuple[Path, ...]:
+            return tuple(map(move, paths))
+
+        targets = {
+            name: replace(
+                each, layers=moved(each.layers), templates=each.templates and move(each.templates)
+            )
+            for name, each in self.targets.items()
+        }
+        return replace(
+            self,
+            ops=moved(self.ops),
+            layers=moved(self.layers),
+            libraries=moved(self.libraries),
+            kernels=self.kernels and move(self.kernels),
+            stubs=replace(self.stubs, modules=self.stubs.modules and move(self.stubs.modules)),
+            targets=targets,
+        )
 
     def place_of(self, *keys: str | int) -> Place:
         """Where the config gives a key. Failing that, the config itself or the project's folder."""

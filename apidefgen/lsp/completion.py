@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
-from apidefgen.authoring.starters import starter
+from apidefgen.authoring.starters import starter_to_edit
 from apidefgen.load.files import api_def_file_name
 from apidefgen.load.values import VALUE_FIELDS
 from apidefgen.lsp.cursor import Cursor
@@ -84,7 +84,7 @@ def _api_defs(cursor: Cursor) -> Iterator[_Choice]:
     """A whole ApiDef: for the op that the file is named for, and for any op."""
     if op := _op_of_file_name(cursor):
         stops = count(1)
-        text = starter(op, with_docs=True).rstrip("\n")
+        text = starter_to_edit(op, copy_docs=False).rstrip("\n")
         snippet = re.sub('""', lambda _: f'"${next(stops)}"', text)
         yield _Choice(f"op {op.name}", Kind.Snippet, snippet, "An ApiDef with its args and attrs")
     yield _Choice("op", Kind.Snippet, _ANY_API_DEF, "An ApiDef")

@@ -89,6 +89,11 @@ class Project:
 
 def read_settings(config_file: Path | None, files: Files = DISK) -> Settings:
     """What the config says, or the defaults if there is none. Raises InputError or RunError."""
+    return with_library_files(read_config_file(config_file, files))
+
+
+def read_config_file(config_file: Path | None, files: Files) -> Settings:
+    """Like `read_settings`, but with the folders and globs of `libraries` as they are written."""
     if config_file is None:
         return Settings()
     from apidefgen.config.reader import read_config  # Runs without a config need no YAML.
@@ -100,7 +105,7 @@ def read_settings(config_file: Path | None, files: Files = DISK) -> Settings:
     source = decode(str(config_file), content, diagnostics)
     if source is None:
         raise InputError(diagnostics)
-    return with_library_files(read_config(source))
+    return read_config(source)
 
 
 def with_library_files(settings: Settings) -> Settings:

@@ -10,6 +10,7 @@ _MAX_LENGTH = 1000
 _PUNCTUATION = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub finds mentions, references, emoji and addresses after rendering, when escapes are gone.
 _MAGIC = re.compile(r"@|#(?=\d)|:(?=[\w+/-]+[:/])|\bwww(?=\.)|\bGH(?=-\d)", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
@@ -32,5 +33,11 @@ def code(value: object) -> str:
     return f"{fence} {content} {fence}" if "`" in content else f"`{content}`"
 
 
-#: The three, as filters for templates.
+def prose(value: str) -> str:
+    """Like `text`, but what stands between backticks stays code."""
+    parts = _CODE_SPAN.split(value)
+    return "".join(code(part) if at % 2 else text(part) for at, part in enumerate(parts))
+
+
+#: The first three, as filters for templates.
 FILTERS = {"line": line, "text": text, "code": code}

@@ -134,6 +134,12 @@ class ResolvedOp:
         return message.text if message else ""
 
     @property
+    def deprecation(self) -> str | None:
+        """Why the whole op is deprecated, perhaps "". None if it is not."""
+        in_op_def = self.op_def.deprecation
+        return self.deprecation_message or (in_op_def.explanation if in_op_def else None)
+
+    @property
     def deprecation_version(self) -> int:
         version = self._last.get((Field.DEPRECATION_VERSION, None))
         return cast(int, version.value) if version else 0

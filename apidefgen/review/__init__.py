@@ -1,5 +1,4 @@
-"""Says what a change does to the API, for Python callers and for stored graphs."""
+"""Says what a change does to the API, for Python callers and for stored graphs.
 
-from apidefgen.review.outcome import Review, review, review_of_errors
-
-__all__ = ["Review", "review", "review_of_errors"]
+`diff` and the targets find the changes and judge them. This room words them, and gives the verdict.
+"""

@@ -1,146 +1,93 @@
-"""Compares two resolved APIs."""
+"""Compares two APIs: finds each change, has it judged twice, and words it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from apidefgen.diagnostics import quoted, suggester
-from apidefgen.load.inputs import Inputs
-from apidefgen.model import ApiDef
-from apidefgen.review import kinds
-from apidefgen.review.attrs import compare_attrs
-from apidefgen.review.change import Change, Hurts, new_change
-from apidefgen.review.docs import compare_docs
-from apidefgen.review.names import compare_names, listed
-from apidefgen.review.no_effect import report_idle_settings
-from apidefgen.review.pair import OpPair, Where, brief, sample_call, soften_if_hidden
-from apidefgen.review.parameters import compare_parameters
-from apidefgen.review.tensors import compare_tensors
+from apidefgen.diff.changes import AnyChange, OpDefChange
+from apidefgen.diff.docs import docs_changes
+from apidefgen.diff.stored_graphs import hurts_stored_graphs
+from apidefgen.review.finding import Finding, Hurts
+from apidefgen.review.no_effect import ineffective_assignments
+from apidefgen.review.wording import word
+from apidefgen.review.wording.calls import brief, sample_call
+from apidefgen.rules import Severity
 from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.python.changes.callers import breaks_callers
+from apidefgen.targets.python.changes.names import name_changes
+from apidefgen.targets.python.changes.pair import FunctionPair
+from apidefgen.targets.python.changes.signatures import signature_changes
 
 
-def compare_ops(
-    old: PythonApi, new: PythonApi, new_inputs: Inputs, *, hidden_is_public: bool
-) -> Iterator[Change]:
-    yield from _retargeted_names(old, new, hidden_is_public)
-    for name in sorted(old.ops.keys() | new.ops.keys()):
-        if name not in old.ops:
-            yield _added(new, new.ops[name])
-        elif name not in new.ops:
-            yield from _removed(old, new, old.ops[name], name in new_inputs.ops, hidden_is_public)
-        elif not _is_untouched(old, new, name):
-            yield from _compare_pair(
-                OpPair(old, new, old.ops[name], new.ops[name], hidden_is_public)
-            )
-
-
-def _is_untouched(old: PythonApi, new: PythonApi, name: str) -> bool:
-    """A short cut past nearly every op of a large project."""
+def may_differ(old_api: PythonApi, new_api: PythonApi, name: str) -> bool:
+    """Whether an op needs comparing. This is a short cut past nearly all of a large project."""
 
     def essence(api: PythonApi) -> object:
         op = api.ops[name]
-        settings = [
+        op_def, options = op.resolved.op_def, op.options
+        assignments = [
             (each.key, each.value, api.origin(each.layer)) for each in op.resolved.assignments
         ]
-        op_def = op.resolved.op_def
-        return op_def, list(op_def.attrs), settings, list(map(str, op.names))
+        names = [each.path for each in op.names]
+        aliases = options.keyword_aliases.get(name)
+        return op_def, list(op_def.attrs), assignments, names, op.result_class, aliases
 
-    return essence(old) == essence(new)
-
-
-def _compare_pair(pair: OpPair) -> list[Change]:
-    compare_names(pair)
-    compare_parameters(pair)
-    compare_attrs(pair)
-    compare_tensors(pair)
-    op_def = pair.new.resolved.op_def
-    if op_def.is_stateful != pair.old.resolved.op_def.is_stateful:
-        message = f"the op is {'now' if op_def.is_stateful else 'no longer'} stateful"
-        pair.report(kinds.STATEFULNESS_CHANGED, Where(op_def.place), "", message, Hurts.NOBODY)
-    compare_docs(pair)
-    report_idle_settings(pair)
-    return pair.changes
+    return old_api.ops[name] is not new_api.ops[name] and essence(old_api) != essence(new_api)
 
 
-def _added(api: PythonApi, op: PythonOp) -> Change:
-    message = (
-        f"the op is new, at {listed(api, op.names)}" if op.names else "the op is new, and skipped"
-    )
-    return new_change(
-        kinds.OP_ADDED, op.resolved.op_def.place, message, op=op.name, after=brief(api, op)
-    )
+def compare_op(pair: FunctionPair) -> list[Finding]:
+    """All the findings about an op that both sides have."""
+    changes = list(name_changes(pair))
+    if pair.keeps_a_function:
+        changes += signature_changes(pair)
+    changes += pair.op_defs.changes()
+    if pair.new.names:
+        changes += docs_changes(pair.old.resolved, pair.new.resolved, pair.op_defs.successors)
+    findings = [
+        soften_if_hidden(finding, pair.old, pair.hidden_is_public)
+        for finding in _merged(_findings(changes, pair))
+    ]
+    return [*findings, *ineffective_assignments(pair, has_other_findings=bool(findings))]
 
 
-def _removed(
-    old: PythonApi, new: PythonApi, op: PythonOp, is_only_deselected: bool, hidden_is_public: bool
-) -> Iterator[Change]:
-    hurts = Hurts.PYTHON.only_if(op.names) | Hurts.GRAPHS.only_if(not is_only_deselected)
-    if not hurts:
-        return
-    lost = [name for name in op.names if str(name) not in new.by_python_name]
-    message = (
-        "'only' or 'exclude' now leaves the op out" if is_only_deselected else "the op is gone"
-    )
-    change = new_change(
-        kinds.OP_SKIPPED if is_only_deselected else kinds.OP_REMOVED,
-        op.resolved.op_def.place,
-        f"{message}, which removes {listed(old, lost)}" if lost else message,
-        op=op.name,
-        hurts=hurts,
-        is_in_base=True,
-        before=brief(old, op),
-        call=sample_call(old, op) if op.names else "",
-    )
-    yield soften_if_hidden(change, op, hidden_is_public)
+def graph_findings(pair: FunctionPair) -> Iterator[Finding]:
+    """What hurts stored graphs, for an op that has left the package but not the OpList."""
+    for finding in _findings(pair.op_defs.changes(), pair):
+        if Hurts.GRAPHS in finding.hurts:
+            yield replace(finding, hurts=Hurts.GRAPHS, call="", after="")
 
 
-def _retargeted_names(old: PythonApi, new: PythonApi, hidden_is_public: bool) -> Iterator[Change]:
-    for op in new.ops.values():
-        for name in op.names:
-            former = old.by_python_name.get(str(name))
-            if former and former.name != op.name and new.by_python_name[str(name)] is op:
-                change = new_change(
-                    kinds.NAME_RETARGETED,
-                    name.place,
-                    f"{new.package}.{name} now calls {op.name} instead of {former.name}",
-                    op=former.name,
-                    subject=str(name),
-                    hurts=Hurts.PYTHON,
-                    before=former.signature.brief(f"{old.package}.{name}"),
-                    after=op.signature.brief(f"{new.package}.{name}"),
-                    call=sample_call(old, former, name),
-                )
-                yield soften_if_hidden(change, former, hidden_is_public)
+def _findings(changes: Iterable[AnyChange], pair: FunctionPair) -> Iterator[Finding]:
+    for change in changes:
+        hurts = Hurts.GRAPHS.only_if(hurts_stored_graphs(change, pair.op_defs))
+        hurts |= Hurts.PYTHON.only_if(breaks_callers(change, pair))
+        wording = word(change, pair, hurts)
+        # A change of a breaking kind needs no mention where nobody is there to be hurt.
+        if wording and (hurts or (wording.severity or wording.kind.severity) is not Severity.ERROR):
+            wording = wording._replace(call=wording.call or sample_call(pair.old))
+            before, after = brief(pair.old), brief(pair.new)
+            yield wording.finding(pair.old.name, change, hurts, before=before, after=after)
 
 
-def waiting_api_defs(old: Inputs, new: Inputs) -> Iterator[Change]:
-    """TensorFlow regenerates its OpList after a merge, so an ApiDef can come before its op."""
-
-    def essence(api_def: ApiDef) -> object:
-        return api_def.op_name, tuple((each.key, each.value) for each in api_def.assignments)
-
-    def waiting(inputs: Inputs) -> list[ApiDef]:
-        api_defs = (api_def for layer in inputs.layers for api_def in layer.api_defs)
-        return [each for each in api_defs if each.op_name not in new.ops]
-
-    suggest = suggester(new.ops)
-    known = set(map(essence, waiting(old)))
-    for api_def in waiting(new):
-        if essence(api_def) not in known:
-            nearest = suggest(api_def.op_name)
-            yield new_change(
-                kinds.API_DEF_WITHOUT_OP,
-                api_def.place,
-                f"no OpList has an op {quoted(api_def.op_name)} yet, so this ApiDef is left out",
-                op=api_def.op_name,
-                subject=new.layers[api_def.layer].name,
-                suggestion=nearest if nearest.endswith("?") else kinds.API_DEF_WITHOUT_OP.advice,
-            )
+def _merged(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding where a signature's change and its cause in the OpDef are of one kind."""
+    merged: list[Finding] = []
+    in_python: dict[tuple[str, str], int] = {}
+    for finding in findings:
+        key = finding.rule, finding.subject
+        if not isinstance(finding.change, OpDefChange):
+            in_python[key] = len(merged)
+        elif key in in_python:
+            first = merged[position := in_python.pop(key)]
+            hurts = first.hurts | finding.hurts
+            merged[position] = replace(first, hurts=hurts, graph_change=finding.graph_change)
+            continue
+        merged.append(finding)
+    return merged
 
 
-def uncovered_ops(old: PythonApi, new: PythonApi) -> Iterator[Change]:
-    # The first of several layers is common to all languages.
-    first_language_layer = min(len(new.layers) - 1, 1)
-    for op in new.ops.values():
-        is_covered = any(each.layer >= first_language_layer for each in op.resolved.api_defs)
-        if op.name not in old.ops and not is_covered:
-            message = "no language layer has an ApiDef for this new op"
-            yield new_change(kinds.OP_UNCOVERED, op.resolved.op_def.place, message, op=op.name)
+def soften_if_hidden(finding: Finding, op: PythonOp, hidden_is_public: bool) -> Finding:
+    """Makes a notice of a break that only the callers of a hidden function would feel."""
+    if finding.hurts is not Hurts.PYTHON or not op.is_hidden or hidden_is_public:
+        return finding
+    message = f"{finding.message}; the op was hidden already"
+    return replace(finding, severity=Severity.WARNING, is_silent=False, message=message)

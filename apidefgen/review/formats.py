@@ -7,45 +7,47 @@ from pathlib import Path
 from click import style
 
 from apidefgen.report import machine
-from apidefgen.report.terminal import COLOURS, format_diagnostic, printable
-from apidefgen.review.change import Change, Hurts
+from apidefgen.report.terminal import COLOURS, format_diagnostic, format_diff_line, printable
+from apidefgen.review.finding import Finding, Hurts
 from apidefgen.review.outcome import INVALID, Review, section_of
-from apidefgen.review.word_diff import Span
+from apidefgen.review.text_diff import Span
 from apidefgen.rules import Severity
 
 
 def as_text(review: Review) -> str:
     paragraphs = []
-    for section, changes in review.sections.items():
-        paragraphs.append(style(f"{section.title} ({len(changes):,})", bold=True, underline=True))
-        paragraphs += map(format_diagnostic if section is INVALID else _entry, changes)
+    for section, findings in review.sections.items():
+        paragraphs.append(style(f"{section.title} ({len(findings):,})", bold=True, underline=True))
+        paragraphs += map(format_diagnostic if section is INVALID else _entry, findings)
     paragraphs += (printable(f"Note: {remark}") for remark in review.remarks)
-    counts = f": {review.counts}" if review.changes else ""
+    counts = f": {review.counts}" if review.findings else ""
     return "\n\n".join([*paragraphs, style(f"{review.verdict}{counts}.", bold=True)])
 
 
-def _entry(change: Change) -> str:
-    label = style(f"{change.severity}:", fg=COLOURS[change.severity], bold=True)
-    message = printable(f"{change.op}: {change.message}" if change.op else change.message)
-    rule = style(f"[{change.rule}]", dim=True)
-    lines = [f"{printable(change.place)}: {label} {message} {rule}"]
-    if change.is_in_base:
+def _entry(finding: Finding) -> str:
+    label = style(f"{finding.severity}:", fg=COLOURS[finding.severity], bold=True)
+    message = printable(f"{finding.op}: {finding.message}" if finding.op else finding.message)
+    rule = style(f"[{finding.rule}]", dim=True)
+    lines = [f"{printable(finding.place)}: {label} {message} {rule}"]
+    if finding.is_in_base:
         lines.append("  (that line is in the base)")
-    before, after = change.shown_signatures
+    before, after = finding.shown_signatures
     if before == after and before:
         lines.append(f"    {printable(before)}")
     else:
         lines += [style(f"  - {printable(before)}", fg="red")] if before else []
         lines += [style(f"  + {printable(after)}", fg="green")] if after else []
-    if change.word_diff:
-        lines.append(f"  {' '.join(map(_span, change.word_diff))}")
+    if finding.text_diff and finding.text_diff.lines:
+        lines += (f"  {format_diff_line(line)}" for line in finding.text_diff.lines)
+    elif finding.text_diff and finding.text_diff.words:
+        lines.append(f"  {' '.join(map(_span, finding.text_diff.words))}")
     details = {
-        "see": change.other_place,
-        "hurts": change.hurts.in_words,
-        "breaks": change.call,
-        "help": not change.accepted and change.suggestion,
-        "accepted": change.accepted,
-        "not counted": change.excuse,
+        "see": finding.other_place,
+        "hurts": finding.hurts.in_words,
+        "breaks": finding.call,
+        "help": not finding.accepted and finding.suggestion,
+        "accepted": finding.accepted,
+        "not counted": finding.waiver_reason,
     }
     lines += [
         f"  {style(f'{key}:', bold=True)} {printable(text)}"
@@ -66,40 +68,45 @@ def _span(span: Span) -> str:
     )
 
 
-def as_json(review: Review, fail_on: str) -> str:
+def as_json(review: Review) -> str:
     findings = [
-        machine.finding_fields(change)
+        machine.finding_fields(finding)
         | {
-            "level": section_of(change).id,
-            "side": "base" if change.is_in_base else "head",
+            "level": section_of(finding).level,
+            "side": "base" if finding.is_in_base else "head",
             "hurts": [
                 name
                 for name, who in (("python", Hurts.PYTHON), ("graphs", Hurts.GRAPHS))
-                if who in change.hurts
+                if who in finding.hurts
             ],
-            "before": change.before or None,
-            "after": change.after or None,
-            "call": change.call or None,
-            "word_diff": [span._asdict() for span in change.word_diff],
-            "accepted": change.accepted or None,
-            "excuse": change.excuse or None,
+            "before": finding.before or None,
+            "after": finding.after or None,
+            "call": finding.call or None,
+            "word_diff": [span._asdict() for span in finding.text_diff.words]
+            if finding.text_diff
+            else [],
+            "line_diff": finding.text_diff.lines if finding.text_diff else [],
+            "accepted": finding.accepted or None,
+            "excuse": finding.waiver_reason or None,
         }
-        for change in review.changes
+        for finding in review.findings
     ]
-    summary = {"verdict": review.verdict, "fails": review.fails(fail_on), "remarks": review.remarks}
+    summary = {"verdict": review.verdict, "fails": review.fails, "remarks": review.remarks}
     return machine.to_json({**summary, "findings": findings})
 
 
 def as_annotations(review: Review, root: Path) -> Iterator[str]:
-    def annotation(change: Change) -> Change:
+    def annotation(finding: Finding) -> Finding:
         message = (
-            f"{change.message} (this line is in the base)" if change.is_in_base else change.message
+            f"{finding.message} (this line is in the base)"
+            if finding.is_in_base
+            else finding.message
         )
-        if change.accepted:
-            accepted = f"Accepted: {change.accepted}"
-            return replace(change, message=message, severity=Severity.NOTE, suggestion=accepted)
-        return replace(change, message=message)
+        if finding.accepted:
+            accepted = f"Accepted: {finding.accepted}"
+            return replace(finding, message=message, severity=Severity.NOTE, suggestion=accepted)
+        return replace(finding, message=message)
 
-    yield from machine.github_annotations(list(map(annotation, review.changes)), root)
+    yield from machine.github_annotations(list(map(annotation, review.findings)), root)
     yield from (printable(f"Note: {remark}") for remark in review.remarks)
     yield f"{review.verdict}."

@@ -1,85 +1,90 @@
-"""Decides which breaking changes count: not those that are accepted, or owed to a broken base."""
+"""Decides which findings count against a change."""
 
-import os
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from apidefgen.config.settings import Acceptance
-from apidefgen.diagnostics import Diagnostic, did_you_mean, quoted
-from apidefgen.review.change import Change
+from apidefgen.config.settings import Acceptance, FailOn, ReviewSettings
+from apidefgen.diagnostics import did_you_mean, quoted
+from apidefgen.errors import RunError
+from apidefgen.review.finding import Finding
 from apidefgen.review.kinds import KINDS
 from apidefgen.rules import Severity
-from apidefgen.source import Place
-from apidefgen.targets.python import PythonApi
 
-_OP_NAME = re.compile(r"""graph_op_name\W*([\w>]+)""")
+_FROM_LAXEST: tuple[FailOn, ...] = ("never", "error", "warning", "note")
 
 
-def excused(change: Change, excuse: str) -> Change:
-    if change.severity is not Severity.ERROR:
-        return replace(change, excuse=excuse) if change.severity is Severity.WARNING else change
-    return replace(change, severity=Severity.WARNING, is_silent=False, excuse=excuse)
+class UnreadableBaseError(RunError):
+    """The base could not be read whole, so nothing can be promised about the change."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"cannot read the base: {cause}",
+            "if this change mends that, pass --allow-unreadable-base",
+        )
 
 
-def ops_in_doubt(errors: Iterable[Diagnostic], base: PythonApi, head: PythonApi) -> set[str]:
-    """The ops of which the base's errors leave no true picture."""
-    doubtful: set[str] = set()
-    places: set[Place | None] = set()
-    broken_files = set()
-    for error in errors:
-        if error.op is None:
-            broken_files.add(_tail(error.place.path))
-            doubtful.update(_OP_NAME.findall(error.place.source.text or ""))
-        else:
-            doubtful.add(error.op)
-            places.update([error.place, error.other_place])
-    for op in base.ops.values():
-        if any(name.place in places for name in op.names):
-            doubtful.add(op.name)
-    for op in (*base.ops.values(), *head.ops.values()) if broken_files else ():
-        definitions = (op.resolved.op_def.place, *(each.place for each in op.resolved.api_defs))
-        if any(_tail(place.path) in broken_files for place in definitions):
-            doubtful.add(op.name)
-    return doubtful
+@dataclass(frozen=True)
+class Gate:
+    """The stricter of the two sides' settings, so that no change can loosen its own review."""
+
+    fail_on: FailOn
+    hidden_is_public: bool
+    remarks: tuple[str, ...]
+
+    @classmethod
+    def between(cls, base: ReviewSettings, head: ReviewSettings) -> "Gate":
+        fail_on = max(base.fail_on, head.fail_on, key=_FROM_LAXEST.index)
+        hidden_is_public = base.hidden_is_public or head.hidden_is_public
+        loosened = {
+            "fail_on": fail_on != head.fail_on,
+            "hidden_is_public": hidden_is_public != head.hidden_is_public,
+        }
+        remarks = tuple(
+            f"This change loosens review.{key}, which applies from the next change on."
+            for key, is_loosened in loosened.items()
+            if is_loosened
+        )
+        return cls(fail_on, hidden_is_public, remarks)
 
 
-def _tail(path: str) -> tuple[str, ...]:
-    """The file and its folder, which are the same in two copies of a project."""
-    return tuple(os.path.normpath(path).split(os.sep)[-2:])
+def waived(finding: Finding, reason: str) -> Finding:
+    """The finding as a notice that fails nothing."""
+    if finding.severity is Severity.NOTE:
+        return finding
+    return replace(finding, severity=Severity.WARNING, is_silent=False, waiver_reason=reason)
 
 
 def accept(
-    changes: Sequence[Change], entries: Sequence[Acceptance], base_entries: Sequence[Acceptance]
-) -> tuple[list[Change], list[str]]:
-    """The changes with their reasons, and remarks on the entries that cover none.
+    findings: Sequence[Finding], entries: Sequence[Acceptance], base_entries: Sequence[Acceptance]
+) -> tuple[list[Finding], list[str]]:
+    """The findings with their reasons, and remarks on the entries that cover none.
 
     An entry covers one finding, in the change that adds the entry. It is no standing permission.
     """
-    changes, remarks = list(changes), []
-    open_findings: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for position, change in enumerate(changes):
-        open_findings[change.rule, change.op or ""].append(position)
-    spent, spent_keys = Counter(base_entries), []
+    findings, remarks = list(findings), []
+    unaccepted: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for position, finding in enumerate(findings):
+        unaccepted[finding.rule, finding.op or ""].append(position)
+    spent, spent_entries = Counter(base_entries), []
     # Entries that name a subject choose first.
     for entry in sorted(entries, key=lambda entry: not entry.subject):
-        candidates = open_findings[entry.rule, entry.op]
-        index = next((i for i in candidates if entry.subject in ("", changes[i].subject)), None)
+        candidates = unaccepted[entry.rule, entry.op]
+        index = next((i for i in candidates if entry.subject in ("", findings[i].subject)), None)
         if spent[entry]:
             spent[entry] -= 1
-            spent_keys.append(entry)
+            spent_entries.append(entry)
         elif index is None:
-            remarks.append(_unmatched(entry, [changes[each].subject for each in candidates]))
+            remarks.append(_unmatched(entry, [findings[each].subject for each in candidates]))
         else:
             candidates.remove(index)
-            changes[index] = replace(changes[index], accepted=entry.reason)
+            findings[index] = replace(findings[index], accepted=entry.reason)
     remarks += [
         f"{entry.place}: this entry accepted an earlier change. A new one needs its own entry."
-        for entry in spent_keys
-        if open_findings[entry.rule, entry.op]
+        for entry in spent_entries
+        if unaccepted[entry.rule, entry.op]
     ]
-    return changes, remarks
+    return findings, remarks
 
 
 def _unmatched(entry: Acceptance, subjects: list[str]) -> str:

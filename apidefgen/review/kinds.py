@@ -75,10 +75,22 @@ PACKAGE_RENAMED = _kind(
 RAW_OPS_REMOVED = _kind(
     "error", "raw-ops-removed", "The `raw_ops` module is gone.", "keep 'stubs.raw_ops' on"
 )
+EXPORT_REMOVED = _kind(
+    "error",
+    "export-removed",
+    "A public name that stands for no op, such as `load_libraries` or a wrapper, is gone.",
+    "keep it for a release, and have it warn",
+)
+MADE_KEYWORD_ONLY = _kind(
+    "error",
+    "made-keyword-only",
+    "`stubs.keyword_only` is switched on, or now applies to a parameter that gains a default.",
+    "accept it, and release it in a major version",
+)
 OP_REMOVED = _kind(
     "error",
     "op-removed",
-    "An op is in no OpList any more.",
+    "An op is in no OpList any more, or its OpDef's `deprecation` has a version that is reached.",
     "keep the op registered, and deprecate it",
 )
 OP_SKIPPED = _kind(
@@ -106,8 +118,14 @@ ENDPOINT_EXPIRED = _kind(
 PARAMETER_RENAMED = _kind(
     "error",
     "parameter-renamed",
-    "A parameter has another name.",
+    "A parameter has another name. It is a notice if an alias keeps the old keyword.",
     "keep the old name; rename_to can restore it",
+)
+KEYWORD_ALIAS_REMOVED = _kind(
+    "error",
+    "keyword-alias-removed",
+    "A former keyword no longer works.",
+    "keep its entry in 'stubs.keyword_aliases', with the parameter's present name",
 )
 PARAMETER_REMOVED = _kind("error", "parameter-removed", "A parameter is gone.", _NEW_OP)
 PARAMETER_RETYPED = _kind(
@@ -140,6 +158,12 @@ OUTPUT_RENAMED = _kind(
     "One of several results, or an output in the OpDef, has another name.",
     "keep the old name",
 )
+RESULT_CLASS_RENAMED = _kind(
+    "error",
+    "result-class-renamed",
+    "The named tuple of an op's results has another name, since a similar op came or went.",
+    "give the new op a name that differs by more than '>' and leading underscores",
+)
 ATTR_ADDED = _kind(
     "error",
     "attr-added",
@@ -163,6 +187,9 @@ OPTIONAL_PARAMETER_APPENDED = _kind(
     "optional-parameter-appended",
     "A new optional parameter shifts a `name` that is passed by position.",
 )
+LINT_FINDING = _kind(
+    "warning", "lint-finding", "The change brings a new lint warning, such as an unclosed fence."
+)
 API_DEF_WITHOUT_OP = _kind(
     "warning",
     "api-def-without-op",
@@ -174,14 +201,18 @@ OP_ADDED = _kind("note", "op-added", "There is a new op.")
 OP_UNCOVERED = _kind(
     "note",
     "op-uncovered",
-    "No language layer has an ApiDef for a new op. Only with `--base-dir`.",
-    "start one with 'apidefgen new'",
+    "Nobody has given a new op a visibility or a name.",
+    "decide with 'apidefgen new OP --visibility' or '--namespace'",
 )
 OP_MADE_VISIBLE = _kind("note", "op-made-visible", "An op is less hidden than it was.")
 ENDPOINT_ADDED = _kind("note", "endpoint-added", "There is a new Python name.")
 DEPRECATION_EASED = _kind(
     "note", "deprecation-eased", "A name is no longer deprecated, or stays for longer."
 )
+OPTIONAL_PARAMETER_ADDED = _kind(
+    "note", "optional-parameter-added", "There is a new keyword-only parameter."
+)
+KEYWORD_ONLY_LIFTED = _kind("note", "keyword-only-lifted", "`stubs.keyword_only` is switched off.")
 DEFAULT_ADDED = _kind("note", "default-added", "A parameter is now optional, and has not moved.")
 VALUES_WIDENED = _kind("note", "values-widened", "An attr or input takes more than it did.")
 MINIMUM_LOWERED = _kind("note", "minimum-lowered", "An attr's minimum is lower.")

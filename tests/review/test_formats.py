@@ -1,29 +1,46 @@
 import html
+import json
 import re
 
 import pytest
+from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
+from apidefgen.cli import main
+from apidefgen.rules import RULES
 from tests.support import api_def, op, quote
 
 HOSTILE = (
     "@team #12 <img src=x> **bold** _em_ `code` [a](https://example.org) ~~s~~ $x$ :tada: &amp; \\"
-    " \x1b[31m \u202e\n::error::forged\r##[error]forged\n```\n</details>"
+    " \x1b[2J \u202e\n::error::forged\r##[error]forged\n```\n</details>"
+)
+NO_LINT = (
+    f"lint: {{rules: {json.dumps({id: 'off' for id, rule in RULES.items() if rule.adjustable})}}}"
 )
 
 
 @pytest.fixture
 def report(workspace):
-    workspace.project(op("A", "", "", "s: string = s: 'x'"), "").commit()
+    workspace.project(op("A", "", "", "s: string = s: 'x'"), "", config=NO_LINT).commit()
     lines = [f"summary: {quote(HOSTILE)}", f"deprecation_message: {quote(HOSTILE)}"]
     lines += [f'attr {{ name: "s" default_value {{ s: {quote(HOSTILE)} }} }}']
     workspace.write("layer0/a,b:`c` @d\n::error::.pbtxt", api_def("A", *lines))
-    return lambda name: workspace.run("review", "--base", "HEAD", "--format", name, code=1).stdout
+
+    def in_format(name):
+        # As on a terminal. Elsewhere click strips escape sequences, the users' along with ours.
+        result = CliRunner().invoke(
+            main, ["review", "--base", "HEAD", "--format", name], color=True
+        )
+        assert result.exit_code == 1
+        return result.stdout_bytes.decode()
+
+    return in_format
 
 
 @pytest.mark.parametrize("name", ["text", "markdown", "json", "github"])
 def test_no_format_drives_a_terminal_or_a_runner(report, name):
     text = report(name)
+    text = re.sub(r"\x1b\[(?:[0-4]|3[1236])m", "", text) if name == "text" else text  # Our colours.
     assert not re.search(r"[\x1b\r\u202e]|##\[", text)
     commands = re.findall(r"^\s*::(\w+)", text, re.MULTILINE)
     assert commands == (["error", "warning", "notice"] if name == "github" else [])

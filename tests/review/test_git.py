@@ -9,6 +9,7 @@ import pytest
 from tests.support import SUB, api_def, op, read_tree
 
 HIDE = api_def("Sub", "visibility: HIDDEN")
+ALLOW = "--allow-unreadable-base"
 TWO_NAMES = api_def("Sub", 'endpoint { name: "a" }', 'endpoint { name: "b" }')
 
 
@@ -101,12 +102,14 @@ def test_a_base_folder_uses_its_own_config_beside_flags(workspace):
         assert rules(workspace, "--base-dir", "old", *flags, code=1) == ["endpoint-expired"]
 
 
-def test_an_expired_op_still_counts_where_hidden_ops_are_public(workspace):
-    config = "api_version: 2\nreview: {hidden_is_public: true}"
+@pytest.mark.parametrize("raw_ops", [True, False])
+def test_an_expired_op_counts_only_if_raw_ops_has_it(workspace, raw_ops):
+    config = f"api_version: 2\nreview: {{hidden_is_public: true}}\nstubs: {{raw_ops: {raw_ops}}}"
     workspace.project(SUB, api_def("Sub", "deprecation_version: 2"), "", config=config).commit()
     for line in ("visibility: SKIP", 'in_arg { name: "x" rename_to: "a" }'):
         workspace.write("layer1/defs.pbtxt", api_def("Sub", line))
-        assert len(rules(workspace, "--base", "HEAD", code=1)) == 1
+        (found,) = workspace.findings("review", "--base", "HEAD", code=int(raw_ops))
+        assert found["call"] == ("tfops.raw_ops.Sub(x=..., y=...)" if raw_ops else None)
 
 
 def test_an_ignored_input_is_the_same_on_both_sides_and_said_to_be(workspace):
@@ -164,28 +167,59 @@ class TestBrokenSides:
             HIDE.replace("HIDDEN", "HIDEN"),
             HIDE.removesuffix("}\n"),
             HIDE.encode("utf-16"),
-            api_def("Other", 'endpoint { name: "sub" }'),
         ],
     )
-    def test_mending_the_base_is_not_blocked(self, workspace, broken):
+    def test_mending_an_unreadable_base_needs_the_flag(self, workspace, broken):
         workspace.project(SUB + op("Other"), broken).commit()
+        workspace.write("layer0/defs.pbtxt", HIDE)
+        assert "layer0/defs.pbtxt" in workspace.run("review", "--base", "HEAD", code=2).stderr
+        assert "The base has 1 error" in workspace.run("review", "--base", "HEAD", ALLOW).stdout
+
+    @pytest.mark.parametrize("broken", ["op {", SUB + op("Bad", "x: U"), SUB.encode("utf-16")])
+    def test_an_unreadable_op_list_is_no_first_adoption(self, workspace, broken):
+        workspace.project(broken, "").commit()
+        workspace.write("ops.pbtxt", SUB + op("Bad", "x: float"))
+        assert "ops.pbtxt" in workspace.run("review", "--base", "HEAD", code=2).stderr
+        workspace.run("review", "--base", "HEAD", ALLOW)
+
+    def test_mending_a_collision_is_not_blocked(self, workspace):
+        workspace.project(SUB + op("Other"), api_def("Other", 'endpoint { name: "sub" }')).commit()
         workspace.write("layer0/defs.pbtxt", HIDE)
         assert "The base has 1 error" in workspace.run("review", "--base", "HEAD").stdout
 
-    def test_a_broken_base_excuses_no_other_op(self, repository):
+    def test_mending_an_arg_waives_no_other_break_of_that_op(self, workspace):
+        workspace.project(SUB, api_def("Sub", 'in_arg { name: "X" rename_to: "a" }')).commit()
+        workspace.write("layer0/defs.pbtxt", api_def("Sub", 'in_arg { name: "x" rename_to: "a" }'))
+        assert rules(workspace, "--base", "HEAD", code=0) == ["parameter-renamed"]
+        workspace.write("layer0/defs.pbtxt", HIDE)
+        assert rules(workspace, "--base", "HEAD", code=1) == ["op-hidden"]
+
+    @pytest.mark.parametrize(
+        "fault", ['in_arg { name: "X" }', "oops: 1", 'endpoint { name: "other" }']
+    )
+    def test_an_error_on_both_sides_fails_nothing_and_hides_nothing(self, workspace, fault):
+        workspace.project(SUB + op("Other"), api_def("Sub", fault), "").commit()
+        assert "Both sides have 1 error" in workspace.run("review", "--base", "HEAD").stdout
+        workspace.write("layer1/defs.pbtxt", api_def("Sub", 'in_arg { name: "x" rename_to: "a" }'))
+        assert rules(workspace, "--base", "HEAD", code=1) == ["parameter-renamed"]
+
+    def test_an_edit_to_a_file_that_neither_side_can_read_fails(self, workspace):
+        workspace.project(SUB, api_def("Sub", "oops: 1")).commit()
+        workspace.write("layer0/defs.pbtxt", api_def("Sub", "oops: 1", "visibility: SKIP"))
+        assert rules(workspace, "--base", "HEAD", code=1) == ["unknown-field"]
+
+    def test_the_flag_waives_nothing_for_other_ops(self, repository):
         repository.write("layer0/other.pbtxt", api_def("Other", "oops: 1"))
         repository.commit()
         repository.write("layer0/other.pbtxt", api_def("Other"))
         repository.write("layer0/defs.pbtxt", HIDE)
-        assert "op-hidden" in rules(repository, "--base", "HEAD", code=1)
+        assert "op-hidden" in rules(repository, "--base", "HEAD", ALLOW, code=1)
 
-    @pytest.mark.parametrize("config", [None, "opps: ops.pbtxt"])
-    def test_adding_or_mending_the_config_is_not_blocked(self, workspace, config):
-        workspace.write("ops.pbtxt", SUB)
-        if config:
-            workspace.write("apidefgen.yaml", config)
-        workspace.commit()
-        found = workspace.project(SUB, HIDE).findings("review", "--base", "HEAD", code=0)
+    def test_mending_the_config_needs_the_flag(self, workspace):
+        workspace.project(SUB, config="opps: 1").commit()
+        workspace.project(SUB, HIDE)
+        assert "unknown key" in workspace.run("review", "--base", "HEAD", code=2).stderr
+        found = workspace.findings("review", "--base", "HEAD", ALLOW, code=0)
         assert [(each["rule"], each["severity"]) for each in found] == [("op-hidden", "warning")]
 
     def test_adding_a_layer_that_flags_name_is_not_blocked(self, repository):
@@ -218,6 +252,25 @@ class TestGate:
         repository.write("layer0/defs.pbtxt", api_def("Sub", line))
         for level, code in zip(["never", "error", "warning", "note"], codes, strict=True):
             repository.run("review", "--base", "HEAD", "--fail-on", level, code=code)
+
+    @pytest.mark.parametrize(
+        ("strict", "lax", "layer"),
+        [
+            ("{}", "{fail_on: never}", ""),
+            ("{fail_on: warning}", "{}", HIDE),
+            ("{hidden_is_public: true}", "{}", HIDE),
+        ],
+    )
+    def test_a_looser_gate_applies_from_the_next_change(self, workspace, strict, lax, layer):
+        def rename(to):
+            return api_def("Sub", f'in_arg {{ name: "x" rename_to: "{to}" }}')
+
+        workspace.project(SUB, layer, "", config=f"review: {strict}").commit()
+        workspace.project(SUB, layer, rename("a"), config=f"review: {lax}")
+        assert "from the next change" in workspace.run("review", "--base", "HEAD", code=1).stdout
+        workspace.commit()
+        workspace.write("layer1/defs.pbtxt", rename("b"))
+        workspace.run("review", "--base", "HEAD", code=0)
 
     @staticmethod
     def accepting(*subjects):

@@ -14,7 +14,12 @@ FLAGS = ["--ops", "ops.pbtxt", "--layer", "base_api", "--layer", "python_api"]
         ("image-ops-hidden", 7, {"op-hidden"}),
         ("equal-hidden", 2, {"op-hidden"}),
         ("fft-moved-to-signal", 0, {"canonical-changed", "deprecated", "endpoint-added"}),
-        ("scatter-renamed", 0, {"canonical-changed", "deprecated", "endpoint-added"}),
+        # Its deprecation message recommends the name that it deprecates.
+        (
+            "scatter-renamed",
+            0,
+            {"canonical-changed", "deprecated", "endpoint-added", "lint-finding"},
+        ),
         ("visibility-moved-to-base", 0, {"no-effect"}),
         ("file-renamed", 0, {"no-effect"}),
         ("nextafter-added", 0, {"api-def-without-op"}),
@@ -32,7 +37,10 @@ def test_verdicts(workspace, test_data, name, broken_ops, rules):
         assert len({each["op"] for each in found if each["severity"] == "error"}) == broken_ops
 
 
-def test_the_corpus_compared_with_itself_gives_nothing(workspace, corpus):
+def test_every_comparer_finds_nothing_between_two_copies_of_the_corpus(
+    workspace, corpus, monkeypatch
+):
+    monkeypatch.setattr("apidefgen.review.findings.may_differ", lambda *_: True)
     shutil.copytree(corpus.layer("python_api"), "python_api")
     workspace.commit()
     flags = ["--ops", corpus.ops, "--layer", corpus.layer("base_api"), "--layer", "python_api"]

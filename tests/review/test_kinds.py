@@ -1,8 +1,10 @@
 """A before and an after for every kind of change."""
 
+import re
 from typing import NamedTuple
 
 import pytest
+from markdown_it import MarkdownIt
 
 from apidefgen.review.kinds import KINDS
 from tests.support import api_def, op
@@ -38,6 +40,16 @@ def rename(group, name, to):
     return f'{group} {{ name: "{name}" rename_to: "{to}" }}'
 
 
+def removed(version):
+    return tree(extra=f'deprecation {{ version: {version} explanation: "No." }}')
+
+
+def aliased(aliases, *layers):
+    return tree(layers=layers, config=f"stubs: {{keyword_aliases: {{A: {aliases}}}}}")
+
+
+KEYWORDS = "stubs: {keyword_only: true}"
+PUBLIC = "review: {hidden_is_public: true}"
 PLAIN, TWO = tree(), "u: float, v: int32"
 A_AND_B = op("A") + op("B")
 FLOATS = "T: type in type: [DT_FLOAT, DT_DOUBLE]"
@@ -146,7 +158,7 @@ CASES = [
     (tree("k: int"), tree("k: int >= 0"), ["minimum-raised error python graphs"]),
     (
         tree(inputs="x: float"),
-        tree("N: int = i: 1", inputs="x: N * float"),
+        tree("N: int >= 0 = i: 1", inputs="x: N * float"),
         ["list-changed error python"],
     ),
     (tree("N: int", outputs="z: N * float"), tree("N: int"), ["list-changed error python graphs"]),
@@ -172,7 +184,13 @@ CASES = [
         ["attr-removed error graphs", "parameter-retyped error python graphs"],
     ),
     (PLAIN, tree(layers=['deprecation_message: "No."']), ["deprecated warning"]),
-    (PLAIN, tree(extra='deprecation { explanation: "No." }'), ["deprecated warning"]),
+    (PLAIN, removed(2475), ["deprecated warning"]),
+    (PLAIN, removed(2474), ["op-removed error python graphs"]),
+    (removed(2475), removed(9), ["op-removed error python graphs"]),
+    (removed(9), removed(8), ["op-removed error graphs"]),
+    (removed(3000), removed(2900), ["removal-brought-forward warning"]),
+    (removed(8), removed(9), ["deprecation-eased note"]),
+    (removed(8), PLAIN, ["deprecation-eased note"]),
     (
         tree(layers=[endpoints("a", "b")]),
         tree(layers=[endpoints("a", "b deprecated: true")]),
@@ -192,7 +210,52 @@ CASES = [
     (PLAIN, tree("n: int = i: 1"), ["optional-parameter-appended warning"]),
     (Tree(op("A"), ("",)), Tree(op("A"), (api_def("Later"),)), ["api-def-without-op warning"]),
     (Tree(op("A")), Tree(A_AND_B), ["op-added note", "op-uncovered note"]),
-    (Tree(op("A"), ("", "")), Tree(A_AND_B, ("", api_def("B"))), ["op-added note"]),
+    (Tree(op("A"), ("", "")), Tree(A_AND_B, ("", api_def("B", HIDDEN))), ["op-added note"]),
+    (
+        Tree(op("A"), ("", "")),
+        Tree(A_AND_B, ("", api_def("B", 'summary: "Docs decide nothing."'))),
+        ["op-added note", "op-uncovered note"],
+    ),
+    (PLAIN, tree(layers=['description: "```"']), ["docs-edited warning", "lint-finding warning"]),
+    # Any public name that leaves the package is a break.
+    (
+        tree(layers=[HIDDEN], config=PUBLIC),
+        tree(config=PUBLIC),
+        ["op-made-visible note", "endpoint-removed error python"],
+    ),
+    (
+        Tree(op("TopK", "", TWO), (api_def("Top>K", endpoints("b")),)),
+        Tree(op("TopK", "", TWO) + op("Top>K"), (api_def("Top>K", endpoints("b")),)),
+        ["result-class-renamed error python", "op-added note"],
+    ),
+    (tree(config="libraries: a.so"), PLAIN, ["export-removed error python"]),
+    (
+        Tree(A_AND_B, (api_def("A", SKIP),)),
+        Tree(op("A", "x: float") + op("B"), (api_def("A", SKIP),), "exclude: A"),
+        ["required-parameter-added error graphs"],
+    ),
+    # Keyword-only options, and former keywords.
+    (PLAIN, tree(config=KEYWORDS), ["made-keyword-only error python"]),
+    (tree(config=KEYWORDS), PLAIN, ["keyword-only-lifted note"]),
+    (
+        tree("n: int = i: 1", config=KEYWORDS),
+        tree("m: int = i: 0", "n: int = i: 1", config=KEYWORDS),
+        ["optional-parameter-added note"],
+    ),
+    (
+        tree("m: int = i: 0", "n: int = i: 1", config=KEYWORDS),
+        tree("n: int = i: 1", "m: int = i: 0", config=KEYWORDS),
+        [],
+    ),
+    (
+        layered(config=KEYWORDS),
+        layered(default("k", "i: 0"), config=KEYWORDS),
+        ["made-keyword-only error python"],
+    ),
+    (PLAIN, aliased("{x: w}", rename("in_arg", "x", "w")), ["parameter-renamed warning"]),
+    (PLAIN, aliased("{x: y}", rename("in_arg", "x", "w")), ["parameter-renamed error python"]),
+    (aliased("{v: x}"), PLAIN, ["keyword-alias-removed error python"]),
+    (aliased("{v: x}"), aliased("{v: y}"), ["keyword-alias-removed error python"]),
     (tree(layers=[HIDDEN]), PLAIN, ["op-made-visible note"]),
     (PLAIN, tree(layers=[endpoints("A", "more.A")]), ["endpoint-added note"]),
     (tree(layers=['deprecation_message: "No."']), PLAIN, ["deprecation-eased note"]),
@@ -248,13 +311,18 @@ CASES = [
 ]
 
 
+ARGUMENTS = "review", "--config", "after/apidefgen.yaml", "--base-dir", "before"
+
+
 def review(workspace, before, after):
     workspace.project(before.ops, *before.layers, config=before.config, at="before")
     workspace.project(after.ops, *after.layers, config=after.config, at="after")
-    return workspace.findings("review", "--config", "after/apidefgen.yaml", "--base-dir", "before")
+    return workspace.findings(*ARGUMENTS)
 
 
-@pytest.mark.parametrize(("before", "after", "expected"), CASES, ids=[c[2][0] for c in CASES])
+@pytest.mark.parametrize(
+    ("before", "after", "expected"), CASES, ids=[", ".join(c[2]) for c in CASES]
+)
 def test_findings(workspace, before, after, expected):
     found = review(workspace, before, after)
     summaries = [" ".join([each["rule"], each["severity"], *each["hurts"]]) for each in found]
@@ -270,7 +338,12 @@ def test_every_kind_has_a_case():
     assert {finding.split()[0] for *_, expected in CASES for finding in expected} == set(KINDS)
 
 
-def test_a_tree_compared_with_itself_gives_nothing(workspace):
+@pytest.fixture
+def without_the_short_cut(monkeypatch):
+    monkeypatch.setattr("apidefgen.review.findings.may_differ", lambda *_: True)
+
+
+def test_every_comparer_finds_nothing_between_two_copies(workspace, without_the_short_cut):
     for each in {side for before, after, _ in CASES for side in (before, after)}:
         assert review(workspace, each, each) == []
 
@@ -307,6 +380,52 @@ def test_a_doc_edit_is_a_word_diff_of_the_resolved_text(workspace):
         ("same", "c"),
     ]
     assert found["path"] == "after/layer1/defs.pbtxt"
+
+
+def test_a_text_of_several_lines_is_shown_by_lines_as_they_are(workspace):
+    before, after = (
+        tree(layers=[f"description: <<END\nSo:\n\n```\nif x:\n{indent}y()\n```\nEND"])
+        for indent in ("    ", "")
+    )
+    (found,) = review(workspace, before, after)
+    assert found["line_diff"] == [" ```", " if x:", "-    y()", "+y()", " ```"]
+    assert "  -    y()\n  +y()\n" in workspace.run(*ARGUMENTS).stdout
+    page = MarkdownIt().render(workspace.run(*ARGUMENTS, "--format", "markdown").stdout)
+    assert '<code class="language-diff"> ```\n if x:\n-    y()\n+y()\n ```\n</code>' in page
+
+
+def test_the_help_for_a_rename_is_an_entry_that_works(workspace):
+    renamed = rename("in_arg", "x", "w")
+    (found,) = review(workspace, PLAIN, tree(layers=[renamed]))
+    entry = re.search(r"'stubs\.(.*)'", found["suggestion"])[1]
+    (found,) = review(workspace, PLAIN, tree(layers=[renamed], config=f"stubs: {{{entry}}}"))
+    assert found["level"] == "notice"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "would_help"),
+    [
+        (["n: int = i: 1"], ["m: int = i: 0", "n: int = i: 1"], True),
+        ([], ["n: int = i: 1"], True),
+        (["m: int = i: 0", "n: int = i: 1"], ["n: int = i: 1", "m: int = i: 0"], True),
+        (["j: int", "k: int"], ["k: int", "j: int"], False),
+    ],
+)
+def test_keyword_only_is_recommended_where_it_would_have_helped(
+    workspace, before, after, would_help
+):
+    (found,) = review(workspace, tree(*before), tree(*after))
+    assert ("keyword_only" in found["suggestion"]) == would_help
+    found = review(workspace, tree(*before, config=KEYWORDS), tree(*after, config=KEYWORDS))
+    assert all(each["severity"] == "note" for each in found) == would_help
+
+
+def test_unclassified_ops_have_a_section_of_their_own(workspace):
+    review(workspace, Tree(op("A"), ("",)), Tree(A_AND_B + op("C"), (api_def("C", SKIP),)))
+    text = workspace.run(*ARGUMENTS).stdout
+    unclassified, safe = text.split("Safe (1)")
+    assert unclassified.startswith("New ops that nobody has classified (1)")
+    assert (" B: " in unclassified, " C: " in safe, " B: " in safe) == (True, True, False)
 
 
 def test_silent_breaks_come_first(workspace):

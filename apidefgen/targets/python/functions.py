@@ -79,8 +79,7 @@ class PythonOp:
     @cached_property
     def deprecation(self) -> str | None:
         """Why the whole op is deprecated, perhaps "". None if it is not."""
-        in_op_def = self.resolved.op_def.deprecation
-        return self.resolved.deprecation_message or (in_op_def.explanation if in_op_def else None)
+        return self.resolved.deprecation
 
     @property
     def is_wholly_deprecated(self) -> bool:

@@ -1,11 +1,15 @@
-"""The words that differ between two texts, with a little of what surrounds them."""
+"""What differs between two texts: by words for a sentence, and by lines for anything longer."""
 
 import re
+from difflib import unified_diff
+from itertools import islice
 from typing import Literal, NamedTuple
 
 _CONTEXT_WORDS = 6
-#: Aligning is quadratic. Beyond this many words, the whole differing middle is shown as replaced.
+_CONTEXT_LINES = 2
+#: Aligning is quadratic. Beyond these sizes, the whole text is shown as replaced.
 _MAX_ALIGNED_WORDS = 20_000
+_MAX_ALIGNED_LINES = 1_000
 
 
 class Span(NamedTuple):
@@ -13,8 +17,27 @@ class Span(NamedTuple):
     text: str
 
 
-def word_diff(before: str, after: str) -> tuple[Span, ...]:
-    """Empty if only white space differs."""
+class TextDiff(NamedTuple):
+    #: Empty if only white space differs.
+    words: tuple[Span, ...]
+    #: Each starts with `-`, `+` or a space, or is `...`. Empty if both texts are one line.
+    lines: tuple[str, ...]
+
+
+def text_diff(before: str, after: str) -> TextDiff:
+    old, new = before.splitlines(), after.splitlines()
+    has_layout = len(old) > 1 or len(new) > 1
+    return TextDiff(_word_diff(before, after), _line_diff(old, new) if has_layout else ())
+
+
+def _line_diff(old: list[str], new: list[str]) -> tuple[str, ...]:
+    if min(len(old), len(new)) > _MAX_ALIGNED_LINES:
+        return (*(f"-{line}" for line in old), *(f"+{line}" for line in new))
+    after_headers = islice(unified_diff(old, new, n=_CONTEXT_LINES, lineterm=""), 3, None)
+    return tuple("..." if line.startswith("@@") else line for line in after_headers)
+
+
+def _word_diff(before: str, after: str) -> tuple[Span, ...]:
     from rapidfuzz.distance import Levenshtein  # Only reviews of docs pay for the import.
 
     old, new = re.findall(r"\S+", before), re.findall(r"\S+", after)

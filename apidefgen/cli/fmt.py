@@ -1,0 +1,51 @@
+"""`fmt`."""
+
+import sys
+from pathlib import Path
+
+import click
+from typing_extensions import Unpack
+
+from apidefgen.cli import options
+from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
+from apidefgen.diagnostics import Diagnostics, counted
+from apidefgen.errors import RunError
+from apidefgen.output import replace_files
+from apidefgen.report.terminal import format_diff_line
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=options.ANY_PATH)
+@options.input_options
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file would change.")
+@click.option("--diff", is_flag=True, help="Like --check, and show the changes.")
+def fmt(
+    paths: tuple[Path, ...], check: bool, diff: bool, **flags: Unpack[options.ProjectFlags]
+) -> None:
+    """Put ApiDef files in canonical form: the files and folders PATHS, or all the layers."""
+    from apidefgen.authoring.formatting import format_layers
+
+    layers = (*paths, *flags["layers"]) or options.settings_from(flags).layers
+    if not layers:
+        raise RunError("there is nothing to format", "name files or folders, or configure 'layers'")
+    diagnostics = Diagnostics()
+    files = format_layers(layers, diagnostics)
+    changed = [file for file in files if file.before != file.after]
+    print_diagnostics(diagnostics)
+    is_dry_run = check or diff
+    if not is_dry_run:
+        # Through a symbolic link, rather than in its place.
+        replace_files({Path(file.path).resolve(): file.after for file in changed})
+    for file in changed:
+        if diff:
+            click.echo("\n".join(map(format_diff_line, file.diff())))
+        else:
+            say(f"{'would reformat' if check else 'reformatted'}: {file.path}")
+    broken = len({found.place.path for found in diagnostics.errors()})
+    say(
+        f"{counted(len(changed), 'file')} {'would be ' if is_dry_run else ''}reformatted, "
+        f"{len(files) - len(changed):,} unchanged"
+        + (f", {broken:,} with errors left alone." if broken else ".")
+    )
+    if broken or (is_dry_run and changed):
+        sys.exit(FOUND_PROBLEMS)

@@ -1,0 +1,140 @@
+"""`new`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from typing_extensions import Unpack
+
+from apidefgen.cli import options
+from apidefgen.cli.console import say
+from apidefgen.config import checks
+from apidefgen.config.settings import Settings
+from apidefgen.diagnostics import counted, did_you_mean, quoted
+from apidefgen.errors import RunError
+from apidefgen.report.terminal import printable
+
+if TYPE_CHECKING:
+    from apidefgen.targets.python import PythonApi, PythonOp
+
+
+@click.command()
+@click.argument("op_names", nargs=-1, metavar="[OP]...")
+@options.input_options
+@click.option("--missing", is_flag=True, help="Every op that has no ApiDef in the layer.")
+@click.option("--since", metavar="REF", help="The ops that are new since this git revision.")
+@click.option(
+    "--visibility",
+    type=click.Choice(["visible", "hidden", "skip"], case_sensitive=False),
+    help="Give the ops this visibility.",
+)
+@click.option("--namespace", metavar="NAME", help="Put the ops in this namespace, such as linalg.")
+@click.option("--into", metavar="LAYER", help="A layer's name or path. By default, the last layer.")
+def new(
+    op_names: tuple[str, ...],
+    missing: bool,
+    since: str | None,
+    visibility: str | None,
+    namespace: str | None,
+    into: str | None,
+    **flags: Unpack[options.ProjectFlags],
+) -> None:
+    """Write a starter ApiDef for each OP, which may be a glob. Nothing is overwritten."""
+    from apidefgen.authoring.starters import classification, starter_to_edit
+    from apidefgen.load.files import api_def_file_name
+    from apidefgen.model import Visibility
+    from apidefgen.output import replace_files
+    from apidefgen.project.loading import load_project
+
+    if not (op_names or missing or since):
+        raise click.UsageError("name some ops, or pass --missing or --since")
+    if namespace is not None and visibility in ("hidden", "skip"):
+        raise click.UsageError("only a visible op is in a namespace")
+    if refusal := checks.namespace(namespace or ""):
+        raise click.UsageError(f"{refusal.message}: {refusal.suggestion}")
+    settings = options.settings_from(flags)
+    layers = _layers_with(settings, into)
+    folder = _chosen_layer(layers, into)
+    existing = tuple(layer for layer in layers if layer != folder or layer.exists())
+    project = load_project(replace(settings, layers=existing))
+    project.diagnostics.raise_errors()  # A file that cannot be read may hold any op.
+    taken = {
+        api_def.op_name: api_def.place.path
+        for layer in project.inputs.layers
+        if layer.path == str(folder)
+        for api_def in layer.api_defs
+    }
+    older = _ops_at(since, flags) if since else set()
+    starters: dict[Path, bytes] = {}
+    for op in _named_ops(project.python, op_names):
+        path = folder / api_def_file_name(op.name)
+        if op.name in older or (
+            op.name in taken and op.name not in op_names and (missing or since)
+        ):
+            continue
+        if op.name in taken or path in starters or os.path.lexists(path):
+            say(f"{op.name} is left out: {taken.get(op.name, path)} exists already.")
+        elif visibility or namespace is not None:
+            chosen = Visibility(visibility.upper()) if visibility else None
+            starters[path] = classification(op.resolved, chosen, namespace).encode()
+        else:
+            starters[path] = starter_to_edit(op.resolved, copy_docs=folder == layers[0]).encode()
+    replace_files(starters)
+    for path in starters:
+        click.echo(printable(path))
+    say(f"{counted(len(starters), 'ApiDef')} written.")
+
+
+def _named_ops(api: PythonApi, names: Sequence[str]) -> list[PythonOp]:
+    """The ops that the names and globs stand for, each once. With none, all ops."""
+    from apidefgen.targets.python.selection import Selection, is_pattern, require_matches
+
+    require_matches(api, list(filter(is_pattern, names)))
+    found: list[PythonOp] = []
+    for name in names or ["*"]:
+        found += Selection([name]).of(api).ops.values() if is_pattern(name) else [api.find(name)]
+    return list(dict.fromkeys(found))
+
+
+def _ops_at(revision: str, flags: options.ProjectFlags) -> set[str]:
+    from apidefgen.project.comparison import Request, from_git
+
+    def without_layers(settings: Settings) -> Settings:
+        return replace(options.apply_flags(settings, flags), layers=(), only=(), exclude=())
+
+    comparison = from_git(Request(flags["config"], without_layers), revision, None)
+    registry = comparison.base.inputs.registry
+    if comparison.base_problem or not registry.is_complete:
+        cause = comparison.base_problem or comparison.base.diagnostics.errors()[0]
+        raise RunError(f"cannot read the ops of {quoted(revision)}: {cause}")
+    return registry.ops.keys() | registry.invalid_ops.keys()
+
+
+def _layers_with(settings: Settings, into: str | None) -> Sequence[Path]:
+    """The project's layers or, if only a target has the one that is named, that target's."""
+    stacks = [settings.layers, *(target.layers for target in settings.targets.values())]
+    return next((stack for stack in stacks if _called(stack, into)), settings.layers)
+
+
+def _called(layers: Sequence[Path], into: str | None) -> list[Path]:
+    return [
+        layer
+        for layer in layers
+        if into is None or into == layer.name or Path(into).resolve() == layer.resolve()
+    ]
+
+
+def _chosen_layer(layers: Sequence[Path], into: str | None) -> Path:
+    if not layers:
+        raise RunError("there is no layer to write into", "pass --layer FOLDER")
+    if not (chosen := _called(layers, into)):
+        suggestion = did_you_mean(into or "", [layer.name for layer in layers])
+        raise RunError(f"{quoted(into or '')} is not one of the layers", suggestion)
+    if chosen[-1].is_file():
+        raise RunError(f"the layer {chosen[-1]} is one file", "choose a folder with --into")
+    return chosen[-1]

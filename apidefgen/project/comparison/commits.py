@@ -1,0 +1,93 @@
+"""The base as a git revision."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from apidefgen.config.settings import Settings, find_config
+from apidefgen.errors import RunError
+from apidefgen.git import Repository
+from apidefgen.project.comparison.common import Comparison, Request, load_both, read_base_settings
+from apidefgen.project.comparison.moves import Moves
+from apidefgen.project.loading import read_config_file, with_library_files
+from apidefgen.project.revision import Revision
+from apidefgen.project.work_tree import WorkTree
+
+
+def from_git(request: Request, base: str, head: str | None) -> Comparison:
+    """Compares `head` or the work tree with the merge base.
+
+    Raises InputError for the head's config.
+    """
+    folders = request.config_file.parents if request.config_file else ()
+    repository = Repository(next((each for each in folders if each.is_dir()), Path()))
+    base_files = Revision(repository, repository.merge_base(base, head or "HEAD"))
+    head_files = Revision(repository, repository.commit(head)) if head else WorkTree(repository)
+    moves = Moves(base_files, head_files)
+
+    head_config = request.config_file or find_config(has_file=head_files.has_file)
+    written = request.with_flags(read_config_file(head_config, head_files))
+    new = (
+        head_files.with_libraries(written)
+        if isinstance(head_files, Revision)
+        else with_library_files(written)
+    )
+    base_config = _base_config(request, head_config, base_files, moves)
+    read = read_base_settings(request, base_config, base_files, written)
+    old = _before_moves(read.settings, moves)
+    try:
+        old, library_problem = base_files.with_libraries(old), ""
+    except RunError as error:
+        old, library_problem = replace(old, libraries=()), error.message
+
+    comparison = load_both(old, base_files, new, head_files)
+    comparison.base_problem = (
+        read.problem or library_problem or comparison.base_problem or _lost_ops(comparison, moves)
+    )
+    inputs = [*(written.ops or written.libraries), *written.layers]
+    if all(str(path) in base_files.read_from_disk for path in inputs):
+        raise RunError(
+            f"git keeps no history of the inputs in {repository.root}",
+            "run it in their own repository, or compare two folders with --base-dir",
+        )
+    if head_config and not base_config:
+        comparison.remarks.append("The base has no config, so it is read with the head's.")
+    for path in sorted(base_files.read_from_disk):
+        comparison.remarks.append(f"Git keeps no history of {path}: both sides use today's.")
+    return comparison
+
+
+def _base_config(
+    request: Request, head_config: Path | None, base: Revision, moves: Moves
+) -> Path | None:
+    if head_config and base.has_file(head_config):
+        return head_config
+    if head_config and (former := moves.former_config(head_config)):
+        return former
+    return None if request.config_file else find_config(has_file=base.has_file)
+
+
+def _before_moves(settings: Settings, moves: Moves) -> Settings:
+    """The settings with each input that the base lacks at the path from which it was moved.
+
+    Flags name the head's paths, and so does the head's config where the base has none.
+    """
+    # Files that came from another input are an edit of that input, and not a move.
+    inputs = {os.path.realpath(path) for path in (*settings.ops, *settings.layers)}
+
+    def former(path: Path) -> Path:
+        found = moves.former_path(path)
+        return path if found is None or os.path.realpath(found) in inputs else found
+
+    return settings.with_input_paths(former)
+
+
+def _lost_ops(comparison: Comparison, moves: Moves) -> str:
+    """Says so if the base only seems to lack ops, because they are where we did not look."""
+    base = comparison.base
+    op_lists = [str(path) for path in base.settings.ops]
+    has_all = bool(base.inputs.ops) and not set(op_lists) & set(base.inputs.missing)
+    deleted = None if has_all else moves.deleted_source_of_ops(unless_among=base.settings.ops)
+    if deleted is None:
+        return ""
+    return f"it lacks the head's ops, but it has {deleted}, which this change deletes"

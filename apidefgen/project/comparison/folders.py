@@ -1,0 +1,74 @@
+"""The base as another copy of the project."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from apidefgen.config.settings import Settings, find_config
+from apidefgen.errors import RunError
+from apidefgen.load.files import DISK
+from apidefgen.project.comparison.common import Comparison, Request, load_both, read_base_settings
+from apidefgen.project.loading import read_settings, require_ops, with_library_files
+
+
+def from_folder(request: Request, folder: Path) -> Comparison:
+    """Compares this project with the copy in a folder. Raises InputError for the head's config."""
+    if not folder.is_dir():
+        raise RunError(f"no such folder: {folder}")
+    new = request.with_flags(read_settings(request.config_file or find_config()))
+    require_ops(new)
+    config = folder / new.config_file.name if new.config_file else None
+    base = read_base_settings(request, config if config and config.is_file() else None, DISK, new)
+    old = base.settings
+    if not base.are_own:
+        old = _in_folder(old, folder)
+    elif request.flags.ops or request.flags.layers:  # Flags name the head's paths.
+        moved = _in_folder(new, folder)
+        old = replace(old, ops=moved.ops if request.flags.ops else old.ops, layers=moved.layers)
+    old = with_library_files(old)
+    if not _is_this_project(folder, new):
+        _require_other_inputs(old, new, folder)
+    for path in old.ops:
+        if not path.exists():
+            raise RunError(f"no such file: {path}")
+    comparison = load_both(old, DISK, new, DISK)
+    comparison.base_problem = base.problem or comparison.base_problem
+    for path in sorted(set(_inputs(old)) & set(_inputs(new))):
+        comparison.remarks.append(f"Both sides use the same {os.path.relpath(path)}.")
+    return comparison
+
+
+def _inputs(settings: Settings) -> list[Path]:
+    paths = *(settings.ops or settings.libraries), *settings.layers
+    return [Path(os.path.abspath(path)) for path in paths]
+
+
+def _require_other_inputs(old: Settings, new: Settings, folder: Path) -> None:
+    if _inputs(old) == _inputs(new):
+        raise RunError(
+            f"{folder} holds none of the inputs",
+            "name a folder that is laid out like this one, with relative paths in its config",
+        )
+
+
+def _roots(head: Settings) -> list[Path]:
+    """The folders of which the base could be a copy, the likeliest first."""
+    common = Path(os.path.commonpath([path.parent for path in _inputs(head)] or [Path.cwd()]))
+    return [Path(os.path.abspath(head.folder)), common, *common.parents]
+
+
+def _is_this_project(folder: Path, head: Settings) -> bool:
+    return any(root.exists() and folder.samefile(root) for root in _roots(head)[:2])
+
+
+def _in_folder(head: Settings, folder: Path) -> Settings:
+    """The head's settings, with its inputs as they lie in the other folder, if any does."""
+    for root in _roots(head):
+
+        def there(path: Path, root: Path = root) -> Path:
+            here = Path(os.path.abspath(path))
+            return folder / here.relative_to(root) if here.is_relative_to(root) else path
+
+        if any(there(p).exists() and there(p).resolve() != p.resolve() for p in _inputs(head)):
+            return head.with_input_paths(there)
+    return head

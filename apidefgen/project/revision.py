@@ -1,0 +1,188 @@
+"""The inputs as a git commit has them."""
+
+import os
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+from apidefgen.config.settings import Settings
+from apidefgen.errors import RunError
+from apidefgen.git import Repository
+from apidefgen.load.files import DISK
+from apidefgen.load.libraries import LIBRARY_NAME, expand_libraries
+
+_MAX_LINKS = 40
+_GLOB_MARK = re.compile(r"[*?\[]")
+
+
+class Revision:
+    """Answers for the work tree's paths, so that places read the same on both sides of a review."""
+
+    def __init__(self, repository: Repository, commit: str) -> None:
+        self.repository = repository
+        self.commit = commit
+        #: The inputs of which git keeps no history: it ignores them, or they lie outside.
+        self.read_from_disk: set[str] = set()
+        self._prefix = os.path.join(repository.root, "")
+        self._tree = repository.tree(commit)
+        self._names: dict[str, list[str]] = defaultdict(list)
+        for path in self._tree:
+            folder, _, name = path.rpartition("/")
+            self._names[folder].append(name)
+        self._real_paths: dict[str, str] = {}
+        self._submodules: dict[str, Revision | None] = {
+            path: None for path, entry in self._tree.items() if entry.is_submodule
+        }
+
+    def has_file(self, path: Path) -> bool:
+        if submodule := self._submodule_of(str(path)):
+            return submodule.has_file(Path(self._real(str(path))))
+        return self._name(str(path)) in self._tree
+
+    def names_in(self, folder: Path) -> list[str] | None:
+        name, real = self._name(str(folder)), Path(self._real(str(folder)))
+        if submodule := self._submodule_of(str(folder)):
+            return submodule.names_in(real)
+        if name in self._names:
+            return self._names[name]
+        if real.is_dir() and self._has_no_history(name):
+            self.read_from_disk.add(str(folder))
+            return DISK.names_in(real)
+        return None
+
+    def read(self, paths: Sequence[str]) -> list[bytes | None]:
+        by_submodule: dict[Revision | None, list[str]] = defaultdict(list)
+        for path in paths:
+            by_submodule[self._submodule_of(path)].append(path)
+        contents = self._read_own(by_submodule.pop(None, []))
+        for submodule, inside in by_submodule.items():
+            assert submodule
+            contents.update(zip(inside, submodule.read(list(map(self._real, inside))), strict=True))
+        return [contents[path] for path in paths]
+
+    def _read_own(self, paths: list[str]) -> dict[str, bytes | None]:
+        entries = {path: self._tree.get(self._name(path) or "") for path in paths}
+        stored = self.repository.read_files(
+            {path: entry.object_id for path, entry in entries.items() if entry}
+        )
+        return {path: stored[path] if path in stored else self._from_disk(path) for path in paths}
+
+    def _from_disk(self, path: str) -> bytes | None:
+        if os.path.dirname(path) not in self.read_from_disk:
+            if not (os.path.isfile(self._real(path)) and self._has_no_history(self._name(path))):
+                return None
+            self.read_from_disk.add(path)
+        return DISK.read([self._real(path)])[0]
+
+    def _has_no_history(self, name: str | None) -> bool:
+        """Whether git could not have it. Anything else that a commit lacks did not exist yet."""
+        return name is None or self.repository.ignores(name)
+
+    # Libraries
+
+    def with_libraries(self, settings: Settings) -> Settings:
+        """The settings with `libraries` as files that can be loaded, if the ops come from those."""
+        if settings.ops:
+            return settings
+        libraries = (library for entry in settings.libraries for library in self._libraries(entry))
+        return replace(settings, libraries=tuple(dict.fromkeys(libraries)))
+
+    def _libraries(self, entry: Path) -> Sequence[Path]:
+        """The commit's libraries that a file, folder or glob names."""
+        literal = Path(*takewhile(lambda part: not _GLOB_MARK.search(part), entry.parts))
+        literal = entry if self.has_file(entry) else literal
+        real = Path(self._real(str(literal)))
+        if submodule := self._submodule_of(str(literal)):
+            return submodule._libraries(real / entry.relative_to(literal))
+        name = self._name(str(literal))
+        stored = [
+            path
+            for path in (self._tree if name is not None else ())
+            if path == name
+            or (
+                path.startswith(f"{name}/".lstrip("/"))
+                and LIBRARY_NAME.fullmatch(os.path.basename(path))
+            )
+        ]
+        if not stored:
+            on_disk = expand_libraries([entry])
+            ignored = [path for path in on_disk if self._has_no_history(self._name(str(path)))]
+            self.read_from_disk.update([str(entry)] if ignored else [])
+            return ignored
+        root = Path(self._copies.name)
+        paths = [self._prefix + path for path in stored]
+        for path, content in zip(stored, self.read(paths), strict=True):
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(content or b"")
+        copies = expand_libraries([root / (name or "") / entry.relative_to(literal)])
+        return [self._original_of(copy) for copy in copies if copy.exists()]
+
+    def _original_of(self, copy: Path) -> Path:
+        """The work tree's file if it is the same, so that its ops are extracted only once."""
+        original = self.repository.root / copy.relative_to(self._copies.name)
+        is_same = original.is_file() and original.read_bytes() == copy.read_bytes()
+        return Path(os.path.relpath(original)) if is_same else copy
+
+    @cached_property
+    def _copies(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(prefix="apidefgen-")
+
+    # Submodules
+
+    def _submodule_of(self, path: str) -> "Revision | None":
+        """The submodule that holds the path, at the commit that this one records for it."""
+        name = self._name(path) if self._submodules else None
+        folder = next(
+            (each for each in self._submodules if f"{name}/".startswith(f"{each}/")), None
+        )
+        if name is None or folder is None:
+            return None
+        if self._submodules[folder] is None:
+            commit = self._tree[folder].object_id
+            submodule = self._submodules[folder] = Revision(
+                self.repository.submodule(folder, commit), commit
+            )
+            submodule.read_from_disk = self.read_from_disk
+        return self._submodules[folder]
+
+    # Paths
+
+    def _name(self, path: str) -> str | None:
+        """The path from the repository's root. None if it leads outside."""
+        return self._name_of_real(self._real(path))
+
+    def _name_of_real(self, real: str) -> str | None:
+        if not os.path.join(real, "").startswith(self._prefix):
+            return None
+        return real[len(self._prefix) :].replace(os.sep, "/")
+
+    def _real(self, path: str, links: int = 0) -> str:
+        """Like `realpath`, but a link that the commit has leads where it did then."""
+        if links > _MAX_LINKS:
+            raise RunError(f"the symbolic links at {path} go round in a circle")
+        if path not in self._real_paths:
+            folder, part = os.path.split(path)
+            if folder == path:
+                return os.path.realpath(path)
+            real = os.path.normpath(os.path.join(self._real(folder, links), part))
+            if target := self._link_target(real):
+                real = self._real(os.path.join(os.path.dirname(real), target), links + 1)
+            self._real_paths[path] = real
+        return self._real_paths[path]
+
+    def _link_target(self, path: str) -> str | None:
+        name = self._name_of_real(path)
+        if name in self._tree:
+            return self._stored_links[name] if self._tree[name].is_symlink else None
+        is_lasting_link = os.path.islink(path) and self._has_no_history(name)
+        return os.readlink(path) if is_lasting_link else None
+
+    @cached_property
+    def _stored_links(self) -> dict[str, str]:
+        links = {name: entry.object_id for name, entry in self._tree.items() if entry.is_symlink}
+        return {name: os.fsdecode(to) for name, to in self.repository.read_files(links).items()}

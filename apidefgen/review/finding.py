@@ -1,0 +1,106 @@
+"""One finding of a review."""
+
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import NamedTuple
+
+from apidefgen.diagnostics import Diagnostic
+from apidefgen.diff.changes import AnyChange
+from apidefgen.review.kinds import Kind
+from apidefgen.review.text_diff import TextDiff
+from apidefgen.rules import Severity
+from apidefgen.source import Place
+
+
+class Hurts(Flag):
+    NOBODY = 0
+    PYTHON = auto()
+    GRAPHS = auto()
+
+    def only_if(self, condition: object) -> "Hurts":
+        return self if condition else Hurts.NOBODY
+
+    @property
+    def in_words(self) -> str:
+        audiences = {Hurts.PYTHON: "Python callers", Hurts.GRAPHS: "stored graphs"}
+        return " and ".join(words for who, words in audiences.items() if who in self)
+
+
+class Where(NamedTuple):
+    place: Place
+    #: Whether the place is in the base, as for a deletion.
+    is_in_base: bool = False
+
+
+@dataclass(frozen=True)
+class Finding(Diagnostic):
+    #: What it is about. None for an edit with no effect, and for a fault of the inputs.
+    change: AnyChange | None = None
+    #: The change of the OpDef that hurts stored graphs, if one does.
+    graph_change: AnyChange | None = None
+    hurts: Hurts = Hurts.NOBODY
+    #: Whether old calls go on running, with another result.
+    is_silent: bool = False
+    is_in_base: bool = False
+    #: The signatures. Empty on a side that has no function.
+    before: str = ""
+    after: str = ""
+    #: A call that worked, and now fails or does something else.
+    call: str = ""
+    text_diff: TextDiff | None = None
+    #: The reason given in the config for an intended break.
+    accepted: str = ""
+    #: Why it is not held against the change, although nobody accepted it.
+    waiver_reason: str = ""
+
+    @property
+    def shown_signatures(self) -> tuple[str, str]:
+        """The old and new signatures, or two empty strings if the change leaves them alone."""
+        is_unaffected = self.text_diff or (self.before == self.after and not self.hurts)
+        return ("", "") if is_unaffected else (self.before, self.after)
+
+
+class Wording(NamedTuple):
+    """How to tell a reviewer about a change."""
+
+    kind: Kind
+    where: Where
+    message: str
+    #: What in the op it is about. With the kind and op, it identifies the finding.
+    subject: str = ""
+    #: A call that the change breaks. By default, the plainest call.
+    call: str = ""
+    #: By default, the kind's advice and its severity.
+    suggestion: str = ""
+    severity: Severity | None = None
+    other_place: Place | None = None
+    text_diff: TextDiff | None = None
+
+    def finding(
+        self,
+        op: str | None,
+        change: AnyChange | None = None,
+        hurts: Hurts = Hurts.NOBODY,
+        *,
+        before: str = "",
+        after: str = "",
+    ) -> Finding:
+        return Finding(
+            rule=self.kind.id,
+            severity=self.severity or self.kind.severity,
+            message=self.message,
+            place=self.where.place,
+            op=op,
+            subject=self.subject,
+            suggestion=self.suggestion or self.kind.advice,
+            other_place=self.other_place,
+            change=change,
+            graph_change=change if Hurts.GRAPHS in hurts else None,
+            hurts=hurts,
+            is_silent=self.kind.is_silent,
+            is_in_base=self.where.is_in_base,
+            before=before,
+            after=after,
+            call=self.call if Hurts.PYTHON in hurts else "",
+            text_diff=self.text_diff,
+        )

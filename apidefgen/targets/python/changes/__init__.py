@@ -1,0 +1,1 @@
+"""What changed in a Python package, as data, and whether that breaks its callers."""
