@@ -146,7 +146,7 @@ def model_usage(
     from apidefgen.usage.summary import KnownOps
 
     project = api._project if api else None
-    known = KnownOps.of(project.unselected_python, project.settings.ops) if project else None
+    known = KnownOps.of(project.unselected_python, project.inputs.registry) if project else None
     format = None if read_as is None else Format.named(read_as)
     options = UsageOptions(format, shapes, strict, graph_version)
     return build_report(_paths(models), known, options).as_plain_data()

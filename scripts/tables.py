@@ -11,6 +11,7 @@ from apidefgen.config.keys import json_schema
 from apidefgen.config.settings import Settings
 from apidefgen.review.kinds import KINDS
 from apidefgen.rules import RULES, Severity
+from apidefgen.usage.rules import RULES as USAGE_RULES
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -24,6 +25,11 @@ def lint_rules() -> str:
         for rule in RULES.values()
     )
     return _table(["Rule", "Default", "Why"], rows)
+
+
+def usage_rules() -> str:
+    rows = ((f"`{rule.id}`", rule.severity.value, rule.reason) for rule in USAGE_RULES)
+    return _table(["Rule", "Severity", "Why"], rows)
 
 
 def kinds_of_change() -> str:
@@ -83,5 +89,6 @@ def _describe(option: click.Option) -> tuple[str, str]:
 
 
 TABLES: dict[str, Callable[[], str]] = {
-    table.__name__: table for table in (lint_rules, kinds_of_change, config_keys, commands)
+    table.__name__: table
+    for table in (lint_rules, usage_rules, kinds_of_change, config_keys, commands)
 }

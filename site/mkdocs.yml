@@ -25,6 +25,7 @@ nav:
       - The package: package.md
       - The site: site.md
       - Review: review.md
+      - Models: usage.md
       - Lint, fmt and new: lint.md
       - Op libraries: libraries.md
       - CI and hooks: ci.md

@@ -89,7 +89,8 @@ def usage(
 def _known_ops(settings: Settings) -> KnownOps:
     from apidefgen.usage.summary import KnownOps
 
-    return KnownOps.of(options.load_valid_project(settings).unselected_python, settings.ops)
+    project = options.load_valid_project(settings)
+    return KnownOps.of(project.unselected_python, project.inputs.registry)
 
 
 @contextmanager

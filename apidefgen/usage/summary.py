@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from apidefgen.graphs.model import FlatGraph, Graph, Model, NodeCost, Profile, Substitution
+from apidefgen.load.inputs import OpRegistry
 from apidefgen.model import AttrValue, DType
 from apidefgen.targets.python import PythonApi
 from apidefgen.usage.results import (
@@ -34,10 +35,11 @@ class KnownOps:
     libraries: Mapping[str, str]
 
     @classmethod
-    def of(cls, api: PythonApi, op_lists: Iterable[Path]) -> KnownOps:
-        from apidefgen.extract.records import read_records
+    def of(cls, api: PythonApi, registry: OpRegistry) -> KnownOps:
+        from apidefgen.extract.records import records_in
 
-        return cls(api, {op: record.name for record in read_records(op_lists) for op in record.ops})
+        records = [each for file in registry.files.values() for each in records_in(file.content)]
+        return cls(api, {op: record.name for record in records for op in record.ops})
 
 
 def summarize(
