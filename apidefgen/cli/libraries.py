@@ -163,3 +163,9 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
         "  apidefgen new OP      starts an override\n"
         "  apidefgen serve       previews the site as you edit"
     )
+    if checkout:
+        click.echo(
+            f"Most of TensorFlow's ops are hidden, and so only in {settings.package}._internal. "
+            f"Set stubs.raw_ops\nin {CONFIG_NAME} to have every op in {settings.package}.raw_ops, "
+            "as in tf.raw_ops."
+        )
