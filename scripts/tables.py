@@ -11,6 +11,8 @@ from apidefgen.config.keys import json_schema
 from apidefgen.config.settings import Settings
 from apidefgen.review.kinds import KINDS
 from apidefgen.rules import RULES, Severity
+from apidefgen.targets.neutral import SCHEMA_FILE
+from apidefgen.targets.templated.manifest import Manifest
 from apidefgen.usage.rules import RULES as USAGE_RULES
 
 
@@ -48,6 +50,14 @@ def kinds_of_change() -> str:
 
 
 def config_keys() -> str:
+    return _keys(Settings)
+
+
+def manifest_keys() -> str:
+    return _keys(Manifest)
+
+
+def _keys(section: type) -> str:
     def rows(schema: dict[str, Any], prefix: str) -> Iterator[Sequence[str]]:
         for key, value in schema["properties"].items():
             if "properties" in value:
@@ -56,7 +66,17 @@ def config_keys() -> str:
                 default = json.dumps(value["default"]).strip('"') if "default" in value else ""
                 yield f"`{prefix}{key}`", default and f"`{default}`", value["description"]
 
-    return _table(["Key", "Default", "Meaning"], rows(json_schema(Settings, ""), ""))
+    return _table(["Key", "Default", "Meaning"], rows(json_schema(section, ""), ""))
+
+
+def model_fields() -> str:
+    parts = json.loads(SCHEMA_FILE.read_bytes())["$defs"]
+    rows = (
+        (f"`{part}.{name}`", field.get("description", ""))
+        for part, schema in parts.items()
+        for name, field in schema.get("properties", {}).items()
+    )
+    return _table(["Field", "Meaning"], rows)
 
 
 def commands() -> str:
@@ -90,5 +110,13 @@ def _describe(option: click.Option) -> tuple[str, str]:
 
 TABLES: dict[str, Callable[[], str]] = {
     table.__name__: table
-    for table in (lint_rules, usage_rules, kinds_of_change, config_keys, commands)
+    for table in (
+        lint_rules,
+        usage_rules,
+        kinds_of_change,
+        config_keys,
+        manifest_keys,
+        model_fields,
+        commands,
+    )
 }

@@ -23,6 +23,8 @@ nav:
       - Custom ops: tutorial.md
       - Override rules: overrides.md
       - The package: package.md
+      - C++: cpp.md
+      - Other languages: targets.md
       - The site: site.md
       - Review: review.md
       - Models: usage.md
