@@ -104,6 +104,7 @@ def _attr(op: ResolvedOp, attr: AttrDef, is_inferred: bool) -> ModelAttr:
         inferred=is_inferred,
         has_default=default is not None,
         default=None if default is None else _value(default),
+        default_is_overridden=default != attr.default,
         allowed=tuple(dict.fromkeys(map(_item, attr.allowed))),
         minimum=attr.minimum,
     )

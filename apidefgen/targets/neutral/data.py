@@ -81,8 +81,10 @@ class ModelAttr:
     #: Whether the inputs determine it, as they do most attrs called `T` or `N`.
     inferred: bool
     has_default: bool
-    #: With the layers' overrides, of which TensorFlow knows nothing: pass it explicitly.
+    #: With the layers' overrides.
     default: ModelValue
+    #: Whether `default` differs from the OpDef's. Only the OpDef's may be left to TensorFlow.
+    default_is_overridden: bool
     #: The values that it, or each item, can have. Empty when it can have any.
     allowed: tuple[ModelValue, ...]
     #: The least value of an int, or the least length of a list.
