@@ -69,6 +69,10 @@ class Target:
         package = self.settings.package or shared.package
         options = templated.TargetOptions(self.name, package, shared.api_version, shared.prefixes)
         folder = self._open_templates()
+        if not all(part.isascii() and part.isidentifier() for part in package.split(".")):
+            raise self._config_error(
+                f"{quoted(package)} cannot be the package", "give a name such as my_ops or acme.ops"
+            )
         if reserved := [part for part in package.split(".") if folder.manifest.reserved.has(part)]:
             raise self._config_error(
                 f"{quoted(package)} cannot be the package: {self.name} reserves '{reserved[0]}'",

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import jinja2.utils
+
 from apidefgen.model import Group, Member
 from apidefgen.source import Place
 from apidefgen.targets.naming import FunctionName
@@ -106,6 +108,10 @@ class Namespace:
     @property
     def ops(self) -> tuple[Op, ...]:
         return tuple({function.op.name: function.op for function in self.functions}.values())
+
+    def __call__(self, **values: object) -> jinja2.utils.Namespace:
+        """Jinja's own `namespace(...)`, which the variable `namespace` would otherwise hide."""
+        return jinja2.utils.Namespace(**values)
 
 
 class LeftOut(NamedTuple):
