@@ -2,18 +2,31 @@
 
 import json
 from statistics import median
+from time import process_time
 from timeit import timeit
 
 import tensorflow as tf
-from tfops import _internal
+from tfops import _internal as ours
 
+CALLS, ROUNDS = 50, 1000
+
+theirs = tf.raw_ops
 x = tf.ones([2, 2])
+# With no attrs, with optional ones, and with a dtype that our signature spells as a string.
 pairs = {
-    "AddV2": (lambda: _internal.add_v2(x, x), lambda: tf.raw_ops.AddV2(x=x, y=x)),
-    "MatMul": (lambda: _internal.mat_mul(x, x), lambda: tf.raw_ops.MatMul(a=x, b=x)),
+    "AddV2": (lambda: ours.add_v2(x, x), lambda: theirs.AddV2(x=x, y=x)),
+    "MatMul": (lambda: ours.mat_mul(x, x), lambda: theirs.MatMul(a=x, b=x)),
+    "Shape": (lambda: ours.shape(x), lambda: theirs.Shape(input=x)),
 }
+
+
+def seconds(call):
+    return timeit(call, timer=process_time, number=CALLS)
+
+
+# The two sides take turns, so that a change in the machine's load hits both.
 ratios = {
-    op: median(timeit(ours, number=500) / timeit(theirs, number=500) for _ in range(60))
-    for op, (ours, theirs) in pairs.items()
+    op: median(seconds(our_call) / seconds(their_call) for _ in range(ROUNDS))
+    for op, (our_call, their_call) in pairs.items()
 }
 print(json.dumps(ratios))

@@ -1,31 +1,29 @@
-"""`generate` and `serve`."""
+"""`generate`."""
 
 import gc
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import FOUND_PROBLEMS, print_failure, say
+from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import InputError, counted
+from apidefgen.diagnostics import counted
 from apidefgen.errors import RunError
 from apidefgen.output import OutputPlan
 
 _api_options = options.together(
     options.input_options,
+    options.kernels_option,
     options.naming_options,
     options.selection_options,
     options.templates_option,
-)
-_site_options = options.together(
-    click.option("--title", help="The site's name."),
-    click.option("--hidden/--no-hidden", default=None, help="Whether hidden ops get pages."),
 )
 _check_option = click.option(
     "--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale."
@@ -37,7 +35,7 @@ _check_option = click.option(
 @_check_option
 @click.pass_context
 def generate(ctx: click.Context, /, check: bool, **flags: Unpack[options.ProjectFlags]) -> None:
-    """Make the package and the site, or what the config names of them."""
+    """Make the package and the site, or what the config names of them and its targets."""
     if ctx.invoked_subcommand is None:
         _generate(options.settings_from(flags), check)
     elif check or any(flags.values()):
@@ -54,26 +52,37 @@ def generate(ctx: click.Context, /, check: bool, **flags: Unpack[options.Project
     help="Copy the libraries into the package (the default), or find them by relative path.",
 )
 @click.option("--raw-ops/--no-raw-ops", default=None, help="Add a typed stand-in for tf.raw_ops.")
+@click.option(
+    "--distribution",
+    metavar="VERSION",
+    help="Make the output folder a project from which 'pip wheel' builds this version.",
+)
 @_check_option
 def stubs(
     out: Path | None,
     copy_libraries: bool | None,
     raw_ops: bool | None,
+    distribution: str | None,
     check: bool,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Write the typed Python package."""
     settings = options.settings_from(flags)
     section = options.with_given(
-        settings.stubs, out=out, copy_libraries=copy_libraries, raw_ops=raw_ops
+        settings.stubs,
+        out=out,
+        copy_libraries=copy_libraries,
+        raw_ops=raw_ops,
+        distribution=options.with_given(settings.stubs.distribution, version=distribution),
     )
-    _generate(replace(settings, stubs=section, products=("stubs",)), check)
+    _generate(replace(settings, stubs=section, products=("stubs",), targets={}), check)
 
 
 @generate.command()
 @_api_options
 @click.option("--out", type=options.FOLDER, help="The folder in which to build the site.")
-@_site_options
+@click.option("--title", help="The site's name.")
+@click.option("--hidden/--no-hidden", default=None, help="Whether hidden ops get pages.")
 @_check_option
 def docs(
     out: Path | None,
@@ -83,62 +92,30 @@ def docs(
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Build the reference site."""
-    _generate(_site_settings(flags, out=out, title=title, hidden=hidden), check)
-
-
-@click.command()
-@_api_options
-@_site_options
-@click.option("--port", type=click.IntRange(1, 65535), default=8000, help="By default, 8000.")
-def serve(
-    title: str | None, hidden: bool | None, port: int, **flags: Unpack[options.ProjectFlags]
-) -> None:
-    """Preview the site on this machine, and reload it when a file is saved."""
-    from apidefgen.docsite.preview import preview
-    from apidefgen.docsite.standalone import render_site
-
-    def render() -> dict[str, bytes]:
-        project = options.load_python_project(_site_settings(flags, title=title, hidden=hidden))
-        with _progress() as on_page:
-            return render_site(project.python, project.settings, on_page)
-
-    def render_again() -> dict[str, bytes] | None:
-        try:
-            files = render()
-        except (InputError, RunError) as error:
-            print_failure(error)
-            say("Still serving the last good build.")
-            return None
-        say("Rebuilt.")
-        return files
-
-    preview(
-        render(),
-        render_again,
-        watched=_site_settings(flags).watched_paths,
-        port=port,
-        on_ready=lambda url: say(f"Serving on {url} (Ctrl+C stops it)"),
-    )
-
-
-def _site_settings(flags: options.ProjectFlags, **docs: object) -> Settings:
     settings = options.settings_from(flags)
-    return replace(settings, docs=options.with_given(settings.docs, **docs), products=("docs",))
+    section = options.with_given(settings.docs, out=out, title=title, hidden=hidden)
+    _generate(replace(settings, docs=section, products=("docs",), targets={}), check)
 
 
 def _generate(settings: Settings, check: bool) -> None:
-    from apidefgen.project.products import plan_package, plan_site
+    from apidefgen.project.products import plan_site, plan_stubs
 
-    project = options.load_python_project(settings)
-    # Both are rendered before either is written, so that a failure in one leaves both whole.
-    plans = []
+    # All are rendered before any is written, so that a failure in one leaves them all whole.
+    if settings.targets:
+        from apidefgen.cli.targets import plan_targets
+
+        project, plans = plan_targets(settings)
+    else:
+        project, plans = options.load_python_project(settings), []
     if "stubs" in settings.products:
-        plans.append(plan_package(project))
+        plans += plan_stubs(project, warn=say)
     if "docs" in settings.products:
         with _progress() as on_page:
             plans.append(plan_site(project, on_page))
-    if len({plan.folder.resolve() for plan in plans}) < len(plans):
-        raise RunError(f"the package and the site are both in {plans[0].folder}", "move one 'out'")
+    for one, other in combinations(plans, 2):
+        if one.folder.resolve() == other.folder.resolve():
+            message = f"the {one.product} and the {other.product} are both in {one.folder}"
+            raise RunError(message, "move one 'out'")
     carry_out(plans, check=check)
 
 

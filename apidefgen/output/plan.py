@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from apidefgen.errors import RunError
-from apidefgen.output.record import RECORD, SITE, Record, read_record
+from apidefgen.output.record import RECORD, Record, read_record
 from apidefgen.output.staging import exclusive_use, move_into_place, stage
 
 
@@ -78,7 +78,7 @@ class OutputPlan:
 
 
 def plan_output(
-    folder: Path, files: Mapping[str, bytes], *, product: str = SITE, inputs: Collection[Path] = ()
+    folder: Path, files: Mapping[str, bytes], *, product: str, inputs: Collection[Path] = ()
 ) -> OutputPlan:
     """Compares the files with those in the folder, and changes nothing.
 

@@ -21,6 +21,7 @@ def traced(function, *specs):
 
 DOUBLE, NEGATE = traced(lambda x: x * 2, SCALAR), traced(lambda x: -x, SCALAR)
 IS_SMALL = traced(lambda x: x < 10, SCALAR)
+NOTHING = traced(lambda: None)
 EXAMPLE = tf.train.Example()
 EXAMPLE.features.feature["k"].float_list.value.extend([1.0, 2.0])
 
@@ -43,6 +44,7 @@ CALLS = [
     ("BroadcastArgs", [2, 1], [3]),
     ("Bucketize", VECTOR, [0, 2.5]),
     ("Case", 1, [5.0], [tf.float32], [DOUBLE, NEGATE]),
+    ("Case", 0, [5.0], ["float32"], [DOUBLE.name, NEGATE.name]),
     ("Cast", VECTOR, np.int64),
     ("Cast", VECTOR, "float16", {"Truncate": None}),
     ("Complex", 1.0, 2.0),
@@ -76,6 +78,7 @@ CALLS = [
     ("Pack", [1, 2, tf.constant(3, tf.int64)]),
     ("ParseSingleExample", EXAMPLE.SerializeToString(), [[0.0, 0.0]], 0, [], ["k"], [], [[2]]),
     ("PartitionedCall", [3.0], [tf.float32], DOUBLE),
+    ("PartitionedCall", [3.0], [tf.float32], DOUBLE.name),
     ("Qr", MATRIX),
     ("QuantizeV2", VECTOR, -4.0, 4.0, tf.quint8),
     ("Range", 0, 5, 2),
@@ -87,6 +90,7 @@ CALLS = [
     ("Split", 0, VECTOR, 2),
     ("Split", 0, VECTOR, 1),
     ("Squeeze", [[1]], [0]),
+    ("StatefulPartitionedCall", [], [], NOTHING),
     ("StatelessRandomUniform", [2], [1, 2]),
     ("StridedSlice", VECTOR, [0], [4], [2], {"end_mask": 1}),
     ("StringFormat", [], {"template": "plain"}),
@@ -134,7 +138,7 @@ def plain(result):
 
 def in_graph(call):
     def build():
-        for function in (DOUBLE, NEGATE, IS_SMALL):
+        for function in (DOUBLE, NEGATE, IS_SMALL, NOTHING):
             function.add_to_graph()
         result = call()
         return None if isinstance(result, tf.Operation) else result
@@ -145,7 +149,7 @@ def in_graph(call):
 @pytest.mark.parametrize("call", CALLS, ids=lambda call: call[0])
 @pytest.mark.parametrize("mode", [lambda call: call(), in_graph], ids=["eager", "graph"])
 def test_values_and_dtypes(package, call, mode):
-    for function in (DOUBLE, NEGATE, IS_SMALL):
+    for function in (DOUBLE, NEGATE, IS_SMALL, NOTHING):
         function.add_to_graph()
     ours, theirs = both(package, *call)
     assert plain(mode(ours)) == plain(mode(theirs))
@@ -156,6 +160,45 @@ def test_a_tensor_attr_works_in_a_graph(package):
     assert plain(in_graph(ours)) == plain(in_graph(theirs))
     with pytest.raises(RuntimeError, match="only in a graph"):
         ours()
+
+
+@pytest.mark.parametrize("value", [1.5, np.float32(1.5), "dtype: DT_DOUBLE double_val: 1.5"])
+def test_a_constant_gets_the_dtype_beside_it(package, value):
+    assert plain(in_graph(lambda: package.const(value, "float64") + 1)) == (tf.float64, 2.5)
+
+
+def test_a_tensor_proto_of_another_dtype_is_refused(package):
+    with pytest.raises(TypeError, match="of type float32, but its dtype is float64"):
+        in_graph(lambda: package.const(tf.make_tensor_proto(1.5), "float64") + 1)
+
+
+@pytest.mark.parametrize("mode", [lambda call: call(), in_graph], ids=["eager", "graph"])
+def test_minus_one_is_an_unknown_size(package, mode):
+    assert plain(mode(lambda: package.ensure_shape(MATRIX, [-1, 2]))) == (tf.float32, MATRIX)
+    with pytest.raises((ValueError, tf.errors.InvalidArgumentError)):
+        mode(lambda: package.ensure_shape(MATRIX, [-1, 3]))
+
+
+def test_a_session_runs_a_stateful_op_that_returns_nothing(package):
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        counter = tf.Variable(0)
+
+        def count():
+            counter.assign_add(1)
+
+        function = traced(count)
+        session.run(counter.initializer)
+        session.run(package.stateful_partitioned_call(function.captured_inputs, [], function))
+        assert session.run(counter) == 1
+
+
+def test_a_sparse_gradient_is_an_input(package):
+    x = tf.Variable(MATRIX)
+    with tf.GradientTape() as tape:
+        y = tf.gather(x, [1])
+    gradient = tape.gradient(y, x)
+    assert isinstance(gradient, tf.IndexedSlices)
+    assert plain(package.abs(gradient)) == (tf.float32, [[0, 0], [1, 1]])
 
 
 DIFFERENTIABLE = [

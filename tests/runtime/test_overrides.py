@@ -1,6 +1,7 @@
 """Overrides, as a caller meets them on a real TensorFlow."""
 
 import doctest
+import inspect
 import warnings
 
 import pytest
@@ -101,3 +102,55 @@ def test_the_example_runs(workspace):
         tfops.math.cumsum.__doc__, {"tfops": tfops}, "", "", 0
     )
     assert doctest.DocTestRunner().run(example) == (0, 1)
+
+
+NEWER_ATTRS = [
+    ("string = s: 'a'", b"a", "b"),
+    ("bool = b: false", False, True),
+    ("float = f: 0.1", 0.1, 0.2),
+    ("type = type: DT_INT32", tf.int32, tf.int64),
+    ("list(int) = list { i: 1 }", [1], [1, 1]),
+    ("shape = shape { dim { size: -1 } }", tf.TensorShape([None]), [2]),
+]
+
+
+@pytest.mark.parametrize(("attr", "same", "other"), NEWER_ATTRS, ids=[a[0] for a in NEWER_ATTRS])
+def test_an_attr_that_tensorflow_lacks_is_left_out_at_its_default(workspace, attr, same, other):
+    newer = op("Sub", "x: T, y: T", "z: T", "T: type", f"newer: {attr}")
+    sub = workspace.project(newer).package().sub
+    for function in (sub, lambda *a, **k: tf.function(lambda: sub(*a, **k), autograph=False)()):
+        assert function(3, 1) == function(3, 1, newer=None) == function(3, 1, newer=same) == 2
+        with pytest.raises(RuntimeError, match="the installed op Sub differs in newer"):
+            function(3, 1, newer=other)
+
+
+def test_an_overridden_default_of_such_an_attr_is_not_dropped(workspace):
+    newer = op("Sub", "x: T, y: T", "z: T", "T: type", "newer: int = i: 0")
+    layer = api_def("Sub", 'attr { name: "newer" default_value { i: 1 } }')
+    sub = workspace.project(newer, layer).package().sub
+    assert sub(3, 1, newer=0) == 2
+    with pytest.raises(RuntimeError, match="differs in newer"):
+        sub(3, 1)
+
+
+def test_a_gradient_sees_the_attrs_that_tensorflow_has_gained(workspace):
+    older = op("LeakyRelu", "features: T", "activations: T", "T: type")
+    x = tf.Variable(-1.0)
+    with tf.GradientTape() as tape:
+        y = workspace.project(older).package().leaky_relu(x)
+    assert tape.gradient(y, x) == tf.constant(0.2)
+
+
+def test_the_templates_of_version_0_1_0_still_give_a_working_package(workspace):
+    ops = installed("UniqueWithCounts", "Split", "NoOp", "Cast") + SUB
+    layer = api_def("Sub", 'arg_order: ["y", "x"]', 'deprecation_message: "Use minus."')
+    workspace.project(ops, layer, config="stubs: {keyword_aliases: {Sub: {a: x}}}")
+    package = workspace.package("--templates", ROOT / "tests/released/templates")
+    assert "inputs=" in inspect.getsource(package.cast)
+    assert package.unique_with_counts([7, 7]).count == [2]
+    assert package.split(0, [1, 2], 2) == [1, 2]
+    assert package.cast(1, "float64").dtype == tf.float64
+    assert package.no_op() is None
+    with pytest.warns(DeprecationWarning, match="is deprecated") as caught:
+        assert tf.function(package.sub)(3, 5) == package.sub(3, a=5) == 2
+    assert [each.filename for each in caught[-2:]] == [__file__] * 2

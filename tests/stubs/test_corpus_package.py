@@ -1,13 +1,13 @@
 """The package of all of TensorFlow's ops."""
 
 import inspect
-import json
 import sys
 
 import pytest
 
 from tests.oracle import parse_op_list
-from tests.support import import_from, run_cli, run_process
+from tests.stubs.type_checkers import mypy, pyright
+from tests.support import ROOT, import_from, run_cli, run_process
 
 GOOD_CALLS = """
 import numpy as np
@@ -75,44 +75,20 @@ def outline(function):
     return [(each.name, each.default is each.empty) for each in parameters]
 
 
-def mypy(folder, *arguments, code):
-    flags = ["--strict", "--enable-error-code=deprecated", "--cache-dir=.cache"]
-    return run_process(sys.executable, "-m", "mypy", *flags, *arguments, cwd=folder, code=code)
+@pytest.mark.parametrize("checker", [mypy, pyright])
+def test_a_type_checker_accepts_the_package_and_catches_each_mistake(folder, checker):
+    errors = checker(folder, "corpus_ops", "good.py", "bad.py")
+    assert {(name, line) for name, line, _ in errors} == {("bad.py", n) for n in range(2, 8)}
 
 
-def pyright_errors(folder, python, *paths):
-    settings = {"reportDeprecated": "error", "reportMissingModuleSource": "none"}
-    (folder / "pyrightconfig.json").write_text(json.dumps(settings))
-    command = [sys.executable, "-m", "pyright", "--outputjson", "--pythonpath", python, *paths]
-    report = json.loads(run_process(*command, cwd=folder, code=None).stdout)
-    assert report["summary"]["filesAnalyzed"]
-    return report["generalDiagnostics"]
+@pytest.mark.parametrize("checker", [mypy, pyright])
+def test_a_type_checker_accepts_it_without_tensorflows_stubs(folder, bare_python, checker):
+    assert checker(folder, "corpus_ops", python=bare_python) == []
 
 
-def test_mypy_accepts_the_package_and_real_calls(folder):
-    mypy(folder, "corpus_ops", "good.py", code=0)
-
-
-def test_mypy_accepts_the_package_without_tensorflows_stubs(folder, bare_python):
-    mypy(folder, "--python-executable", bare_python, "corpus_ops", code=0)
-
-
-def test_mypy_catches_each_mistake(folder):
-    lines = mypy(folder, "bad.py", code=1).stdout.splitlines()
-    assert {int(line.split(":")[1]) for line in lines if ": error:" in line} == set(range(2, 8))
-
-
-def test_pyright_accepts_the_package_and_real_calls(folder):
-    assert pyright_errors(folder, sys.executable, "corpus_ops", "good.py") == []
-
-
-def test_pyright_accepts_the_package_without_tensorflows_stubs(folder, bare_python):
-    assert pyright_errors(folder, bare_python, "corpus_ops") == []
-
-
-def test_pyright_catches_each_mistake(folder):
-    errors = pyright_errors(folder, sys.executable, "bad.py")
-    assert {error["range"]["start"]["line"] + 1 for error in errors} == set(range(2, 8))
+def test_the_templates_give_the_bytes_that_are_printed_without_them(folder, corpus):
+    flags = ["--out", folder, "--package", "corpus_ops", "--raw-ops", "--check"]
+    run_cli("generate", "stubs", *corpus.flags(), *flags, "--templates", ROOT / "templates")
 
 
 def test_imports_without_tensorflow_and_a_call_says_what_to_install(folder, bare_python):

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import apidefgen
 from tests.strategies import MIXED
-from tests.support import SUB, api_def, op, quote, read_tree, run_process
+from tests.support import ROOT, SUB, api_def, op, quote, read_tree, run_process
 
 
 def parameters(function):
@@ -163,3 +163,43 @@ def test_a_mistake_in_a_template_has_its_place(workspace):
     workspace.project(SUB).write("mine/python/module.py.jinja", "\n{{ module.nope }}")
     stderr = workspace.run("generate", "stubs", "--templates", "mine", code=1).stderr
     assert stderr.startswith("mine/python/module.py.jinja:2:1: error")
+
+
+def test_graph_names_stay_text(workspace):
+    odd = "head/boxes:0"
+    ops = op("A", "x: float", "y: float", "k: int = i: 1")
+    ops = ops.replace('"x"', quote(odd)).replace('"k"', quote(f"k{odd}"))
+    renames = [f'in_arg {{ name: {quote(odd)} rename_to: "x" }}']
+    renames += [f'attr {{ name: {quote(f"k{odd}")} rename_to: "k" }}']
+    workspace.project(ops, api_def("A", *renames))
+    for flags in ([], ["--templates", ROOT / "tests/released/templates"]):
+        package = workspace.package(*flags)
+        assert list(parameters(package.a)) == ["x", "k", "name"]
+        assert f'"k{odd}"' in inspect.getsource(package.a)
+        assert package._runtime._GENERATED_FOR["A"] == ([odd], {f"k{odd}": 1})
+
+
+@pytest.mark.parametrize(("version", "word"), [(25, "Removed"), (99999, "Deprecated")])
+def test_an_op_that_tensorflow_refuses_is_called_removed(workspace, version, word):
+    extra = f'deprecation {{ version: {version} explanation: "Use B" }}'
+    package = workspace.project(op("A", extra=extra)).package("--raw-ops")
+    assert f"\n\n{word}:\n    Use B." in inspect.getdoc(package.a)
+    assert word.lower() in package.a.__deprecated__
+    assert ("Removed:" in package.raw_ops.A.__doc__) == (word == "Removed")
+
+
+def test_the_templates_give_the_bytes_that_are_printed_without_them(workspace):
+    stateful = op("Calls", "", "ys: *Ts", "Ts: list(type)", extra="is_stateful: true")
+    removed = op("Old", "r: ref float", extra="deprecation { version: 1 }")
+    workspace.write("more.pbtxt", stateful + removed + op("Annotations"))
+    workspace.write("my.so", "")
+    example = ROOT / "api_defs"
+    config = f"""
+        ops: [{example}/ops.pbtxt, more.pbtxt]
+        layers: [{example}/base_api, {example}/python_api]
+        libraries: my.so
+        stubs: {{raw_ops: true, keyword_aliases: {{MatrixInverse: {{old: adjoint}}}}}}
+    """
+    workspace.write("apidefgen.yaml", config)
+    workspace.run("generate", "stubs")
+    workspace.run("generate", "stubs", "--templates", ROOT / "templates", "--check")

@@ -7,21 +7,25 @@ from apidefgen.schema import new_message
 
 
 def string_literal(text: str) -> str:
+    """The text in quotes: double ones, unless it holds some."""
     literal = repr(text)
     return f'"{literal[1:-1]}"' if '"' not in text else literal
 
 
-def value_literal(value: AttrValue) -> str:
-    items = [item_literal(item) for item in value.items]
+def value_literal(value: AttrValue, float_name: str = "float") -> str:
+    """The value as an expression. `float_name` is what the module calls `float`, for infinities."""
+    items = [item_literal(item, float_name) for item in value.items]
     return _tuple_literal(items) if value.is_list else items[0]
 
 
-def item_literal(item: Item) -> str:
+def item_literal(item: Item, float_name: str = "float") -> str:
     match item:
+        case int():
+            return repr(item)
         case bytes():
             return _bytes_literal(item)
         case float() if not math.isfinite(item):
-            return f'float("{item}")'
+            return f'{float_name}("{item}")'
         case DType():
             # A name rather than `tf.float32`, so that importing needs no TensorFlow.
             return string_literal(item.name) if item.number is None else str(item.number)

@@ -1,34 +1,24 @@
 """An op's parameters and results, in Python."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from apidefgen.model import ArgDef, AttrDef, AttrKind, AttrValue, Group, Member
+from apidefgen.model import ArgDef, AttrDef, AttrValue, Group, Member
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.python import names
-from apidefgen.targets.python.literals import item_literal, value_literal
+from apidefgen.targets.python import annotations, names
+from apidefgen.targets.python.annotations import PythonType, type_text
+from apidefgen.targets.python.literals import value_literal
 
 LINE_WIDTH = 88
-NAME_PARAMETER = "name: str | None = None"
-
-_ANNOTATIONS = {
-    "string": "str | bytes",
-    "int": "int",
-    "float": "float",
-    "bool": "bool",
-    "type": "DTypeLike",
-    "shape": "ShapeLike",
-    "tensor": "TensorValue",
-    "func": "FunctionLike",
-}
+NAME_PARAMETER = f"name: {type_text(annotations.NODE_NAME)} = None"
 
 
-@dataclass(frozen=True, slots=True)
-class Parameter:
+class Parameter(NamedTuple):
     name: str
     member: Member
     definition: ArgDef | AttrDef
-    annotation: str
+    type: PythonType
     default: AttrValue | None = None
     #: The default as Python source. Empty for a required parameter.
     default_source: str = ""
@@ -36,20 +26,24 @@ class Parameter:
     #: Keywords that it used to have, and still answers to with a warning.
     former_names: tuple[str, ...] = ()
 
+    @property
+    def annotation(self) -> str:
+        return type_text(self.type)
+
     def __str__(self) -> str:
         declaration = f"{self.name}: {self.annotation}"
         return f"{declaration} = {self.default_source}" if self.default else declaration
 
 
-@dataclass(frozen=True, slots=True)
-class Output:
+class Output(NamedTuple):
     name: str
     member: Member
     definition: ArgDef
+    type: PythonType
 
     @property
     def annotation(self) -> str:
-        return "list[Tensor]" if self.definition.is_list else "Tensor"
+        return type_text(self.type)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +51,14 @@ class Signature:
     #: Without the final `name`, which every function has.
     parameters: tuple[Parameter, ...]
     outputs: tuple[Output, ...]
-    #: The return annotation: with several outputs, the name of their named tuple.
-    returns: str
+    #: With several outputs, their named tuple.
+    return_type: PythonType
     #: Whether the optional parameters and `name` are keyword-only.
     has_keyword_only_options: bool = False
+
+    @property
+    def returns(self) -> str:
+        return type_text(self.return_type)
 
     def with_star(self, declarations: list[str]) -> list[str]:
         """The declarations of the parameters and `name`, with a `*` where one belongs."""
@@ -88,61 +86,57 @@ class Signature:
 
 
 def format_call(head: str, arguments: list[str], tail: str, width: int = LINE_WIDTH) -> str:
+    """`head(arguments)tail`, with a line for each argument if it is too wide."""
     line = f"{head}({', '.join(arguments)}){tail}"
     if len(line) < width:
         return line
-    return "".join([f"{head}(\n", *(f"    {argument},\n" for argument in arguments), f"){tail}"])
+    lines = "".join([f"    {argument},\n" for argument in arguments])
+    return f"{head}(\n{lines}){tail}"
 
 
 def build_signature(
     op: ResolvedOp, result_class: str, keyword_only: bool, aliases: Mapping[str, str]
 ) -> Signature:
     """The inputs, then the required attrs, then the optional ones."""
-    inputs = {arg.name: arg for arg in op.op_def.inputs}
-    inferred = op.op_def.inferred_attrs
-    attrs = [_attr(op, attr) for name, attr in op.op_def.attrs.items() if name not in inferred]
-    optional = [attr for attr in attrs if attr.default]
-    parameters = (
-        *(_input(op, inputs[name]) for name in op.arg_order),
-        *(attr for attr in attrs if not attr.default),
-        *(replace(attr, is_keyword_only=True) if keyword_only else attr for attr in optional),
-    )
+    op_def = op.op_def
+    inputs = {arg.name: arg for arg in op_def.inputs}
+    inferred = op_def.inferred_attrs
+    parameters = [_input(op, inputs[name]) for name in op.arg_order]
+    parameters += [
+        _attr(op, attr, keyword_only) for name, attr in op_def.attrs.items() if name not in inferred
+    ]
+    parameters.sort(key=lambda parameter: parameter.default is not None)
     if aliases:
-        parameters = tuple(_with_former_names(each, aliases) for each in parameters)
-    outputs = tuple(_output(op, arg) for arg in op.op_def.outputs)
+        parameters = [_with_former_names(each, aliases) for each in parameters]
+    outputs = tuple([_output(op, arg) for arg in op_def.outputs])
     if len(outputs) > 1:
-        returns = result_class
+        return_type: PythonType = annotations.Named(result_class)
     else:
-        returns = outputs[0].annotation if outputs else "Operation | None"
-    return Signature(parameters, outputs, returns, keyword_only)
+        return_type = outputs[0].type if outputs else annotations.NO_RESULT
+    return Signature(tuple(parameters), outputs, return_type, keyword_only)
 
 
 def _with_former_names(parameter: Parameter, aliases: Mapping[str, str]) -> Parameter:
     former = tuple(old for old, new in aliases.items() if new == parameter.name)
-    return replace(parameter, former_names=former)
+    return parameter._replace(former_names=former)
 
 
 def _input(op: ResolvedOp, arg: ArgDef) -> Parameter:
     member = Member(Group.INPUT, arg.name)
-    annotation = "Sequence[TensorLike]" if arg.is_list else "TensorLike"
-    return Parameter(names.parameter_name(op.name_of(member)), member, arg, annotation)
+    name = names.parameter_name(op.name_of(member))
+    return Parameter(name, member, arg, annotations.input_type(arg))
 
 
 def _output(op: ResolvedOp, arg: ArgDef) -> Output:
     member = Member(Group.OUTPUT, arg.name)
-    return Output(names.identifier(op.name_of(member)), member, arg)
+    return Output(names.identifier(op.name_of(member)), member, arg, annotations.output_type(arg))
 
 
-def _attr(op: ResolvedOp, attr: AttrDef) -> Parameter:
+def _attr(op: ResolvedOp, attr: AttrDef, keyword_only: bool) -> Parameter:
     member = Member(Group.ATTR, attr.name)
     name = names.parameter_name(op.name_of(member))
-    annotation = _ANNOTATIONS[attr.type.kind]
-    if attr.type.kind is AttrKind.STRING and attr.allowed:
-        choices = (item_literal(choice) for choice in dict.fromkeys(attr.allowed))
-        annotation = f"Literal[{', '.join(choices)}]"
-    if attr.type.is_list:
-        annotation = f"Sequence[{annotation}]"
     default = op.default_of(attr)
+    python_type = annotations.attr_type(attr, is_optional=default is not None)
     if default is None:
-        return Parameter(name, member, attr, annotation)
-    return Parameter(name, member, attr, f"{annotation} | None", default, value_literal(default))
+        return Parameter(name, member, attr, python_type)
+    return Parameter(name, member, attr, python_type, default, value_literal(default), keyword_only)

@@ -1,79 +1,90 @@
 """Lays out the package's modules, and renders them to memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from apidefgen.targets.python import PythonApi, PythonName, PythonOp
-from apidefgen.targets.python.checks import raw_name
+from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.python.literals import string_literal, value_literal
 from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE
-from apidefgen.targets.python.package.scope import Scope
-from apidefgen.targets.python.package.source_text import FILTERS
-from apidefgen.targets.python.package.views import ModuleView, function_view, result_view
-from apidefgen.templating import Templates
+from apidefgen.targets.python.package.hand_written import HandWritten
+from apidefgen.targets.python.package.namespaces import Namespace, namespaces_of
+from apidefgen.targets.python.package.printer import print_module, print_results
+from apidefgen.targets.python.package.scope import RUNTIME_TYPES, Scope
+from apidefgen.targets.python.package.source_text import FILTERS, import_statement
+from apidefgen.targets.python.package.views import (
+    ModuleView,
+    ResultView,
+    function_view,
+    result_view,
+)
 
 _SUMMARIES: dict[tuple[str, ...], str] = {
     (): "Typed functions for TensorFlow ops.",
     (HIDDEN_MODULE,): "Hidden ops, for wrappers to build on. They are not public API.",
     (RAW_MODULE,): "Every op under its graph name, with keyword-only parameters.",
 }
+_NO_MODULES = HandWritten()
 
-_Path = tuple[str, ...]
-_Function = tuple[PythonOp, PythonName]
+
+class _Renderer(NamedTuple):
+    module: Callable[[ModuleView], str]
+    results: Callable[[Sequence[ResultView], str, Mapping[str, list[str]]], str]
 
 
 def render_package(
     api: PythonApi,
     *,
     templates: Path | None = None,
-    raw_ops: bool = False,
     libraries: Sequence[str] = (),
+    hand_written: HandWritten = _NO_MODULES,
 ) -> dict[str, bytes]:
     """The package's files by relative path. `libraries` are paths relative to the package."""
-    functions = [(op, name) for op in api.ops.values() for name in op.names]
-    if raw_ops:
-        functions += [(op, raw_name(op)) for op in api.ops.values() if not op.is_skipped]
-    modules = _group_by_module(functions)
-    submodules: dict[_Path, list[str]] = {path: [] for path in modules}
-    for path in sorted(modules.keys() - {()}):
-        submodules[path[:-1]].append(path[-1])
-
-    renderer = Templates(templates, FILTERS)
+    render = _from_templates(templates) if templates else _Renderer(print_module, print_results)
+    namespaces = namespaces_of(api, hand_written)
+    # A wrapper may import any function of the namespaces above it, so those must be defined first.
+    submodules_last = bool(hand_written.exporting_modules)
     files = {"py.typed": ""}
-    for path, members in modules.items():
-        is_package = bool(submodules[path]) or not path
-        view = _module_view(api, path, members, submodules[path], () if path else libraries)
-        file_name = "/".join([*path, "__init__"] if is_package else path) + ".py"
-        files[file_name] = renderer.render("python/module.py.jinja", module=view)
-    with_results = {op.name: op for op, _ in functions if len(op.signature.outputs) > 1}
-    if with_results:
-        files["_results.py"] = _render_results(renderer, list(with_results.values()))
-    files["_runtime.py"] = Path(__file__).with_name("runtime.py").read_text("utf-8")
-    return {name: text.encode() for name, text in sorted(files.items())}
+    for namespace in namespaces:
+        early, late = ([], namespace.submodules) if submodules_last else (namespace.submodules, [])
+        text = render.module(_module_view(api, namespace, early, libraries))
+        if hand_written.gradient_modules and not namespace.path:
+            text += _gradient_lines(hand_written.gradient_modules, has_libraries=bool(libraries))
+        files[namespace.file_name] = text + _late_imports(namespace, late)
+    ops = {op.name: op for namespace in namespaces for op, _ in namespace.functions}
+    sorted_ops = [ops[name] for name in sorted(ops)]
+    if with_results := [op for op in sorted_ops if len(op.signature.outputs) > 1]:
+        files["_results.py"] = _results_module(with_results, render)
+    files["_runtime.py"] = _runtime_module(sorted_ops)
+    generated = {name: text.encode() for name, text in files.items()}
+    return dict(sorted({**hand_written.files, **generated}.items()))
 
 
-def _group_by_module(functions: list[_Function]) -> dict[_Path, list[_Function]]:
-    modules: dict[_Path, list[_Function]] = {(): []}
-    for op, name in sorted(functions, key=lambda function: function[1].path):
-        for depth in range(1, len(name.path)):
-            modules.setdefault(name.path[:depth], [])
-        modules[name.module].append((op, name))
-    return modules
+def _from_templates(folder: Path) -> _Renderer:
+    from apidefgen.templating import Templates  # Jinja is slow to import.
+
+    templates = Templates(folder, FILTERS)
+    return _Renderer(
+        lambda module: templates.render("python/module.py.jinja", module=module),
+        lambda results, base_class, imports: templates.render(
+            "python/results.py.jinja", results=results, base_class=base_class, imports=imports
+        ),
+    )
 
 
 def _module_view(
-    api: PythonApi,
-    path: _Path,
-    functions: list[_Function],
-    submodules: list[str],
-    libraries: Sequence[str],
+    api: PythonApi, namespace: Namespace, submodules: list[str], libraries: Sequence[str]
 ) -> ModuleView:
-    root = "." * (len(path) + (bool(submodules) or not path))
+    path, functions = namespace.path, namespace.functions
+    root = "." * (len(path) + namespace.is_package)
     result_classes = {op.result_class for op, _ in functions if len(op.signature.outputs) > 1}
     # Bodies mention only `float("inf")` and result classes, so parameters can hide only those.
     parameters = {each.name for op, _ in functions for each in op.signature.parameters}
-    defined = {name.function for _, name in functions} | set(submodules)
-    scope = Scope(root, defined | (parameters & {"float", *result_classes}), result_classes)
-    is_raw = path == (RAW_MODULE,) and all(name not in op.names for op, name in functions)
+    hidden_in_bodies = parameters & {"float", *result_classes}
+    scope = Scope(root, namespace.defined_names | hidden_in_bodies, result_classes)
+    if not path:
+        scope.export(RUNTIME_TYPES)
+    is_raw = api.options.raw_ops and path == (RAW_MODULE,)
     views = [function_view(op, name, api, scope, raw=is_raw) for op, name in functions]
     return ModuleView(
         name=".".join([api.package, *path]),
@@ -82,14 +93,52 @@ def _module_view(
         imports=scope.imports(),
         submodules=submodules,
         functions=views,
-        libraries=libraries,
+        libraries=() if path else libraries,
     )
 
 
-def _render_results(renderer: Templates, ops: list[PythonOp]) -> str:
+def _gradient_lines(modules: Sequence[str], *, has_libraries: bool) -> str:
+    """What the package's `__init__` needs so that the gradients are registered in time."""
+    lines = ["", "from ._runtime import use_gradients as _use_gradients"]
+    if not has_libraries:
+        lines.append("from ._runtime import load_libraries as load_libraries")
+        lines += ["", '__all__ += ["load_libraries"]']
+    return "\n".join([*lines, "", f"_use_gradients({', '.join(map(string_literal, modules))})\n"])
+
+
+def _late_imports(namespace: Namespace, submodules: Sequence[str]) -> str:
+    """The end of a module: the imports of what builds on its functions."""
+    lines = [
+        import_statement([f"{name} as {name}" for name in module.exports], f".{module.path[-1]}")
+        for module in namespace.wrappers
+    ]
+    lines += [f"from . import {name} as {name}" for name in submodules]
+    names = [name for module in namespace.wrappers for name in module.exports]
+    names += [name for name in submodules if name != HIDDEN_MODULE]
+    if names:
+        lines += ["", "__all__ += [", *(f'    "{name}",' for name in sorted(names)), "]"]
+    return "\n".join(["", *lines, ""]) if lines else ""
+
+
+def _results_module(ops: Sequence[PythonOp], render: _Renderer) -> str:
     scope = Scope(".", {output.name for op in ops for output in op.signature.outputs})
     results = [result_view(op, scope) for op in ops]
-    base_class = scope.spell("NamedTuple")
-    return renderer.render(
-        "python/results.py.jinja", results=results, base_class=base_class, imports=scope.imports()
-    )
+    base_class = scope.name("NamedTuple")
+    return render.results(results, base_class, scope.imports())
+
+
+def _runtime_module(ops: Sequence[PythonOp]) -> str:
+    """`runtime.py`, with the table at its end filled in."""
+    rows = []
+    for op in ops:
+        op_def = op.resolved.op_def
+        inputs = ", ".join([string_literal(arg.name) for arg in op_def.inputs])
+        inferred = op_def.inferred_attrs
+        defaults = [
+            f"{string_literal(name)}: {value_literal(attr.default)}"
+            for name, attr in op_def.attrs.items()
+            if attr.default and name not in inferred
+        ]
+        rows.append(f'    "{op_def.name}": ([{inputs}], {{{", ".join(defaults)}}}),\n')
+    source = Path(__file__).with_name("runtime.py").read_text("utf-8")
+    return source.removesuffix("}\n") + "".join(["\n", *rows, "}\n"])

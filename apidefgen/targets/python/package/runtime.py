@@ -181,9 +181,10 @@ class _Op:
             self.graph_only = "tensor-valued attrs"
         #: Whether the package's arguments are, one for one, those of TensorFlow's fast path.
         self.is_direct = not (self.graph_only or self.absent_attrs or self.gained_attrs)
+        first_value = len(input_names) + 4  # After a context, three names and the inputs.
         #: For each attr that the fast path may not take as it is, its position and a converter.
         self.converters = [
-            (len(input_names) + 2 * index + 1, _FAST_CONVERTERS[self.attr_defs[each].type])
+            (first_value + 2 * index, _FAST_CONVERTERS[self.attr_defs[each].type])
             for index, each in enumerate(attr_names)
             if self.is_direct and self.attr_defs[each].type in _FAST_CONVERTERS
         ]
@@ -245,8 +246,8 @@ class _Op:
             case kind:
                 return getattr(execute, f"make_{kind}")(value, name)
 
-    def run(self, name: str | None, arguments: Sequence[Any]) -> Any:
-        """Runs the op, or adds it to a graph. `arguments` are as `_call` takes them."""
+    def run(self, name: str | None, *arguments: Any, try_fast_path: bool) -> Any:
+        """Runs the op, or adds it to a graph. The arguments are as `_call` takes them."""
         tf, count = self.tf, len(self.input_names)
         inputs = dict(zip(self.input_names, arguments, strict=False))
         attrs = self.installed_attrs(
@@ -260,7 +261,7 @@ class _Op:
                 f"{self.name} works on {self.graph_only}, which exist only in a graph: "
                 "call it under `with tf.Graph().as_default():`"
             )
-        if not self.is_direct:  # Otherwise `_call` has tried this already.
+        if try_fast_path:
             try:
                 flat_attrs = chain(*attrs.items())
                 return tf.fast_path(context, self.name, name, *inputs.values(), *flat_attrs)
@@ -444,39 +445,51 @@ def _nest(outputs: Sequence[Any], lengths: Sequence[int | None]) -> Any:
 
 _ops: dict[str, _Op] = {}
 
+# All that the usual eager call looks at, each a single lookup away. The first call fills them in.
+_direct_ops: dict[str, list[tuple[int, Callable[[Any], Any]]]] = {}
+_context_module: Any = None
+_fast_path: Any = None
 
-def _call(op_name: str, name: str | None, *arguments: Any) -> Any:
-    """Runs an op. `arguments` are its inputs in the OpDef's order, then attrs' names and values.
 
-    That is the form that TensorFlow's fast path takes, so the usual eager call only passes it on.
+def _call(*arguments: Any) -> Any:
+    """Runs an op, given its name, the node's name, its inputs, and each attr's name and value.
+
+    TensorFlow's fast path takes just that, so the usual eager call only passes it on.
     """
-    try:
-        op = _ops[op_name]
-    except KeyError:
-        op = None
-    if op is None:  # Outside the handler, or its errors would show the KeyError as their cause.
-        input_names, _ = _GENERATED_FOR[op_name]
-        op = _ops[op_name] = _Op(op_name, input_names, arguments[len(input_names) :: 2])
-    tf = op.tf
-    context = tf.context._context or tf.context.context()  # Spares a call, once there is one.
-    if op.is_direct and context._thread_local_data.is_eager:
-        values: Any = arguments
-        if op.converters:
-            values = list(arguments)
-            for position, convert in op.converters:
+    converters = _direct_ops.get(arguments[0])
+    if converters is None:
+        return _prepared(*arguments).run(*arguments[1:], try_fast_path=True)
+    context = _context_module._context
+    if context is not None and context._thread_local_data.is_eager:
+        values: Any = (context,) + arguments  # noqa: RUF005 (unpacking is slower)
+        if converters:
+            values = list(values)
+            for position, convert in converters:
                 values[position] = convert(values[position])
         try:
-            return tf.fast_path(context, op_name, name, *values)
-        except tf.core._NotOkStatusException as error:
-            tf.ops.raise_from_not_ok_status(error, name)
-        except tf.core._FallbackException:
+            return _fast_path(*values)
+        except _tensorflow().core._NotOkStatusException as error:
+            _tensorflow().ops.raise_from_not_ok_status(error, arguments[1])
+        except _tensorflow().core._FallbackException:
             pass
-    return op.run(name, arguments)
+    return _ops[arguments[0]].run(*arguments[1:], try_fast_path=False)
+
+
+def _prepared(op_name: str, _name: str | None, *arguments: Any) -> _Op:
+    """The installed op. The first time, it is loaded and checked against these arguments."""
+    global _context_module, _fast_path
+    if op_name not in _ops:
+        input_names = _GENERATED_FOR[op_name][0]
+        op = _ops[op_name] = _Op(op_name, input_names, arguments[len(input_names) :: 2])
+        _context_module, _fast_path = op.tf.context, op.tf.fast_path
+        if op.is_direct:
+            _direct_ops[op_name] = op.converters
+    return _ops[op_name]
 
 
 def _run(op_name: str, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None) -> Any:
     """Runs an op on inputs and attrs by name, which is handier in a template, and slower."""
-    _GENERATED_FOR.setdefault(op_name, (tuple(inputs), {}))
+    _GENERATED_FOR.setdefault(op_name, (list(inputs), {}))
     return _call(op_name, name, *inputs.values(), *chain(*attrs.items()))
 
 
@@ -485,7 +498,7 @@ _Result_co = TypeVar("_Result_co", covariant=True)
 
 
 class _Call(Protocol[_Result_co]):
-    def __call__(self, op_name: str, name: str | None, *arguments: Any) -> _Result_co: ...
+    def __call__(self, op_name: str, name: str | None, /, *arguments: Any) -> _Result_co: ...
 
 
 class _Run(Protocol[_Result_co]):
@@ -551,4 +564,4 @@ def skip_autograph(module_name: str) -> None:
 
 
 #: For each op as this package knows it, the names of its inputs and the OpDef's defaults.
-_GENERATED_FOR: dict[str, tuple[tuple[str, ...], dict[str, Any]]] = {}
+_GENERATED_FOR: dict[str, tuple[list[str], dict[str, Any]]] = {}

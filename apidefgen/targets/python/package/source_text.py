@@ -1,4 +1,4 @@
-"""Template filters that keep users' text as text in Python source."""
+"""Pieces of Python source in which users' text stays text. Templates have them as filters."""
 
 import re
 import textwrap
@@ -10,6 +10,7 @@ from apidefgen.targets.python.literals import string_literal
 from apidefgen.targets.python.signature import LINE_WIDTH, format_call
 
 _UNUSUAL_CHARACTER = re.compile(r"[^\n -~]")
+_LINE_START = re.compile(r"\n(?!\n|\Z)")
 _ENTRY_WIDTH = LINE_WIDTH - 8
 
 
@@ -30,11 +31,12 @@ def docstring(text: str, indent: int = 0) -> str:
 
 def hang(text: str, indent: int) -> str:
     """Indents all lines but the first. Jinja's `indent` would also split at a form feed."""
-    return re.sub(r"\n(?!\n|\Z)", "\n" + " " * indent, text) if "\n" in text else text
+    return _LINE_START.sub("\n" + " " * indent, text) if "\n" in text else text
 
 
 @lru_cache(maxsize=4096)
 def wrap(text: str, width: int) -> str:
+    """The text in lines of that width, broken only at spaces."""
     if len(text) <= width:
         return text
     return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
@@ -60,7 +62,7 @@ def wrapped_literal(text: str) -> str:
 
 def dict_literal(items: dict[str, str], indent: int) -> str:
     """A dict whose values are source already, on one line if it fits after `inputs=`."""
-    pairs = [f'"{key}": {value}' for key, value in items.items()]
+    pairs = [f"{string_literal(key)}: {value}" for key, value in items.items()]
     line = f"{{{', '.join(pairs)}}}"
     if indent + len("inputs=,") + len(line) <= LINE_WIDTH:
         return line
@@ -68,6 +70,7 @@ def dict_literal(items: dict[str, str], indent: int) -> str:
 
 
 def import_statement(names: list[str], module: str) -> str:
+    """`from module import names`, with a line for each name if it is too wide."""
     line = f"from {module} import {', '.join(names)}"
     return line if len(line) <= LINE_WIDTH else format_call(f"from {module} import ", names, "", 0)
 

@@ -1,15 +1,17 @@
 """What the Python templates see. Users' templates depend on these names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from apidefgen.model import Group
 from apidefgen.targets.python import Output, Parameter, PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.docs import MemberDocs, member_docs, op_docs
+from apidefgen.targets.python.kernel_docs import kernel_sentence
+from apidefgen.targets.python.literals import string_literal
 from apidefgen.targets.python.names import HIDDEN_MODULE
+from apidefgen.targets.python.package import declarations
 from apidefgen.targets.python.package.scope import Scope
-from apidefgen.targets.python.signature import format_call
+from apidefgen.targets.python.signature import LINE_WIDTH
 
 
 class MemberView(NamedTuple):
@@ -18,38 +20,57 @@ class MemberView(NamedTuple):
     docs: MemberDocs
 
 
-@dataclass(frozen=True)
-class FunctionView:
+class FunctionView(NamedTuple):
     name: str
     op_name: str
-    #: From `def` to the return annotation.
+    #: Whole lines that go before the function. Empty unless it has former keywords.
+    overloads: str
+    #: From `def` to the return annotation, after the decorator for any former keywords.
     declaration: str
     summary: str
     description: str
     #: The warning that a call gives. Empty unless the function is deprecated.
     deprecation: str
     deprecation_advice: str
+    #: Whether TensorFlow refuses to run the op.
+    is_removed: bool
+    #: The other names of the function, with the package.
     aliases: list[str]
     needs_graph: bool
+    #: A sentence on which devices run it, with which dtypes. Empty without `kernels`.
+    kernels: str
     parameters: list[MemberView]
     outputs: list[MemberView]
+    #: Whether a graph gets the operation in place of an empty list.
+    may_return_operation: bool
     #: Graph names to the Python expressions that give their values.
     inputs: dict[str, str]
     attrs: dict[str, str]
-    #: The runtime's function, and the named tuple to wrap its result in, if any.
+    #: The runtime's function that takes those two dicts.
     runner: str
+    #: The named tuple to wrap the result in, if any.
     result_class: str
 
+    @property
+    def call(self) -> str:
+        """The expression that runs the op in the fastest way, indented for the function's body."""
+        head = f"_runtime.call{self.runner.removeprefix('run')}("
+        first = [f'"{self.op_name}", name', *self.inputs.values()]
+        line = ", ".join(first)
+        if not self.attrs and len("    _outputs = )") + len(head) + len(line) <= LINE_WIDTH:
+            return f"{head}{line})"
+        lines = [line] if len(line) + 9 <= LINE_WIDTH else first
+        lines += [f"{string_literal(name)}, {value}" for name, value in self.attrs.items()]
+        return "".join([head, *[f"\n        {each}," for each in lines], "\n    )"])
 
-@dataclass(frozen=True)
-class ResultView:
+
+class ResultView(NamedTuple):
     name: str
     op_name: str
     fields: list[MemberView]
 
 
-@dataclass(frozen=True)
-class ModuleView:
+class ModuleView(NamedTuple):
     #: With the package, such as `tfops.linalg`.
     name: str
     summary: str
@@ -70,69 +91,89 @@ class ModuleView:
 def function_view(
     op: PythonOp, name: PythonName, api: PythonApi, scope: Scope, *, raw: bool = False
 ) -> FunctionView:
-    """With `raw`, as `tf.raw_ops` has it: keyword-only, and never deprecated."""
-    signature, package = op.signature, api.package
-    declarations = [_declaration(parameter, scope) for parameter in signature.parameters]
-    declarations.append(f"name: {scope.spell('str')} | None = None")
-    if raw:
-        declarations.insert(0, "*")
-    returns = scope.spell(signature.returns)
+    """The view of one of an op's names. With `raw`, it is keyword-only and never deprecated."""
+    signature, op_def = op.signature, op.resolved.op_def
+    full_name = f"{api.package}.{name}"
     is_deprecated = op.is_deprecated(name) and not raw
-    advice = api.deprecation_advice(op, name) if is_deprecated else ""
-    warning = f"{package}.{name} is deprecated. {advice.replace('`', '')}".strip()
-    python_names = {each.member.name: each.name for each in signature.parameters}
-    op_def = op.resolved.op_def
+    advice = api.deprecation_advice(op, name) if is_deprecated or op.is_removed else ""
+    warning = _warning(full_name, op, advice) if is_deprecated else ""
+    declaration = declarations.declaration(name.function, signature, scope, keywords_only=raw)
+    overloads = ""
+    if decorator := declarations.former_keywords_decorator(full_name, signature):
+        overloads = declarations.overloads(
+            full_name, signature, scope, keywords_only=raw, deprecation=warning
+        )
+    inputs = {arg.name: "" for arg in op_def.inputs}  # The runtime needs the OpDef's order.
+    attrs = {}
+    for parameter in signature.parameters:
+        group, graph_name = parameter.member
+        if group is Group.INPUT:
+            inputs[graph_name] = parameter.name
+        else:
+            attrs[graph_name] = _attr_expression(parameter, scope)
+    runner = _runner(signature.outputs)
     docs = op_docs(op)
     return FunctionView(
         name=name.function,
-        op_name=op.name,
-        declaration=format_call(f"def {name.function}", declarations, f" -> {returns}"),
+        op_name=op_def.name,
+        overloads=overloads,
+        declaration=decorator + declaration,
         summary=docs.summary,
         description=docs.description,
-        deprecation=warning if is_deprecated else "",
+        deprecation=warning,
         deprecation_advice=advice,
+        is_removed=op.is_removed,
         aliases=[
-            f"{package}.{each}" for each in op.names if each != name and not each.is_deprecated
+            f"{api.package}.{each}" for each in op.names if not (each is name or each.is_deprecated)
         ],
         needs_graph=op_def.needs_graph,
-        parameters=[_member_view(op, each, scope) for each in signature.parameters],
+        kernels=kernel_sentence(op),
+        parameters=[_parameter_view(op, each, scope) for each in signature.parameters],
         outputs=[MemberView(o.name, o.annotation, member_docs(op, o)) for o in signature.outputs],
-        inputs={arg.name: python_names[arg.name] for arg in op_def.inputs},
-        attrs={
-            parameter.member.name: _attr_expression(parameter, scope)
-            for parameter in signature.parameters
-            if parameter.member.group is Group.ATTR
-        },
-        runner=_runner(signature.outputs),
-        result_class=returns if len(signature.outputs) > 1 else "",
+        may_return_operation=runner == "run_for_list" and op_def.is_stateful and _may_be_empty(op),
+        inputs=inputs,
+        attrs=attrs,
+        runner=runner,
+        result_class=scope.type(signature.return_type) if len(signature.outputs) > 1 else "",
     )
 
 
 def result_view(op: PythonOp, scope: Scope) -> ResultView:
-    fields = [_member_view(op, output, scope) for output in op.signature.outputs]
+    fields = [
+        MemberView(output.name, scope.type(output.type), member_docs(op, output))
+        for output in op.signature.outputs
+    ]
     return ResultView(op.result_class, op.name, fields)
 
 
-def _member_view(op: PythonOp, member: Parameter | Output, scope: Scope) -> MemberView:
-    return MemberView(member.name, scope.spell(member.annotation), member_docs(op, member))
+def _warning(full_name: str, op: PythonOp, advice: str) -> str:
+    state = "runs an op that TensorFlow has removed" if op.is_removed else "is deprecated"
+    return f"{full_name} {state}. {advice.replace('`', '')}".strip()
 
 
-def _declaration(parameter: Parameter, scope: Scope) -> str:
-    declaration = f"{parameter.name}: {scope.spell(parameter.annotation)}"
-    if parameter.default is None:
-        return declaration
-    return f"{declaration} = {scope.spell(parameter.default_source)}"
+def _parameter_view(op: PythonOp, parameter: Parameter, scope: Scope) -> MemberView:
+    docs = member_docs(op, parameter)
+    if parameter.former_names:
+        former = "` or `".join(parameter.former_names)
+        sentences = f"{docs.type_sentence} Passing it as `{former}` is deprecated."
+        docs = docs._replace(type_sentence=sentences.lstrip())
+    return MemberView(parameter.name, scope.type(parameter.type), docs)
 
 
 def _attr_expression(parameter: Parameter, scope: Scope) -> str:
     if parameter.default_source in ("", "None"):
         return parameter.name
-    return (
-        f"{scope.spell(parameter.default_source)} if {parameter.name} is None else {parameter.name}"
-    )
+    return f"{scope.default(parameter)} if {parameter.name} is None else {parameter.name}"
 
 
 def _runner(outputs: Sequence[Output]) -> str:
     if len(outputs) != 1:
         return "run_for_several" if outputs else "run_for_effect"
     return "run_for_list" if outputs[0].definition.is_list else "run"
+
+
+def _may_be_empty(op: PythonOp) -> bool:
+    """Whether the list that is the op's only output can have no items."""
+    op_def = op.resolved.op_def
+    (output,) = op_def.outputs
+    return not op_def.attrs[output.number_attr or output.type_list_attr].minimum

@@ -1,0 +1,89 @@
+"""The `def` lines of a function, and the overloads that keep its former keywords working."""
+
+from collections.abc import Iterator
+
+from apidefgen.targets.python.annotations import NODE_NAME
+from apidefgen.targets.python.literals import string_literal
+from apidefgen.targets.python.package.scope import Scope
+from apidefgen.targets.python.package.source_text import wrapped_literal
+from apidefgen.targets.python.signature import Parameter, Signature, format_call
+
+
+def declaration(name: str, signature: Signature, scope: Scope, *, keywords_only: bool) -> str:
+    """From `def` to the return annotation."""
+    parameters = [_parameter(each, scope) for each in signature.parameters]
+    parameters.append(_node_name(scope))
+    parameters = ["*", *parameters] if keywords_only else signature.with_star(parameters)
+    return _definition(name, parameters, signature, scope)
+
+
+def former_keywords_decorator(full_name: str, signature: Signature) -> str:
+    """The line that lets the function take former keywords. Empty if it has none."""
+    pairs = [
+        f'"{former}": "{parameter.name}"'
+        for parameter in signature.parameters
+        for former in parameter.former_names
+    ]
+    if not pairs:
+        return ""
+    arguments = [string_literal(full_name), f"{{{', '.join(pairs)}}}"]
+    return format_call("@_runtime.former_keywords", arguments, "\n")
+
+
+def overloads(
+    full_name: str, signature: Signature, scope: Scope, *, keywords_only: bool, deprecation: str
+) -> str:
+    """What type checkers see: today's signature, and a deprecated one for each former keyword."""
+    name = full_name.rpartition(".")[2]
+    variants = [(deprecation, declaration(name, signature, scope, keywords_only=keywords_only))]
+    for position, parameter in enumerate(signature.parameters):
+        for former in parameter.former_names:
+            message = (
+                f"The keyword '{former}' of {full_name} is deprecated. "
+                f"Use '{parameter.name}' instead."
+            )
+            parameters = _with_former_keyword(signature, position, former, scope, keywords_only)
+            variants.append((message, _definition(name, list(parameters), signature, scope)))
+    lines = []
+    for message, definition in variants:
+        lines.append(f"@{scope.name('overload')}\n")
+        if message:
+            lines.append(f"@_runtime.deprecated({wrapped_literal(message)})\n")
+        lines.append(f"{definition}: ...\n")
+    return "".join(lines)
+
+
+def _with_former_keyword(
+    signature: Signature, position: int, former: str, scope: Scope, keywords_only: bool
+) -> Iterator[str]:
+    """The parameters for the calls in which `former` is the first former keyword.
+
+    Later parameters may have any of their names, so the overloads do not multiply.
+    """
+    earlier = signature.parameters[:position]
+    positional = 0 if keywords_only else sum(not each.is_keyword_only for each in earlier)
+    yield from (_parameter(each, scope) for each in earlier[:positional])
+    yield "*"
+    yield from (_parameter(each, scope) for each in earlier[positional:])
+    yield f"{former}: {scope.type(signature.parameters[position].type)}"
+    for later in signature.parameters[position + 1 :]:
+        if later.former_names:
+            names = (later.name, *later.former_names)
+            yield from (f"{name}: {scope.type(later.type)} = ..." for name in names)
+        else:
+            yield _parameter(later, scope)
+    yield _node_name(scope)
+
+
+def _definition(name: str, parameters: list[str], signature: Signature, scope: Scope) -> str:
+    return format_call(f"def {name}", parameters, f" -> {scope.type(signature.return_type)}")
+
+
+def _parameter(parameter: Parameter, scope: Scope) -> str:
+    if parameter.default is None:
+        return f"{parameter.name}: {scope.type(parameter.type)}"
+    return f"{parameter.name}: {scope.type(parameter.type)} = {scope.default(parameter)}"
+
+
+def _node_name(scope: Scope) -> str:
+    return f"name: {scope.type(NODE_NAME)} = None"

@@ -1,0 +1,139 @@
+"""`stubs.modules`: the maintainer's own code in the package."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import SUB, api_def, op, read_tree, run_process
+
+OPS = SUB + op("Neg", "x: T", "y: T", "T: type") + op("Rint", "x: T", "y: T", "T: type")
+LAYER = api_def("Sub", "visibility: HIDDEN") + api_def("Neg", 'endpoint { name: "math.neg" }')
+MINUS = """
+from . import _internal
+
+__all__ = ["minus"]
+
+
+def minus(x, y):
+    return _internal.sub(x, y) if x > y else _internal.sub(y, x)
+"""
+
+
+@pytest.fixture
+def project(workspace):
+    return workspace.project(OPS, LAYER, config="stubs: {modules: mine}")
+
+
+def test_wrappers_are_exported_beside_the_generated_functions(project, tf):
+    project.write("mine/__init__.py", "")
+    project.write("mine/minus.py", MINUS)
+    gap = "from .. import minus, rint\nfrom . import neg\n__all__ = ('gap',)\n"
+    project.write("mine/math/more.py", f"{gap}def gap(x, y): return neg(rint(minus(x, y)))")
+    project.write("mine/image/sizes.py", "__all__: list[str] = ['SIZE']\nSIZE = 3")
+    package = project.package()
+    assert sorted(package.__all__) == ["image", "math", "minus", "rint"]
+    assert (package.math.__all__, package.image.SIZE) == (["neg", "gap"], 3)
+    assert package.math.gap(1.0, 4.2) == -3
+    # AutoGraph must still rewrite the wrapper's `if`.
+    assert tf.function(package.minus)(tf.constant(1), tf.constant(4)) == 3
+
+
+def test_other_files_are_copied_and_left_unimported(project):
+    theirs = {
+        "layers.py": "import tensorflow",
+        "extras/__init__.py": "from .tool import *",
+        "extras/tool.py": "__all__ = ['x']\nx = 1",
+        "data/vocab.txt": "a\n",
+    }
+    for name, text in {**theirs, "__pycache__/x.pyc": "", ".swap": ""}.items():
+        project.write(f"mine/{name}", text)
+    project.write("mine/gradients.py", "import tensorflow")
+    project.write("mine/minus.py", MINUS)
+    project.run("generate", "stubs", "--out", "src", "--package", "acme.text")
+    project.write("src/acme/__init__.py", "")
+    found = read_tree("src/acme/text")
+    assert {name: found[name].decode() for name in theirs} == theirs
+    assert ".swap" not in found
+    script = "import sys, acme.text.extras as e; print(e.x, 'tensorflow' in sys.modules)"
+    assert run_process(sys.executable, "-c", script, cwd="src").stdout == "1 False\n"
+
+
+def test_a_module_that_is_deleted_leaves_the_package(project):
+    project.write("mine/math/more.py", "")
+    project.run("generate", "stubs")
+    Path("mine/math/more.py").unlink()
+    project.run("generate", "stubs")
+    assert not Path("build/python/tfops/math").exists()
+    assert Path("build/python/tfops/math.py").exists()
+
+
+GRADIENT = """
+import tensorflow as tf
+from . import rint
+
+print("registering", float(rint(1.2)))
+
+
+@tf.RegisterGradient("Unheard")
+def _(op, upstream):
+    return upstream
+"""
+USE = """
+from concurrent.futures import ThreadPoolExecutor
+import tensorflow as tf
+import tfops
+
+def gradient(_):
+    tfops.math.neg(1.0)
+    with tf.Graph().as_default() as graph, graph.gradient_override_map({"Rint": "Unheard"}):
+        x = tf.constant(1.0)
+        return tf.gradients(tfops.rint(x), x)[0] is not None
+
+print("imported")
+with ThreadPoolExecutor(4) as pool:
+    print(all(pool.map(gradient, range(4))))
+tfops.load_libraries()
+"""
+
+
+def test_gradients_are_registered_once_and_before_the_first_call_returns(project):
+    project.write("mine/anything.py", GRADIENT)
+    project.run("generate", "stubs", "--out", ".")
+    assert run_process(sys.executable, "-c", USE).stdout == "imported\nregistering 1.0\nTrue\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "words"),
+    [
+        ("w.py", "\ndef (", 2, "not valid Python"),
+        ("w.py", "\n__all__ = dir()", 2, "a list of names in quotes"),
+        (
+            "w.py",
+            "__all__ = [\n'rint']",
+            2,
+            "a wrapper and the function of Rint",
+        ),
+        ("w.py", "__all__ = ['math']", 1, "a generated namespace"),
+        ("w.py", "__all__ = ['minus']", 1, "is both a wrapper and a wrapper"),
+        ("rint.py", "", 1, "the function of Rint"),
+        ("rint/a.py", "", 1, "the function of Rint"),
+        ("math/neg.py", "", 1, "tfops.math.neg is both"),
+        ("math.py", "", 1, "math/wrappers.py"),
+        ("math/__init__.py", "x = 1", 1, "math/wrappers.py"),
+        ("_runtime.py", "", 1, "a name that the package needs"),
+        ("__init__.py", "x = 1", 1, "__init__.py is generated"),
+    ],
+)
+def test_a_module_that_cannot_join_is_an_error_at_its_place(project, name, text, line, words):
+    project.write("mine/minus.py", MINUS)
+    project.write(f"mine/{name}", text)
+    stderr = project.run("generate", "stubs", code=1).stderr
+    assert stderr.startswith(f"mine/{name}:{line}:1: error")
+    assert words in stderr
+    assert not Path("build").exists()
+
+
+def test_the_package_cannot_be_written_among_the_modules(project):
+    project.write("mine/minus.py", MINUS)
+    assert "written inside mine" in project.run("generate", "stubs", "--out", "mine", code=2).stderr
