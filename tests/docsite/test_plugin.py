@@ -68,6 +68,7 @@ def test_under_another_theme(workspace, own_site, theme):
     assert {"ops/mixed/#inputs", "reference/"} <= set(Page.at("site/index.html").links)
     assert "from tfops.mix import up" in words("site/ops/mixed/index.html")
     assert (workspace.path / "site/.nojekyll").is_file()
+    assert "ops/mixed/#inputs" in (workspace.path / "site/search/search_index.json").read_text()
     workspace.write("docs/index.md", "[Gone](ops/gone/index.md)")
     mkdocs(code=1)
 
