@@ -1,11 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import Workspace
+from tests.support import Workspace, run_process
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -56,6 +57,22 @@ def tf():
     import tensorflow
 
     return tensorflow
+
+
+@pytest.fixture(scope="session")
+def compile_library(tmp_path_factory, tf):
+    if not shutil.which("g++"):
+        pytest.skip("g++ is not installed")
+    flags = [*tf.sysconfig.get_compile_flags(), *tf.sysconfig.get_link_flags()]
+
+    def compile_source(source):
+        library = tmp_path_factory.mktemp("library") / "ops.so"
+        run_process(
+            "g++", "-shared", "-fPIC", "-w", "-x", "c++", "-", "-o", library, *flags, input=source
+        )
+        return library
+
+    return compile_source
 
 
 @pytest.fixture

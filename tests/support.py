@@ -106,6 +106,23 @@ def read_tree(folder):
     }
 
 
+class MemoryFiles:
+    """Inputs that are not on disk. A content of None is a file that does not exist."""
+
+    def __init__(self, contents):
+        self.contents = contents
+        self.paths_read = []
+
+    def names_in(self, folder):
+        paths = [Path(path) for path, content in self.contents.items() if content is not None]
+        return [path.name for path in paths if path.parent == folder] or None
+
+    def read(self, paths):
+        self.paths_read += paths
+        contents = map(self.contents.get, paths)
+        return [each.encode() if isinstance(each, str) else each for each in contents]
+
+
 class Workspace:
     """The working folder of a test."""
 

@@ -1,10 +1,11 @@
 """Files as people really save them."""
 
 import codecs
+import inspect
+import os
 
 import pytest
 
-from apidefgen.syntax import text_files
 from tests.oracle import parse_op_list
 from tests.support import SUB, api_def, op, read_tree
 
@@ -39,6 +40,12 @@ def test_gives_the_same_package_as_clean_files(workspace, saved_as):
         ("layer0/defs.pbtxt", SUB, "is an OpList, but is given as a layer"),
         ("ops.pbtxt", LAYER, "holds ApiDefs, but is given as an OpList"),
         ("ops.pbtxt", b"\x7fELF\x02\x01\x01\x00", "apidefgen extract"),
+        (
+            "ops.pbtxt",
+            "version https://git-lfs.github.com/spec/v1\noid sha256:0",
+            "Git LFS pointer",
+        ),
+        ("ops.pbtxt", op("A") + op("A", "x: float") + op("A", "x: int32"), "an ops_history file"),
         ("apidefgen.yaml", "ops: é".encode("utf-16"), "UTF-16"),
         ("apidefgen.yaml", "<<<<<<< HEAD\nops: a\n", "merge conflict"),
     ],
@@ -48,10 +55,9 @@ def test_an_unreadable_file_is_named_with_the_cause(workspace, name, content, ca
     assert cause in workspace.run("resolve", code=1).stderr
 
 
-def test_a_file_beyond_the_size_limit_is_refused(workspace, monkeypatch):
-    monkeypatch.setattr(text_files, "MAX_FILE_BYTES", 2**20)
-    workspace.project(SUB, "#" * (2**20 + 1))
-    assert "larger than the limit of 1 MiB" in workspace.run("resolve", code=1).stderr
+def test_a_file_beyond_the_size_limit_is_refused(workspace):
+    os.truncate(workspace.project(SUB, "#").path / "layer0/defs.pbtxt", 64 * 2**20 + 1)
+    assert "larger than the limit of 64 MiB" in workspace.run("resolve", code=1).stderr
 
 
 def test_a_layer_is_its_pbtxt_files_in_name_order(workspace):
@@ -111,3 +117,53 @@ def test_fields_and_dtypes_of_a_newer_tensorflow_do_not_stop_the_run(workspace):
 )
 def test_an_op_that_contradicts_itself_is_an_error(workspace, ops, message):
     assert message in workspace.project(ops).run("resolve", code=1).stderr
+
+
+def test_what_is_unknown_in_a_binary_op_list_is_warned_of(workspace):
+    op_list = parse_op_list(op("New", "x: float"))
+    op_list.op[0].MergeFromString(b"\xf8\x07\x01")  # Field 127.
+    op_list.op[0].input_arg[0].type = 77
+    workspace.write("ops.pb", op_list.SerializeToString())
+    found = workspace.findings("lint", "--ops", "ops.pb", code=0)
+    assert [each["message"] for each in found if each["rule"] == "newer-schema"] == [
+        "unknown field 127 of OpDef is ignored",
+        "unknown DataType 77",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ops", "fault"), [(op("Bad", "x: U"), ""), (op("Bad"), 'in_arg { name: "nope" }')]
+)
+@pytest.mark.parametrize(
+    ("line", "config"),
+    [
+        ("visibility: SKIP", ""),
+        ("", "exclude: Bad"),
+        ("", "only: sub"),
+        ('endpoint { name: "old.bad" }', "exclude: old.*"),
+    ],
+)
+def test_a_fault_in_an_op_that_is_left_out_only_warns(workspace, ops, fault, line, config):
+    workspace.project(SUB + ops, api_def("Bad", fault)).run("generate", "stubs", code=1)
+    workspace.project(SUB + ops, api_def("Bad", fault, line), config=config)
+    stderr = workspace.run("generate", "stubs").stderr
+    assert stderr.count("warning:") == 1
+
+
+def test_a_graph_name_that_python_cannot_use_needs_a_rename(workspace):
+    ops = op("Detect", extra='input_arg { name: "head/boxes" type: DT_FLOAT }')
+    assert "rename_to" in workspace.project(ops, "").run("generate", code=1).stderr
+    workspace.project(ops, api_def("Detect", 'in_arg { name: "head/boxes" rename_to: "boxes" }'))
+    assert list(inspect.signature(workspace.package().detect).parameters) == ["boxes", "name"]
+    workspace.run("generate", "docs")
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "config"),
+    [("raw_ops", "stubs: {raw_ops: true}"), ("load_libraries.sub", "libraries: a.so")],
+)
+def test_lint_and_review_report_a_name_that_the_package_needs(workspace, endpoint, config):
+    workspace.project(SUB, "", config=config).commit()
+    workspace.write("layer0/defs.pbtxt", api_def("Sub", f'endpoint {{ name: "{endpoint}" }}'))
+    for command in (["generate"], ["lint"], ["review", "--base", "HEAD"]):
+        assert "[endpoint-collision]" in workspace.run(*command, code=1).output
