@@ -131,7 +131,7 @@ def join_runs_to_graphs(models: Sequence[Model]) -> list[Model]:
             continue
         profile = compare_with_stored(run.profile, partner.graphs)
         source = f"{profile.source}, with the graph of {partner.path}"
-        joined[run] = replace(run, profile=replace(profile, source=source))
+        joined[run] = replace(run, profile=replace(profile, source=source), is_joined_run=True)
         if joined[partner].profile is None:
             source = f"{profile.source} of {run.path}"
             by_stored_op = replace(_with_ops(profile, ops[partner]), source=source)

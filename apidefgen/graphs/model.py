@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from apidefgen.graphs.formats import Format
-from apidefgen.model import AttrDef, AttrValue, DType, Shape
+from apidefgen.model import ArgDef, AttrDef, AttrValue, DType, Item, OpDef, Shape
 
 
 class Node(NamedTuple):
@@ -31,8 +32,11 @@ class Node(NamedTuple):
 
 
 class LibraryFunction(NamedTuple):
-    #: The dtype of each argument. None where an attr decides it.
+    #: The dtype of each argument and result. None where it is a list, or an attr decides it.
     args: Mapping[str, DType | None]
+    results: Mapping[str, DType | None]
+    #: For each result, the tensor that it is, named as a node's input would be.
+    returns: Mapping[str, str]
     nodes: Sequence[Node]
 
 
@@ -45,13 +49,36 @@ class NodeGroup(NamedTuple):
     is_reachable: bool
     nodes: Sequence[Node]
 
+    @property
+    def is_in_function(self) -> bool:
+        return bool(self.nodes[0].function)
+
     def value_of(self, attr: AttrDef) -> AttrValue | None:
         """The value that a runtime with this definition gives the attr. None if it has none."""
         value = self.attrs.get(attr.name)
         # In the graph itself, TensorFlow's importer takes an empty value for an absent one.
-        if value and value.is_blank and attr.default and not self.nodes[0].function:
+        if value and value.is_blank and attr.default and not self.is_in_function:
             return attr.default
         return value or attr.default
+
+    def tensors_of(self, arg: ArgDef, op: OpDef) -> list[tuple[DType, int]] | None:
+        """The arg's dtypes in order, each with how often it repeats. None if attrs do not say.
+
+        The repeats stay a number, since that comes from a file and may be huge.
+        """
+
+        def items(attr_name: str) -> tuple[Item, ...] | tuple[None]:
+            value = self.value_of(op.attrs[attr_name])
+            return value.items if value else (None,)
+
+        type_attr = arg.type_attr or arg.type_list_attr
+        length = next(iter(items(arg.number_attr)), None) if arg.number_attr else 1
+        tensors = []
+        for dtype, alike in groupby(items(type_attr) if type_attr else [arg.dtype]):
+            if not (isinstance(dtype, DType) and isinstance(length, int)):
+                return None
+            tensors.append((dtype, max(length, 0) * len(list(alike))))
+        return tensors
 
 
 class Versions(NamedTuple):
@@ -141,11 +168,6 @@ class Profile:
     def microseconds(self) -> int:
         return sum(cost.microseconds for cost in self.costs.values())
 
-    def microseconds_of(self, nodes: Sequence[Node]) -> int:
-        # A run names the nodes of functions anew, so those cannot be told.
-        names = {node.name for node in nodes if not node.function}
-        return sum(self.costs[name].microseconds for name in names if name in self.costs)
-
 
 class Handle(NamedTuple):
     """The tensor behind a variable or a resource handle."""
@@ -201,6 +223,8 @@ class Model:
     #: The shape in a `CppShapeInferenceResult`.
     shape: Shape | None = None
     flat_graph: FlatGraph | None = None
+    #: Whether it is a run whose graph another of the models holds.
+    is_joined_run: bool = False
 
     @property
     def has_stored_graph(self) -> bool:

@@ -73,13 +73,17 @@ class GraphReader:
         return Graph(nodes, functions, versions, is_from_run)
 
     def _function(self, message: Any) -> LibraryFunction:
-        name, args = message.signature.name, {}
-        for arg in message.signature.input_arg:
-            args[arg.name] = read_dtype(arg.type)
+        signature = message.signature
+        for arg in signature.input_arg:
             described = [(read_dtype(it.dtype), read_shape(it.shape)) for it in arg.handle_data]
-            if described or args[arg.name] == "DT_RESOURCE":
-                self._add_argument(arg.name, name, described)
-        return LibraryFunction(args, [self._node(node, name) for node in message.node_def])
+            if described or read_dtype(arg.type) == "DT_RESOURCE":
+                self._add_argument(arg.name, signature.name, described)
+        return LibraryFunction(
+            _fixed_dtypes(signature.input_arg),
+            _fixed_dtypes(signature.output_arg),
+            {entry.key: entry.value for entry in message.ret},
+            [self._node(node, signature.name) for node in message.node_def],
+        )
 
     def _node(self, message: Any, function: str) -> Node:
         entries = [(entry.key, entry.value) for entry in message.attr]
@@ -133,6 +137,10 @@ class GraphReader:
     ) -> None:
         for dtype, shape in described or [(None, UNKNOWN_SHAPE)]:
             self._handles[Handle(name, "argument", dtype, shape, function)] = None
+
+
+def _fixed_dtypes(args: Any) -> dict[str, DType | None]:
+    return {arg.name: None if arg.number_attr else read_dtype(arg.type) for arg in args}
 
 
 def _shapes(value: AttrValue | None) -> tuple[Shape, ...]:

@@ -42,7 +42,7 @@ class Problems:
                 severity,
                 message,
                 place,
-                problem.op,
+                problem.op or None,
                 problem.subject,
                 problem.suggestion,
             )

@@ -22,7 +22,7 @@ GRAPH_VERSION = Rule(
 INVALID_INPUT = Rule(
     "invalid-input",
     Severity.ERROR,
-    "An input does not exist or has the wrong dtype, or the op takes another number of them.",
+    "An input is missing, surplus, of the wrong dtype or part of a cycle.",
 )
 DUPLICATE_NODE = Rule("duplicate-node", Severity.ERROR, "Two nodes have one name.")
 UNKNOWN_ATTR = Rule(

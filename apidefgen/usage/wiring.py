@@ -3,14 +3,18 @@
 A runtime whose op has gained an input, or changed a dtype, refuses the graph for this reason.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted, quoted
-from apidefgen.graphs.model import Graph, Node, NodeGroup
-from apidefgen.model import ArgDef, AttrValue, DType, OpDef, Placeholder
+from apidefgen.graphs.model import Graph, LibraryFunction, Node, NodeGroup
+from apidefgen.model import ArgDef, DType, OpDef
 from apidefgen.usage import rules
 from apidefgen.usage.problems import Problem, Problems
+
+#: The one edge that may lead back is that of a loop in TensorFlow 1's style.
+_LOOP_HEADS, _LOOP_TAILS = ("Merge", "RefMerge", "_XlaMerge"), ("NextIteration", "RefNextIteration")
 
 
 class _Tensor(NamedTuple):
@@ -44,20 +48,22 @@ class Wiring:
     def __init__(self, graph: Graph, problems: Problems) -> None:
         self._graph = graph
         self._problems = problems
-        self._signatures: dict[tuple[str, int], _Signature] = {}
+        self._of_ops: dict[tuple[str, int], _Signature] = {}
+        self._of_functions = {name: _of_function(each) for name, each in graph.functions.items()}
 
     def learn(self, op: OpDef, group: NodeGroup) -> None:
-        """Works out the signature of the group's nodes, whose attrs must be valid."""
-        values = {name: value for name, attr in op.attrs.items() if (value := group.value_of(attr))}
-        if not any(isinstance(item, Placeholder) for it in values.values() for item in it.items):
-            inputs = [run for arg in op.inputs for run in _runs(arg, values)]
-            outputs = [run for arg in op.outputs for run in _runs(arg, values)]
-            self._signatures[op.name, id(group.attrs)] = _Signature(inputs, outputs)
+        """Works out the signature of the group's nodes, unless a function's caller decides it."""
+        inputs, outputs = _runs(op.inputs, op, group), _runs(op.outputs, op, group)
+        if inputs is not None and outputs is not None:
+            self._of_ops[op.name, id(group.attrs)] = _Signature(inputs, outputs)
 
     def check(self) -> None:
         self._check_body(self._graph.nodes, {})
-        for function in self._graph.functions.values():
+        for name, function in self._graph.functions.items():
             self._check_body(function.nodes, function.args)
+            self._check_results(name, function)
+        if stuck := _nodes_after_cycles(self._graph.nodes):
+            self._problems.add(Problem(rules.INVALID_INPUT, "", "", "inputs form a cycle"), stuck)
 
     def _check_body(self, nodes: Sequence[Node], args: Mapping[str, DType | None]) -> None:
         by_name = {node.name: node for node in nodes}
@@ -69,6 +75,24 @@ class Wiring:
                 is_reachable = self._graph.is_reachable(node)
                 self._problems.add(problem, [node.full_name], is_reachable=is_reachable)
 
+    def _check_results(self, name: str, function: LibraryFunction) -> None:
+        nodes = {node.name: node for node in function.nodes}
+        for result, source in function.returns.items():
+            try:
+                tensors = self._source(source, nodes, function.args, is_in_function=True)
+            except _NoSuchTensorError:
+                predicate = "does not exist"
+            else:
+                given, wanted = tensors[0] if tensors else None, function.results.get(result)
+                if not (given and wanted) or given.dtype == wanted:
+                    continue
+                predicate = f"is {given}, and should be {wanted.name}"
+            node = nodes.get(source.partition(":")[0])
+            message = f"an output that a function returns {predicate}"
+            problem = Problem(rules.INVALID_INPUT, node.op if node else "", "", message)
+            is_reachable = name in self._graph.called_functions
+            self._problems.add(problem, [f"{source}@{name}"], is_reachable=is_reachable)
+
     def _input_problems(
         self, node: Node, nodes: Mapping[str, Node], args: Mapping[str, DType | None]
     ) -> Iterator[Problem]:
@@ -77,7 +101,10 @@ class Wiring:
             return Problem(rules.INVALID_INPUT, node.op, subject, message, suggestion)
 
         try:
-            sources = [self._source(name, node, nodes, args) for name in node.inputs]
+            sources = [
+                self._source(name, nodes, args, is_in_function=bool(node.function))
+                for name in node.inputs
+            ]
         except _NoSuchTensorError:
             suggestion = (
                 "the graph may be truncated, or the op that feeds it has fewer outputs here"
@@ -100,7 +127,12 @@ class Wiring:
                 )
 
     def _source(
-        self, name: str, reader: Node, nodes: Mapping[str, Node], args: Mapping[str, DType | None]
+        self,
+        name: str,
+        nodes: Mapping[str, Node],
+        args: Mapping[str, DType | None],
+        *,
+        is_in_function: bool,
     ) -> list[_Tensor | None] | None:
         """The tensors that an input stands for, with None for what cannot be known.
 
@@ -115,7 +147,7 @@ class Wiring:
         if source in args and not (source in nodes and parts):
             dtype = args[source]
             return [_Tensor(dtype)] if dtype else None
-        output = parts.pop(0) if reader.function and parts else None
+        output = parts.pop(0) if is_in_function and parts else None
         if output is not None and not parts:
             return None  # It is a whole list.
         index = parts[0] if parts else "0"
@@ -128,17 +160,49 @@ class Wiring:
         return [_tensor_at(runs, int(index))]
 
     def _signature(self, node: Node) -> _Signature | None:
-        return self._signatures.get((node.op, id(node.attrs)))
+        return self._of_functions.get(node.op) or self._of_ops.get((node.op, id(node.attrs)))
 
 
-def _runs(arg: ArgDef, values: Mapping[str, AttrValue]) -> Iterator[_Run]:
-    type_attr = arg.type_attr or arg.type_list_attr
-    dtypes = values[type_attr].items if type_attr else (arg.dtype,)
-    length = values[arg.number_attr].items[0] if arg.number_attr else 1
-    for dtype in dtypes:
-        assert isinstance(dtype, DType)
-        assert isinstance(length, int)
-        yield _Run(arg.name, _Tensor(dtype, arg.is_ref), max(length, 0))
+def _runs(args: Sequence[ArgDef], op: OpDef, group: NodeGroup) -> list[_Run] | None:
+    runs = []
+    for arg in args:
+        tensors = group.tensors_of(arg, op)
+        if tensors is None:
+            return None
+        runs += [_Run(arg.name, _Tensor(dtype, arg.is_ref), length) for dtype, length in tensors]
+    return runs
+
+
+def _of_function(function: LibraryFunction) -> _Signature | None:
+    """The signature of a node that calls the function by its name."""
+    if None in (*function.args.values(), *function.results.values()):
+        return None
+    inputs, outputs = (
+        [_Run(name, _Tensor(dtype), 1) for name, dtype in args.items() if dtype]
+        for args in (function.args, function.results)
+    )
+    return _Signature(inputs, outputs)
+
+
+def _nodes_after_cycles(nodes: Sequence[Node]) -> list[str]:
+    """The nodes that can never run, since they wait for themselves or for one that does."""
+    ops = {node.name: node.op for node in nodes}
+    waits_for: dict[str, set[str]] = {}
+    readers: dict[str, list[str]] = defaultdict(list)
+    for node in nodes:
+        sources = {name.removeprefix("^").partition(":")[0] for name in node.inputs} & ops.keys()
+        if node.op in _LOOP_HEADS:
+            sources = {name for name in sources if ops[name] not in _LOOP_TAILS}
+        waits_for[node.name] = sources
+        for source in sources:
+            readers[source].append(node.name)
+    ready = [name for name, sources in waits_for.items() if not sources]
+    while ready:
+        for reader in readers.pop(done := ready.pop(), ()):
+            waits_for[reader].discard(done)
+            if not waits_for[reader]:
+                ready.append(reader)
+    return [name for name, sources in waits_for.items() if sources]
 
 
 def _tensor_at(runs: Sequence[_Run], index: int) -> _Tensor:

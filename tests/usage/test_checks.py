@@ -43,6 +43,14 @@ def check(workspace):
             "int32 as 'x', and is given float32",
         ),
         (node("y", "Assign", "x"), "invalid-input", "takes a ref to float32"),
+        (node("y", "Pad", "z") + node("z", "Pad", "y"), "invalid-input", "a cycle, in 2 nodes"),
+        (node("y", "f") + library(function("f")), "invalid-input", "op 'f' takes 1 input"),
+        (
+            call("y", "f")
+            + library(function("f", node("z", "Pad", "a"), 'ret { value: "z:w:0" }')),
+            "invalid-input",
+            "a function returns does not exist, in 1 node ('z:w:0@f')",
+        ),
         (INPUT, "duplicate-node", "taken twice, in 1 node ('x')"),
     ],
 )
