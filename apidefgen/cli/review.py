@@ -45,6 +45,13 @@ _comparison_options = options.together(
 @_comparison_options
 @options.format_option("text", "markdown", "json", "github")
 @click.option(
+    "--model",
+    "models",
+    type=options.ANY_PATH,
+    multiple=True,
+    help="A model, or a folder of them, to name where a change hits it. Repeats.",
+)
+@click.option(
     "--fail-on",
     type=click.Choice(["error", "warning", "note", "never"]),
     help="The mildest severity that gives exit 1. By default, error: a breaking change.",

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from apidefgen.diagnostics import Diagnostic
+from apidefgen.errors import RunError
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.linting import lint_project
 from apidefgen.project.loading import Project
@@ -30,7 +31,19 @@ def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False
     if comparison.base_problem:
         remarks.append(f"No break counts, because the base cannot be read: {cause}.")
         findings = [waived(finding, "the base cannot be read") for finding in findings]
-    return decide(findings, base, head, errors, gate, remarks)
+    return _with_models(decide(findings, base, head, errors, gate, remarks), base, head)
+
+
+def _with_models(review: Review, base: Project, head: Project) -> Review:
+    """Models may be large, so they are only read when some finding could hit them."""
+    for path in head.settings.models:
+        if not path.exists():
+            raise RunError(f"no such model: {path}")
+    if not (head.settings.models and any(finding.graph_change for finding in review.findings)):
+        return review
+    from apidefgen.review.models import with_model_hits
+
+    return with_model_hits(review, base, head)
 
 
 def _errors(project: Project) -> list[Diagnostic]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from typing import NamedTuple
 
-from apidefgen.diagnostics import Diagnostic
+from apidefgen.diagnostics import Diagnostic, counted
 from apidefgen.diff.changes import AnyChange
 from apidefgen.review.kinds import Kind
 from apidefgen.review.text_diff import TextDiff
@@ -32,6 +32,19 @@ class Where(NamedTuple):
     is_in_base: bool = False
 
 
+class ModelHit(NamedTuple):
+    """The nodes of one model that a change hurts."""
+
+    path: str
+    nodes: int
+    #: From 0 to 1. None where no run gives their time.
+    share_of_time: float | None
+
+    def __str__(self) -> str:
+        share = "" if self.share_of_time is None else f", {self.share_of_time:.1%} of its time"
+        return f"{self.path} ({counted(self.nodes, 'node')}{share})"
+
+
 @dataclass(frozen=True)
 class Finding(Diagnostic):
     #: What it is about. None for an edit with no effect, and for a fault of the inputs.
@@ -52,6 +65,14 @@ class Finding(Diagnostic):
     accepted: str = ""
     #: Why it is not held against the change, although nobody accepted it.
     waiver_reason: str = ""
+    #: The models that `graph_change` hits. None if none were searched.
+    models: tuple[ModelHit, ...] | None = None
+
+    @property
+    def models_in_words(self) -> str:
+        if self.models is None:
+            return ""
+        return ", ".join(map(str, self.models)) or "none of the models"
 
     @property
     def shown_signatures(self) -> tuple[str, str]:

@@ -44,6 +44,7 @@ def _entry(finding: Finding) -> str:
     details = {
         "see": finding.other_place,
         "hurts": finding.hurts.in_words,
+        "hits": finding.models_in_words,
         "breaks": finding.call,
         "help": not finding.accepted and finding.suggestion,
         "accepted": finding.accepted,
@@ -79,6 +80,8 @@ def as_json(review: Review) -> str:
                 for name, who in (("python", Hurts.PYTHON), ("graphs", Hurts.GRAPHS))
                 if who in finding.hurts
             ],
+            "models": [hit.path for hit in finding.models or ()],
+            "model_hits": [hit._asdict() for hit in finding.models or ()],
             "before": finding.before or None,
             "after": finding.after or None,
             "call": finding.call or None,
@@ -102,6 +105,8 @@ def as_annotations(review: Review, root: Path) -> Iterator[str]:
             if finding.is_in_base
             else finding.message
         )
+        if finding.models_in_words:
+            message += f"; it hits {finding.models_in_words}"
         if finding.accepted:
             accepted = f"Accepted: {finding.accepted}"
             return replace(finding, message=message, severity=Severity.NOTE, suggestion=accepted)

@@ -1,0 +1,96 @@
+"""Names the models that a change really hits, by the attrs and dtypes that their nodes have."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from apidefgen.diagnostics import Diagnostics
+from apidefgen.diff import changes
+from apidefgen.diff.changes import AnyChange
+from apidefgen.graphs.model import Graph, Model, Node, NodeGroup
+from apidefgen.graphs.search import read_models
+from apidefgen.load.values import value_problem
+from apidefgen.model import AttrDef, OpDef
+from apidefgen.review.finding import Finding, ModelHit
+from apidefgen.review.outcome import Review
+from apidefgen.review.side import Side
+
+
+def with_model_hits(review: Review, base: Side, head: Side) -> Review:
+    """The same verdict, with the head's models named in each finding that hurts stored graphs."""
+    unread = Diagnostics()
+    models = read_models(head.settings.models, unread)
+    # A run that was joined to its model has given that model its times.
+    searched = [model for model in models if model.graphs and not model.is_joined_run]
+    remarks = [f"{each.place} was not searched: {each.message}." for each in unread.errors()]
+    remarks += [
+        f"{model.path} was not searched: it holds no graph of TensorFlow's."
+        for model in models
+        if not (model.graphs or model.is_joined_run)
+    ]
+
+    def with_hits(finding: Finding) -> Finding:
+        if not (finding.graph_change and finding.op and searched):
+            return finding
+        old, new = base.inputs.ops[finding.op], head.inputs.ops.get(finding.op)
+        hits = (_hit(model, finding.graph_change, old, new) for model in searched)
+        return replace(finding, models=tuple(hit for hit in hits if hit.nodes))
+
+    findings = list(map(with_hits, review.findings))
+    return replace(review, findings=findings, remarks=[*review.remarks, *remarks])
+
+
+def _hit(model: Model, change: AnyChange, old: OpDef, new: OpDef | None) -> ModelHit:
+    nodes: list[Node] = []
+    for graph in model.graphs:
+        for group in graph.groups.get(old.name, ()):
+            if new is None or _is_hit(group, graph, change, old, new):
+                nodes += group.nodes
+    return ModelHit(Path(model.path).as_posix(), len(nodes), _share_of_time(model, nodes))
+
+
+def _share_of_time(model: Model, nodes: Sequence[Node]) -> float | None:
+    profile = model.profile
+    # A run names the nodes of functions anew, so their times cannot be found.
+    if not (profile and profile.microseconds) or any(node.function for node in nodes):
+        return None
+    costs = (profile.costs.get(name) for name in {node.name for node in nodes})
+    return sum(cost.microseconds for cost in costs if cost) / profile.microseconds
+
+
+def _is_hit(group: NodeGroup, graph: Graph, change: AnyChange, old: OpDef, new: OpDef) -> bool:
+    """Whether these nodes are refused, or mean something else, because of the change."""
+    match change:
+        case changes.DeprecationChanged():
+            return change.new is not None and graph.versions.producer >= change.new.version
+        case changes.ValuesNarrowed():
+            attr = old.attrs[change.member.name]
+            return _is_refused(group, replace(attr, allowed=change.new, minimum=None))
+        case changes.MinimumChanged():
+            attr = old.attrs[change.member.name]
+            return _is_refused(group, replace(attr, allowed=(), minimum=change.new))
+        case changes.AttrRetyped():
+            before, after = old.attrs[change.member.name], new.attrs[change.member.name]
+            if change.member.name in group.attrs:
+                return _is_refused(group, after)
+            # It relies on the default, which may say the same as before in the new type.
+            return (
+                not (before.default and after.default)
+                or before.default.items != after.default.items
+            )
+        case changes.DefaultChanged() | changes.MemberAdded(new=AttrDef()):
+            return change.member.name not in group.attrs
+        case changes.MemberRemoved(old=AttrDef()):
+            return change.member.name in group.attrs
+        case changes.ArgRenamed():
+            return group.is_in_function  # Only functions refer to outputs by name.
+        case changes.ArgRetyped():
+            tensors = group.tensors_of(change.old, old)
+            return tensors is None or tensors != group.tensors_of(change.new, new)
+    return True
+
+
+def _is_refused(group: NodeGroup, attr: AttrDef) -> bool:
+    """A value that a function's caller gives fits no attr, and so counts: it may be any."""
+    value = group.value_of(attr)
+    return value is not None and value_problem(value, attr) is not None
