@@ -21,6 +21,7 @@ from apidefgen.diagnostics import InputError, in_file_order
 from apidefgen.docsite.mkdocs_site import MkDocsSite
 from apidefgen.errors import RunError
 from apidefgen.project.loading import load_project, read_settings
+from apidefgen.project.releases import load_history
 from apidefgen.report.terminal import format_diagnostic, printable
 
 _I18N = "i18n"
@@ -46,10 +47,11 @@ class ApiDefGenPlugin(BasePlugin[_Options]):
         with _as_plugin_error():
             project = load_project(read_settings(config_file))
             project.python_diagnostics.raise_errors()
+            history = load_history(project)
         for found in in_file_order(project.python_diagnostics):
             _log.warning(format_diagnostic(found))
         self._watched = project.settings.watched_paths
-        self._site = MkDocsSite(project.python, project.settings, "/".join(path.parts))
+        self._site = MkDocsSite(project.python, project.settings, history, "/".join(path.parts))
         self._site.configure(config)
 
     def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:

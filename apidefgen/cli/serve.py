@@ -49,6 +49,12 @@ def _run(live: LiveSite, port: int) -> NoReturn:
     from apidefgen.docsite.server import Preview, serving
 
     preview = Preview(live.site(), _report)
+
+    def show_history() -> None:
+        if live.update_history():
+            preview.show(live.site())
+
+    show_history()
     print_diagnostics(warned := live.warnings)
     gc.enable()  # Unlike other commands, this one runs long enough to pile up garbage.
     with serving(preview, port) as url:
@@ -57,6 +63,7 @@ def _run(live: LiveSite, port: int) -> NoReturn:
             try:
                 live.wait_for_change()
                 preview.show(live.site())
+                show_history()
             except (InputError, RunError) as error:
                 preview.show(None, f"{_report(error)}\n\nThis is the last good build.")
                 say("Still serving the last good build.")

@@ -8,6 +8,7 @@ from apidefgen.targets.naming import snake_case
 from apidefgen.targets.python import PythonOp
 
 ALL_OPS = "ops"
+CHANGES = "changes"
 DEPRECATED = "deprecated"
 ASSETS = "assets/apidefgen"
 STYLE_SHEET = f"{ASSETS}/reference.css"

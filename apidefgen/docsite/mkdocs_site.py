@@ -27,6 +27,7 @@ from apidefgen.docsite.addresses import (
 from apidefgen.docsite.inventory import merge_inventories
 from apidefgen.docsite.reference import Reference, ReferencePage
 from apidefgen.docsite.search_index import SearchEntry
+from apidefgen.report.release_notes import History
 from apidefgen.targets.python import PythonApi
 from apidefgen.templating import Templates
 
@@ -56,10 +57,13 @@ class _RenderedPage(Page):
 class MkDocsSite:
     """The steps of the plugin, in the order of MkDocs' events."""
 
-    def __init__(self, api: PythonApi, settings: Settings, path: str = "") -> None:
+    def __init__(
+        self, api: PythonApi, settings: Settings, history: History, path: str = ""
+    ) -> None:
         """`path` is the folder of the site under which the reference goes."""
         self._api = api
         self._settings = settings
+        self._history = history
         self._path = path
         #: The folder of a translation, within the site.
         self._language_folder = ""
@@ -89,6 +93,7 @@ class MkDocsSite:
             self._api,
             self._settings,
             Templates(self._settings.templates),
+            self._history,
             home="reference" if self._site_path("index.html") in taken else "",
             index_name=index_name,
         )

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from apidefgen.config.settings import Settings
 from apidefgen.docsite.addresses import Links, python_folder
+from apidefgen.docsite.changes import Changes
 from apidefgen.docsite.mentions import Mentions
 from apidefgen.docsite.origins import Origins
 from apidefgen.docsite.views import Link, MemberView, NameView, OpView
@@ -18,9 +19,12 @@ from apidefgen.targets.python.kernel_docs import kernel_docs
 
 
 class OpPages:
-    def __init__(self, api: PythonApi, settings: Settings, mentions: Mentions) -> None:
+    def __init__(
+        self, api: PythonApi, settings: Settings, mentions: Mentions, changes: Changes
+    ) -> None:
         self._api = api
         self._mentions = mentions
+        self._changes = changes
         self._origins = Origins(api, settings)
 
     def view(self, op: PythonOp, links: Links) -> OpView:
@@ -34,7 +38,7 @@ class OpPages:
 
         def parameters(group: Group) -> list[MemberView]:
             of_group = (each for each in signature.parameters if each.member.group is group)
-            return [_parameter_view(op, parameter, context) for parameter in of_group]
+            return [self._parameter_view(op, each, context, links) for each in of_group]
 
         return OpView(
             name=op.name,
@@ -49,6 +53,7 @@ class OpPages:
             is_removed=op.is_removed,
             is_stateful=op_def.is_stateful,
             needs_graph=op_def.needs_graph,
+            since=self._changes.op_since(op.name, links),
             inputs=parameters(Group.INPUT),
             attrs=parameters(Group.ATTR),
             inferred_attrs=inferred,
@@ -73,13 +78,15 @@ class OpPages:
             removed_in=name.removed_in,
         )
 
-
-def _parameter_view(op: PythonOp, parameter: Parameter, context: Context) -> MemberView:
-    return _member_view(op, parameter, "param", context)._replace(
-        default=parameter.default_source,
-        is_keyword_only=parameter.is_keyword_only,
-        former_names=parameter.former_names,
-    )
+    def _parameter_view(
+        self, op: PythonOp, parameter: Parameter, context: Context, links: Links
+    ) -> MemberView:
+        return _member_view(op, parameter, "param", context)._replace(
+            default=parameter.default_source,
+            is_keyword_only=parameter.is_keyword_only,
+            former_names=parameter.former_names,
+            since=self._changes.parameter_since(op.name, parameter.member, links),
+        )
 
 
 def _member_view(

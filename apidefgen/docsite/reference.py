@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from apidefgen.config.settings import Settings
 from apidefgen.docsite import addresses
-from apidefgen.docsite.addresses import ALL_OPS, ASSETS, DEPRECATED, Links, python_folder
+from apidefgen.docsite.addresses import ALL_OPS, ASSETS, CHANGES, DEPRECATED, Links, python_folder
+from apidefgen.docsite.changes import Changes
 from apidefgen.docsite.indexes import HIDDEN_NAMESPACE, Function, Indexes, Namespace, by_letter
 from apidefgen.docsite.inventory import inventory
 from apidefgen.docsite.mentions import Mentions
@@ -24,6 +25,7 @@ from apidefgen.docsite.op_page import OpPages
 from apidefgen.docsite.search_index import SearchEntry, reference_entries, search_index
 from apidefgen.docsite.views import Link, PageView
 from apidefgen.errors import RunError
+from apidefgen.report.release_notes import UNRELEASED, History, Release
 from apidefgen.resources import THEME
 from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.templating import Templates
@@ -59,6 +61,7 @@ class Reference:
         api: PythonApi,
         settings: Settings,
         templates: Templates,
+        history: History,
         *,
         home: str,
         index_name: str,
@@ -76,7 +79,8 @@ class Reference:
         self._op_folders = addresses.op_folders(op.name for op in self._ops)
         self._indexes = Indexes(api, self._ops)
         self._mentions = Mentions(api.package, self._ops)
-        self._op_pages = OpPages(api, settings, self._mentions)
+        self._changes = Changes(history)
+        self._op_pages = OpPages(api, settings, self._mentions, self._changes)
 
     def pages(self) -> Iterator[ReferencePage]:
         def page(
@@ -97,6 +101,16 @@ class Reference:
             )
         if self._indexes.deprecated:
             yield page(DEPRECATED, "Deprecated names", self._deprecated_page, "Deprecated")
+        if self._changes.releases:
+            yield page(CHANGES, "Changes", self._changes_page, "Changes")
+        for release in self._changes.releases:
+            yield page(
+                self._changes.folder(release.name),
+                "Unreleased changes"
+                if release.name == UNRELEASED
+                else f"Changes in {release.name}",
+                partial(self._release_page, release),
+            )
         for op in self._ops:
             yield page(self._op_folders[op.name], op.name, partial(self._op_page, op))
 
@@ -175,6 +189,15 @@ class Reference:
             hidden=self._indexes.deprecated_names(links, self._mentions, hidden=True),
         )
 
+    def _changes_page(self, title: str, links: Links) -> Content:
+        releases = [self._changes.view(release, links) for release in self._changes.releases]
+        return self._render("changes", title, links, releases=releases)
+
+    def _release_page(self, release: Release, title: str, links: Links) -> Content:
+        neighbours = self._changes.neighbours(release, links)
+        view = self._changes.view(release, links)
+        return self._render("release", title, links, neighbours, release=view)
+
     def _op_page(self, op: PythonOp, title: str, links: Links) -> Content:
         neighbours = neighbours_of_op(op, self._indexes, links)
         return self._render("op", title, links, neighbours, op=self._op_pages.view(op, links))
@@ -199,6 +222,7 @@ class Reference:
             all_ops_url=links.to(ALL_OPS),
             deprecated_url=links.to(DEPRECATED) if self._indexes.deprecated else "",
             hidden_url=links.to(python_folder(HIDDEN_NAMESPACE)) if has_hidden else "",
+            changes_url=links.to(CHANGES) if self._changes.releases else "",
             has_raw_ops=self._has_raw_ops,
             previous=neighbours.previous,
             next=neighbours.next,

@@ -12,6 +12,7 @@ from apidefgen.config.settings import Settings
 from apidefgen.docsite.addresses import SCRIPT, STYLE_SHEET, index_file, way_up
 from apidefgen.docsite.reference import Reference, ReferencePage
 from apidefgen.parallel import parallel_map
+from apidefgen.report.release_notes import History
 from apidefgen.resources import THEME
 from apidefgen.targets.python import PythonApi
 from apidefgen.templating import Templates
@@ -33,9 +34,11 @@ class _NavItem(NamedTuple):
 class Site:
     """The names of a site's files. A file is made only when it is asked for."""
 
-    def __init__(self, api: PythonApi, settings: Settings, templates: Templates) -> None:
+    def __init__(
+        self, api: PythonApi, settings: Settings, templates: Templates, history: History
+    ) -> None:
         # Links name `index.html`, so that the site also works from `file://`.
-        reference = Reference(api, settings, templates, home="", index_name="index.html")
+        reference = Reference(api, settings, templates, history, home="", index_name="index.html")
         pages = list(reference.pages())
         self._title = reference.title
         self._nav_pages = [page for page in pages if page.nav_title]
@@ -90,10 +93,13 @@ class Site:
 
 
 def render_site(
-    api: PythonApi, settings: Settings, on_page: Callable[[int], None] | None = None
+    api: PythonApi,
+    settings: Settings,
+    on_page: Callable[[int], None] | None = None,
+    history: History | None = None,
 ) -> dict[str, bytes]:
     """The site's files by relative path. `on_page` is called after each, with their number."""
-    site = Site(api, settings, Templates(settings.templates))
+    site = Site(api, settings, Templates(settings.templates), history or History())
     names = site.names
     files = {}
     for name, content in zip(names, parallel_map(site.render, names), strict=True):

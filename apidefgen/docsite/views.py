@@ -1,6 +1,6 @@
 """What the docs templates see. Users' templates depend on these names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -29,6 +29,8 @@ class MemberView(NamedTuple):
     is_keyword_only: bool = False
     #: Keywords that it used to have, and still answers to with a warning.
     former_names: Sequence[str] = ()
+    #: The release that brought it, if it is newer than its op.
+    since: Link | None = None
 
 
 class NameView(NamedTuple):
@@ -79,6 +81,8 @@ class OpView:
     is_removed: bool
     is_stateful: bool
     needs_graph: bool
+    #: The release that brought it, if that is on record.
+    since: Link | None
     inputs: Sequence[MemberView]
     attrs: Sequence[MemberView]
     #: The attrs that are no parameters, since the inputs determine them.
@@ -128,6 +132,25 @@ class NamespaceView(NamedTuple):
     is_deprecated: bool
 
 
+class ChangeView(NamedTuple):
+    """What a release changed about one op."""
+
+    #: Its url is empty if the op has no page today.
+    link: Link
+    text: Markup
+    #: The calls. Each is empty if there is no function, and both are if they are the same.
+    before: str
+    after: str
+
+
+class ReleaseView(NamedTuple):
+    link: Link
+    #: Whether it has no earlier one to be compared with.
+    is_first: bool
+    #: By heading, such as `Breaking`.
+    sections: Mapping[str, Sequence[ChangeView]]
+
+
 @dataclass(frozen=True)
 class PageView:
     """What every page has."""
@@ -143,8 +166,9 @@ class PageView:
     #: Empty where the page does not exist.
     deprecated_url: str
     hidden_url: str
+    changes_url: str
     #: Whether the package has every op in `raw_ops` too.
     has_raw_ops: bool
-    #: The neighbours of an op in its namespace, or of a namespace.
+    #: The neighbours of an op in its namespace, of a namespace, or of a release.
     previous: Link | None
     next: Link | None

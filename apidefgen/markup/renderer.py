@@ -5,9 +5,11 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from html import escape, unescape
 from typing import Any
 
+from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
@@ -61,6 +63,16 @@ def render_inline(text: str, context: Context) -> str:
     if _is_plain(text):
         return with_code_spans(text, context)
     return render_tokens(parse_inline(text), context) if text else ""
+
+
+def render_commonmark(text: str) -> str:
+    """One line of our own Markdown, in which a backslash only escapes, and never starts math."""
+    return sanitize(_commonmark().renderInline(text))
+
+
+@cache
+def _commonmark() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"html": False})
 
 
 def render_tokens(tokens: list[Token], context: Context) -> str:

@@ -7,7 +7,9 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.docsite.standalone import Site
 from apidefgen.docsite.watching import Watcher
+from apidefgen.project.releases import load_history
 from apidefgen.project.workspace import Workspace
+from apidefgen.report.release_notes import History
 from apidefgen.templating import Templates
 
 
@@ -22,6 +24,7 @@ class LiveSite:
         self._templates: Templates | None = None
         #: Whether the last change could not be taken in, so that nothing loaded can be trusted.
         self._is_behind = False
+        self._history = History()
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -33,7 +36,15 @@ class LiveSite:
         project.require_inputs()
         project.python_diagnostics.raise_errors()
         self._templates = self._templates or Templates(project.settings.templates)
-        return Site(project.python, project.settings, self._templates)
+        return Site(project.python, project.settings, self._templates, self._history)
+
+    def update_history(self) -> bool:
+        """Compares the project with its releases again, and says whether the result differs.
+
+        That can take seconds, so `site` does not wait for it. Raises InputError or RunError.
+        """
+        earlier, self._history = self._history, load_history(self._workspace.project)
+        return self._history != earlier
 
     def wait_for_change(self) -> None:
         """Blocks until an input changes, and takes that in. Raises InputError or RunError."""
@@ -50,4 +61,5 @@ class LiveSite:
 
     def _watched(self) -> tuple[list[Path], list[Path]]:
         templates = self._settings.templates
-        return self._settings.watched_paths, [templates] if templates else []
+        of_releases = [path for release in self._settings.releases for path in release.ops]
+        return self._settings.watched_paths + of_releases, [templates] if templates else []

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import SUB, api_def
+from tests.support import SUB, api_def, op
 
 pytestmark = pytest.mark.timeout(120)
 
@@ -95,6 +95,15 @@ def test_a_broken_config_is_shown_until_it_is_mended(workspace, server):
     workspace.write("apidefgen.yaml", "ops: ops.pbtxt\nlayers: [layer0]")
     server.wait_until("Meanwhile.")
     assert "apidefgen.yaml:2:1" not in server.get()[1]
+
+
+def test_the_history_follows_too(workspace, server):
+    workspace.write("old.pbtxt", op("Gone"))
+    releases = "releases: [{name: first, ops: old.pbtxt}]"
+    workspace.write("apidefgen.yaml", f"ops: ops.pbtxt\nlayers: [layer0]\n{releases}")
+    server.wait_until("the next release")
+    workspace.write("old.pbtxt", SUB)
+    server.wait_until("Page not found", "/changes/unreleased/")
 
 
 def test_templates_are_followed(workspace, server):
