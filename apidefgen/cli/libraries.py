@@ -10,7 +10,8 @@ from typing_extensions import Unpack
 
 from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
-from apidefgen.config.settings import CONFIG_NAME, Settings
+from apidefgen.cli.review import report
+from apidefgen.config.settings import CONFIG_NAME, ReviewSettings, Settings
 from apidefgen.diagnostics import Diagnostics, counted
 from apidefgen.errors import RunError
 from apidefgen.output import replace_files
@@ -30,12 +31,14 @@ from apidefgen.output import replace_files
     is_flag=True,
     help="Write nothing, and exit 1 if --out and --kernels, or else the config's files, are stale.",
 )
+@options.format_option("text", "markdown", "json")
 def extract(
     installed: bool,
     python: str | None,
     out: Path | None,
     kernels_out: Path | None,
     check: bool,
+    format: str,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Write the OpList of op libraries: by default, of those in the config."""
@@ -53,7 +56,10 @@ def extract(
     if len(set(outputs)) < len(outputs):
         raise click.UsageError("--out and --kernels name the same file")
     if check:
-        _check(_files_to_check(options.settings_from(flags), out, kernels_out), libraries, python)
+        settings = _files_to_check(options.settings_from(flags), out, kernels_out)
+        _check(settings, libraries, python, format)
+    elif format != "text":
+        raise click.UsageError("--format goes with --check")
     else:
         _write(libraries, python, out, kernels_out)
 
@@ -86,30 +92,38 @@ def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) 
         raise RunError(
             "there is no OpList to check", "name it with --out, or in the config's 'ops'"
         )
-    return replace(settings, kernels=kernels or settings.kernels, only=(), exclude=())
+    every_change = ReviewSettings(fail_on="note")
+    kernels = kernels or settings.kernels
+    return replace(settings, kernels=kernels, only=(), exclude=(), models=(), review=every_change)
 
 
-def _check(settings: Settings, libraries: Sequence[Path], python: str | None) -> None:
+def _check(settings: Settings, libraries: Sequence[Path], python: str | None, format: str) -> None:
     from apidefgen.extract import run_extraction
+    from apidefgen.project.comparison import Comparison
     from apidefgen.project.loading import load_project
-    from apidefgen.project.staleness import compare_with_extraction, some_of
+    from apidefgen.project.reviewing import review_change
+    from apidefgen.project.staleness import find_drift, some_of
 
     stored = load_project(settings)
     # The layers' faults are left to lint. Those of the stored files could hide a difference.
     kernel_faults = stored.inputs.kernel_file.diagnostics if stored.inputs.kernel_file else ()
     faults = [*stored.inputs.registry.diagnostics, *kernel_faults]
     Diagnostics(found for found in faults if not found.op).raise_errors()
-    comparison = compare_with_extraction(stored, run_extraction(libraries, python=python))
-    op_lists = ", ".join(map(str, comparison.op_lists))
-    verdicts = [(op_lists, "--out", comparison.stale_ops)]
+    drift = find_drift(stored, run_extraction(libraries, python=python))
+    is_stale = bool(drift.stale_ops or drift.stale_kernels)
+    if is_stale or format != "text":
+        outcome = review_change(Comparison(stored, drift.fresh), allow_unreadable_base=True)
+        click.echo(report(outcome, format, settings.folder).rstrip("\n"))
+    op_lists = ", ".join(map(str, drift.op_lists))
+    verdicts = [(op_lists, "--out", drift.stale_ops)]
     if settings.kernels:
-        verdicts.append((str(settings.kernels), "--kernels", comparison.stale_kernels))
+        verdicts.append((str(settings.kernels), "--kernels", drift.stale_kernels))
     for files, flag, stale in verdicts:
         if stale:
             say(f"{files} is stale in {some_of(stale)}: extract it again with {flag}.")
         else:
             say(f"{files} is up to date.")
-    if comparison.stale_ops or comparison.stale_kernels:
+    if is_stale:
         sys.exit(FOUND_PROBLEMS)
 
 

@@ -32,6 +32,7 @@ _comparison_options = options.together(
         "--base-dir", type=options.FOLDER, help="Compare with another copy of the project."
     ),
     options.input_options,
+    options.kernels_option,
     options.naming_options,
     click.option(
         "--hidden-is-public/--no-hidden-is-public",

@@ -17,6 +17,7 @@ from apidefgen.review.changelog import release_notes_of
 from apidefgen.review.findings import api_findings
 from apidefgen.review.gate import Gate, accept
 from apidefgen.review.input_errors import stops_reading
+from apidefgen.review.kernels import kernel_findings
 from apidefgen.targets.python import PythonOp
 
 
@@ -29,6 +30,7 @@ def release_notes(comparison: Comparison) -> ReleaseNotes:
         raise RunError(f"cannot read the base: {cause}")
     hidden_is_public = Gate.between(base.settings.review, head.settings.review).hidden_is_public
     findings = api_findings(base, head, hidden_is_public=hidden_is_public)
+    findings += kernel_findings(base, head)
     findings, _ = accept(findings, head.settings.review.accept, base.settings.review.accept)
     return release_notes_of(findings, base.python, head.python, hidden_is_public=hidden_is_public)
 

@@ -12,6 +12,7 @@ from apidefgen.review.finding import Finding
 from apidefgen.review.findings import api_findings
 from apidefgen.review.gate import Gate, UnreadableBaseError, waived
 from apidefgen.review.input_errors import sort_errors, stops_reading
+from apidefgen.review.kernels import kernel_findings, kernel_remarks
 from apidefgen.review.lint_findings import with_lint_findings
 from apidefgen.review.outcome import Review, review_of_errors
 from apidefgen.review.verdict import decide
@@ -28,6 +29,7 @@ def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False
         raise UnreadableBaseError(cause)
     gate = Gate.between(base.settings.review, head.settings.review)
     findings, remarks = _findings(base, head, gate), list(comparison.remarks)
+    remarks += kernel_remarks(base, head)
     if comparison.base_problem:
         remarks.append(f"No break counts, because the base cannot be read: {cause}.")
         findings = [waived(finding, "the base cannot be read") for finding in findings]
@@ -53,6 +55,7 @@ def _errors(project: Project) -> list[Diagnostic]:
 
 def _findings(base: Project, head: Project, gate: Gate) -> list[Finding]:
     findings = api_findings(base, head, hidden_is_public=gate.hidden_is_public)
+    findings += kernel_findings(base, head)
     if touched := {finding.op for finding in findings if finding.op}:
         return with_lint_findings(findings, _lint(base, touched), _lint(head, touched), base.python)
     return findings

@@ -24,7 +24,7 @@ _MAX_NAMES_IN_MESSAGE = 5
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Drift:
     """A project as it is stored, and as it would be after extracting again."""
 
     stored: Project
@@ -49,7 +49,7 @@ class Comparison:
         return [name for name in sorted(stored | fresh) if stored.get(name) != fresh.get(name)]
 
 
-def compare_with_extraction(stored: Project, extraction: Extraction) -> Comparison:
+def find_drift(stored: Project, extraction: Extraction) -> Drift:
     """The extraction must be text. OpLists that have nothing to do with it stay as they are."""
     settings = stored.settings
     replaced = [
@@ -66,7 +66,7 @@ def compare_with_extraction(stored: Project, extraction: Extraction) -> Comparis
     )
     if settings.kernels:
         inputs = replace(inputs, kernel_file=_fresh_kernels(extraction))
-    return Comparison(stored, build_project(settings, stored.files, inputs, None), tuple(replaced))
+    return Drift(stored, build_project(settings, stored.files, inputs, None), tuple(replaced))
 
 
 def _is_from(op_list: OpListFile, extraction: Extraction) -> bool:

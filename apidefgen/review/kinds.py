@@ -173,6 +173,12 @@ ATTR_ADDED = _kind(
 ATTR_REMOVED = _kind(
     "error", "attr-removed", "An attr that was no parameter is gone.", "keep it, even if unused"
 )
+KERNEL_REMOVED = _kind(
+    "error",
+    "kernel-removed",
+    "A device no longer runs an op, or some of its dtypes. It needs `kernels` on both sides.",
+    "register the kernel again, or extract both lists from one kind of build",
+)
 
 DEPRECATED = _kind("warning", "deprecated", "A name now warns when it is called.")
 REMOVAL_BROUGHT_FORWARD = _kind(
@@ -216,6 +222,7 @@ KEYWORD_ONLY_LIFTED = _kind("note", "keyword-only-lifted", "`stubs.keyword_only`
 DEFAULT_ADDED = _kind("note", "default-added", "A parameter is now optional, and has not moved.")
 VALUES_WIDENED = _kind("note", "values-widened", "An attr or input takes more than it did.")
 MINIMUM_LOWERED = _kind("note", "minimum-lowered", "An attr's minimum is lower.")
+KERNEL_ADDED = _kind("note", "kernel-added", "A device now runs an op, or more of its dtypes.")
 SOLE_OUTPUT_RENAMED = _kind("note", "sole-output-renamed", "The only output has another name.")
 DOCS_EDITED = _kind("note", "docs-edited", "The resolved text differs.")
 NO_EFFECT = _kind("note", "no-effect", "An edit changes nothing, or a later layer masks it.")

@@ -1,6 +1,7 @@
 """`extract --check`, and `generate` on a project whose library has been built again."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -82,6 +83,9 @@ def test_check_shows_a_new_default_and_a_lost_kernel(project):
     Path("kernels.pb").write_bytes(Path("kernels.pb").read_bytes().replace(b"CPU", b"GPU"))
     before = read_tree(".")
     result = project.run("extract", "--check", code=1)
+    rules = re.findall(r"Acme>Blend: .* \[(.*)\]", result.stdout)
+    assert rules == ["default-changed", "kernel-removed", "kernel-added"]
+    assert "(signals, lambda_=2.0, name=None)" in result.stdout
     assert "ops.pbtxt is stale in Acme>Blend" in result.stderr
     assert "kernels.pb is stale in Acme>Blend" in result.stderr
     assert read_tree(".") == before

@@ -191,6 +191,15 @@ def test_an_input_is_never_part_of_the_script(runner):
     assert not Path("injected").exists()
 
 
+def test_an_unreadable_base_passes_only_with_the_input(runner, workspace):
+    workspace.write("ops.pbtxt", "op {")
+    broken = workspace.commit()
+    workspace.write("ops.pbtxt", SUB + op("Other"))
+    runner.run(2, base=broken)
+    assert "ops.pbtxt" in runner.summary
+    runner.run(0, base=broken, allow_unreadable_base="true")
+
+
 def test_a_crash_is_no_verdict(runner):
     write_program(runner.folder / "apidefgen/bin/apidefgen", "#!/bin/sh\necho Oops >&2; exit 1")
     runner.run(2)

@@ -335,7 +335,8 @@ def test_findings(workspace, before, after, expected):
 
 
 def test_every_kind_has_a_case():
-    assert {finding.split()[0] for *_, expected in CASES for finding in expected} == set(KINDS)
+    covered = {finding.split()[0] for *_, expected in CASES for finding in expected}
+    assert covered == set(KINDS) - {"kernel-added", "kernel-removed"}  # See test_kernels.py.
 
 
 @pytest.fixture

@@ -25,6 +25,8 @@ def from_folder(request: Request, folder: Path) -> Comparison:
     elif request.flags.ops or request.flags.layers:  # Flags name the head's paths.
         moved = _in_folder(new, folder)
         old = replace(old, ops=moved.ops if request.flags.ops else old.ops, layers=moved.layers)
+    if base.are_own and request.flags.kernels:
+        old = replace(old, kernels=_in_folder(new, folder).kernels)
     old = with_library_files(old)
     if not _is_this_project(folder, new):
         _require_other_inputs(old, new, folder)
@@ -39,8 +41,8 @@ def from_folder(request: Request, folder: Path) -> Comparison:
 
 
 def _inputs(settings: Settings) -> list[Path]:
-    paths = *(settings.ops or settings.libraries), *settings.layers
-    return [Path(os.path.abspath(path)) for path in paths]
+    paths = *(settings.ops or settings.libraries), *settings.layers, settings.kernels
+    return [Path(os.path.abspath(path)) for path in paths if path]
 
 
 def _require_other_inputs(old: Settings, new: Settings, folder: Path) -> None:

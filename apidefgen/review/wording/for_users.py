@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from apidefgen.diff import changes
 from apidefgen.diff.changes import AnyChange
+from apidefgen.diff.kernels import KernelsChanged
 from apidefgen.model import ArgDef, DType, Group, Item, Member
 from apidefgen.report.markdown import code, prose
 from apidefgen.review.finding import Finding
+from apidefgen.review.kernels import kernels_in_words
 from apidefgen.review.wording.calls import dotted
 from apidefgen.review.wording.op_defs import described
 from apidefgen.targets.python import PythonApi, PythonName, PythonOp
@@ -29,6 +31,8 @@ def sentence(finding: Finding, versions: Versions) -> str:
     """Empty for a change that users need not hear of."""
     change, (_, new_api, old, new) = finding.change, versions
     assert change
+    if isinstance(change, KernelsChanged):
+        return kernels_in_words(change, code) + "."
     if old and new:
         return (
             _about_names(change, old, new, new_api)
