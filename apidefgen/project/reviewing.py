@@ -1,13 +1,14 @@
 """Reviews the change between two projects."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from apidefgen.diagnostics import Diagnostic
+from apidefgen.diagnostics import Diagnostic, InputError
 from apidefgen.errors import RunError
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.linting import lint_project
 from apidefgen.project.loading import Project
+from apidefgen.project.target_review import review_targets
 from apidefgen.review.finding import Finding
 from apidefgen.review.findings import api_findings
 from apidefgen.review.gate import Gate, UnreadableBaseError, waived
@@ -16,20 +17,32 @@ from apidefgen.review.kernels import kernel_findings, kernel_remarks
 from apidefgen.review.lint_findings import with_lint_findings
 from apidefgen.review.outcome import Review, review_of_errors
 from apidefgen.review.verdict import decide
+from apidefgen.review.with_targets import combined, findings_without_python
+
+_NOTHING_COMPARED = "Nothing is compared until every file can be read."
 
 
 def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False) -> Review:
     """Raises UnreadableBaseError unless both sides could be read, or that is allowed."""
     base, head = comparison.base, comparison.head
-    errors = sort_errors(base, _errors(base), head, _errors(head))
-    if any(map(stops_reading, errors.new)):
-        return review_of_errors(errors.new, ["Nothing is compared until every file can be read."])
-    unread = (f"{each.place}: {each.message}" for each in errors.mended if stops_reading(each))
-    if (cause := comparison.base_problem or next(unread, "")) and not allow_unreadable_base:
-        raise UnreadableBaseError(cause)
     gate = Gate.between(base.settings.review, head.settings.review)
-    findings, remarks = _findings(base, head, gate), list(comparison.remarks)
-    remarks += kernel_remarks(base, head)
+    try:
+        targets = review_targets(base, head, hidden_is_public=gate.hidden_is_public)
+    except InputError as error:
+        return review_of_errors(error.diagnostics, [_NOTHING_COMPARED])
+    errors = sort_errors(
+        base, _errors(base, targets.base_errors), head, _errors(head, targets.head_errors)
+    )
+    if any(map(stops_reading, errors.new)):
+        return review_of_errors(errors.new, [_NOTHING_COMPARED])
+    unread = (f"{each.place}: {each.message}" for each in errors.mended if stops_reading(each))
+    cause = comparison.base_problem or targets.base_problem or next(unread, "")
+    if cause and not allow_unreadable_base:
+        raise UnreadableBaseError(cause)
+    findings = combined(_findings(base, head, gate), targets.findings)
+    remarks = [*comparison.remarks, *kernel_remarks(base, head)]
+    if targets.base_problem:
+        remarks.append(f"A target of the base is not compared: {targets.base_problem}.")
     if comparison.base_problem:
         remarks.append(f"No break counts, because the base cannot be read: {cause}.")
         findings = [waived(finding, "the base cannot be read") for finding in findings]
@@ -48,12 +61,17 @@ def _with_models(review: Review, base: Project, head: Project) -> Review:
     return with_model_hits(review, base, head)
 
 
-def _errors(project: Project) -> list[Diagnostic]:
+def _errors(project: Project, of_targets: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
     """All that would stop `generate`."""
-    return project.python_diagnostics.errors()
+    own = project.python_diagnostics if project.settings.products else project.diagnostics
+    errors = own.errors()
+    # Languages share OpLists and layers, and so their errors.
+    return [*errors, *(each for each in dict.fromkeys(of_targets) if each not in errors)]
 
 
 def _findings(base: Project, head: Project, gate: Gate) -> list[Finding]:
+    if not base.settings.products:  # It made only targets, so Python had no callers.
+        return list(findings_without_python(base, head))
     findings = api_findings(base, head, hidden_is_public=gate.hidden_is_public)
     findings += kernel_findings(base, head)
     if touched := {finding.op for finding in findings if finding.op}:

@@ -18,6 +18,7 @@ from apidefgen.resources import TEMPLATES
 from apidefgen.rules import Severity
 from apidefgen.targets import templated
 from apidefgen.targets.python.build import place_op
+from apidefgen.targets.templated.manifest import MANIFEST_NAME
 
 #: The targets that need no `templates`. Each is a folder in ours.
 BUILT_IN = ("cpp",)
@@ -37,6 +38,8 @@ class Target:
 
     project: Project
     name: str
+    #: Whether a layer that does not exist counts as empty, as in the base of a review.
+    missing_is_empty: bool = False
 
     @property
     def settings(self) -> TargetSettings:
@@ -46,11 +49,25 @@ class Target:
     def out(self) -> Path:
         return self.settings.out or self.project.settings.folder / "build" / self.name
 
+    @property
+    def has_manifest(self) -> bool:
+        folder = self.settings.templates
+        return not folder or self.project.files.read([str(folder / MANIFEST_NAME)]) != [None]
+
     @cached_property
     def resolved(self) -> ResolvedApi:
         """Every op under the target's own layers or, if it names none, the project's."""
         layers = self.settings.layers
-        return self.project.resolve(layers) if layers else self.project.resolved
+        if not layers:
+            return self.project.resolved
+        files = self.project.files
+        if self.missing_is_empty:
+            layers = tuple(
+                layer
+                for layer in layers
+                if files.names_in(layer) is not None or files.read([str(layer)]) != [None]
+            )
+        return self.project.resolve(layers)
 
     @property
     def selected_ops(self) -> list[ResolvedOp]:

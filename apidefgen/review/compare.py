@@ -49,9 +49,14 @@ def compare_op(pair: FunctionPair) -> list[Finding]:
     return [*findings, *ineffective_assignments(pair, has_other_findings=bool(findings))]
 
 
+def op_def_findings(pair: FunctionPair) -> Iterator[Finding]:
+    """The findings about the OpDef alone."""
+    return _findings(pair.op_defs.changes(), pair)
+
+
 def graph_findings(pair: FunctionPair) -> Iterator[Finding]:
     """What hurts stored graphs, for an op that has left the package but not the OpList."""
-    for finding in _findings(pair.op_defs.changes(), pair):
+    for finding in op_def_findings(pair):
         if Hurts.GRAPHS in finding.hurts:
             yield replace(finding, hurts=Hurts.GRAPHS, call="", after="")
 

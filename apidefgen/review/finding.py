@@ -16,14 +16,11 @@ class Hurts(Flag):
     NOBODY = 0
     PYTHON = auto()
     GRAPHS = auto()
+    #: The callers of the target that the finding names.
+    TARGET = auto()
 
     def only_if(self, condition: object) -> "Hurts":
         return self if condition else Hurts.NOBODY
-
-    @property
-    def in_words(self) -> str:
-        audiences = {Hurts.PYTHON: "Python callers", Hurts.GRAPHS: "stored graphs"}
-        return " and ".join(words for who, words in audiences.items() if who in self)
 
 
 class Where(NamedTuple):
@@ -52,6 +49,8 @@ class Finding(Diagnostic):
     #: The change of the OpDef that hurts stored graphs, if one does.
     graph_change: AnyChange | None = None
     hurts: Hurts = Hurts.NOBODY
+    #: The target whose bindings it is about, if it is about one.
+    target: str = ""
     #: Whether old calls go on running, with another result.
     is_silent: bool = False
     is_in_base: bool = False
@@ -73,6 +72,15 @@ class Finding(Diagnostic):
         if self.models is None:
             return ""
         return ", ".join(map(str, self.models)) or "none of the models"
+
+    @property
+    def whom_it_hurts(self) -> str:
+        audiences = {
+            Hurts.PYTHON: "Python callers",
+            Hurts.TARGET: f"{self.target} callers",
+            Hurts.GRAPHS: "stored graphs",
+        }
+        return " and ".join(words for who, words in audiences.items() if who in self.hurts)
 
     @property
     def shown_signatures(self) -> tuple[str, str]:

@@ -43,7 +43,7 @@ def _entry(finding: Finding) -> str:
         lines.append(f"  {' '.join(map(_span, finding.text_diff.words))}")
     details = {
         "see": finding.other_place,
-        "hurts": finding.hurts.in_words,
+        "hurts": finding.whom_it_hurts,
         "hits": finding.models_in_words,
         "breaks": finding.call,
         "help": not finding.accepted and finding.suggestion,
@@ -77,11 +77,16 @@ def as_json(review: Review) -> str:
             "side": "base" if finding.is_in_base else "head",
             "hurts": [
                 name
-                for name, who in (("python", Hurts.PYTHON), ("graphs", Hurts.GRAPHS))
+                for name, who in (
+                    ("python", Hurts.PYTHON),
+                    (finding.target, Hurts.TARGET),
+                    ("graphs", Hurts.GRAPHS),
+                )
                 if who in finding.hurts
             ],
             "models": [hit.path for hit in finding.models or ()],
             "model_hits": [hit._asdict() for hit in finding.models or ()],
+            "target": finding.target or None,
             "before": finding.before or None,
             "after": finding.after or None,
             "call": finding.call or None,

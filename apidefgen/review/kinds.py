@@ -55,7 +55,7 @@ DEFAULT_REORDERS = _kind(
 NAME_RETARGETED = _kind(
     "silent",
     "name-retargeted",
-    "A Python name now calls another op.",
+    "A name now calls another op.",
     "give the other op a name of its own",
 )
 OUTPUT_MOVED = _kind("silent", "output-moved", "Outputs are in another order.", _NEW_OP)
@@ -71,6 +71,9 @@ PACKAGE_RENAMED = _kind(
     "package-renamed",
     "The package has another name.",
     "go on generating it under the old name as well",
+)
+TARGET_REMOVED = _kind(
+    "error", "target-removed", "The config no longer has a target.", "keep it in 'targets'"
 )
 RAW_OPS_REMOVED = _kind(
     "error", "raw-ops-removed", "The `raw_ops` module is gone.", "keep 'stubs.raw_ops' on"
@@ -100,7 +103,7 @@ OP_HIDDEN = _kind("error", "op-hidden", "A visible op is now `HIDDEN`.", _DEPREC
 ENDPOINT_REMOVED = _kind(
     "error",
     "endpoint-removed",
-    "A Python name is gone.",
+    "A name is gone.",
     "keep the old endpoint, with deprecated: true",
 )
 ENDPOINT_DISPLACED = _kind(
@@ -211,12 +214,12 @@ OP_UNCOVERED = _kind(
     "decide with 'apidefgen new OP --visibility' or '--namespace'",
 )
 OP_MADE_VISIBLE = _kind("note", "op-made-visible", "An op is less hidden than it was.")
-ENDPOINT_ADDED = _kind("note", "endpoint-added", "There is a new Python name.")
+ENDPOINT_ADDED = _kind("note", "endpoint-added", "There is a new name.")
 DEPRECATION_EASED = _kind(
     "note", "deprecation-eased", "A name is no longer deprecated, or stays for longer."
 )
 OPTIONAL_PARAMETER_ADDED = _kind(
-    "note", "optional-parameter-added", "There is a new keyword-only parameter."
+    "note", "optional-parameter-added", "A new optional parameter shifts no other."
 )
 KEYWORD_ONLY_LIFTED = _kind("note", "keyword-only-lifted", "`stubs.keyword_only` is switched off.")
 DEFAULT_ADDED = _kind("note", "default-added", "A parameter is now optional, and has not moved.")

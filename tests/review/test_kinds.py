@@ -87,6 +87,7 @@ CASES = [
     (tree(outputs=TWO), tree(outputs="v: int32, u: float"), ["output-moved error python graphs"]),
     (PLAIN, tree(outputs="z: double"), ["output-retyped error python graphs"]),
     (PLAIN, tree(config="package: other"), ["package-renamed error python"]),
+    (tree(config="stubs:\ntargets: {cpp: {}}"), PLAIN, ["target-removed error cpp"]),
     (tree(config="stubs: {raw_ops: true}"), PLAIN, ["raw-ops-removed error python"]),
     (Tree(A_AND_B), Tree(op("B")), ["op-removed error python graphs"]),
     (Tree(A_AND_B, (api_def("A", SKIP),)), Tree(op("B"), ("",)), ["op-removed error graphs"]),

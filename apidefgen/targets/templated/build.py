@@ -43,11 +43,17 @@ class TargetApi:
     names: dict[str, OpNames]
 
     @cached_property
+    def functions(self) -> dict[tuple[str, ...], Function]:
+        """By path."""
+        return {each.path: each for op in self.ops.values() for each in op.functions}
+
+    @cached_property
     def namespaces(self) -> tuple[Namespace, ...]:
         """Those that have a function, in name order."""
         grouped: dict[tuple[str, ...], list[Function]] = defaultdict(list)
-        functions = (function for op in self.ops.values() for function in op.functions)
-        for function in sorted(functions, key=lambda each: (each.namespace, each.name)):
+        for function in sorted(
+            self.functions.values(), key=lambda each: (each.namespace, each.name)
+        ):
             grouped[function.namespace].append(function)
         return tuple(Namespace(path, tuple(own)) for path, own in grouped.items())
 
