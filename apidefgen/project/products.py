@@ -63,7 +63,12 @@ def plan_site(project: Project, on_page: Callable[[int], None] | None = None) ->
     from apidefgen.docsite.standalone import render_site  # Other products need no Markdown.
 
     check_is_ours(project.settings.docs.out)
-    files = render_site(project.python, project.settings, on_page)
+    history = None
+    if project.settings.releases:
+        from apidefgen.project.releases import load_history  # It brings in all of review.
+
+        history = load_history(project)
+    files = render_site(project.python, project.settings, on_page, history)
     inputs = input_paths(project.settings)
     return plan_output(project.settings.docs.out, files, product=SITE, inputs=inputs)
 
