@@ -6,12 +6,13 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from apidefgen.config.settings import CONFIG_NAME, Settings
-from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
+from apidefgen.diagnostics import Diagnostics, InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK, Files
 from apidefgen.load.inputs import Inputs
 from apidefgen.load.libraries import expand_libraries
 from apidefgen.load.loader import load_inputs
+from apidefgen.model import Visibility
 from apidefgen.resolve import ResolvedApi, resolve
 from apidefgen.rules import Severity
 from apidefgen.syntax.text_files import decode
@@ -47,7 +48,7 @@ class Project:
     @cached_property
     def diagnostics(self) -> Diagnostics:
         """What is wrong with the inputs, for any language."""
-        return Diagnostics(map(self._with_effective_severity, self.resolved.diagnostics))
+        return self.diagnostics_of(self.resolved)
 
     @cached_property
     def python_diagnostics(self) -> Diagnostics:
@@ -76,15 +77,26 @@ class Project:
         if self.settings.only and not (self.diagnostics.errors() or self.inputs.missing):
             require_matches(self.unselected_python, self.settings.only)
 
-    def _with_effective_severity(self, found: Diagnostic) -> Diagnostic:
-        """An error in an op that is skipped or not selected stops nothing, so it only warns."""
-        if found.severity is not Severity.ERROR or not found.op:
-            return found
-        op = self.unselected_python.ops.get(found.op)
-        if invalid := self.resolved.invalid_ops.get(found.op):
-            op = place_op(invalid, self.unselected_python.options, "")
-        is_unused = op and (op.is_skipped or op not in self.selection)
-        return replace(found, severity=Severity.WARNING) if is_unused else found
+    def diagnostics_of(self, resolved: ResolvedApi) -> Diagnostics:
+        """What is wrong with the ops under the project's layers, or under others.
+
+        An error in an op that is skipped or not selected stops nothing, so it only warns.
+        """
+        return Diagnostics(
+            replace(found, severity=Severity.WARNING)
+            if found.severity is Severity.ERROR and found.op and self._is_unused(found.op, resolved)
+            else found
+            for found in resolved.diagnostics
+        )
+
+    def _is_unused(self, name: str, resolved: ResolvedApi) -> bool:
+        op = resolved.ops.get(name) or resolved.invalid_ops.get(name)
+        if op is None:
+            return False
+        # `only` and `exclude` go by Python's names, whatever the language.
+        python = self.unselected_python
+        named = python.ops.get(name) or place_op(op, python.options, "")
+        return op.visibility is Visibility.SKIP or named not in self.selection
 
 
 def read_settings(config_file: Path | None, files: Files = DISK) -> Settings:
