@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from apidefgen.config.settings import Settings
 from apidefgen.load.files import DISK, layer_files
 from apidefgen.load.overlay import full_path
 
+#: While a folder's path is being typed, it may be `/`.
+_MAX_FOLDERS_IN_A_TREE = 200
 #: By path: the times and size of each file that exists.
 DiskState = dict[str, tuple[int, int, int]]
 
@@ -41,7 +44,7 @@ class InputPaths:
             with suppress(OSError):
                 yield from layer_files(layer, DISK) or [str(layer)]
         for tree in self.trees:
-            for folder, _, names in os.walk(tree):
+            for folder, _, names in islice(os.walk(tree), _MAX_FOLDERS_IN_A_TREE):
                 yield from (os.path.join(folder, name) for name in names)
 
 

@@ -13,6 +13,7 @@ from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
+from apidefgen.load.files import DISK
 from apidefgen.load.overlay import Overlay, full_path
 from apidefgen.lsp.inputs import DiskState, InputPaths, all_inputs, own_inputs
 from apidefgen.project.linting import layer_lists, lint_project, lint_targets, not_in_baseline
@@ -37,6 +38,8 @@ class LiveProject:
         #: False if the findings only say why the project could not be checked.
         self.is_checked = False
         self.inputs = InputPaths(frozenset([config] if config else ()))
+        #: It remembers, since following the links of each finding's path took a fifth of an edit.
+        self.full_path = cache(full_path)
         self._with_flags = with_flags
         self._files = files
         #: The project's own, and then one for each target that has other layers.
@@ -71,11 +74,13 @@ class LiveProject:
     def reload(self) -> None:
         """Reads the config, looks at every file again, and checks all."""
         self._edited_since_targets.clear()
+        self.full_path.cache_clear()
         # The state is taken before the files are read, so that no change can fall in between.
         self._disk_state = self.inputs.disk_state()
         with self._failure_as_finding():
             settings = self._with_flags(read_settings(self.config, self._files))
             self._watch(all_inputs(settings))
+            self._refuse_what_may_do_harm(settings)
             self._load(settings)
             self.versions[0].require_inputs()
             self._target_findings = lint_targets(self.versions[0])
@@ -100,10 +105,12 @@ class LiveProject:
             self._lint()
         return None
 
+    @property
+    def has_unchecked_targets(self) -> bool:
+        return bool(self._edited_since_targets) and self.is_checked
+
     async def check_targets(self) -> None:
         """Checks the targets after edits. That renders their templates, so it runs aside."""
-        if not (self._edited_since_targets and self.is_checked):
-            return
         versions = self.versions
         check = asyncio.create_task(asyncio.to_thread(lint_targets, versions[0]))
         await asyncio.wait([check])
@@ -114,6 +121,17 @@ class LiveProject:
             self._edited_since_targets.clear()
             with self._failure_as_finding():
                 self._lint()
+
+    def _refuse_what_may_do_harm(self, settings: Settings) -> None:
+        """Half a path, as it is typed, may name a device or somebody else's library."""
+        for path in (*self.inputs.files, *self.inputs.layers):
+            if path.exists() and not (path.is_file() or path.is_dir()):
+                raise RunError(f"{path} is neither a file nor a folder")
+        known = self._last_good.libraries if self._last_good else ()
+        if self.config and not settings.ops and settings.libraries not in (known, ()):
+            paths = [str(self.config)]
+            if self._files.read(paths) != DISK.read(paths):
+                raise RunError("these libraries are not loaded until the config is saved")
 
     def _watch(self, inputs: InputPaths) -> None:
         if inputs != self.inputs:
@@ -133,7 +151,7 @@ class LiveProject:
     def _lint(self) -> None:
         """Until the targets are checked again, an edited file has what its layers alone show."""
         project, *under_targets = self.versions
-        edited, in_full = self._edited_since_targets, cache(full_path)
+        edited, in_full = self._edited_since_targets, self.full_path
         of_targets = [
             found for found in self._target_findings if in_full(found.place.path) not in edited
         ]

@@ -1,7 +1,9 @@
 """The server: it keeps a session in step with the editor and the disk, and publishes findings."""
 
 import asyncio
+import logging
 import time
+from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -49,8 +51,10 @@ class Server(LanguageServer):
     def start_session(self) -> None:
         self.positions.encoding = self.workspace.position_encoding or self.positions.encoding
         self.update_folders()
+        # The server looks at the disk itself, since not every editor can watch files for it.
         self._tasks = [
-            *map(asyncio.create_task, (self._watch_disk(), self._check_targets_at_pauses()))
+            asyncio.create_task(_repeat(self.look_at_disk, lambda: self._seconds_between_looks)),
+            asyncio.create_task(_repeat(self._check_targets, lambda: _SECONDS_OF_A_PAUSE)),
         ]
 
     def update_folders(self) -> None:
@@ -121,18 +125,11 @@ class Server(LanguageServer):
                 types.PublishDiagnosticsParams(uri, diagnostics, text_version)
             )
 
-    async def _watch_disk(self) -> None:
-        """Looks for itself, since not every editor can watch files, or those outside its folder."""
-        while True:
-            await asyncio.sleep(self._seconds_between_looks)
-            await self.look_at_disk()
-
-    async def _check_targets_at_pauses(self) -> None:
-        while True:
-            await asyncio.sleep(_SECONDS_OF_A_PAUSE)
-            if time.monotonic() - self._last_edit >= _SECONDS_OF_A_PAUSE:
-                for live in list(self.session.projects.values()):
-                    await live.check_targets()
+    async def _check_targets(self) -> None:
+        for live in list(self.session.projects.values()):
+            is_a_pause = time.monotonic() - self._last_edit >= _SECONDS_OF_A_PAUSE
+            if is_a_pause and live.has_unchecked_targets:
+                await live.check_targets()
                 self.update()
 
     async def look_at_disk(self) -> None:
@@ -145,6 +142,15 @@ class Server(LanguageServer):
             if live in self.session.projects.values():
                 live.take_disk_state(state)
         self.update()
+
+
+async def _repeat(job: Callable[[], Awaitable[None]], seconds_between: Callable[[], float]) -> None:
+    while True:
+        await asyncio.sleep(seconds_between())
+        try:
+            await job()
+        except Exception:
+            logging.exception("A background check failed, and will be tried again")
 
 
 def _disk_states(projects: list[LiveProject]) -> tuple[list[DiskState], float]:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from apidefgen.config.settings import CONFIG_NAME, Settings, find_config
@@ -87,14 +86,14 @@ class Session:
     def findings(self) -> dict[Path, list[Diagnostic]]:
         """Those of all projects. An open file that no project could check has its own."""
         by_path: dict[Path, list[Diagnostic]] = defaultdict(list)
-        in_full = cache(full_path)
         for live in self.projects.values():
             for found in live.findings:
-                by_path[in_full(found.place.path)].append(found)
+                by_path[live.full_path(found.place.path)].append(found)
         for path, home in self._homes.items():
             if not (home and home.is_checked) and (opened := self.open_file(path)):
                 by_path[path] += opened.file.diagnostics
-        return by_path
+        # Two projects that share a layer find the same faults in it.
+        return {path: list(dict.fromkeys(own)) for path, own in by_path.items()}
 
     def warnings(self) -> Iterator[str]:
         """Why some files have had no more than their syntax checked."""

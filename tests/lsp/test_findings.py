@@ -122,7 +122,18 @@ async def test_the_config_and_the_baseline_are_followed_on_disk(project, open_fi
 
 
 @pytest.mark.parametrize(
-    "broken", ["ops: [", "opz: x", "", "ops: gone.pbtxt", 'ops: "a\\0b"', "ops: layer0", "\0"]
+    "broken",
+    [
+        "ops: [",
+        "opz: x",
+        "",
+        "ops: gone.pbtxt",
+        'ops: "a\\0b"',
+        "ops: layer0",
+        "\0",
+        "ops: /dev/null",
+        "libraries: [ops.pbtxt]",
+    ],
 )
 async def test_a_broken_config_leaves_no_stale_finding(client, open_file, broken):
     good = Path("apidefgen.yaml").read_text()
