@@ -82,27 +82,31 @@ def parse(message_name: str, content: bytes) -> Any:
     return message
 
 
-def identify(content: bytes) -> tuple[Format, Any]:
-    """The format that fits the content best, and the parsed message."""
+def identify(content: bytes) -> Format:
+    """The format that fits the content best."""
     outline = _outline(content)
     candidates = [format for format in HAS_CONTENT if _fits_outline(format, outline)]
-    fits: dict[Format, tuple[int, Any]] = {}
-    for format in [] if outline.is_cut_short else candidates:
-        try:
-            message = parse(format, content)
-        except UnreadableError:
-            continue
-        strangers = _unknown_fields(message, _SAMPLE_DEPTH)
-        if strangers is not None and HAS_CONTENT[format](message):
-            fits[format] = strangers, message
+    scores = {} if outline.is_cut_short else {each: _score(each, content) for each in candidates}
+    fits = {format: score for format, score in scores.items() if score is not None}
     if not fits:
         raise _failure(content, outline, candidates)
-    fewest = min(strangers for strangers, _ in fits.values())
-    best = [format for format, (strangers, _) in fits.items() if strangers == fewest]
+    best = [format for format, score in fits.items() if score == min(fits.values())]
     if len(best) > 1:
         message = f"this file could be a {' or a '.join(best)}"
         raise UnreadableError(message, f"say which, as in --as {best[0]}")
-    return best[0], fits[best[0]][1]
+    return best[0]
+
+
+def _score(format: Format, content: bytes) -> int | None:
+    """How many fields the format does not know. None if the content cannot be of this format.
+
+    The message is not kept, so that no more than one copy of the weights exists at a time.
+    """
+    try:
+        message = parse(format, content)
+    except UnreadableError:
+        return None
+    return _unknown_fields(message, _SAMPLE_DEPTH) if HAS_CONTENT[format](message) else None
 
 
 class _Outline(NamedTuple):

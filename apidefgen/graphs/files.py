@@ -61,12 +61,11 @@ def read_model(
         return events.read_events(path, content)
     if _is_text(content[:_SAMPLE_BYTES]):
         format, message = _read_text(path, content, format, diagnostics, progress)
-    elif format:
+    else:
+        format = format or binary.identify(content)
         message = binary.parse(format, content)
         if not binary.HAS_CONTENT[format](message):
             raise UnreadableError(f"this file holds no {format}, or an empty one")
-    else:
-        format, message = binary.identify(content)
     del content  # The message has its own copy of the weights.
     return model_of(path, format, message)
 

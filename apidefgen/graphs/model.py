@@ -11,6 +11,11 @@ from apidefgen.graphs.formats import Format
 from apidefgen.model import ArgDef, AttrDef, AttrValue, DType, Item, OpDef, Shape
 
 
+def is_runtime_op(name: str) -> bool:
+    """Whether the op is one of the runtime's own, which TensorFlow's `ops.pbtxt` leaves out."""
+    return name.startswith("_")
+
+
 class Node(NamedTuple):
     name: str
     #: The name of an op, or of a function in the graph's library.

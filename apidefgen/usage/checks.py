@@ -5,7 +5,7 @@ from functools import cache
 
 from apidefgen.diagnostics import Diagnostic, Diagnostics, did_you_mean, quoted, suggester
 from apidefgen.graphs.formats import Format
-from apidefgen.graphs.model import Graph, Model, NodeGroup
+from apidefgen.graphs.model import Graph, Model, NodeGroup, is_runtime_op
 from apidefgen.load.values import value_problem
 from apidefgen.model import (
     GRAPH_VERSION,
@@ -24,11 +24,6 @@ from apidefgen.usage.problems import Problem, Problems
 from apidefgen.usage.wiring import Wiring
 
 _ITEMS_SHOWN = 8
-
-
-def is_runtime_op(name: str) -> bool:
-    """Whether the op is one of the runtime's own, which no published OpList has."""
-    return name.startswith("_")
 
 
 class Checker:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted
-from apidefgen.usage.checks import is_runtime_op
+from apidefgen.graphs.model import is_runtime_op
 from apidefgen.usage.problems import NAMES_SHOWN
 from apidefgen.usage.results import Cost, Dims, FlatGraphUsage, ModelUsage, OpUsage
 

@@ -13,7 +13,6 @@ from apidefgen.model import GRAPH_VERSION
 from apidefgen.rules import Severity
 from apidefgen.source import Place, Source
 from apidefgen.usage import rules
-from apidefgen.usage.checks import Checker
 from apidefgen.usage.results import Finding, ModelUsage, Usage
 from apidefgen.usage.summary import KnownOps, summarize
 
@@ -66,6 +65,8 @@ def build_report(
     models = read_models(paths, findings, options.format, progress)
     checker = None
     if known:
+        from apidefgen.usage.checks import Checker  # A plain listing is over in a moment.
+
         op_defs = {name: op.resolved.op_def for name, op in known.api.ops.items()}
         checker = Checker(op_defs, options.graph_version)
     summaries = []

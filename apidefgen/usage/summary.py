@@ -6,11 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from apidefgen.graphs.model import FlatGraph, Graph, Model, NodeCost, Profile, Substitution
-from apidefgen.load.inputs import OpRegistry
 from apidefgen.model import AttrValue, DType
-from apidefgen.targets.python import PythonApi
 from apidefgen.usage.results import (
     Cost,
     Dims,
@@ -22,6 +21,10 @@ from apidefgen.usage.results import (
     OpUsage,
     RanAs,
 )
+
+if TYPE_CHECKING:
+    from apidefgen.load.inputs import OpRegistry
+    from apidefgen.targets.python import PythonApi
 
 _SLOWEST_NODES = 10
 
