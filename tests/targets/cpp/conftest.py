@@ -1,3 +1,3 @@
-from tests.extract.conftest import blend_library, compile_library
+from tests.extract.conftest import blend_library
 
-__all__ = ["blend_library", "compile_library"]
+__all__ = ["blend_library"]
