@@ -1,23 +1,20 @@
 """A project's targets: its bindings for languages other than Python."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from apidefgen import rules
 from apidefgen.config.settings import Settings, TargetSettings
-from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError, did_you_mean, quoted
+from apidefgen.diagnostics import Diagnostics, InputError, did_you_mean, quoted
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK
-from apidefgen.model import Visibility
 from apidefgen.output import OutputPlan, plan_output
 from apidefgen.project.loading import Project
 from apidefgen.project.products import input_paths
 from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.resources import TEMPLATES
-from apidefgen.rules import Severity
 from apidefgen.targets import templated
-from apidefgen.targets.python.build import place_op
 from apidefgen.targets.templated.manifest import MANIFEST_NAME
 
 #: The targets that need no `templates`. Each is a folder in ours.
@@ -77,7 +74,7 @@ class Target:
     @cached_property
     def layer_diagnostics(self) -> Diagnostics:
         """What is wrong with the ops and the layers, for any language."""
-        return Diagnostics(map(self._with_effective_severity, self.resolved.diagnostics))
+        return self.project.diagnostics_of(self.resolved)
 
     @cached_property
     def api(self) -> templated.TargetApi:
@@ -131,19 +128,6 @@ class Target:
         place = self.project.settings.place_of("targets", self.name)
         found.report(rules.INVALID_CONFIG, place, message, suggestion=suggestion)
         return InputError(found)
-
-    def _with_effective_severity(self, found: Diagnostic) -> Diagnostic:
-        """An error in an op that is skipped or not selected stops nothing, so it only warns."""
-        if found.severity is not Severity.ERROR or not found.op:
-            return found
-        op = self.resolved.ops.get(found.op) or self.resolved.invalid_ops.get(found.op)
-        python = self.project.unselected_python
-        is_unused = op and (
-            op.visibility is Visibility.SKIP
-            or (python.ops.get(op.name) or place_op(op, python.options, ""))
-            not in self.project.selection
-        )
-        return replace(found, severity=Severity.WARNING) if is_unused else found
 
 
 def targets_of(project: Project) -> list[Target]:
