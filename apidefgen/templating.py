@@ -6,25 +6,44 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.exceptions import SecurityError
+from jinja2.loaders import split_template_path
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics, InputError
+from apidefgen.diagnostics import Diagnostic, InputError
 from apidefgen.errors import RunError
 from apidefgen.resources import TEMPLATES
+from apidefgen.rules import Severity
 from apidefgen.source import Place, Source
 
 
+def _read_from_disk(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
 class Templates:
+    """Our templates, behind those of the folder `overrides`, which `read` gives the files of.
+
+    A template can run any code. `sandboxed` prevents that, for checking a stranger's change.
+    """
+
     def __init__(
-        self, overrides: Path | None, filters: Mapping[str, Callable[..., Any]] | None = None
+        self,
+        overrides: Path | None,
+        filters: Mapping[str, Callable[..., Any]] | None = None,
+        *,
+        read: Callable[[Path], bytes | None] = _read_from_disk,
+        sandboxed: bool = False,
     ) -> None:
-        if overrides:
-            _check_overrides_something(overrides)
         self._overrides = overrides
-        self._environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(
-                [overrides, TEMPLATES] if overrides else [TEMPLATES], encoding="utf-8-sig"
-            ),
+        self._read = read
+        #: The overriding templates that have been loaded, by path.
+        self._sources: dict[str, Source] = {}
+        if overrides and not self.overridden():
+            _refuse_folder(overrides)
+        loaders = [jinja2.FunctionLoader(self._load_override), jinja2.FileSystemLoader(TEMPLATES)]
+        self._environment = _environment_class(sandboxed)(
+            loader=jinja2.ChoiceLoader(loaders),
             undefined=jinja2.StrictUndefined,
             autoescape=jinja2.select_autoescape(["html.jinja"]),
             trim_blocks=True,
@@ -34,38 +53,70 @@ class Templates:
         )
         self._environment.filters.update(filters or {})
 
+    def overridden(self) -> list[str]:
+        """The names of our templates that the folder has its own of."""
+        folder = self._overrides
+        return [name for name in _overridable() if folder and self._read(folder / name) is not None]
+
     def render(self, name: str, /, **context: object) -> str:
+        """Raises InputError, at the template's line, if an overriding template fails."""
         try:
             return self._environment.get_template(name).render(context)
+        except InputError:
+            raise
         except Exception as error:  # A template can raise anything.
-            place = self._place_in_override(error)
-            if place is None:
+            if self._overrides is None:
                 raise
-            diagnostics = Diagnostics()
             message = getattr(error, "message", None) or f"{type(error).__name__}: {error}"
-            diagnostics.report(rules.INVALID_TEMPLATE, place, message)
-            raise InputError(diagnostics) from error
+            place = self._place_of(error) or Place(Source(str(self._overrides)))
+            if isinstance(error, SecurityError):
+                message = f"only 'generate' can check this template, since {message}"
+                raise _invalid_template(place, message, Severity.NOTE) from error
+            raise _invalid_template(place, message) from error
 
-    def _place_in_override(self, error: Exception) -> Place | None:
+    def _load_override(self, name: str) -> tuple[str, str, None] | None:
         if self._overrides is None:
             return None
+        path = self._overrides.joinpath(*split_template_path(name))
+        content = self._read(path)
+        if content is None:
+            return None
+        try:
+            text = content.decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError:
+            raise _invalid_template(Place(Source(str(path))), "this file is not UTF-8") from None
+        self._sources[str(path)] = Source(str(path), text)
+        return text, str(path), None
+
+    def _place_of(self, error: Exception) -> Place | None:
         # Jinja rewrites tracebacks so that their frames are lines of templates.
-        for frame in reversed(traceback.extract_tb(error.__traceback__)):
-            path = Path(frame.filename)
-            if path.suffix == ".jinja" and path.is_relative_to(self._overrides):
-                source = Source(str(path), path.read_text("utf-8-sig"))
-                return Place(source, source.line_starts[(frame.lineno or 1) - 1])
-        return Place(Source(str(self._overrides)))
+        for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+            if source := self._sources.get(frame.f_code.co_filename):
+                return Place(source, source.line_starts[min(line, len(source.line_starts)) - 1])
+        return None
 
 
-def _check_overrides_something(folder: Path) -> None:
+def _environment_class(sandboxed: bool) -> type[jinja2.Environment]:
+    if not sandboxed:
+        return jinja2.Environment
+    from jinja2.sandbox import SandboxedEnvironment
+
+    return SandboxedEnvironment
+
+
+def _invalid_template(
+    place: Place, message: str, severity: Severity = Severity.ERROR
+) -> InputError:
+    return InputError([Diagnostic(rules.INVALID_TEMPLATE.id, severity, message, place)])
+
+
+def _refuse_folder(folder: Path) -> None:
     if not folder.is_dir():
         raise RunError(f"no such folder of templates: {folder}")
-    names = sorted(path.relative_to(TEMPLATES).as_posix() for path in _overridable())
-    if not any((folder / name).is_file() for name in names):
-        raise RunError(f"{folder} overrides no template", f"the names are {', '.join(names)}")
+    raise RunError(f"{folder} overrides no template", f"the names are {', '.join(_overridable())}")
 
 
-def _overridable() -> list[Path]:
+def _overridable() -> list[str]:
     # Not the review's: a pull request must not be able to word its own report.
-    return [*TEMPLATES.glob("python/*.jinja"), *TEMPLATES.glob("docs/*.jinja")]
+    paths = [*TEMPLATES.glob("python/*.jinja"), *TEMPLATES.glob("docs/*.jinja")]
+    return sorted(path.relative_to(TEMPLATES).as_posix() for path in paths)

@@ -5,17 +5,15 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import combinations
 from pathlib import Path
 
 import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import FOUND_PROBLEMS, say
+from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import counted
-from apidefgen.errors import RunError
 from apidefgen.output import OutputPlan
 
 _api_options = options.together(
@@ -98,6 +96,7 @@ def docs(
 
 
 def _generate(settings: Settings, check: bool) -> None:
+    from apidefgen.project.output_folders import check_folders_differ
     from apidefgen.project.products import plan_site, plan_stubs
 
     # All are rendered before any is written, so that a failure in one leaves them all whole.
@@ -107,15 +106,19 @@ def _generate(settings: Settings, check: bool) -> None:
         project, plans = plan_targets(settings)
     else:
         project, plans = options.load_python_project(settings), []
+    if settings.ops and settings.libraries:
+        from apidefgen.project.staleness import check_op_lists
+
+        staleness = check_op_lists(project)
+        print_diagnostics(staleness.warnings)
+        if check and staleness.is_certain:
+            sys.exit(FOUND_PROBLEMS)
     if "stubs" in settings.products:
         plans += plan_stubs(project, warn=say)
     if "docs" in settings.products:
         with _progress() as on_page:
             plans.append(plan_site(project, on_page))
-    for one, other in combinations(plans, 2):
-        if one.folder.resolve() == other.folder.resolve():
-            message = f"the {one.product} and the {other.product} are both in {one.folder}"
-            raise RunError(message, "move one 'out'")
+    check_folders_differ((plan.product, plan.folder) for plan in plans)
     carry_out(plans, check=check)
 
 

@@ -10,9 +10,15 @@ from apidefgen.errors import RunError
 from apidefgen.load.libraries import LIBRARY_NAME
 from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output, read_record
 from apidefgen.project.loading import Project
-from apidefgen.targets.python.package import render_package
-from apidefgen.targets.python.package.hand_written import HandWritten, read_hand_written
-from apidefgen.targets.python.package.namespaces import check_hand_written
+from apidefgen.project.output_folders import (
+    check_modules_folder,
+    check_wheel_gets_libraries,
+    package_folder,
+    wheel_product,
+)
+from apidefgen.project.own_modules import load_hand_written
+from apidefgen.targets.python.package import FILTERS, render_package
+from apidefgen.targets.python.package.hand_written import HandWritten
 from apidefgen.targets.python.package.shadowing import check_no_module_is_shadowed
 
 if TYPE_CHECKING:
@@ -26,10 +32,6 @@ _Warn = Callable[[str], None]
 
 def _ignore(_: str) -> None:
     pass
-
-
-def package_folder(settings: Settings) -> Path:
-    return settings.stubs.out.joinpath(*settings.package.split("."))
 
 
 def package_files(project: Project) -> dict[str, bytes]:
@@ -48,7 +50,7 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     libraries = _shipped_libraries(project, warn)
     files = _package_files(project, libraries)
     plans = [_plan_package(settings, files)]
-    product = f"wheel project of {settings.package}"
+    product = wheel_product(settings)
     out, inputs = settings.stubs.out, input_paths(settings)
     if settings.stubs.distribution.version:
         project_files = _distribution_files(settings, files, libraries)
@@ -79,21 +81,6 @@ def input_paths(settings: Settings) -> list[Path]:
     return [*settings.watched_paths, *settings.libraries, *filter(None, of_stubs)]
 
 
-def load_hand_written(project: Project, diagnostics: Diagnostics) -> HandWritten:
-    """The modules that `stubs.modules` names. It reports what keeps them from joining."""
-    folder = project.settings.stubs.modules
-    if folder is None:
-        return HandWritten()
-    if package_folder(project.settings).resolve().is_relative_to(folder.resolve()):
-        raise RunError(
-            f"the package is written inside {folder}, from which 'stubs.modules' copies into it",
-            "keep your modules in a folder of their own",
-        )
-    hand_written = read_hand_written(folder, diagnostics)
-    check_hand_written(project.python, hand_written, diagnostics)
-    return hand_written
-
-
 def _shipped_libraries(project: Project, warn: _Warn) -> "ShippedLibraries | None":
     if not project.settings.libraries:
         return None
@@ -103,16 +90,26 @@ def _shipped_libraries(project: Project, warn: _Warn) -> "ShippedLibraries | Non
 
 
 def _package_files(project: Project, libraries: "ShippedLibraries | None") -> dict[str, bytes]:
-    diagnostics = Diagnostics()
-    hand_written = load_hand_written(project, diagnostics)
-    diagnostics.raise_errors()
-    files = render_package(
+    settings = project.settings
+    files = dict(libraries.copies) if libraries else {}
+    hand_written = HandWritten()
+    if folder := settings.stubs.modules:
+        check_modules_folder(settings)
+        diagnostics = Diagnostics()
+        hand_written = load_hand_written(project, diagnostics)
+        diagnostics.raise_errors()
+        files |= {name: (folder / name).read_bytes() for name in hand_written.files}
+    templates = None
+    if settings.templates:
+        from apidefgen.templating import Templates  # Jinja is slow to import.
+
+        templates = Templates(settings.templates, FILTERS)
+    return files | render_package(
         project.python,
-        templates=project.settings.templates,
+        templates=templates,
         libraries=libraries.references if libraries else (),
         hand_written=hand_written,
     )
-    return files | libraries.copies if libraries else files
 
 
 def _plan_package(settings: Settings, files: dict[str, bytes]) -> OutputPlan:
@@ -128,11 +125,7 @@ def _distribution_files(
     from apidefgen.targets.python.package import distribution
 
     references = libraries.references if libraries else []
-    if outside := [path for path in references if path.startswith("../")]:
-        raise RunError(
-            f"a wheel would lack {Path(outside[0]).name}, which is outside the package",
-            "let it be copied: leave out --no-copy-libraries and 'stubs.copy_libraries'",
-        )
+    check_wheel_gets_libraries(settings)
     if given := settings.stubs.distribution.tensorflow:
         requirement = distribution.given_requirement(given)
     elif libraries and references:

@@ -1,5 +1,6 @@
 """Renders the Python package."""
 
 from apidefgen.targets.python.package.layout import render_package
+from apidefgen.targets.python.package.source_text import FILTERS
 
-__all__ = ["render_package"]
+__all__ = ["FILTERS", "render_package"]

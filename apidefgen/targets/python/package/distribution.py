@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from packaging.licenses import canonicalize_license_expression
 from packaging.requirements import Requirement
@@ -36,16 +37,9 @@ def distribution_files(
     settings: DistributionSettings, package: str, *, tensorflow: str, has_binaries: bool
 ) -> dict[str, bytes]:
     """The project's files by name. `tensorflow` is the requirement on it."""
-    name = settings.name or package.replace(".", "-").strip("_")
-    _check("name", name, lambda text: canonicalize_name(text, validate=True), "acme-ops")
-    _check("version", settings.version, Version, "1.2.0")
-    _check("tensorflow", tensorflow, Requirement, "tensorflow-cpu==2.21.*")
-    for requirement in settings.dependencies:
-        _check("dependencies", requirement, Requirement, "numpy>=1.26")
-    if settings.license:
-        _check("license", settings.license, canonicalize_license_expression, "Apache-2.0")
+    check_metadata(settings, package)
     project = {
-        "name": name,
+        "name": _name(settings, package),
         "version": settings.version,
         "description": " ".join(settings.description.split()),
         "readme": "README.md" if settings.readme else "",
@@ -77,6 +71,24 @@ def distribution_files(
         lines += ["", f"[{title}]"]
         lines += [f"{key} = {_toml(value)}" for key, value in table.items() if value]
     return files | {"pyproject.toml": "\n".join([*lines, ""]).encode()}
+
+
+def check_metadata(settings: DistributionSettings, package: str) -> None:
+    """Raises RunError for a value that building the wheel would refuse."""
+    _check("name", _name(settings, package), partial(canonicalize_name, validate=True), "acme-ops")
+    if settings.version:
+        _check("version", settings.version, Version, "1.2.0")
+    if settings.tensorflow:
+        requirement = given_requirement(settings.tensorflow)
+        _check("tensorflow", requirement, Requirement, "tensorflow-cpu==2.21.*")
+    if settings.license:
+        _check("license", settings.license, canonicalize_license_expression, "Apache-2.0")
+    for requirement in settings.dependencies:
+        _check("dependencies", requirement, Requirement, "numpy>=1.26")
+
+
+def _name(settings: DistributionSettings, package: str) -> str:
+    return settings.name or package.replace(".", "-").strip("_")
 
 
 def release_requirement(version: str) -> str:

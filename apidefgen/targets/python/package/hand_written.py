@@ -4,15 +4,13 @@ They are only parsed here, never run: generating needs neither TensorFlow nor tr
 """
 
 import ast
-import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.errors import RunError
 from apidefgen.source import Place, Source
 
 #: TensorFlow's ways of saying what an op's gradient is, or that it has none.
@@ -33,8 +31,10 @@ class Module(NamedTuple):
 
 @dataclass(frozen=True)
 class HandWritten:
-    #: Every file to copy, data files included, by relative path.
-    files: Mapping[str, bytes] = field(default_factory=dict)
+    """What a folder of hand-written modules adds to the package."""
+
+    #: The relative path of every file to copy, data files included.
+    files: tuple[str, ...] = ()
     modules: tuple[Module, ...] = ()
 
     @property
@@ -49,32 +49,42 @@ class HandWritten:
         ]
 
     @property
+    def public_names(self) -> dict[str, Place]:
+        """What users may import, by dotted name within the package.
+
+        Wrappers and gradients work without their module's name, so that is not among them.
+        """
+        names: dict[str, Place] = {}
+        exporting = self.exporting_modules
+        for module in self.modules:
+            if module in exporting:
+                home = module.path[:-1]
+            elif module.registers_gradients or any(part.startswith("_") for part in module.path):
+                continue
+            else:
+                home = module.path
+                names[".".join(home)] = module.place
+            names |= {".".join([*home, name]): place for name, place in module.exports.items()}
+        return names
+
+    @property
     def gradient_modules(self) -> list[str]:
         return [".".join(module.path) for module in self.modules if module.registers_gradients]
 
 
-def read_hand_written(folder: Path, diagnostics: Diagnostics) -> HandWritten:
-    """The files of the folder, and what its modules export and register."""
-    if not folder.is_dir():
-        raise RunError(f"no such folder of modules: {folder}")
-    files: dict[str, bytes] = {}
-    modules = []
-    for path in _visible_files(folder):
-        name = PurePosixPath(path.relative_to(folder).as_posix())
-        content = path.read_bytes()
-        if name.name == "__init__.py" and not content.strip():
+def read_hand_written(
+    folder: Path, names: Iterable[str], sources: Mapping[str, bytes], diagnostics: Diagnostics
+) -> HandWritten:
+    """Works out what the modules export and register. `sources` has each `.py` among `names`."""
+    files, modules = [], []
+    for name in names:
+        path = PurePosixPath(name)
+        if path.name == "__init__.py" and not sources[name].strip():
             continue  # It only marks a package, and generated namespaces have their own.
-        files[str(name)] = content
-        is_importable = all(part.isidentifier() for part in name.with_suffix("").parts)
-        if name.suffix == ".py" and is_importable:
-            modules.append(_read_module(path, name, content, diagnostics))
-    return HandWritten(files, tuple(modules))
-
-
-def _visible_files(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = sorted(n for n in folders if not n.startswith(".") and n != "__pycache__")
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        files.append(name)
+        if name in sources and all(part.isidentifier() for part in path.with_suffix("").parts):
+            modules.append(_read_module(folder / name, path, sources[name], diagnostics))
+    return HandWritten(tuple(files), tuple(modules))
 
 
 def _read_module(

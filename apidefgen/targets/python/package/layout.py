@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.targets.python.literals import string_literal, value_literal
@@ -11,13 +11,16 @@ from apidefgen.targets.python.package.hand_written import HandWritten
 from apidefgen.targets.python.package.namespaces import Namespace, namespaces_of
 from apidefgen.targets.python.package.printer import print_module, print_results
 from apidefgen.targets.python.package.scope import RUNTIME_TYPES, Scope
-from apidefgen.targets.python.package.source_text import FILTERS, import_statement
+from apidefgen.targets.python.package.source_text import import_statement
 from apidefgen.targets.python.package.views import (
     ModuleView,
     ResultView,
     function_view,
     result_view,
 )
+
+if TYPE_CHECKING:
+    from apidefgen.templating import Templates
 
 _SUMMARIES: dict[tuple[str, ...], str] = {
     (): "Typed functions for TensorFlow ops.",
@@ -35,11 +38,11 @@ class _Renderer(NamedTuple):
 def render_package(
     api: PythonApi,
     *,
-    templates: Path | None = None,
+    templates: "Templates | None" = None,
     libraries: Sequence[str] = (),
     hand_written: HandWritten = _NO_MODULES,
 ) -> dict[str, bytes]:
-    """The package's files by relative path. `libraries` are paths relative to the package."""
+    """The generated files by relative path. `libraries` are paths relative to the package."""
     render = _from_templates(templates) if templates else _Renderer(print_module, print_results)
     namespaces = namespaces_of(api, hand_written)
     # A wrapper may import any function of the namespaces above it, so those must be defined first.
@@ -56,14 +59,10 @@ def render_package(
     if with_results := [op for op in sorted_ops if len(op.signature.outputs) > 1]:
         files["_results.py"] = _results_module(with_results, render)
     files["_runtime.py"] = _runtime_module(sorted_ops)
-    generated = {name: text.encode() for name, text in files.items()}
-    return dict(sorted({**hand_written.files, **generated}.items()))
+    return {name: text.encode() for name, text in sorted(files.items())}
 
 
-def _from_templates(folder: Path) -> _Renderer:
-    from apidefgen.templating import Templates  # Jinja is slow to import.
-
-    templates = Templates(folder, FILTERS)
+def _from_templates(templates: "Templates") -> _Renderer:
     return _Renderer(
         lambda module: templates.render("python/module.py.jinja", module=module),
         lambda results, base_class, imports: templates.render(

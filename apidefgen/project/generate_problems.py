@@ -1,0 +1,122 @@
+"""Finds what `generate` would refuse beyond the ops and layers, so that lint and review say it.
+
+It writes nothing, and runs none of the project's code. It leaves out what a build or a clean-up
+mends: a library that does not exist yet, and whatever lies in the output folders.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from apidefgen import rules
+from apidefgen.diagnostics import Diagnostics, InputError
+from apidefgen.errors import RunError
+from apidefgen.load.libraries import expand_libraries
+from apidefgen.output import PACKAGE, SITE
+from apidefgen.project import output_folders
+from apidefgen.project.loading import Project
+from apidefgen.source import Place
+
+
+def generate_problems(project: Project) -> Diagnostics:
+    """The faults of the templates, the hand-written modules, the wheel and the output folders."""
+    settings, found = project.settings, Diagnostics()
+    if "stubs" in settings.products:
+        with _reporting(found, settings.place_of("stubs", "modules")):
+            _check_modules(project, found)
+        with _reporting(found, settings.place_of("libraries")):
+            _check_library_names(project)
+        with _reporting(found, settings.place_of("stubs", "distribution")):
+            _check_distribution(project)
+    with _reporting(found, settings.place_of("docs" if "docs" in settings.products else "targets")):
+        output_folders.check_folders_differ(_folders_of_products(project))
+    # Rendering presumes a valid API, and the errors of an invalid one are reported already.
+    if settings.templates and settings.products and not project.python_diagnostics.errors():
+        with _reporting(found, settings.place_of("templates")):
+            _render_templates(project)
+    return found
+
+
+@contextmanager
+def _reporting(found: Diagnostics, place: Place) -> Iterator[None]:
+    """Turns a failure into findings. One that has no place of its own is put at the config key."""
+    try:
+        yield
+    except RunError as error:
+        found.report(rules.INVALID_CONFIG, place, error.message, suggestion=error.suggestion)
+    except InputError as error:
+        found += error.diagnostics
+
+
+def _check_modules(project: Project, found: Diagnostics) -> None:
+    if project.settings.stubs.modules:
+        from apidefgen.project.own_modules import load_hand_written
+
+        output_folders.check_modules_folder(project.settings)
+        load_hand_written(project, found)
+
+
+def _check_library_names(project: Project) -> None:
+    settings = project.settings
+    if settings.stubs.copy_libraries and not (settings.only or settings.exclude):
+        libraries = expand_libraries(settings.libraries)  # A commit's are still folders and globs.
+        distinct = {path.resolve(): path for path in libraries if path.is_file()}
+        for name, count in Counter(path.name for path in distinct.values()).items():
+            if count > 1:
+                raise RunError(f"two libraries are called {name}", "rename one of them")
+
+
+def _check_distribution(project: Project) -> None:
+    settings = project.settings
+    section = settings.stubs.distribution
+    if section == type(section)():
+        return
+    from apidefgen.targets.python.package.distribution import check_metadata
+
+    check_metadata(section, settings.package)
+    if section.readme and project.files.read([str(section.readme)]) == [None]:
+        raise RunError(f"no such file: {section.readme}")
+    if section.version:
+        output_folders.check_wheel_gets_libraries(settings)
+
+
+def _folders_of_products(project: Project) -> list[tuple[str, Path]]:
+    settings = project.settings
+    folders = []
+    if "stubs" in settings.products:
+        folders.append((PACKAGE, output_folders.package_folder(settings)))
+        if settings.stubs.distribution.version:
+            folders.append((output_folders.wheel_product(settings), settings.stubs.out))
+    if "docs" in settings.products:
+        folders.append((SITE, settings.docs.out))
+    if settings.targets:
+        from apidefgen.project.targets import targets_of
+
+        folders += [(f"{target.name} target", target.out) for target in targets_of(project)]
+    return folders
+
+
+def _render_templates(project: Project) -> None:
+    """Renders, in a sandbox, each product of which the project overrides a template."""
+    from apidefgen.targets.python.package import FILTERS, render_package
+    from apidefgen.templating import Templates
+
+    settings = project.settings
+
+    def read(path: Path) -> bytes | None:
+        return project.files.read([str(path)])[0]
+
+    templates = Templates(settings.templates, FILTERS, read=read, sandboxed=True)
+    kinds = {name.partition("/")[0] for name in templates.overridden()}
+    if "python" in kinds and "stubs" in settings.products:
+        libraries = [library.name for library in settings.libraries]
+        render_package(project.python, templates=templates, libraries=libraries)
+    if "docs" in kinds and "docs" in settings.products:
+        from apidefgen.docsite.standalone import Site
+        from apidefgen.report.release_notes import History
+
+        templates = Templates(settings.templates, read=read, sandboxed=True)
+        site = Site(project.python, settings, templates, History())
+        for name in site.names:
+            site.render(name)

@@ -1,0 +1,45 @@
+"""Where the products go, and the choices of folder that could never work."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from apidefgen.config.settings import Settings
+from apidefgen.errors import RunError
+
+
+def package_folder(settings: Settings) -> Path:
+    return settings.stubs.out.joinpath(*settings.package.split("."))
+
+
+def wheel_product(settings: Settings) -> str:
+    """What records and messages call the files that make `stubs.out` a wheel's project."""
+    return f"wheel project of {settings.package}"
+
+
+def check_folders_differ(folders: Iterable[tuple[str, Path]]) -> None:
+    """Raises RunError if two of the products, each given with its folder, share one."""
+    products: dict[Path, str] = {}
+    for product, folder in folders:
+        if (other := products.setdefault(folder.resolve(), product)) != product:
+            raise RunError(f"the {other} and the {product} are both in {folder}", "move one 'out'")
+
+
+def check_modules_folder(settings: Settings) -> None:
+    """Raises RunError if the package would be copied into itself."""
+    folder = settings.stubs.modules
+    if folder and package_folder(settings).resolve().is_relative_to(folder.resolve()):
+        raise RunError(
+            f"the package is written inside {folder}, from which 'stubs.modules' copies into it",
+            "keep your modules in a folder of their own",
+        )
+
+
+def check_wheel_gets_libraries(settings: Settings) -> None:
+    """Raises RunError if a library would stay outside the package."""
+    folder = package_folder(settings).resolve()
+    for library in () if settings.stubs.copy_libraries else settings.libraries:
+        if not library.parent.resolve().is_relative_to(folder):
+            raise RunError(
+                f"a wheel would lack {library.name}, which is outside the package",
+                "let it be copied: leave out --no-copy-libraries and 'stubs.copy_libraries'",
+            )
