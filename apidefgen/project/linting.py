@@ -13,6 +13,7 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, InputError, in_file_order
 from apidefgen.lint import baseline, check_names, check_python, lint
 from apidefgen.load.inputs import Layer
+from apidefgen.project.generate_problems import generate_problems
 from apidefgen.project.loading import Project
 from apidefgen.rules import RULES
 
@@ -41,12 +42,13 @@ def lint_project(
 
 
 def lint_targets(project: Project) -> list[Diagnostic]:
-    """The findings of each target, with its own layers, names and templates."""
+    """The findings that take rendering: the package's and the site's, and each target's."""
+    problems = generate_problems(project)
     if not project.settings.targets:
-        return []
+        return problems
     from apidefgen.project.targets import targets_of  # Other projects need no Jinja.
 
-    return [found for target in targets_of(project) for found in _lint_target(target)]
+    return problems + [found for target in targets_of(project) for found in _lint_target(target)]
 
 
 def not_in_baseline(findings: list[Diagnostic], settings: Settings) -> list[Diagnostic]:

@@ -11,6 +11,7 @@ from apidefgen.git import Repository
 from apidefgen.model import Member
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.loading import Project, load_what_exists, read_config_file, require_files
+from apidefgen.project.module_review import module_findings
 from apidefgen.project.revision import Revision
 from apidefgen.report.release_notes import UNRELEASED, History, Release, ReleaseNotes
 from apidefgen.review.changelog import release_notes_of
@@ -31,6 +32,7 @@ def release_notes(comparison: Comparison) -> ReleaseNotes:
     hidden_is_public = Gate.between(base.settings.review, head.settings.review).hidden_is_public
     findings = api_findings(base, head, hidden_is_public=hidden_is_public)
     findings += kernel_findings(base, head)
+    findings += module_findings(base, head)
     findings, _ = accept(findings, head.settings.review.accept, base.settings.review.accept)
     return release_notes_of(findings, base.python, head.python, hidden_is_public=hidden_is_public)
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 from apidefgen.diagnostics import Diagnostic, InputError
 from apidefgen.errors import RunError
 from apidefgen.project.comparison import Comparison
+from apidefgen.project.generate_problems import generate_problems
 from apidefgen.project.linting import lint_project
 from apidefgen.project.loading import Project
+from apidefgen.project.module_review import module_findings
 from apidefgen.project.target_review import review_targets
 from apidefgen.review.finding import Finding
 from apidefgen.review.findings import api_findings
@@ -30,9 +32,12 @@ def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False
         targets = review_targets(base, head, hidden_is_public=gate.hidden_is_public)
     except InputError as error:
         return review_of_errors(error.diagnostics, [_NOTHING_COMPARED])
-    errors = sort_errors(
-        base, _errors(base, targets.base_errors), head, _errors(head, targets.head_errors)
-    )
+    refusals = generate_problems(head)
+    head_errors = _errors(head, [*targets.head_errors, *refusals.errors()])
+    # The base is rendered only to tell whether it has the head's errors too.
+    base_refusals = generate_problems(base).errors() if refusals.errors() else []
+    base_errors = _errors(base, [*targets.base_errors, *base_refusals])
+    errors = sort_errors(base, base_errors, head, head_errors)
     if any(map(stops_reading, errors.new)):
         return review_of_errors(errors.new, [_NOTHING_COMPARED])
     unread = (f"{each.place}: {each.message}" for each in errors.mended if stops_reading(each))
@@ -41,6 +46,7 @@ def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False
         raise UnreadableBaseError(cause)
     findings = combined(_findings(base, head, gate), targets.findings)
     remarks = [*comparison.remarks, *kernel_remarks(base, head)]
+    remarks += [f"{each.place}: {each.message}." for each in refusals if each not in head_errors]
     if targets.base_problem:
         remarks.append(f"A target of the base is not compared: {targets.base_problem}.")
     if comparison.base_problem:
@@ -61,12 +67,12 @@ def _with_models(review: Review, base: Project, head: Project) -> Review:
     return with_model_hits(review, base, head)
 
 
-def _errors(project: Project, of_targets: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
+def _errors(project: Project, of_outputs: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
     """All that would stop `generate`."""
     own = project.python_diagnostics if project.settings.products else project.diagnostics
     errors = own.errors()
     # Languages share OpLists and layers, and so their errors.
-    return [*errors, *(each for each in dict.fromkeys(of_targets) if each not in errors)]
+    return [*errors, *(each for each in dict.fromkeys(of_outputs) if each not in errors)]
 
 
 def _findings(base: Project, head: Project, gate: Gate) -> list[Finding]:
@@ -74,6 +80,7 @@ def _findings(base: Project, head: Project, gate: Gate) -> list[Finding]:
         return list(findings_without_python(base, head))
     findings = api_findings(base, head, hidden_is_public=gate.hidden_is_public)
     findings += kernel_findings(base, head)
+    findings += module_findings(base, head)
     if touched := {finding.op for finding in findings if finding.op}:
         return with_lint_findings(findings, _lint(base, touched), _lint(head, touched), base.python)
     return findings

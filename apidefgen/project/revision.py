@@ -55,6 +55,15 @@ class Revision:
             return DISK.names_in(real)
         return None
 
+    def names_under(self, folder: Path) -> list[str] | None:
+        """The relative paths of a folder's files at any depth. None if git keeps no history."""
+        if submodule := self._submodule_of(str(folder)):
+            return submodule.names_under(Path(self._real(str(folder))))
+        name = self._name(str(folder))
+        prefix = f"{name}/".lstrip("/")
+        found = [path.removeprefix(prefix) for path in self._tree if path.startswith(prefix)]
+        return None if not found and self._has_no_history(name) else found
+
     def read(self, paths: Sequence[str]) -> list[bytes | None]:
         by_submodule: dict[Revision | None, list[str]] = defaultdict(list)
         for path in paths:

@@ -29,6 +29,20 @@ class WorkTree:
         on_disk, left_out = DISK.names_in(folder), self._left_out_of(folder)
         return list({*(on_disk or ()), *left_out}) if left_out else on_disk
 
+    def names_under(self, folder: Path) -> list[str] | None:
+        """The relative paths of a folder's files at any depth. None if the disk has them all."""
+        real = folder.resolve()
+        left_out = [
+            Path(parent, name)
+            for parent, names in self._left_out.items()
+            if Path(parent).is_relative_to(real)
+            for name in names
+        ]
+        if not left_out:
+            return None
+        on_disk = filter(Path.is_file, real.rglob("*"))
+        return [path.relative_to(real).as_posix() for path in (*left_out, *on_disk)]
+
     def read(self, paths: Sequence[str]) -> list[bytes | None]:
         contents = DISK.read(paths)
         absent = (path for path, content in zip(paths, contents, strict=True) if content is None)
