@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from apidefgen.docsite.addresses import Links, python_folder
-from apidefgen.docsite.mentions import Mentions
+from apidefgen.docsite.mentions import Mentions, advice_html
 from apidefgen.docsite.views import EntryView, Link, NamespaceView, SectionView
 from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.memo import once_per_object
@@ -110,10 +110,9 @@ class Indexes:
             EntryView(
                 Link(self.dotted(name.path), links.to_op(op)),
                 other_name=op.name,
-                text=mentions.advice(
+                text=advice_html(
                     self._api.deprecation_advice(op, name) or "No replacement is named.",
-                    op,
-                    links,
+                    mentions.context(op, links, is_own_page=False),
                 ),
                 is_deprecated=False,  # On this page they all are, and need no badge.
                 is_removed=op.is_removed,

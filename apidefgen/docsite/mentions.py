@@ -10,7 +10,6 @@ from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.targets.python import PythonOp
 
 # Code spans, links and addresses are matched only to be passed over.
-# Code spans, links and addresses are matched only to be passed over.
 _BARE_NAME = re.compile(r"`[^`]*`|\[[^\[\]]*\]\(\S*|://\S*|(?P<name>\w(?:[\w.]*\w)?)")
 
 
@@ -28,13 +27,13 @@ class Mentions:
                 self._ops[f"{package}.{name}"] = self._ops[f"tf.{name}"] = op
         self._ops.update((op.name, op) for op in ops)
 
-    def context(self, op: PythonOp, links: Links) -> Context:
-        """A context for an op's texts, in which other ops' names become links."""
+    def context(self, op: PythonOp, links: Links, *, is_own_page: bool = True) -> Context:
+        """A context for an op's texts, in which names of ops become links to other pages."""
         own_names = {member.name for member in (*op.resolved.members, *op.signature.members)}
 
         def link_for(name: str) -> str | None:
             target = None if name in own_names else self._ops.get(name.removesuffix("()"))
-            return links.to_op(target) if target and target is not op else None
+            return links.to_op(target) if target and not (is_own_page and target is op) else None
 
         def link_for_word(word: str) -> str | None:
             # A retired op's name, such as TensorArray, has usually become the name of a concept.
@@ -43,13 +42,13 @@ class Mentions:
 
         return Context(link_for, link_for_word)
 
-    def advice(self, text: str, op: PythonOp, links: Links) -> Markup:
-        """HTML for the advice on a deprecated name, which seldom puts its names in backticks."""
-        context = self.context(op, links)
 
-        def as_code(found: re.Match[str]) -> str:
-            name = found["name"]
-            is_python = name and ("." in name or "_" in name)
-            return f"`{name}`" if is_python and context.link_for(name) else found[0]
+def advice_html(text: str, context: Context) -> Markup:
+    """HTML for the advice on a deprecated name, which seldom puts its names in backticks."""
 
-        return Markup(render_inline(_BARE_NAME.sub(as_code, text), context))
+    def as_code(found: re.Match[str]) -> str:
+        name = found["name"]
+        is_python = name and ("." in name or "_" in name)
+        return f"`{name}`" if is_python and context.link_for(name) else found[0]
+
+    return Markup(render_inline(_BARE_NAME.sub(as_code, text), context))

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from apidefgen.config.settings import Settings
 from apidefgen.docsite.addresses import Links, python_folder
 from apidefgen.docsite.changes import Changes
-from apidefgen.docsite.mentions import Mentions
+from apidefgen.docsite.mentions import Mentions, advice_html
 from apidefgen.docsite.origins import Origins
 from apidefgen.docsite.views import Link, MemberView, NameView, OpView
 from apidefgen.markup.code import render_declaration
@@ -47,7 +47,7 @@ class OpPages:
             description=Markup(render_block(description, context)),
             signature=Markup(render_declaration(signature.format(f"def {canonical.function}"))),
             import_line=Markup(render_declaration(f"from {module} import {canonical.function}")),
-            names=[self._name_view(op, name, links) for name in op.names],
+            names=[self._name_view(op, name, context) for name in op.names],
             is_hidden=op.is_hidden,
             is_deprecated=op.is_wholly_deprecated,
             is_removed=op.is_removed,
@@ -69,12 +69,12 @@ class OpPages:
             _origins=partial(self._origins.steps, op),
         )
 
-    def _name_view(self, op: PythonOp, name: PythonName, links: Links) -> NameView:
+    def _name_view(self, op: PythonOp, name: PythonName, context: Context) -> NameView:
         advice = self._api.deprecation_advice(op, name)
         return NameView(
             name=f"{self._api.package}.{name}",
             is_deprecated=op.is_deprecated(name),
-            advice=self._mentions.advice(advice, op, links) if advice else Markup(),
+            advice=advice_html(advice, context) if advice else Markup(),
             removed_in=name.removed_in,
         )
 

@@ -1,4 +1,4 @@
-"""Keeps the lines of a paragraph apart where its author meant them as lines.
+"""Finds the code that stands in a paragraph.
 
 Op docs were written for a terminal. They set equations, arrays and lists of options on lines of
 their own, with no fence and no blank line, and CommonMark would run those together.
@@ -11,6 +11,9 @@ from collections.abc import Iterator
 from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.token import Token
 
+from apidefgen.markup.line_breaks import with_line_breaks
+from apidefgen.markup.repair import indentation
+
 _ARGUMENTS = r"\((?:[^()=]|\([^()=]{0,80}\)){0,80}\)"
 _TARGET = rf"[A-Za-z_*][\w.]*(?:\[[^\[\]=]{{0,80}}\]|{_ARGUMENTS}|\{{[^{{}}=]{{0,20}}\}})*"
 _ASSIGNMENT = re.compile(rf"{_TARGET}(?:, ?{_TARGET}){{0,9}} *(?:<-|[-+*/:=]?=)")
@@ -20,10 +23,8 @@ _MARKUP = re.compile(r"`|\$|\\\\?[(\[]|://|</\w+>|<br|\]\([^()\s]*[./#]\w")
 _STRING_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|(?:#|//) .*""")
 _WORD = r"(?!(?:if|else|for|in|and|or|not|lambda)\b)[A-Za-z]+"
 _SENTENCE = re.compile(rf"\b{_WORD} {_WORD}\b|(?:^|[\])] )(?:and|or|for|if|in)\b.*[,.]$|\] [a-z]+ ")
-_NOTE = re.compile(r"\s*\**(?:note|n\.b\.|warning)\**:", re.IGNORECASE)
 _MAX_STATEMENT_LINES = 40
 _UNFINISHED = ("+", "-", "*", "/", "=", "\\")
-_LABEL = re.compile(r"""\s*(?:["'`\[]?[\w.-]{1,40}["'`\]]?(?: \(\w+\))? ?:|\(\w\)|\d\))(?:\s|$)""")
 
 
 def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -41,7 +42,7 @@ def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) 
         if is_code:
             state.push("code_block", "code", 0).content = textwrap.dedent("\n".join(part))
         else:
-            text: Token = inline.copy(content=_with_line_breaks(part), children=[])
+            text: Token = inline.copy(content=with_line_breaks(part), children=[])
             state.tokens += [opening.copy(), text, closing.copy()]
     return True
 
@@ -49,11 +50,12 @@ def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) 
 def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:
     """Takes the lines after a paragraph that close its code's brackets, over any blank lines."""
     depth = sum(map(_brackets_opened, code))
+    if depth <= 0:
+        return []
+    margin = state.blkIndent + indentation(code[0])
     rest: list[str] = []
-    for number in range(
-        state.line, min(end, state.line + _MAX_STATEMENT_LINES) if depth > 0 else 0
-    ):
-        if not state.isEmpty(number) and state.sCount[number] <= state.blkIndent + _indent(code[0]):
+    for number in range(state.line, min(end, state.line + _MAX_STATEMENT_LINES)):
+        if not state.isEmpty(number) and state.sCount[number] <= margin:
             break
         rest.append(state.getLines(number, number + 1, state.blkIndent, False))
         depth += _brackets_opened(rest[-1])
@@ -86,7 +88,7 @@ def _parts(lines: list[str]) -> Iterator[tuple[bool, list[str]]]:
 def _follows_lead_in(lines: list[str], position: int) -> bool:
     """Whether a line is set off from the one before it, and is not just where that one wrapped."""
     before = lines[position - 1]
-    return before.endswith((":", ".")) or _indent(lines[position]) > _indent(before)
+    return before.endswith((":", ".")) or indentation(lines[position]) > indentation(before)
 
 
 def _end_of_code(lines: list[str], start: int) -> int:
@@ -97,7 +99,7 @@ def _end_of_code(lines: list[str], start: int) -> int:
         if any(_MARKUP.search(line) for line in lines[end:after]):
             break
         end = after
-    if end == start + 1 and not _indent(lines[start]):
+    if end == start + 1 and not indentation(lines[start]):
         if len(lines) == 1 and not _ASSIGNMENT.match(lines[0]):
             return start  # A shape or a call, which is all that the text says.
         if end < len(lines) and lines[end][:1].islower():
@@ -117,7 +119,7 @@ def _end_of_statement(lines: list[str], start: int) -> int:
     for position in range(start, last):
         line, following = lines[position], lines[position + 1]
         depth += _brackets_opened(line)
-        goes_on = line.endswith(_UNFINISHED) or _indent(following) > _indent(lines[start])
+        goes_on = line.endswith(_UNFINISHED) or indentation(following) > indentation(lines[start])
         if depth <= 0 and (not goes_on or _is_prose(following)):
             return position + 1
     return last + 1
@@ -129,19 +131,3 @@ def _brackets_opened(line: str) -> int:
 
 def _is_prose(line: str) -> bool:
     return _SENTENCE.search(_STRING_OR_COMMENT.sub("0", line)) is not None
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _with_line_breaks(lines: list[str]) -> str:
-    """Joins lines of prose, but keeps notes and a series of labelled lines (`NHWC: ...`) apart."""
-    labelled = {position for position, line in enumerate(lines) if _LABEL.match(line)}
-    joined = lines[0]
-    for position, line in enumerate(lines[1:], 1):
-        is_note = joined.endswith(".") and _NOTE.match(line)
-        is_apart = is_note or (position in labelled and len(labelled) > 1)
-        # Two spaces at the end of a line are Markdown's line break.
-        joined += f"  \n{line}" if is_apart else f"\n{line}"
-    return joined.strip()

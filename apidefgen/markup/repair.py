@@ -70,6 +70,10 @@ def tidy(text: str) -> str:
     return textwrap.dedent(text) if text.startswith(" ") else text
 
 
+def indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def fences(text: str) -> Iterator[Fence]:
     if "```" not in text and "~~~" not in text:
         return

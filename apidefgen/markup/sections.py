@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
-from apidefgen.markup.repair import tidy, without_fences
+from apidefgen.markup.repair import indentation, tidy, without_fences
 
 _Member = TypeVar("_Member")
 
@@ -44,7 +44,7 @@ def extract_entries(
     texts: dict[_Member, str] = {}
     position = 0
     while position < len(lines):
-        heading = prose[position].strip()
+        heading = _as_heading(prose, position)
         if heading in _PARAMETER_HEADINGS or heading in _RESULT_HEADINGS:
             entries, end = _section(lines, prose, position)
             is_results = heading in _RESULT_HEADINGS
@@ -67,6 +67,12 @@ def extract_entries(
     return (tidy("\n".join(kept)) if kept != lines else description), texts
 
 
+def _as_heading(lines: list[str], position: int) -> str:
+    """A line's words. One word above an indented block gets the colon that it may lack."""
+    line = lines[position].strip()
+    return f"{line}:" if line.isalpha() and _end_of_block(lines, position) > position + 1 else line
+
+
 def _section(lines: list[str], prose: list[str], heading: int) -> tuple[list[_Entry], int]:
     """The entries under a heading, and the position after them."""
     start = heading + 1
@@ -86,13 +92,13 @@ def _entries(lines: list[str], prose: list[str], start: int) -> tuple[list[_Entr
     position = end = start
     while position < len(lines) and (label := _ENTRY.match(prose[position])):
         is_heading = prose[position].strip() in (*_PARAMETER_HEADINGS, *_RESULT_HEADINGS)
-        if is_heading or _indent(lines[position]) != _indent(lines[start]):
+        if is_heading or indentation(lines[position]) != indentation(lines[start]):
             break
         end = _end_of_block(lines, position)
         rest = textwrap.dedent("\n".join(lines[position + 1 : end]))
         text = f"{lines[position][label.end() :]}\n{rest}".strip()
         entries.append(_Entry(label[1], text, lines[position:end]))
-        position = end + (end < len(lines) and not lines[end] and _indent(lines[start]) > 0)
+        position = end + (end < len(lines) and not lines[end] and indentation(lines[start]) > 0)
     return entries, end
 
 
@@ -101,7 +107,7 @@ def _end_of_block(lines: list[str], start: int) -> int:
     end = start + 1
     for position in range(end, len(lines)):
         if lines[position]:
-            if _indent(lines[position]) <= _indent(lines[start]):
+            if indentation(lines[position]) <= indentation(lines[start]):
                 break
             end = position + 1
     return end
@@ -133,7 +139,3 @@ def _assign(
         elif entry.name != "name":  # Every function documents its own.
             left += entry.lines
     return left
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())

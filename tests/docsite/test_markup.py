@@ -73,6 +73,12 @@ def test_no_character_is_lost(text):
         (r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$", "</mtr><mtr>"),
         ("| a |\n|---|\n| b |", "<td>b</td>"),
         ("Waits.\nNote: not yet.", "Waits.<br>\nNote"),
+        ("A scalar\nThe width of it.", "scalar<br>\nThe width"),
+        ("A product is written ab\nSums are a+b", "ab<br>\nSums"),
+        ("It is sent to the\nReader.", "the\nReader"),
+        ("natural shape: [4]\noutput shape: [3]", "[4]<br>\noutput"),
+        ("If it is set:\n  rows are sorted.", "set:<br>\nrows"),
+        ("Expect `a !=\nThe b`.", "<code>a != The b</code>"),
         ("Like MatMul, but fast.", '<a href="../mat_mul/">MatMul</a>'),
         ("*Like* MatMul.", '<a href="../mat_mul/">MatMul</a>'),
         ("See [the *guide*](../guide/rows.md).", "<p>See the <em>guide</em>.</p>"),
@@ -126,7 +132,7 @@ def test_code_without_a_fence_keeps_its_lines(text, blocks):
     assert re.sub(r"[`*\s]", "", Page(html).text) == re.sub(r"[`*\s]", "", text)
 
 
-WORDS = [*"ab AB 1 1-D x_y é f(x) `a` `MatMul` `` ://".split(), *"_*`:.()-=<&[]\\$'"]  # noqa: SIM905
+WORDS = [*"ab AB The 1 1-D x_y é f(x) `a` `MatMul` `` ://".split(), *"_*`:.()-=<&[]\\$'"]  # noqa: SIM905
 
 
 @settings(max_examples=1500)

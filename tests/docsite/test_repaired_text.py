@@ -35,6 +35,8 @@ def test_repairs(text, repaired):
         ("Args:\n  * `x` (int): One.\n\n  * splits: Two.", "", {"x": "One.", "row_splits": "Two."}),
         ("Args:\n  x: One.\n  gone: Two.", "Other arguments:\n  gone: Two.", {"x": "One."}),
         ("Returns:\n  old: One.\n  w: Two.", "", {"z": "One.", "w": "Two."}),
+        ("Args\n  x: One.\n\nReturns\n  z: Two.", "", {"x": "One.", "z": "Two."}),
+        ("Returns\nthe sum.", "Returns\nthe sum.", {}),
         ("Returns:\n  Both of them.", "Other results:\n  Both of them.", {}),
         ("A.\n\nx: One.\nz: Two\n  more.", "A.", {"x": "One.", "z": "Two\nmore."}),
         ("x: is all that this says.", "x: is all that this says.", {}),
@@ -80,3 +82,19 @@ def test_of_an_essay_only_the_first_sentence_stays_the_summary(workspace):
     docstring, page = docstring_and_page(workspace.project(SUB, layer))
     assert docstring.startswith("Subtracts, e.g. so.\n\n* A list\n\nMore.")
     assert "Description A list More." in page
+
+
+@pytest.mark.parametrize(
+    ("summary", "description", "opening"),
+    [
+        ("Takes (x, y)", "from a list. More.", "Takes (x, y) from a list.\n\nMore."),
+        ("Subtracts,", "in place.", "Subtracts, in place.\n\nArgs"),
+        ("Subtracts `y`", "z = x - y", "Subtracts `y`\n\nz = x - y"),
+        ("Subtracts", "sub(x, y) is fast.", "Subtracts\n\nsub(x, y)"),
+    ],
+)
+def test_a_summary_cut_in_mid_sentence_is_finished(workspace, summary, description, opening):
+    layer = api_def("Sub", f"summary: {quote(summary)}", f"description: {quote(description)}")
+    docstring, page = docstring_and_page(workspace.project(SUB, layer))
+    assert docstring.startswith(opening)
+    assert opening.partition("\n")[0].replace("`", "") in page

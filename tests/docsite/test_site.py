@@ -113,6 +113,8 @@ def test_a_wholly_deprecated_namespace_comes_last_and_says_so(workspace):
     workspace.project(SUB, layer).run("generate", "docs")
     assert "tfops.z 1 function f tfops.a 1 function deprecated f" in words(SITE / "index.html")
     assert "Every function here is deprecated" in words(SITE / "python/a/index.html")
+    advice = 'Use <a href="../ops/sub/index.html"><code>tfops.z.f</code></a> instead'
+    assert advice in (SITE / "deprecated/index.html").read_text("utf-8")
 
 
 def test_a_hidden_op_says_what_that_means_and_reaches_github_pages(workspace):

@@ -24,6 +24,7 @@ _NOUNS = {
     "func": "function",
 }
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n\n|\Z")
+_STARTS_WITH_CODE = re.compile(r"[\w.]+(?:[(\[:]| [-+*/]?= )")
 #: Of a longer summary, only the first sentence stays one.
 MAX_SUMMARY = 200
 
@@ -77,19 +78,19 @@ def whole_docs(op: PythonOp) -> OpDocs:
     if len(summary) > MAX_SUMMARY or "\n\n" in summary:
         summary, rest = _SENTENCE_END.split(summary, maxsplit=1)
         description = f"{rest}\n\n{description}".strip("\n")
-    elif summary and not summary.endswith((".", ":", "!", "?")) and _is_cut(op, description):
+    elif _is_cut(summary, description):
         rest, description = _SENTENCE_END.split(description, maxsplit=1)
         summary, description = f"{summary} {rest}", tidy(description)
     return OpDocs(" ".join(summary.split()), description)
 
 
-def _is_cut(op: PythonOp, description: str) -> bool:
+def _is_cut(summary: str, description: str) -> bool:
     """Whether the description finishes the summary's sentence.
 
     `REGISTER_OP(...).Doc()` takes the first line for the summary, even in mid-sentence.
     """
-    from_op_def = op.resolved.final(Field.SUMMARY).layer is None
-    return description[:1].islower() and (from_op_def or op.resolved.summary[-1:].islower())
+    is_unfinished = summary != "" and not summary.endswith((".", ":", "!", "?"))
+    return is_unfinished and description[:1].islower() and not _STARTS_WITH_CODE.match(description)
 
 
 def _by_name(members: tuple[Parameter, ...] | tuple[Output, ...]) -> dict[str, Member]:

@@ -1,0 +1,46 @@
+"""Tells the line ends that an author meant from those where prose was merely wrapped."""
+
+import re
+
+from apidefgen.markup.repair import indentation
+
+_NOTE = re.compile(r"\s*\**(?:note|n\.b\.|warning)\**:", re.IGNORECASE)
+_LABEL = re.compile(r"""\s*(?:["'`\[]?[\w.-]{1,40}["'`\]]?(?: \(\w+\))? ?:|\(\w\)|\d\))(?:\s|$)""")
+_CAPITALIZED = re.compile(r"\s*[A-Z][a-z]+\b(?![(.])")
+_SENTENCE_OPENING = re.compile(r"\s*(?:An?|Examples?|For|If|In|Let|Note|The|This|With) ")
+_GOES_ON = re.compile(r"""(?:[.,:;!?][)"*]*|<br>|\b(?:an?|and|by|in|is|of|or|the|to|with))$""")
+#: Nobody wraps prose this early.
+_SHORT_LINE = 57
+
+
+def with_line_breaks(lines: list[str]) -> str:
+    """Joins the lines of a paragraph, with Markdown's line break where one was meant."""
+    entries = _entries(lines)
+    joined = lines[0]
+    is_in_code = False
+    for position, line in enumerate(lines[1:], 1):
+        before = lines[position - 1]
+        is_in_code ^= before.count("`") % 2 == 1
+        is_meant = position in entries or _starts_afresh(before, line)
+        joined += f"  \n{line}" if is_meant and not is_in_code else f"\n{line}"
+    return joined.strip()
+
+
+def _entries(lines: list[str]) -> set[int]:
+    """The positions of the lines that form a series, such as `NHWC: ...` and `NCHW: ...`."""
+    if all(len(line) < _SHORT_LINE and (": " in line or "=" in line) for line in lines):
+        return set(range(len(lines)))
+    labelled = {position for position, line in enumerate(lines) if _LABEL.match(line)}
+    return labelled if len(labelled) > 1 else set()
+
+
+def _starts_afresh(before: str, line: str) -> bool:
+    """Whether a line is a note, is indented under a lead-in, or follows a missing full stop."""
+    if before.endswith("."):
+        return _NOTE.match(line) is not None
+    if before.endswith(":"):
+        return indentation(line) > indentation(before)
+    looks_new = _SENTENCE_OPENING.match(line) or (
+        len(before) < _SHORT_LINE and _CAPITALIZED.match(line)
+    )
+    return bool(looks_new) and not _GOES_ON.search(before[-20:])
