@@ -116,7 +116,7 @@ def _generate(settings: Settings, check: bool) -> None:
     if "stubs" in settings.products:
         plans += plan_stubs(project, warn=say)
     if "docs" in settings.products:
-        with _progress() as on_page:
+        with _collecting_new_garbage(), _progress() as on_page:
             plans.append(plan_site(project, on_page))
     check_folders_differ((plan.product, plan.folder) for plan in plans)
     carry_out(plans, check=check)
@@ -151,9 +151,20 @@ def _print_staleness(plan: OutputPlan) -> None:
 
 
 @contextmanager
+def _collecting_new_garbage() -> Iterator[None]:
+    """Runs the collector for a while: unlike the model, pages leave cycles behind."""
+    gc.freeze()  # Or each collection would go through the whole model, in every process.
+    gc.enable()
+    try:
+        yield
+    finally:
+        gc.disable()
+        gc.unfreeze()
+
+
+@contextmanager
 def _progress() -> Iterator[Callable[[int], None]]:
     """A bar for long builds, on a terminal only."""
-    gc.enable()  # Unlike the model, pages leave cycles behind.
     is_hidden = not sys.stderr.isatty()
     with click.progressbar(length=1, label="Pages", file=sys.stderr, hidden=is_hidden) as bar:
 
