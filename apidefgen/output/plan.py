@@ -150,6 +150,17 @@ def _inputs_among(names: Collection[str], folder: Path, inputs: Iterable[Path]) 
 
 def _check_inside(folder: Path, names: Iterable[str]) -> None:
     real_folder = folder.resolve()
-    for parent in sorted({os.path.dirname(name) for name in names}):
-        if not (folder / parent).resolve().is_relative_to(real_folder):
+    for parent in sorted(_parents(names)):
+        # Resolving is slow, and a site has thousands of folders.
+        may_leave = ".." in parent or os.path.isabs(parent) or os.path.islink(f"{folder}/{parent}")
+        if may_leave and not (folder / parent).resolve().is_relative_to(real_folder):
             raise RunError(f"{folder / parent} leads outside the output folder {folder}")
+
+
+def _parents(names: Iterable[str]) -> set[str]:
+    """Every folder on the way to one of the names."""
+    parents: set[str] = set()
+    for name in names:
+        while (name := os.path.dirname(name)) not in parents:
+            parents.add(name)
+    return parents
