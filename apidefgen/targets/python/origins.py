@@ -12,15 +12,21 @@ _MAX_TEXT = 70
 
 class Step(NamedTuple):
     assignment: Assignment
-    value: str
     is_overridden: bool
+
+    @property
+    def value(self) -> str:
+        return show(self.assignment.value)
 
 
 class FieldOrigin(NamedTuple):
     key: FieldKey
-    value: str
     #: The latest first.
     steps: list[Step]
+
+    @property
+    def value(self) -> str:
+        return " + ".join(step.value for step in self.steps if not step.is_overridden) or "nothing"
 
 
 def field_origins(op: ResolvedOp) -> Iterator[FieldOrigin]:
@@ -29,13 +35,9 @@ def field_origins(op: ResolvedOp) -> Iterator[FieldOrigin]:
         inherited, *layered = op.history(key)
         if inherited.value and (layered or key.field is not Field.RENAME_TO):
             layered.insert(0, inherited)
-        steps = [
-            Step(assignment, show(assignment.value), op.overridden_by(assignment) is not None)
-            for assignment in reversed(layered)
-        ]
-        if steps:
-            in_force = [step.value for step in steps if not step.is_overridden]
-            yield FieldOrigin(key, " + ".join(in_force) or "nothing", steps)
+        if layered:
+            steps = [Step(each, op.overridden_by(each) is not None) for each in reversed(layered)]
+            yield FieldOrigin(key, steps)
 
 
 def show(value: object) -> str:
