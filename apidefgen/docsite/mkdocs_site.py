@@ -166,8 +166,10 @@ class MkDocsSite:
         file = self._files[INVENTORY]
         inventory = self._reference.inventory()
         # The site's own is among its sources, or has just been written by mkdocstrings.
-        written = Path(file.abs_dest_path)
-        if theirs := file.content_bytes or (written.is_file() and written.read_bytes()):
+        theirs, written = file.content_bytes, Path(file.abs_dest_path)
+        if not theirs and written.is_file():
+            theirs = written.read_bytes()
+        if theirs:
             try:
                 inventory = merge_inventories(theirs, inventory)
             except zlib.error:

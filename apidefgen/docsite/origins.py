@@ -1,6 +1,8 @@
 """Which layer set what, in plain words and Python names."""
 
+import html
 import re
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -90,7 +92,7 @@ class Origins:
             return with_code_spans(", ".join(items))
         if isinstance(value, str) and field is not Field.RENAME_TO:
             return _excerpt(_with_python_names(value, python_names))
-        return Markup("<code>{}</code>").format(value if isinstance(value, str) else step.value)
+        return f"<code>{html.escape(value if isinstance(value, str) else step.value)}</code>"
 
     def _endpoint(self, endpoint: Endpoint) -> str:
         name = ".".join(endpoint_path(endpoint.name, self._api.options.prefixes))
@@ -109,11 +111,11 @@ def _is_worth_showing(key: FieldKey, steps: list[Step], op: PythonOp) -> bool:
 def _title(key: FieldKey, op: PythonOp, python_names: dict[Member, str]) -> Markup:
     title = _TITLES[key.field]
     if key.member:
-        name = python_names.get(key.member, key.member.name)
-        title = f"{title} of the {key.member.group.noun} `{name}`"
-    elif key.field is Field.ENDPOINT and op.is_hidden:
-        title = f"{title}, were it not hidden"
-    return Markup(with_code_spans(title))
+        name = html.escape(python_names.get(key.member, key.member.name))
+        return Markup(f"{title} of the {key.member.group.noun} <code>{name}</code>")
+    if key.field is Field.ENDPOINT and op.is_hidden:
+        return Markup(f"{title}, were it not hidden")
+    return Markup(title)
 
 
 def _with_python_names(text: str, python_names: dict[Member, str]) -> str:
@@ -124,13 +126,16 @@ def _with_python_names(text: str, python_names: dict[Member, str]) -> str:
     return _NAME_IN_BACKTICKS.sub(lambda name: f"`{renames.get(name[1], name[1])}`", text)
 
 
+@lru_cache(maxsize=4096)  # Related ops share most of their texts.
 def _excerpt(text: str) -> str:
     """HTML for the first sentence, which is enough to tell one layer's text from another's."""
     text = repair(text)
     opening = _END_OF_OPENING.split(text, maxsplit=1)[0]
-    if opening.startswith(("```", "~~~", ">>> ", "@compatibility")):
-        return "<em>an example</em> …" if opening[0] != "@" else "<em>a note</em> …"
+    if opening.startswith(("```", "~~~", ">>> ")):
+        return "<em>an example</em> …"
+    if opening.startswith("@compatibility"):
+        return "<em>a note</em> …"
     if len(opening) > _MAX_EXCERPT:
         opening = opening[:_MAX_EXCERPT].rpartition(" ")[0]
-    html = render_inline(" ".join(opening.lstrip("# ").split()), Context())
-    return html if opening == text else f"{html} …"
+    shown = render_inline(" ".join(opening.lstrip("# ").split()), Context())
+    return shown if opening == text else f"{shown} …"

@@ -104,13 +104,9 @@ class Reference:
         if self._changes.releases:
             yield page(CHANGES, "Changes", self._changes_page, "Changes")
         for release in self._changes.releases:
-            yield page(
-                self._changes.folder(release.name),
-                "Unreleased changes"
-                if release.name == UNRELEASED
-                else f"Changes in {release.name}",
-                partial(self._release_page, release),
-            )
+            name = release.name
+            title = "Unreleased changes" if name == UNRELEASED else f"Changes in {name}"
+            yield page(self._changes.folder(name), title, partial(self._release_page, release))
         for op in self._ops:
             yield page(self._op_folders[op.name], op.name, partial(self._op_page, op))
 

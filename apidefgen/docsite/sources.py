@@ -1,6 +1,7 @@
 """Names places in the inputs for readers of a site, and links them to the repository."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -20,10 +21,10 @@ class Sources:
     def __init__(self, settings: Settings) -> None:
         self._repo_url = settings.docs.repo_url.rstrip("/")
         self._root = repository_root(settings.folder) if self._repo_url else Path()
+        self._file_urls: dict[str, str] = {}
 
     def link(self, place: Place) -> SourceLink:
-        # The file's name alone, so that a site reveals no path of the machine that built it.
-        name = os.fsencode(os.path.basename(place.path)).decode(errors="replace")
+        name = _file_name(place.path)
         if place.source.text is None:
             return SourceLink(name, "")
         return SourceLink(f"{name}:{place.line}", self._url(place))
@@ -31,8 +32,19 @@ class Sources:
     def _url(self, place: Place) -> str:
         if not self._repo_url:
             return ""
-        path = Path(place.path).resolve()
+        if place.path not in self._file_urls:
+            self._file_urls[place.path] = self._file_url(Path(place.path).resolve())
+        url = self._file_urls[place.path]
+        return url and f"{url}#L{place.line}"
+
+    def _file_url(self, path: Path) -> str:
         if not (path.is_relative_to(self._root) and path.is_file()):
             return ""
         within = os.fsencode(path.relative_to(self._root).as_posix())
-        return f"{self._repo_url}/{quote(within)}#L{place.line}"
+        return f"{self._repo_url}/{quote(within)}"
+
+
+@lru_cache  # A page names the same few files again and again.
+def _file_name(path: str) -> str:
+    """The name alone, so that a site reveals no path of the machine that built it."""
+    return os.fsencode(os.path.basename(path)).decode(errors="replace")

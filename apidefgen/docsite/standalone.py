@@ -43,13 +43,13 @@ class Site:
         self._title = reference.title
         self._nav_pages = [page for page in pages if page.nav_title]
         self._files: dict[str, Path | Callable[[], bytes]] = {
+            **reference.files(),
             **{index_file(page.folder): partial(self._page, page) for page in pages},
             **{name: THEME / name for name in _THEME_FILES},
             NOT_FOUND: partial(self._frame, "not_found.html"),
             # Without it, GitHub Pages leaves out folders such as `python/_internal`.
-            ".nojekyll": bytes,
+            ".nojekyll": lambda: b"",
         }
-        self._files = reference.files() | self._files
 
     @property
     def names(self) -> list[str]:

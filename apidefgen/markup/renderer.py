@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from html import escape, unescape
 from typing import Any
 
@@ -81,12 +81,15 @@ def render_tokens(tokens: list[Token], context: Context) -> str:
 
 def with_code_spans(text: str, context: Context | None = None) -> str:
     """HTML for a text whose only markup is pairs of single backticks."""
+    if "`" not in text:
+        return _prose(text, context)
     parts = text.split("`")
     parts[::2] = [_prose(prose, context) for prose in parts[::2]]
     parts[1::2] = [_code_span(code, context) for code in parts[1::2]]
     return "".join(parts)
 
 
+@lru_cache(maxsize=4096)  # Related ops share most of their texts.
 def _is_plain(text: str) -> bool:
     may_have_labels = ":" in text and "\n" in text
     return len(text) < 2000 and not may_have_labels and _PLAIN.fullmatch(text) is not None
