@@ -7,10 +7,12 @@ from pathlib import Path
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.diff import changes
 from apidefgen.diff.changes import AnyChange
+from apidefgen.diff.kernels import KernelsRemoved
 from apidefgen.graphs.model import Graph, Model, Node, NodeGroup
 from apidefgen.graphs.search import read_models
 from apidefgen.load.values import value_problem
-from apidefgen.model import AttrDef, OpDef
+from apidefgen.model import AttrDef, OpDef, Placeholder
+from apidefgen.model.kernels import OpKernels
 from apidefgen.review.finding import Finding, ModelHit
 from apidefgen.review.outcome import Review
 from apidefgen.review.side import Side
@@ -87,7 +89,26 @@ def _is_hit(group: NodeGroup, graph: Graph, change: AnyChange, old: OpDef, new: 
         case changes.ArgRetyped():
             tensors = group.tensors_of(change.old, old)
             return tensors is None or tensors != group.tensors_of(change.new, new)
+        case KernelsRemoved():
+            return _loses_kernel(group, change)
     return True
+
+
+def _loses_kernel(group: NodeGroup, change: KernelsRemoved) -> bool:
+    """A node may be placed on any device, and a value that a function's caller gives may be any."""
+    if any(isinstance(item, Placeholder) for value in group.attrs.values() for item in value.items):
+        return True
+    device = change.device
+    return _has_kernel(group, change.old, device) and not _has_kernel(group, change.new, device)
+
+
+def _has_kernel(group: NodeGroup, kernels: OpKernels, device: str) -> bool:
+    values = {name: group.value_of(attr) for name, attr in kernels.op_def.attrs.items()}
+    items = {name: set(value.items if value else ()) for name, value in values.items()}
+    return any(
+        all(items[name].issubset(allowed) for name, allowed in kernel.constraints.items())
+        for kernel in kernels.on(device)
+    )
 
 
 def _is_refused(group: NodeGroup, attr: AttrDef) -> bool:

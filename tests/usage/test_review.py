@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.extract.kernel_lists import kernel, note
 from tests.support import op
 from tests.usage.graphs import FLOAT, function, library, node
 
@@ -66,6 +67,24 @@ def test_a_finding_names_the_models_that_it_hits(ops, hit, review):
     assert any("graphs" in found["hurts"] for found in findings)
     assert {path for found in findings for path in found["models"]} == {f"models/{n}" for n in hit}
     assert not any(found["models"] for found in findings if "graphs" not in found["hurts"])
+
+
+@pytest.mark.parametrize(
+    ("kernels", "hit"),
+    [
+        (kernel("A", "CPU", T="DT_FLOAT") + kernel("A", "GPU"), {"ints", "in_function"}),
+        (kernel("A", "CPU", T="DT_INT32") + kernel("A", "GPU"), {"stripped", "floats"}),
+        (kernel("A", "CPU"), {"stripped", "floats"}),  # The GPU never ran ints.
+    ],
+)
+def test_a_lost_kernel_hits_the_nodes_that_it_ran(kernels, hit, review, workspace):
+    build, config = note(libraries=["a.so"]), "kernels: k.pbtxt"
+    workspace.project(changed() + op("B"), config=config, at="before")
+    workspace.write("before/k.pbtxt", build + kernel("A", "CPU") + kernel("A", "GPU", T="DT_FLOAT"))
+    workspace.write("k.pbtxt", build + kernels)
+    shown = review(changed(), "--model", "models", "--format", "json", config=config).stdout
+    (found,) = (each for each in json.loads(shown)["findings"] if each["rule"] == "kernel-removed")
+    assert set(found["models"]) == {f"models/{name}" for name in hit}
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "github"])
