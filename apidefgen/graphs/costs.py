@@ -1,11 +1,11 @@
-"""Reads what the nodes of a run took, and joins those figures to stored graphs."""
+"""Reads what the nodes of a run took."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from apidefgen.graphs.model import Graph, Model, NodeCost, Profile, Substitution
+from apidefgen.graphs.model import NodeCost, Profile
 from apidefgen.graphs.nodes import read_shape
 
 #: The runtime adds these two nodes to every graph. Their time belongs to no op.
@@ -24,8 +24,8 @@ def read_run_profile(run: Any) -> Profile | None:
     for graph in partition_graphs(run):
         ops |= {node.name: node.op for node in graph.node}
     if run.cost_graph.node:
-        return _with_ops(read_cost_graph(run.cost_graph), ops)
-    return _with_ops(Profile("step stats", stats), ops) if stats else None
+        return with_ops(read_cost_graph(run.cost_graph), ops)
+    return with_ops(Profile("step stats", stats), ops) if stats else None
 
 
 def partition_graphs(run: Any) -> list[Any]:
@@ -92,63 +92,10 @@ def _add(costs: dict[str, NodeCost], name: str, cost: NodeCost) -> None:
     costs[name] = cost
 
 
-def _with_ops(profile: Profile, ops: Mapping[str, str]) -> Profile:
+def with_ops(profile: Profile, ops: Mapping[str, str]) -> Profile:
+    """The same figures, under the op that `ops` has for each node."""
     costs = {
         name: cost._replace(op="" if name in _ENDS else ops.get(name, ""))
         for name, cost in profile.costs.items()
     }
     return replace(profile, costs=costs)
-
-
-def compare_with_stored(profile: Profile, graphs: Iterable[Graph]) -> Profile:
-    """Notes the nodes that ran as another op, and names the ops that the run left unnamed."""
-    stored = _ops_by_node(graphs)
-    substitutions = [
-        Substitution(name, stored[name], cost.op, cost.microseconds)
-        for name, cost in profile.costs.items()
-        if cost.op and stored.get(name, cost.op) != cost.op
-    ]
-    ran_as = {name: cost.op for name, cost in profile.costs.items() if cost.op}
-    return replace(_with_ops(profile, stored | ran_as), substitutions=substitutions)
-
-
-def _ops_by_node(graphs: Iterable[Graph]) -> dict[str, str]:
-    return {node.name: node.op for graph in graphs for node in graph.nodes}
-
-
-def join_runs_to_graphs(models: Sequence[Model]) -> list[Model]:
-    """Pairs each run that lacks its stored graph with the model that has most of its nodes.
-
-    The run learns its ops from the model, and the model learns its times from its first run.
-    """
-    joined = {model: model for model in models}
-    runs = [model for model in models if model.profile and not model.has_stored_graph]
-    ops = {model: _ops_by_node(model.graphs) for model in models} if runs else {}
-    for run in runs:
-        assert run.profile
-        partner = _partner_of(run, ops)
-        if partner is None:
-            continue
-        profile = compare_with_stored(run.profile, partner.graphs)
-        source = f"{profile.source}, with the graph of {partner.path}"
-        joined[run] = replace(run, profile=replace(profile, source=source), is_joined_run=True)
-        if joined[partner].profile is None:
-            source = f"{profile.source} of {run.path}"
-            by_stored_op = replace(_with_ops(profile, ops[partner]), source=source)
-            joined[partner] = replace(partner, profile=by_stored_op)
-    return list(joined.values())
-
-
-def _partner_of(run: Model, ops: Mapping[Model, Mapping[str, str]]) -> Model | None:
-    """The model that has most of the run's nodes, if it has more than half of them."""
-    assert run.profile
-    # The runtime's own nodes are in no stored graph.
-    names = {name for name in run.profile.costs if not name.startswith("_")}
-    names_no_ops = not any(cost.op for cost in run.profile.costs.values())
-    shared = {model: len(names & ops[model].keys()) for model in ops if model is not run}
-    candidates = [model for model, count in shared.items() if 2 * count > len(names)]
-    # Of two copies of a graph, the one without figures of its own is the one that was meant.
-    candidates.sort(key=lambda model: (-shared[model], model.profile is not None))
-    stored = [model for model in candidates if model.has_stored_graph]
-    # A bare cost graph can also learn its ops from the graphs of another run.
-    return next(iter(stored or (candidates if names_no_ops else [])), None)

@@ -11,6 +11,7 @@ from apidefgen.diagnostics import quoted
 from apidefgen.graphs import costs
 from apidefgen.graphs.binary import parse
 from apidefgen.graphs.formats import Cause, Format, UnreadableError
+from apidefgen.graphs.joining import compare_with_stored
 from apidefgen.graphs.messages import graphs_of_runs
 from apidefgen.graphs.model import Model, Profile
 from apidefgen.graphs.nodes import GraphReader
@@ -51,7 +52,7 @@ def read_events(path: str, content: bytes) -> Model:
             "write one with tf.summary.trace_export, or FileWriter.add_run_metadata",
             Cause.UNRELATED,
         )
-    profile = profile and costs.compare_with_stored(profile, graphs)
+    profile = profile and compare_with_stored(profile, graphs)
     return Model(path, Format.EVENTS, graphs, profile, reader.handles)
 
 

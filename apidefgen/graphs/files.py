@@ -52,9 +52,8 @@ def read_model(
     format = format or (Format.FLAT_GRAPH if is_flat_graph else None)
     content = _read_bytes(file, format)
     if format is Format.FLAT_GRAPH:
-        from apidefgen.graphs.flat_graph import (
-            read_flat_graph,
-        )  # It imports NumPy, if that is there.
+        # The flatbuffers library imports NumPy, if that is there.
+        from apidefgen.graphs.flat_graph import read_flat_graph
 
         return Model(path, format, flat_graph=read_flat_graph(content))
     if format is Format.EVENTS or (not format and events.starts_with_record(content)):

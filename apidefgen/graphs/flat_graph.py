@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from apidefgen.graphs import nd4j_ops
 from apidefgen.graphs.flat_tables import INT8, INT32, INT64, READ_ERRORS, FlatBuffer, FlatTable
-from apidefgen.graphs.formats import Cause, UnreadableError
+from apidefgen.graphs.formats import UnreadableError
 from apidefgen.graphs.model import FlatGraph, FlatOp, FlatVariable
 from apidefgen.model import Shape
 
@@ -61,7 +61,8 @@ def read_flat_graph(content: bytes) -> FlatGraph:
         return _read(FlatBuffer(content).root())
     except READ_ERRORS:
         message = "this file is truncated or damaged, or is no FlatGraph: its offsets lead astray"
-        raise UnreadableError(message) from None
+        suggestion = "if it is TensorFlow's, say which kind, as in --as GraphDef"
+        raise UnreadableError(message, suggestion) from None
 
 
 def _read(graph: FlatTable) -> FlatGraph:
@@ -89,7 +90,6 @@ def _read(graph: FlatTable) -> FlatGraph:
     raise UnreadableError(
         "this FlatGraph has the layout of 2017, whose ops would be misread",
         "export it again with a newer nd4j",
-        Cause.DAMAGED,
     )
 
 

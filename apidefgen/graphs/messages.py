@@ -5,6 +5,7 @@ from typing import Any
 
 from apidefgen.graphs import costs
 from apidefgen.graphs.formats import Format
+from apidefgen.graphs.joining import compare_with_stored
 from apidefgen.graphs.model import Graph, Handle, Model
 from apidefgen.graphs.nodes import UNKNOWN_SHAPE, GraphReader, read_dtype, read_shape
 
@@ -21,7 +22,7 @@ def model_of(path: str, format: Format, message: Any) -> Model:
         case Format.RUN_METADATA:
             graphs = graphs_of_runs(reader, [message])
             profile = costs.read_run_profile(message)
-            profile = profile and costs.compare_with_stored(profile, graphs)
+            profile = profile and compare_with_stored(profile, graphs)
             return Model(path, format, graphs, profile, reader.handles)
         case Format.COST_GRAPH:
             return Model(path, format, profile=costs.read_cost_graph(message))

@@ -1,6 +1,6 @@
 """Turns GraphDef and MetaGraphDef messages into graphs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -104,7 +104,7 @@ class GraphReader:
             dtypes, shapes = notes.get("_handle_dtypes"), notes.get("_handle_shapes")
             described = list(zip(_dtypes(dtypes), _shapes(shapes), strict=False))
             if described or "DT_RESOURCE" in _dtypes(node.attrs.get("T")):
-                self._add_argument(node.name, function, [*described])
+                self._add_argument(node.name, function, described)
         return node
 
     def _shared_attrs(self, messages: dict[str, Any]) -> _Attrs:
@@ -133,7 +133,7 @@ class GraphReader:
         self._handles[Handle(node.name, "variable", dtype, shape, node.function)] = None
 
     def _add_argument(
-        self, name: str, function: str, described: list[tuple[DType | None, Shape]]
+        self, name: str, function: str, described: Sequence[tuple[DType | None, Shape]]
     ) -> None:
         for dtype, shape in described or [(None, UNKNOWN_SHAPE)]:
             self._handles[Handle(name, "argument", dtype, shape, function)] = None

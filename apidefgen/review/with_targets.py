@@ -22,10 +22,12 @@ def findings_without_python(base: Side, head: Side) -> Iterator[Finding]:
     for name, op in old.ops.items():
         op_def = op.resolved.op_def
         if name not in new.ops:
-            wording = Wording(kinds.OP_REMOVED, Where(op_def.place, True), "the op is gone")
+            where = Where(op_def.place, is_in_base=True)
+            wording = Wording(kinds.OP_REMOVED, where, "the op is gone")
             yield wording.finding(name, OpRemoved(op_def, None), Hurts.GRAPHS)
         elif op_def is not new.ops[name].resolved.op_def:
-            for found in op_def_findings(FunctionPair(old, new, op, new.ops[name], False)):
+            pair = FunctionPair(old, new, op, new.ops[name], hidden_is_public=False)
+            for found in op_def_findings(pair):
                 hurts = found.hurts & Hurts.GRAPHS
                 if hurts or found.severity is not Severity.ERROR:
                     yield replace(found, hurts=hurts, before="", after="", call="")

@@ -1,7 +1,7 @@
 """Lays a model's summary out as lines and tables, for both the terminal and Markdown."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted
@@ -73,10 +73,8 @@ def _summary(model: ModelUsage) -> str:
 def _facts(model: ModelUsage, with_shapes: bool) -> Iterator[tuple[str, str]]:
     sources = Counter(op.library or op.op_list for op in model.ops if op.op_list)
     if sources:
-        yield (
-            "Needs",
-            ", ".join(f"{name} ({counted(n, 'op')})" for name, n in sources.most_common()),
-        )
+        needs = (f"{name} ({counted(count, 'op')})" for name, count in sources.most_common())
+        yield "Needs", ", ".join(needs)
     if model.cost:
         total = f"{_duration(model.cost.microseconds)} and {_size(model.cost.bytes)}"
         yield "Cost", f"{total}, from the {model.cost.source}"
@@ -124,10 +122,11 @@ def _cost_tables(ops: Sequence[OpUsage], cost: Cost) -> Iterator[Table]:
     yield _ranking("Time", "Op", times, cost.microseconds, _duration)
     yield _ranking("Memory", "Op", {op.name: op.bytes or 0 for op in ops}, cost.bytes, _size)
     groups = cost.ran_as
+    shares = [_share(each.microseconds, cost.microseconds) for each in groups]
     columns = [
         Column("Stored op", [each.op for each in groups]),
         Column("Ran as", [each.ran_as for each in groups]),
-        Column("Share", [_share(it.microseconds, cost.microseconds) for it in groups], True),
+        Column("Share", shares, is_number=True),
         Column("Nodes", [_first_few(each.nodes, NAMES_SHOWN) for each in groups]),
     ]
     yield Table("Nodes that ran as another op", columns)
@@ -191,11 +190,10 @@ def _first_few(texts: Sequence[str], limit: int) -> str:
 
 
 def _shape(dims: Dims) -> str:
-    return "unknown" if dims is None else f"[{', '.join(_dims(dims))}]"
-
-
-def _dims(dims: Iterable[int]) -> Iterator[str]:
-    return (str(size) if size >= 0 else "?" for size in dims)
+    if dims is None:
+        return "unknown"
+    sizes = (str(size) if size >= 0 else "?" for size in dims)
+    return f"[{', '.join(sizes)}]"
 
 
 def _share(amount: int, total: int) -> str:

@@ -91,7 +91,7 @@ def _ops(model: Model, known: KnownOps | None, with_shapes: bool) -> Iterator[Op
     for cost in model.profile.costs.values() if model.profile else ():
         if cost.op and cost.op not in functions:
             costs[cost.op].append(cost)
-    for name in [*{**counts, **costs}]:
+    for name in dict.fromkeys([*counts, *costs]):
         timed = costs.get(name, [])
         # An op that only the run has is counted by the nodes that ran as it.
         usage = OpUsage(name, counts[name] or len(timed), tuple(sorted(dtypes[name])))

@@ -3,7 +3,6 @@
 A runtime whose op has gained an input, or changed a dtype, refuses the graph for this reason.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,15 +10,17 @@ from apidefgen.diagnostics import counted, quoted
 from apidefgen.graphs.model import Graph, LibraryFunction, Node, NodeGroup
 from apidefgen.model import ArgDef, DType, OpDef
 from apidefgen.usage import rules
+from apidefgen.usage.cycles import nodes_after_cycles
 from apidefgen.usage.problems import Problem, Problems
-
-#: The one edge that may lead back is that of a loop in TensorFlow 1's style.
-_LOOP_HEADS, _LOOP_TAILS = ("Merge", "RefMerge", "_XlaMerge"), ("NextIteration", "RefNextIteration")
 
 
 class _Tensor(NamedTuple):
     dtype: DType
     is_ref: bool = False
+
+    def accepts(self, given: "_Tensor") -> bool:
+        """A ref may stand for a plain tensor, but not the other way round."""
+        return given.dtype == self.dtype and (given.is_ref or not self.is_ref)
 
     def __str__(self) -> str:
         return f"a ref to {self.dtype.name}" if self.is_ref else self.dtype.name
@@ -62,7 +63,7 @@ class Wiring:
         for name, function in self._graph.functions.items():
             self._check_body(function.nodes, function.args)
             self._check_results(name, function)
-        if stuck := _nodes_after_cycles(self._graph.nodes):
+        if stuck := nodes_after_cycles(self._graph.nodes):
             self._problems.add(Problem(rules.INVALID_INPUT, "", "", "inputs form a cycle"), stuck)
 
     def _check_body(self, nodes: Sequence[Node], args: Mapping[str, DType | None]) -> None:
@@ -121,7 +122,7 @@ class Wiring:
             return
         wanted = (run for run in signature.inputs for _ in range(run.length))
         for run, tensor in zip(wanted, given, strict=True):
-            if tensor and (tensor.dtype != run.tensor.dtype or run.tensor.is_ref > tensor.is_ref):
+            if tensor and not run.tensor.accepts(tensor):
                 yield problem(
                     run.arg, f"takes {run.tensor} as {quoted(run.arg)}, and is given {tensor}"
                 )
@@ -182,27 +183,6 @@ def _of_function(function: LibraryFunction) -> _Signature | None:
         for args in (function.args, function.results)
     )
     return _Signature(inputs, outputs)
-
-
-def _nodes_after_cycles(nodes: Sequence[Node]) -> list[str]:
-    """The nodes that can never run, since they wait for themselves or for one that does."""
-    ops = {node.name: node.op for node in nodes}
-    waits_for: dict[str, set[str]] = {}
-    readers: dict[str, list[str]] = defaultdict(list)
-    for node in nodes:
-        sources = {name.removeprefix("^").partition(":")[0] for name in node.inputs} & ops.keys()
-        if node.op in _LOOP_HEADS:
-            sources = {name for name in sources if ops[name] not in _LOOP_TAILS}
-        waits_for[node.name] = sources
-        for source in sources:
-            readers[source].append(node.name)
-    ready = [name for name, sources in waits_for.items() if not sources]
-    while ready:
-        for reader in readers.pop(done := ready.pop(), ()):
-            waits_for[reader].discard(done)
-            if not waits_for[reader]:
-                ready.append(reader)
-    return [name for name, sources in waits_for.items() if sources]
 
 
 def _tensor_at(runs: Sequence[_Run], index: int) -> _Tensor:

@@ -153,6 +153,12 @@ def test_a_bad_file_is_named_and_the_others_are_still_reported(name, workspace):
     assert message in found["message"]
 
 
+def test_a_graph_with_a_flat_graphs_name_is_read_on_request(workspace):
+    graph = workspace.write("graph.fb", binary(GRAPH, "GraphDef"))
+    assert "--as GraphDef" in usage(graph, code=1)["findings"][0]["suggestion"]
+    assert usage(graph, "--as", "GraphDef")["models"][0]["format"] == "GraphDef"
+
+
 def test_tensorflows_own_checkpoints_and_lite_models_are_named(workspace, tf):
     tf.train.Checkpoint(v=tf.Variable([1.0])).save("saved/a")
     for name in os.listdir("saved"):

@@ -31,7 +31,9 @@ def target_findings(
         wording = Wording(kinds.PACKAGE_RENAMED, Where(settings.place_of(*keys)), message)
         yield _finding(wording, target, package)
     in_config = Where(settings.place_of("targets", target))
-    for name in (name for name in old.resolved if name in remaining_ops):
+    for name in old.resolved:
+        if name not in remaining_ops:
+            continue
         pair = OpPair(old, new, name, in_config)
         for wording in _changes(pair):
             found = _finding(wording, target, name)

@@ -28,9 +28,10 @@ def name_changes(pair: OpPair) -> Iterator[Wording]:
         return
     if lost:
         yield from _losses(pair, lost)
-    for function in added if added and not pair.is_newly_hidden else ():
-        where = Where(place_of(function))
-        yield Wording(kinds.ENDPOINT_ADDED, where, f"{function} is new", str(function))
+    if added and not pair.is_newly_hidden:
+        for function in added:
+            where = Where(place_of(function))
+            yield Wording(kinds.ENDPOINT_ADDED, where, f"{function} is new", str(function))
 
 
 def _losses(pair: OpPair, lost: list[Function]) -> Iterator[Wording]:

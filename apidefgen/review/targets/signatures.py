@@ -65,10 +65,8 @@ def _default_changes(
         return  # Another type has a finding for all languages.
     where, severity = pair.edit_of(Field.DEFAULT_VALUE, member), None
     if old.has_default and new.has_default:
-        kind, message = (
-            kinds.DEFAULT_CHANGED,
-            f"the default of '{old.name}' was {was}, and is now {now}",
-        )
+        kind = kinds.DEFAULT_CHANGED
+        message = f"the default of '{old.name}' was {was}, and is now {now}"
     elif old.has_default:
         kind, message = kinds.DEFAULT_REMOVED, f"'{old.name}' no longer has a default"
     elif _passing(pair, new) in (_passing(pair, old), "either"):
