@@ -29,6 +29,7 @@ nav:
       - Review: review.md
       - Models: usage.md
       - Lint, fmt and new: lint.md
+      - Editors: editor.md
       - Op libraries: libraries.md
       - CI and hooks: ci.md
       - Config: config.md
