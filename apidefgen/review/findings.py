@@ -16,7 +16,7 @@ from apidefgen.targets.python.changes.pair import FunctionPair
 def api_findings(base: Side, head: Side, *, hidden_is_public: bool) -> list[Finding]:
     """The findings about the OpDefs and the Python package, before any is waived or accepted."""
     old, new = _with_layer_names_of(head.python, base.python), head.python
-    findings = list(whole_ops.package_findings(old, new, head.settings))
+    findings = list(whole_ops.package_findings(old, new, head.settings, hidden_is_public))
     for change in retargeted_names(old, new):
         findings.append(
             soften_if_hidden(whole_ops.name_retargeted(change), change.old, hidden_is_public)

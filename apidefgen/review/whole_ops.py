@@ -11,13 +11,16 @@ from apidefgen.resolve import ResolvedOp
 from apidefgen.review import kinds
 from apidefgen.review.finding import Finding, Hurts, Where, Wording
 from apidefgen.review.wording.calls import brief, dotted, sample_call
+from apidefgen.rules import Severity
 from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.targets.python.changes import model
 from apidefgen.targets.python.changes.names import lost_names, package_changes
 from apidefgen.targets.python.names import RAW_MODULE
 
 
-def package_findings(old: PythonApi, new: PythonApi, settings: Settings) -> Iterator[Finding]:
+def package_findings(
+    old: PythonApi, new: PythonApi, settings: Settings, hidden_is_public: bool
+) -> Iterator[Finding]:
     """`settings` are the head's, whose config has the places."""
     package = old.package
     for change in package_changes(old, new):
@@ -34,11 +37,13 @@ def package_findings(old: PythonApi, new: PythonApi, settings: Settings) -> Iter
             case model.KeywordOnlySwitched(new=True):
                 kind, keys = kinds.MADE_KEYWORD_ONLY, ["stubs", "keyword_only"]
                 message = "optional attrs and 'name' are now keyword-only"
-                call = _call_with_positional_option(old)
+                call = _call_with_positional_option(old, hidden_is_public)
             case _:
                 kind, keys = kinds.KEYWORD_ONLY_LIFTED, ["stubs", "keyword_only"]
                 message, call = "optional attrs and 'name' can now be passed by position", ""
-        wording = Wording(kind, Where(settings.place_of(*keys)), message, call=call)
+        severity = kind.severity if call else Severity.NOTE
+        where = Where(settings.place_of(*keys))
+        wording = Wording(kind, where, message, call=call, severity=severity)
         yield wording.finding(package, change, Hurts.PYTHON.only_if(call))
 
 
@@ -50,8 +55,10 @@ def export_removed(name: str, package: str, where: Where) -> Finding:
     return wording.finding(package, model.ExportRemoved(name, None), Hurts.PYTHON)
 
 
-def _call_with_positional_option(api: PythonApi) -> str:
-    functions = sorted((op for op in api.ops.values() if op.names), key=lambda op: op.is_hidden)
+def _call_with_positional_option(api: PythonApi, hidden_is_public: bool) -> str:
+    """Empty if the package has no public function."""
+    public = (op for op in api.ops.values() if op.names and (hidden_is_public or not op.is_hidden))
+    functions = sorted(public, key=lambda op: op.is_hidden)
     for op in functions:
         if option := next((each for each in op.signature.parameters if each.default), None):
             return sample_call(op, by_position=option)
