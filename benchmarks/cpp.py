@@ -1,6 +1,7 @@
 """Measures the C++ bindings: the cost of a call, and of including a header.
 
-Usage: python -m benchmarks.cpp TENSORFLOW_CHECKOUT
+Usage: python -m benchmarks.cpp TENSORFLOW_CHECKOUT.
+`benchmarks.run` calls `generate`, and then `compile_jobs` and `targets`.
 """
 
 import subprocess
@@ -27,15 +28,18 @@ def generate(checkout: Path, out: Path) -> Path:
     return out
 
 
-def call_ratios(bindings: Path) -> dict[str, float]:
-    """By op: the time of a call, as a ratio to that of the same call on the C API."""
+def targets(bindings: Path) -> list[tuple[str, float, float]]:
+    """Times calls beside the same ones on the C API. Gives each name, ratio and limit."""
     program = bindings / "calls"
     source = HERE / "cpp_calls.cc"
     subprocess.run(
         ["g++", "-O2", *FLAGS, f"-I{bindings}", source, "-o", program, *LINK], check=True
     )
     lines = subprocess.check_output([program], stderr=subprocess.DEVNULL, text=True).splitlines()
-    return {op: float(ratio) for op, ratio in map(str.split, lines)}
+    return [
+        (f"C++ `{op}`: time, of the C API's", float(ratio), 1.1)
+        for op, ratio in map(str.split, lines)
+    ]
 
 
 def compile_jobs(bindings: Path) -> dict[str, Job]:
@@ -58,5 +62,5 @@ if __name__ == "__main__":
         folder = generate(Path(sys.argv[1]), Path(work))
         for name, job in compile_jobs(folder).items():
             print(f"{name}: {job.run()[0].cpu_seconds:.2f} CPU seconds")
-        for name, value in call_ratios(folder).items():
-            print(f"{name}: {value} of the C API's time")
+        for name, value, limit in targets(folder):
+            print(f"{name}: {value:.3g}, of at most {limit}")
