@@ -32,6 +32,7 @@ _TENSORFLOW_LOG = re.compile(r"^(WARNING: All log|[IWE]\d{4} |\d{4}-\d\d-\d\d ).
 _ENVIRONMENT = {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     "TF_CPP_MIN_LOG_LEVEL": "3",
+    "PIP_QUIET": "1",  # With a page's `-q`, this hides warnings about the machine's pip.
     "GIT_CONFIG_GLOBAL": os.devnull,
     **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "manual"),
     **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "manual@example.invalid"),
@@ -51,6 +52,7 @@ def refreshed(page: Path, scratch: Path) -> str:
         if part["table"]:
             return f"<!-- table: {part['table']} -->\n\n{TABLES[part['table']]()}\n\n<!-- end -->"
         if part["path"]:
+            (scratch / part["path"]).parent.mkdir(parents=True, exist_ok=True)
             (scratch / part["path"]).write_text(part["content"], "utf-8")
             return part[0]
         commands = _COMMAND.findall(part["session"])

@@ -148,6 +148,7 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
     from apidefgen.load.libraries import expand_libraries
     from apidefgen.load.loader import load_inputs
     from apidefgen.project.loading import require_files
+    from apidefgen.project.output_folders import package_folder
 
     settings = options.apply_flags(Settings(), flags)
     if checkout:
@@ -172,7 +173,7 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
         say(f"Wrote {path}.")
     click.echo(
         f"The project has {counted(len(ops), 'op')}. Next:\n"
-        f"  apidefgen generate    writes {settings.stubs.out / settings.package} "
+        f"  apidefgen generate    writes {package_folder(settings)} "
         f"and {settings.docs.out}\n"
         "  apidefgen new OP      starts an override\n"
         "  apidefgen serve       previews the site as you edit"

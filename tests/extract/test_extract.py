@@ -1,11 +1,9 @@
 import re
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
-from scripts.manual import TUTORIAL, refreshed
 from tests.support import read_tree, run_process
 
 TWO_OPS = """
@@ -13,11 +11,6 @@ TWO_OPS = """
 REGISTER_OP("Zulu").Doc("Comes last.");
 REGISTER_OP("Alpha");
 """
-
-
-@pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
-def test_the_tutorial_does_what_it_says(tmp_path):
-    assert refreshed(TUTORIAL, tmp_path) == TUTORIAL.read_text("utf-8")
 
 
 @pytest.mark.parametrize("out", ["ops.pbtxt", "ops.pb"])

@@ -1,6 +1,7 @@
 """`--distribution`, and which libraries a package gets. The tutorial's test installs a real one."""
 
 import json
+import re
 import sys
 import sysconfig
 import zipfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import SUB, op, read_tree, run_process
+from tests.support import ROOT, SUB, op, read_tree, run_process
 
 
 def records(tensorflow="2.19.1", **ops_by_library):
@@ -144,3 +145,21 @@ def test_all_libraries_are_copied_where_their_ops_are_unknown(workspace):
         workspace.write(f"lib/{name}.so", "")
     assert "gets every library" in workspace.run("generate", "stubs", "--only", "A").stderr
     assert len(read_tree("build/python/tfops/_libraries")) == 2
+
+
+def test_init_names_the_folder_of_a_dotted_package(workspace):
+    workspace.write("ops.pbtxt", SUB)
+    started = workspace.run("init", "--ops", "ops.pbtxt", "--package", "acme.text")
+    assert "writes build/python/acme/text " in started.stdout
+
+
+def test_the_manuals_lines_for_a_project_of_ones_own_give_a_whole_wheel(workspace):
+    page = (ROOT / "docs/package.md").read_text("utf-8")
+    for name, text in re.findall(r"<!-- file: (\S+) -->\n```\w+\n(.*?)```", page, re.DOTALL):
+        workspace.write(name, text)
+    workspace.project(records(one=["Sub"]) + SUB, config="libraries: one.so").write("one.so", "")
+    workspace.write("src/acme/__init__.py", "")
+    workspace.run("generate", "stubs", "--out", "src", "--package", "acme.ops")
+    name, files, _ = build_wheel(".")
+    assert name.endswith(f"-{sysconfig.get_platform().replace('-', '_')}.whl")
+    assert files >= {"acme/__init__.py", "acme/ops/py.typed", "acme/ops/_libraries/one.so"}
