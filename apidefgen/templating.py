@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import jinja2
 from jinja2.exceptions import SecurityError
@@ -110,7 +110,7 @@ def _invalid_template(
     return InputError([Diagnostic(rules.INVALID_TEMPLATE.id, severity, message, place)])
 
 
-def _refuse_folder(folder: Path) -> None:
+def _refuse_folder(folder: Path) -> NoReturn:
     if not folder.is_dir():
         raise RunError(f"no such folder of templates: {folder}")
     raise RunError(f"{folder} overrides no template", f"the names are {', '.join(_overridable())}")

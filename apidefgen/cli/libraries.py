@@ -100,9 +100,9 @@ def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) 
 def _check(settings: Settings, libraries: Sequence[Path], python: str | None, format: str) -> None:
     from apidefgen.extract import run_extraction
     from apidefgen.project.comparison import Comparison
+    from apidefgen.project.drift import find_drift, some_of
     from apidefgen.project.loading import load_project
     from apidefgen.project.reviewing import review_change
-    from apidefgen.project.staleness import find_drift, some_of
 
     stored = load_project(settings)
     # The layers' faults are left to lint. Those of the stored files could hide a difference.

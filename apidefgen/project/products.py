@@ -6,13 +6,10 @@ from typing import TYPE_CHECKING
 
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.errors import RunError
-from apidefgen.load.libraries import LIBRARY_NAME
 from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output, read_record
 from apidefgen.project.loading import Project
 from apidefgen.project.output_folders import (
     check_modules_folder,
-    check_wheel_gets_libraries,
     package_folder,
     wheel_product,
 )
@@ -23,9 +20,6 @@ from apidefgen.targets.python.package.shadowing import check_no_module_is_shadow
 
 if TYPE_CHECKING:
     from apidefgen.project.shipped_libraries import ShippedLibraries
-
-#: What a package needs when it has no library of its own to tie it to one release.
-_ANY_TENSORFLOW = "tensorflow>=2.16"
 
 _Warn = Callable[[str], None]
 
@@ -53,7 +47,9 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     product = wheel_product(settings)
     out, inputs = settings.stubs.out, input_paths(settings)
     if settings.stubs.distribution.version:
-        project_files = _distribution_files(settings, files, libraries)
+        from apidefgen.project.wheel_project import wheel_project_files
+
+        project_files = wheel_project_files(settings, files, libraries)
         plans.append(plan_output(out, project_files, product=product, inputs=inputs))
     elif (record := read_record(out)) and record.product == product:
         plans.append(plan_output(out, {}, product=product, inputs=inputs))
@@ -117,40 +113,3 @@ def _plan_package(settings: Settings, files: dict[str, bytes]) -> OutputPlan:
     plan = plan_output(package_folder(settings), files, product=PACKAGE, inputs=inputs)
     check_no_module_is_shadowed(plan)
     return plan
-
-
-def _distribution_files(
-    settings: Settings, package: dict[str, bytes], libraries: "ShippedLibraries | None"
-) -> dict[str, bytes]:
-    from apidefgen.targets.python.package import distribution
-
-    references = libraries.references if libraries else []
-    check_wheel_gets_libraries(settings)
-    if given := settings.stubs.distribution.tensorflow:
-        requirement = distribution.given_requirement(given)
-    elif libraries and references:
-        requirement = _requirement_of(libraries)
-    else:
-        requirement = _ANY_TENSORFLOW
-    has_binaries = bool(references) or any(map(LIBRARY_NAME.fullmatch, package))
-    return distribution.distribution_files(
-        settings.stubs.distribution,
-        settings.package,
-        tensorflow=requirement,
-        has_binaries=has_binaries,
-    )
-
-
-def _requirement_of(libraries: "ShippedLibraries") -> str:
-    from apidefgen.targets.python.package.distribution import release_requirement
-
-    advice = "name the release in 'stubs.distribution.tensorflow', such as 2.21"
-    try:
-        requirements = sorted(set(map(release_requirement, libraries.tensorflow_versions())))
-    except RunError as error:
-        message = f"cannot tell which TensorFlow the libraries were built for: {error.message}"
-        raise RunError(message, advice) from None
-    if len(requirements) > 1:
-        message = f"the libraries were extracted with both {' and '.join(requirements[:2])}"
-        raise RunError(message, f"extract them again, or {advice}")
-    return requirements[0]
