@@ -7,11 +7,12 @@ import click
 
 from apidefgen.cli import (
     doctest,
+    extract,
     fmt,
     generate,
     hooks,
+    init,
     inspection,
-    libraries,
     lint,
     lsp,
     new,
@@ -49,8 +50,8 @@ for command in (
     doctest.doctest,
     fmt.fmt,
     new.new,
-    libraries.extract,
-    libraries.init,
+    extract.extract,
+    init.init,
     hooks.hook,
 ):
     main.add_command(command)

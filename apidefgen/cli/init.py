@@ -1,0 +1,72 @@
+"""`init`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+from typing_extensions import Unpack
+
+from apidefgen.cli import options
+from apidefgen.cli.console import print_diagnostics, say
+from apidefgen.config.settings import CONFIG_NAME, Settings
+from apidefgen.diagnostics import Diagnostics, counted
+from apidefgen.output import replace_files
+
+
+@click.command()
+@options.library_option
+@click.option("--ops", type=options.FILE, multiple=True, help="An OpList. Repeats.")
+@click.option("--tensorflow", "checkout", type=options.FOLDER, help="A TensorFlow checkout.")
+@click.option(
+    "--layer",
+    "layers",
+    type=options.ANY_PATH,
+    multiple=True,
+    help="A layer that you have already. Repeats. By default, two new ones.",
+)
+@options.python_option
+@options.naming_options
+def init(checkout: Path | None, python: str | None, **flags: Unpack[options.ProjectFlags]) -> None:
+    """Start a project in this folder, from libraries, OpLists or a TensorFlow checkout."""
+    from apidefgen.authoring import scaffold
+    from apidefgen.extract import extract_op_list
+    from apidefgen.load.files import DISK
+    from apidefgen.load.libraries import expand_libraries
+    from apidefgen.load.loader import load_inputs
+    from apidefgen.project.loading import require_files
+    from apidefgen.project.output_folders import package_folder
+
+    settings = options.apply_flags(Settings(), flags)
+    if checkout:
+        settings = scaffold.with_checkout(settings, checkout)
+    if not (settings.ops or settings.libraries):
+        raise click.UsageError("give --library FILE.so, --ops FILE or --tensorflow CHECKOUT")
+    scaffold.check_is_free([Path(CONFIG_NAME), *([] if settings.ops else [scaffold.EXTRACTED_OPS])])
+    extracted = {}
+    if not settings.ops:
+        libraries = expand_libraries(settings.libraries)
+        extracted[str(scaffold.EXTRACTED_OPS)] = extract_op_list(libraries, python=python)
+    inputs = load_inputs(settings.ops, settings.layers, DISK, extracted=extracted)
+    require_files(inputs)
+    ops, diagnostics = inputs.ops, Diagnostics(inputs.diagnostics)
+    diagnostics.raise_errors()
+    print_diagnostics(diagnostics)
+    settings = replace(settings, ops=settings.ops or (scaffold.EXTRACTED_OPS,))
+    files = scaffold.project_files(settings, ops) | {Path(k): v for k, v in extracted.items()}
+    scaffold.check_is_free(files)
+    replace_files(files)
+    for path in files:
+        say(f"Wrote {path}.")
+    click.echo(
+        f"The project has {counted(len(ops), 'op')}. Next:\n"
+        f"  apidefgen generate    writes {package_folder(settings)} "
+        f"and {settings.docs.out}\n"
+        "  apidefgen new OP      starts an override\n"
+        "  apidefgen serve       previews the site as you edit"
+    )
+    if checkout:
+        click.echo(
+            f"Most of TensorFlow's ops are hidden, and so only in {settings.package}._internal. "
+            f"Set stubs.raw_ops\nin {CONFIG_NAME} to have every op in {settings.package}.raw_ops, "
+            "as in tf.raw_ops."
+        )
