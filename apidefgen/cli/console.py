@@ -1,5 +1,6 @@
 """Messages, and the exit code for each kind of failure."""
 
+import atexit
 import gc
 import io
 import sys
@@ -23,6 +24,7 @@ class MainGroup(click.Group):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         # A run builds a large model with no cycles. Searching it for garbage took a third of it.
         gc.disable()
+        atexit.register(gc.freeze)  # Python would search it once more on the way out.
         try:
             return super().invoke(ctx)
         except (InputError, RunError) as error:
