@@ -9,8 +9,8 @@ from apidefgen.report import markdown
 from apidefgen.report.release_notes import HEADINGS, Entry, Heading, ReleaseNotes
 from apidefgen.review import kinds
 from apidefgen.review.finding import Finding, Hurts
-from apidefgen.review.wording.calls import brief, dotted
-from apidefgen.review.wording.for_users import Versions, sentence
+from apidefgen.review.wording.calls import brief, contrasted, dotted
+from apidefgen.review.wording.for_users import Versions, sentences
 from apidefgen.rules import Severity
 from apidefgen.targets.python import PythonApi, PythonOp
 
@@ -27,19 +27,19 @@ def release_notes_of(
         if finding.change and finding.op and _concerns_users(finding, old, new, hidden_is_public):
             by_op[finding.op].append(finding)
     entries: dict[Heading, list[Entry]] = {heading: [] for heading in HEADINGS}
-    told: list[Finding] = []
+    mentioned: list[Finding] = []
     for name, own in by_op.items():
         versions = Versions(old, new, old.ops.get(name), new.ops.get(name))
         own.sort(key=lambda finding: HEADINGS.index(_heading(finding)))
         if entry := _entry(own, versions):
             entries[_heading(own[0])].append(entry)
-            told += own
+            mentioned += own
     sections = {
         heading: sorted(found, key=lambda entry: (entry.op is not None, entry.title))
         for heading, found in entries.items()
         if found
     }
-    return ReleaseNotes(sections, _version_part(told))
+    return ReleaseNotes(sections, _version_part(mentioned))
 
 
 def _concerns_users(
@@ -60,21 +60,23 @@ def _heading(finding: Finding) -> Heading:
 
 
 def _entry(findings: Sequence[Finding], versions: Versions) -> Entry | None:
-    sentences = [sentence(finding, versions) for finding in findings]
-    if not any(sentences):
+    told = sentences([finding.change for finding in findings if finding.change], versions)
+    if not told:
         return None
     if any(Hurts.GRAPHS in finding.hurts for finding in findings):
-        sentences.append("Saved models that use it may be affected.")
+        told.append("Saved models that use it may be affected.")
     reasons = (" ".join(finding.accepted.split()) for finding in findings if finding.accepted)
-    sentences += (f"Reason: {markdown.prose(reason)}" for reason in reasons)
+    told += (f"Reason: {markdown.prose(reason)}" for reason in reasons)
     old, new = versions.old, versions.new
     before, after = brief(old) if old else "", brief(new) if new else ""
-    is_public = [op for op in (new, old) if op and op.names and not op.is_hidden]
+    if old and new and old.is_hidden == new.is_hidden:
+        before, after = contrasted(old, new)
+    public = [op for op in (new, old) if op and op.names and not op.is_hidden]
     before = "" if _is_new_to_users(old, new) else before
     return Entry(
-        title=_title([*is_public, *filter(None, (new, old))], versions.new_api),
+        title=_title([*public, *filter(None, (new, old))], versions.new_api),
         op=findings[0].op if old or new else None,
-        sentences=tuple(dict.fromkeys(filter(None, sentences))),
+        sentences=tuple(dict.fromkeys(told)),
         before="" if before == after else before,
         after="" if before == after or _is_gone_for_users(old, new) else after,
     )

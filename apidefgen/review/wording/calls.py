@@ -1,9 +1,12 @@
 """Signatures and sample calls, as findings show them."""
 
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 
 from apidefgen.targets.python import Parameter, PythonName, PythonOp
 from apidefgen.targets.python.checks import raw_name
+
+_LONG_SIGNATURE = 120
 
 
 def dotted(op: PythonOp, names: Iterable[PythonName]) -> str:
@@ -14,6 +17,32 @@ def dotted(op: PythonOp, names: Iterable[PythonName]) -> str:
 def brief(op: PythonOp, name: PythonName | None = None) -> str:
     """The signature at a name, by default the canonical one. Empty if the op has no function."""
     return op.signature.brief(dotted(op, [name or op.names[0]])) if op.names else ""
+
+
+def contrasted(old: PythonOp, new: PythonOp) -> tuple[str, str]:
+    """Both signatures. Long ones keep only the parameters that differ, and their neighbours."""
+    whole = brief(old), brief(new)
+    if not all(whole) or max(map(len, whole)) <= _LONG_SIGNATURE:
+        return whole
+    before, after = _declarations(old), _declarations(new)
+    groups = list(SequenceMatcher(None, before, after, autojunk=False).get_grouped_opcodes(1))
+    if not groups:
+        return whole
+    (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = groups[0][0], groups[-1][-1]
+    return _excerpt(old, before, old_start, old_end), _excerpt(new, after, new_start, new_end)
+
+
+def _declarations(op: PythonOp) -> list[str]:
+    declarations = (
+        f"{each.name}={each.default_source}" if each.default else each.name
+        for each in op.signature.parameters
+    )
+    return op.signature.with_star([*declarations, "name=None"])
+
+
+def _excerpt(op: PythonOp, declarations: list[str], start: int, end: int) -> str:
+    shown = ["..."] * (start > 0) + declarations[start:end] + ["..."] * (end < len(declarations))
+    return f"{dotted(op, op.names[:1])}({', '.join(shown)})"
 
 
 def sample_call(

@@ -1,6 +1,7 @@
-"""One sentence of Markdown for each change, in Python names, for the package's users."""
+"""Sentences of Markdown about changes, in Python names, for the package's users."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from apidefgen.diff import changes
@@ -8,13 +9,11 @@ from apidefgen.diff.changes import AnyChange
 from apidefgen.diff.kernels import KernelsChanged
 from apidefgen.model import ArgDef, DType, Group, Item, Member
 from apidefgen.report.markdown import code, prose
-from apidefgen.review.finding import Finding
 from apidefgen.review.kernels import kernels_in_words
 from apidefgen.review.wording.calls import dotted
-from apidefgen.review.wording.op_defs import described
 from apidefgen.targets.python import PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.changes import model
-from apidefgen.targets.python.docs import op_docs
+from apidefgen.targets.python.docs import member_docs, op_docs
 from apidefgen.targets.python.literals import item_literal
 
 
@@ -27,10 +26,39 @@ class Versions(NamedTuple):
     new: PythonOp | None
 
 
-def sentence(finding: Finding, versions: Versions) -> str:
+def sentences(all_changes: Sequence[AnyChange], versions: Versions) -> list[str]:
+    """What to tell users of one op's changes. Its new parameters and results are told together."""
+    additions = list(filter(_is_addition, all_changes))
+    told = [_sentence(change, versions) for change in all_changes if not _is_addition(change)]
+    if versions.new:
+        told += _about_additions(additions, versions.new)
+    return list(filter(None, told))
+
+
+def _is_addition(change: AnyChange) -> bool:
+    return isinstance(change, model.ParameterAdded | changes.MemberAdded)
+
+
+def _about_additions(additions: Sequence[AnyChange], op: PythonOp) -> Iterator[str]:
+    names_by_noun: dict[str, list[str]] = defaultdict(list)
+    shifted: list[str] = []
+    for change in additions:
+        if isinstance(change, changes.MemberAdded):
+            names_by_noun[_noun(change.member)].append(op.resolved.name_of(change.member))
+        elif isinstance(change, model.ParameterAdded):
+            kind = "optional" if change.new.default else "required"
+            names_by_noun[f"{kind} parameter"].append(change.new.name)
+            shifted += change.shifted if change.new.default else ()
+    for noun, names in names_by_noun.items():
+        new = f"the new {noun}s" if names[1:] else f"a new {noun},"
+        yield f"It has {new} {_listed(names)}."
+    if shifted:
+        yield f"Pass {_listed(dict.fromkeys(shifted))} by keyword."
+
+
+def _sentence(change: AnyChange, versions: Versions) -> str:
     """Empty for a change that users need not hear of."""
-    change, (_, new_api, old, new) = finding.change, versions
-    assert change
+    _, new_api, old, new = versions
     if isinstance(change, KernelsChanged):
         return kernels_in_words(change, code) + "."
     if old and new:
@@ -60,7 +88,7 @@ def _about_package(change: AnyChange) -> str:
 
 
 def _introduction(op: PythonOp) -> str:
-    summary = prose(op_docs(op).summary) or "New."
+    summary = prose(op_docs(op).summary) or "A new function."
     return f"{summary} Also at {_names(op, op.names[1:])}." if op.names[1:] else summary
 
 
@@ -92,11 +120,6 @@ def _about_names(change: AnyChange, old: PythonOp, new: PythonOp, api: PythonApi
 
 def _about_signature(change: AnyChange) -> str:
     match change:
-        case model.ParameterAdded(new=new) if new.default is None:
-            return f"There is a new required parameter, {code(new.name)}."
-        case model.ParameterAdded(new=new, shifted=shifted):
-            added = f"There is a new optional parameter, {code(new.name)}."
-            return f"{added} Pass {_listed(shifted)} by keyword." if shifted else added
         case model.ParameterRemoved(old) | model.ParameterInferred(old):
             return f"The parameter {code(old.name)} is removed."
         case model.ParameterRenamed(old, new):
@@ -139,14 +162,24 @@ def _about_op_def(change: AnyChange, old: PythonOp, new: PythonOp, api: PythonAp
             return "TensorFlow no longer refuses it."
         case changes.ArgsReordered(group=group):
             return f"Its {group.noun}s are in another order."
-        case changes.MemberAdded(member=member):
-            return f"It has a new {_noun(member)}, {code(new.resolved.name_of(member))}."
+        case changes.ArgRetyped(member=member):
+            return _about_type(_called(old, member), Member(member.group, change.new.name), new)
         case changes.MemberRemoved(member=member):
             return f"The {_noun(member)} {code(old.resolved.name_of(member))} is removed."
         case changes.MemberChange(member=member):
             about = _about_member(change, _called(old, member))
             return about[:1].upper() + about[1:]
     return ""
+
+
+def _about_type(name: str, member: Member, op: PythonOp) -> str:
+    retyped = next(each for each in op.signature.members if each.member == member)
+    sentence = prose(member_docs(op, retyped).type_sentence)
+    return (
+        f"{name} is now {sentence[0].lower()}{sentence[1:]}"
+        if sentence
+        else f"{name} has another type."
+    )
 
 
 def _about_member(change: AnyChange, name: str) -> str:
@@ -171,8 +204,6 @@ def _about_member(change: AnyChange, name: str) -> str:
             return f"{name} is now of type {code(attr_type)}."
         case changes.DefaultChanged():
             return f"Graphs that leave {name} out no longer get the same value."
-        case changes.ArgRetyped(new=arg):
-            return f"{name} is now {prose(described(arg))}."
         case changes.RefChanged(new=is_ref):
             return f"{name} is {'now' if is_ref else 'no longer'} a mutable tensor."
         case changes.ArgRenamed(new=graph_name):
