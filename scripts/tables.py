@@ -94,7 +94,9 @@ def commands() -> str:
         for option in command.params:
             if isinstance(option, click.Option):
                 users.setdefault(_describe(option), []).append(name)
-    summaries = ((f"`{name}`", command.help or "") for name, command in every.items())
+    summaries = (
+        (f"`{name}`", (command.help or "").split("\n")[0]) for name, command in every.items()
+    )
     options = ((flag, text, ", ".join(names)) for (flag, text), names in sorted(users.items()))
     return (
         f"{_table(['Command', 'Does'], summaries)}\n\n## Options\n\n"

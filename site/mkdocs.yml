@@ -27,6 +27,7 @@ nav:
       - Other languages: targets.md
       - The site: site.md
       - Review: review.md
+      - Changing an API: releases.md
       - Models: usage.md
       - Lint, fmt and new: lint.md
       - Editors: editor.md

@@ -11,14 +11,12 @@ from apidefgen.git import Repository
 from apidefgen.model import Member
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.loading import Project, load_what_exists, read_config_file, require_files
-from apidefgen.project.module_review import module_findings
+from apidefgen.project.reviewing import findings_for_python
 from apidefgen.project.revision import Revision
 from apidefgen.report.release_notes import UNRELEASED, History, Release, ReleaseNotes
 from apidefgen.review.changelog import release_notes_of
-from apidefgen.review.findings import api_findings
 from apidefgen.review.gate import Gate, accept
 from apidefgen.review.input_errors import stops_reading
-from apidefgen.review.kernels import kernel_findings
 from apidefgen.targets.python import PythonOp
 
 
@@ -29,12 +27,12 @@ def release_notes(comparison: Comparison) -> ReleaseNotes:
         raise InputError(head.diagnostics.errors())
     if cause := comparison.base_problem or _unreadable_part(base):
         raise RunError(f"cannot read the base: {cause}")
-    hidden_is_public = Gate.between(base.settings.review, head.settings.review).hidden_is_public
-    findings = api_findings(base, head, hidden_is_public=hidden_is_public)
-    findings += kernel_findings(base, head)
-    findings += module_findings(base, head)
+    gate = Gate.between(base.settings.review, head.settings.review)
+    findings = findings_for_python(base, head, gate)
     findings, _ = accept(findings, head.settings.review.accept, base.settings.review.accept)
-    return release_notes_of(findings, base.python, head.python, hidden_is_public=hidden_is_public)
+    return release_notes_of(
+        findings, base.python, head.python, hidden_is_public=gate.hidden_is_public
+    )
 
 
 def _unreadable_part(project: Project) -> str:

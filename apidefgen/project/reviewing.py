@@ -75,12 +75,16 @@ def _errors(project: Project, of_outputs: Sequence[Diagnostic] = ()) -> list[Dia
     return [*errors, *(each for each in dict.fromkeys(of_outputs) if each not in errors)]
 
 
+def findings_for_python(base: Project, head: Project, gate: Gate) -> list[Finding]:
+    """All that the package's users could notice."""
+    findings = api_findings(base, head, hidden_is_public=gate.hidden_is_public)
+    return [*findings, *kernel_findings(base, head), *module_findings(base, head)]
+
+
 def _findings(base: Project, head: Project, gate: Gate) -> list[Finding]:
     if not base.settings.products:  # It made only targets, so Python had no callers.
         return list(findings_without_python(base, head))
-    findings = api_findings(base, head, hidden_is_public=gate.hidden_is_public)
-    findings += kernel_findings(base, head)
-    findings += module_findings(base, head)
+    findings = findings_for_python(base, head, gate)
     if touched := {finding.op for finding in findings if finding.op}:
         return with_lint_findings(findings, _lint(base, touched), _lint(head, touched), base.python)
     return findings

@@ -61,10 +61,10 @@ def _heading(finding: Finding) -> Heading:
 
 def _entry(findings: Sequence[Finding], versions: Versions) -> Entry | None:
     told = sentences([finding.change for finding in findings if finding.change], versions)
-    if not told:
-        return None
     if any(Hurts.GRAPHS in finding.hurts for finding in findings):
         told.append("Saved models that use it may be affected.")
+    if not told:
+        return None
     reasons = (" ".join(finding.accepted.split()) for finding in findings if finding.accepted)
     told += (f"Reason: {markdown.prose(reason)}" for reason in reasons)
     old, new = versions.old, versions.new

@@ -33,7 +33,7 @@ def headings(text):
 @pytest.mark.parametrize(("before", "after", "found"), CASES, ids=[", ".join(c[2]) for c in CASES])
 def test_every_break_is_told_and_nothing_is_meant_for_the_author(workspace, before, after, found):
     text = notes(workspace, before, after)
-    is_breaking = any(each.split()[1] == "error" for each in found)
+    is_breaking = any(" error " in each and not each.endswith("cpp") for each in found)
     assert ("Breaking" in headings(text)) == ("major version" in text) == is_breaking
     assert not re.search(r"pbtxt|layer|yaml|ApiDef|OpDef|rename_to|stubs\.|apidefgen", text)
 
