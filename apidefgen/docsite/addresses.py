@@ -63,4 +63,4 @@ class Links:
         return self.root + index_file(folder, self.index_name) or "./"
 
     def to_op(self, op: PythonOp) -> str:
-        return self.to(self.op_folders[op.name])
+        return f"{self.root}{self.op_folders[op.name]}/{self.index_name}"

@@ -38,7 +38,7 @@ def neighbours_of_op(op: PythonOp, indexes: Indexes, links: Links) -> Neighbours
 
     def nearest(positions: range) -> Link | None:
         # An alias leads to a page with other neighbours, so a reader could not come back.
-        for each in map(functions.__getitem__, positions):
+        for each in (functions[at] for at in positions):
             if each.name is each.op.names[0]:
                 return _link(each, links)
         return None
