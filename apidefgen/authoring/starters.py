@@ -32,11 +32,13 @@ def starter_to_edit(op: ResolvedOp, *, copy_docs: bool) -> str:
 def classification(op: ResolvedOp, visibility: Visibility | None, namespace: str | None) -> str:
     """An ApiDef that says how to offer the op, and nothing else. "" is the top namespace."""
     fields = []
-    if visibility or op.visibility is not Visibility.VISIBLE:
-        fields.append(f"visibility: {visibility or Visibility.VISIBLE}")
     if namespace is not None:
-        name = op.name.rpartition(">")[2]  # The namespace takes the place of a prefix.
-        fields.append(f"endpoint {{ name: {quoted_string(f'{namespace}.{name}'.lstrip('.'))} }}")
+        # The namespace takes the place of a prefix.
+        name = f"{namespace}.{op.name.rpartition('>')[2]}".lstrip(".")
+        if [each.name for each in op.endpoints] != [name]:  # Lint would take a repeat away.
+            fields.append(f"endpoint {{ name: {quoted_string(name)} }}")
+    if visibility or op.visibility is not Visibility.VISIBLE or not fields:
+        fields.append(f"visibility: {visibility or Visibility.VISIBLE}")
     return _api_def(op, fields)
 
 
