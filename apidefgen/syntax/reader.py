@@ -311,7 +311,9 @@ class _Reader:
         text, resume_at = self._text, error.resume_at
         if resume_at is None:
             is_one_line = opened_at is not None and text.rfind("\n", opened_at, error.offset) < 0
-            rest = _REST_OF_BLOCK_OR_LINE if is_one_line else _REST_OF_LINE
+            # A '}' that closes nothing has to be skipped, or reading would never get past it.
+            is_in_braces = opened_at is not None and text[opened_at] == "{"
+            rest = _REST_OF_BLOCK_OR_LINE if is_one_line and is_in_braces else _REST_OF_LINE
             skipped = rest.match(text, error.offset)
             assert skipped
             resume_at = skipped.end()

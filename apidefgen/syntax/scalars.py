@@ -15,8 +15,10 @@ _ESCAPE = re.compile(
 )
 _SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=True))
 _INTEGER = re.compile(r"[-+]?(?:(?P<hex>0[xX][0-9a-fA-F]+)|(?P<octal>0[0-7]*)|[1-9][0-9]*)")
+# A leading zero would make it octal, which protobuf refuses for a float.
 _FLOAT = re.compile(
-    r"([-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|infinity|inf|nan))f?", re.I
+    r"([-+]?(?!0[0-9])(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|infinity|inf|nan))f?",
+    re.I,
 )
 _TRUE = re.compile(r"t|[tT]rue|(?:0[xX])?0*1")
 _FALSE = re.compile(r"f|[fF]alse|(?:0[xX])?0+")

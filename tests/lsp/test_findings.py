@@ -76,6 +76,7 @@ async def test_a_closed_files_byte_order_mark_is_not_counted(project, open_file)
         "<<<<<<< ours\n",
         "op { endpoint: [[",
         "}]>",
+        "op < }",
         "input_arg {",
     ],
     ids=lambda text: ascii(text[:12]),

@@ -11,6 +11,22 @@ from apidefgen.syntax.reader import MAX_NESTING
 from tests.strategies import messages
 from tests.support import read_text_format
 
+# It has no escape, since Python's parser lets an unknown one pass, and the C++ parser does not.
+EVERY_CONSTRUCT = """graph_op_name: "A" 'b',  # A comment.
+visibility: SKIP; deprecation_version: -12
+endpoint: [{ name: "c" }, < deprecated: true >]
+arg_order: ["x", 'y']
+attr { default_value: < list { f: [1.5, -2e3] i: 0x1F } > }
+"""
+
+
+def read_by_protobuf(text):
+    """None if it refuses the text. Only its C++ parser takes a space after a minus sign."""
+    try:
+        return text_format.Parse(text.replace("- ", "-"), new_message("ApiDef"))
+    except (text_format.ParseError, ValueError):
+        return None
+
 
 def assert_reads_like_protobuf(text, name="ApiDefs"):
     ours, diagnostics = read_text_format(text, name)
@@ -28,19 +44,17 @@ def test_any_spelling_reads_like_protobuf(name, data):
     assert_reads_like_protobuf(data.draw(messages(fields_of(name))), name)
 
 
-@pytest.mark.filterwarnings("ignore:invalid escape sequence")  # From protobuf.
-@settings(max_examples=500)
-@given(messages(fields_of("ApiDef")), st.data())
-def test_damage_is_reported_or_reads_like_protobuf(text, data):
-    at = data.draw(st.integers(0, len(text)))
-    damaged = text[:at] + data.draw(st.sampled_from(["", *"{}<>[]:,\"'#-"])) + text[at + 1 :]
-    ours, diagnostics = read_text_format(damaged, "ApiDef")
-    try:
-        theirs = text_format.Parse(damaged, new_message("ApiDef"))
-    except (text_format.ParseError, ValueError):
-        assert diagnostics or "<<" in damaged
-    else:
-        assert diagnostics or ours == theirs
+@pytest.mark.parametrize("damage", ["", *"{}<>[]:,;\"'#- 0"])
+def test_damaged_text_is_refused_exactly_when_protobuf_refuses_it(damage):
+    verdicts = set()
+    for at in range(len(EVERY_CONSTRUCT)):
+        for rest in (EVERY_CONSTRUCT[at:], EVERY_CONSTRUCT[at + 1 :]):
+            text = EVERY_CONSTRUCT[:at] + damage + rest
+            ours, diagnostics = read_text_format(text, "ApiDef")
+            theirs = read_by_protobuf(text)
+            assert (None if diagnostics else ours) == theirs, text
+            verdicts.add(theirs is None)
+    assert verdicts == {True, False}
 
 
 def test_the_corpus_op_list_reads_like_protobuf(corpus):
@@ -80,6 +94,7 @@ def test_the_rest_of_a_closing_line_is_text_format():
         ('op {\n  summary: "\\d"\n}', "invalid-value", (2, 12), "not an escape"),
         ("op {\n  description: <<END\n  END\n}", "syntax", (2, 16), "without indentation"),
         ("op {\n  // comment\n}", "syntax", (2, 3), "start with '#'"),
+        ("op {\n  endpoint < }\n  >\n}", "syntax", (2, 14), "found '}'"),
         ("op {\n  endpoint {\n}", "syntax", (1, 4), "no closing"),
         ("op { deprecation_version: 9999999999 }", "invalid-value", (1, 27), "range"),
         ("op {\n description: <<END\na\nb\nEND\n bad: 1\n}", "unknown-field", (6, 2), "bad"),
