@@ -61,7 +61,7 @@ def _read(path: Path) -> list[_Key]:
     remedy = "restore it, or delete it and run --write-baseline"
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] != _FORMAT:
+        if stored["format"] > _FORMAT:
             raise RunError(f"{path} is from a newer apidefgen", "upgrade apidefgen")
         return [
             _Key(*(str(entry[field]) for field in _Key._fields)) for entry in stored["findings"]

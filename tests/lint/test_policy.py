@@ -109,3 +109,12 @@ def test_sarif_is_valid_and_relative_to_the_repository(workspace, monkeypatch, s
 def test_rules_are_listed_without_a_project(workspace):
     listed = [line.split()[0] for line in workspace.run("lint", "--rules").stdout.splitlines()]
     assert listed == list(RULES)
+
+
+@pytest.mark.parametrize(
+    ("format", "cause"),
+    [("2", "from a newer"), ('"1"', "not a baseline"), ("null", "not a baseline")],
+)
+def test_only_a_higher_format_is_blamed_on_a_newer_release(workspace, format, cause):
+    workspace.project(op("A"), "").write("known.json", f'{{"format": {format}, "findings": []}}')
+    assert cause in workspace.run("lint", "--baseline", "known.json", code=2).stderr
