@@ -53,6 +53,9 @@ def _removal(assignment: Assignment, api: ResolvedApi, *, is_safe: bool) -> Fix:
 
 def _may_repeat(op: ResolvedOp, earlier: Assignment) -> bool:
     field, member = earlier.key
+    # It is the default, but written out it tells review that somebody has classified the op.
+    if earlier.value is Visibility.VISIBLE:
+        return True
     # These add up, and repeating the description drops those that came since.
     if field.startswith("description") and not member and _has_additions(op):
         return True

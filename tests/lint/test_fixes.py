@@ -133,10 +133,21 @@ def test_what_is_not_reported_is_not_fixed(workspace):
 
 
 def test_an_override_that_undoes_a_misspelt_one_stays(workspace):
-    workspace.project(OPS, scale("visibilty: HIDDEN"), scale("visibility: VISIBLE"))
+    undoing = scale('attr { name: "axis" default_value { i: 1 } }')
+    workspace.project(OPS, scale('attr { name: "axis" default_valu { i: 2 } }'), undoing)
     workspace.run("lint", "--fix", code=1)
     workspace.run("lint", "--fix", "--unsafe-fixes")
-    assert LAYER.read_text() == scale("visibility: VISIBLE")
+    assert LAYER.read_text() == undoing
+
+
+@pytest.mark.parametrize("base", ["", shift("visibility: VISIBLE")])
+@pytest.mark.parametrize("flag", ["--visibility=visible", "--namespace="])
+def test_what_new_writes_to_classify_an_op_is_not_redundant(workspace, base, flag):
+    workspace.project(OPS, base, "").run("new", "Shift", flag)
+    written = read_tree("layer1")
+    assert b"visibility: VISIBLE" in written["api_def_Shift.pbtxt"]
+    assert workspace.findings("lint", "--fix", "--unsafe-fixes") == []
+    assert read_tree("layer1") == written
 
 
 def test_an_override_that_another_language_needs_stays(workspace):
