@@ -1,5 +1,7 @@
 """The reader, held to protobuf's own `text_format` wherever that has an opinion."""
 
+import itertools
+
 import pytest
 from google.protobuf import text_format
 from hypothesis import given, settings
@@ -117,3 +119,11 @@ def test_reading_goes_on_after_a_syntax_error():
 def test_deep_nesting_is_refused():
     _, diagnostics = read_text_format("op { x " + "{ x " * 100_000)
     assert f"more than {MAX_NESTING} deep" in diagnostics[-1].message
+
+
+def test_reading_ends_after_any_few_tokens():
+    tokens = ["op", "endpoint", *'{}<>[]:,"\n']
+    for length in range(5):
+        for chosen in itertools.product(tokens, repeat=length):
+            _, diagnostics = read_text_format(f"op < {' '.join(chosen)} /")
+            assert diagnostics, chosen
