@@ -37,7 +37,14 @@ class MainGroup(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         finally:
-            gc.enable()
+            _resume_collecting()
+
+
+def _resume_collecting() -> None:
+    """Turns the collector on again. The run's objects count as old, or it would search them now."""
+    gc.freeze()
+    gc.unfreeze()
+    gc.enable()
 
 
 def say(message: str) -> None:
