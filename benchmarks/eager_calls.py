@@ -8,7 +8,7 @@ from timeit import timeit
 import tensorflow as tf
 from tfops import _internal as ours
 
-CALLS, ROUNDS = 50, 1000
+CALLS, ROUNDS = 50, 500
 
 theirs = tf.raw_ops
 x = tf.ones([2, 2])
@@ -24,9 +24,12 @@ def seconds(call):
     return timeit(call, timer=process_time, number=CALLS)
 
 
-# The two sides take turns, so that a change in the machine's load hits both.
-ratios = {
-    op: median(seconds(our_call) / seconds(their_call) for _ in range(ROUNDS))
-    for op, (our_call, their_call) in pairs.items()
-}
+def ratio(our_call, their_call):
+    # The sides take turns, so that a change in load hits both. Going first costs about 1%.
+    ours_first, theirs_first = seconds(our_call), seconds(their_call)
+    theirs_second, ours_second = seconds(their_call), seconds(our_call)
+    return (ours_first + ours_second) / (theirs_first + theirs_second)
+
+
+ratios = {op: median(ratio(*calls) for _ in range(ROUNDS)) for op, calls in pairs.items()}
 print(json.dumps(ratios))

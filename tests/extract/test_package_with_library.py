@@ -1,13 +1,14 @@
 """Each call runs in a process of its own, because a library can never be unloaded."""
 
 import os
+import re
 import shutil
 import sys
 
 import jedi
 import pytest
 
-from tests.support import op, run_cli, run_process
+from tests.support import ROOT, api_def, op, run_cli, run_process
 
 CALL = "import acme; print(acme.acme_blend([[1.0], [2.0]], lambda_=2).blend.numpy())"
 THREADS = """
@@ -60,6 +61,15 @@ def test_a_library_that_lacks_the_op_is_named_at_the_call(workspace, blend_libra
     workspace.project(op("Absent"), config=f"package: acme\nlibraries: {blend_library}")
     workspace.run("generate", "stubs", "--out", ".")
     assert "nor in a loaded library" in python("import acme; acme.absent()", code=1).stderr
+
+
+def test_the_manuals_wrapper_runs(workspace, generated, blend_library):
+    page = (ROOT / "docs/package.md").read_text("utf-8")
+    workspace.write("mine/means.py", re.search(r"(from \. import .*?)```", page, re.DOTALL)[1])
+    config = f"package: acme\nlibraries: {blend_library}\nstubs: {{modules: mine, out: .}}"
+    hidden = api_def("Acme>Blend", "visibility: HIDDEN")
+    workspace.project((generated / "ops.pbtxt").read_text(), hidden, config=config).run("generate")
+    assert python("import acme; print(acme.mean_signal([[1.], [3.]]).numpy())").stdout == "[2.]\n"
 
 
 def test_an_editor_sees_the_function_without_loading_anything(workspace, generated):
