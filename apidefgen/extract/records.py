@@ -38,10 +38,6 @@ def as_comments(records: Iterable[LibraryRecord]) -> bytes:
     return "".join(f"{_PREFIX}{json.dumps(record._asdict())}\n" for record in records).encode()
 
 
-def read_records(op_lists: Iterable[Path]) -> list[LibraryRecord]:
-    return [record for path in op_lists for record in records_in(path.read_bytes())]
-
-
 def records_in(op_list: bytes) -> list[LibraryRecord]:
     """The records in an OpList file's content. One that an edit has damaged counts as absent."""
     records = []
