@@ -1,6 +1,6 @@
 """Runs apidefgen and its peers side by side, as whole processes, and prints Markdown tables.
 
-Usage: python -m benchmarks.run TENSORFLOW_CHECKOUT. Exits 1 if a target is missed.
+Usage: python -m benchmarks.run TENSORFLOW_CHECKOUT MODELS. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -13,12 +13,16 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import projects
+from benchmarks import cpp, editor, projects, site_serve, tensorflow_generator, usage, workspace
 from benchmarks.measure import Cost, Job, measure
 
 HERE = Path(__file__).parent
 APIDEFGEN = [sys.executable, "-m", "apidefgen"]
 COMMANDS = ("generate stubs", "lint", "review", "generate docs")
+CPP_GENERATOR, PYTHON_GENERATOR = "TensorFlow's C++ generator", "Its generator, from Python"
+
+#: What is compared, the measured value and its limit.
+Target = tuple[str, float, float]
 
 
 def our_job(command: str, project: Path) -> Job:
@@ -29,66 +33,88 @@ def our_job(command: str, project: Path) -> Job:
     return Job([*APIDEFGEN, *command.split(), *base, *projects.FLAGS], project, output, exit_code)
 
 
-def targets(
-    costs: dict[str, Cost], call_ratios: dict[str, float]
-) -> list[tuple[str, float, float]]:
-    """What is compared, the measured value and its limit."""
-
+def core_targets(costs: dict[str, Cost]) -> list[Target]:
     def ratio(ours: str, peer: str, field: str = "seconds") -> float:
         return getattr(costs[ours], field) / getattr(costs[peer], field)
 
     stubs, docs = "generate stubs", "generate docs"
     rows = [
-        ("Stubs: time, of TensorFlow's generator", ratio(stubs, "TensorFlow's generator"), 0.2),
+        ("Stubs: time, of TensorFlow's C++ generator", ratio(stubs, CPP_GENERATOR), 1.5),
+        ("Stubs: time, of its generator from Python", ratio(stubs, PYTHON_GENERATOR), 0.2),
         ("Stubs: memory, MB", costs[stubs].megabytes, 150),
         ("Lint: time, of stubs", ratio("lint", stubs), 1.5),
         ("Review: time, of stubs", ratio("review", stubs), 1.5),
-        ("Site: CPU time, of Material", ratio(docs, "MkDocs Material", "cpu_seconds"), 0.5),
+        ("Site: time, of Material", ratio(docs, "MkDocs Material"), 0.2),
         ("Site: memory, MB", costs[docs].megabytes, 150),
         ("Site: output, MB", costs[docs].output_megabytes, 30),
         ("Import: time, of TensorFlow's", ratio("import tfops", "import tensorflow"), 0.05),
     ]
-    rows += [
-        (f"Eager `{op}`: time, of `tf.raw_ops`", each, 1.1) for op, each in call_ratios.items()
-    ]
     for name in COMMANDS:
         for field, word in (("seconds", "time"), ("megabytes", "memory")):
-            rows.append(
-                (f"Ten times the ops, {name}: {word}", ratio(f"{name}, ten times", name, field), 12)
-            )
+            growth = ratio(f"{name}, ten times", name, field)
+            rows.append((f"Ten times the ops, {name}: {word}", growth, 12))
     return rows
+
+
+def editing_targets(corpus: Path, costs: dict[str, Cost]) -> list[Target]:
+    """The commands that keep running, each beside the cold run that it spares."""
+    edit = workspace.edit_time_of_cold_load(corpus)
+    save = site_serve.seconds_from_save_to_page(corpus) / costs["generate docs"].seconds
+    keystroke = editor.time_keystrokes(corpus).median / costs["lint"].seconds
+    return [
+        ("Workspace: an edit to its findings, of a cold load", edit, 0.03),
+        ("Serve: a save to the new page, of a full build", save, 0.1),
+        ("Editor: a keystroke to its findings, of a cold lint", keystroke, 0.05),
+    ]
+
+
+def eager_targets(package: Path) -> list[Target]:
+    _, printed = Job([sys.executable, "-c", (HERE / "eager_calls.py").read_text()], package).run()
+    ratios = json.loads(printed)
+    return [(f"Eager `{op}`: time, of `tf.raw_ops`", ratio, 1.0) for op, ratio in ratios.items()]
+
+
+def run(
+    checkout: Path, models: Path, work: Path, rounds: int
+) -> tuple[dict[str, Cost], list[Target]]:
+    corpus = projects.copy_corpus(checkout, work / "corpus", times=1)
+    large = projects.copy_corpus(checkout, work / "large", times=10)
+    material = projects.material_site(corpus, work / "material")
+    package, bindings = work / "package", cpp.generate(checkout, work / "cpp")
+    Job([*APIDEFGEN, "generate", "stubs", *projects.FLAGS, "--out", str(package)], corpus).run()
+    compileall.compile_dir(package, quiet=1)
+    (work / "models").mkdir()
+    jobs = {
+        CPP_GENERATOR: Job([str(tensorflow_generator.build(work))], corpus),
+        PYTHON_GENERATOR: Job([sys.executable, str(HERE / "tensorflow_peer.py")], corpus),
+        **{command: our_job(command, corpus) for command in COMMANDS},
+        "MkDocs Material": Job([sys.executable, "-m", "mkdocs", "build"], material, "site"),
+        "import tfops": Job([sys.executable, "-c", "import tfops._internal"], package),
+        "import tensorflow": Job([sys.executable, "-c", "import tensorflow"], package),
+        **usage.jobs(models, work / "models"),
+        **cpp.compile_jobs(bindings),
+        **{f"{command}, ten times": our_job(command, large) for command in COMMANDS},
+    }
+    costs = measure(jobs, rounds)
+    return costs, [
+        *core_targets(costs),
+        *editing_targets(corpus, costs),
+        *eager_targets(package),
+        *cpp.targets(bindings),
+        *usage.targets(costs),
+    ]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path)
+    parser.add_argument("models", type=Path, help="the `models` folder of the test data")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--material-python", default=sys.executable, help="has mkdocs-material")
     parser.add_argument("--work", type=Path, help="where to put the scratch projects")
     arguments = parser.parse_args()
     compileall.compile_dir(HERE.parent / "apidefgen", quiet=1)
     with tempfile.TemporaryDirectory(dir=arguments.work) as work:
-        corpus = projects.copy_corpus(arguments.checkout, Path(work, "corpus"), times=1)
-        large = projects.copy_corpus(arguments.checkout, Path(work, "large"), times=10)
-        material = projects.material_site(corpus, Path(work, "material"))
-        package = Path(work, "package")
-        Job([*APIDEFGEN, "generate", "stubs", *projects.FLAGS, "--out", str(package)], corpus).run()
-        compileall.compile_dir(package, quiet=1)
-        jobs = {
-            "TensorFlow's generator": Job(
-                [sys.executable, str(HERE / "tensorflow_peer.py")], corpus
-            ),
-            **{command: our_job(command, corpus) for command in COMMANDS},
-            "MkDocs Material": Job(
-                [arguments.material_python, "-m", "mkdocs", "build"], material, "site"
-            ),
-            "import tfops": Job([sys.executable, "-c", "import tfops._internal"], package),
-            "import tensorflow": Job([sys.executable, "-c", "import tensorflow"], package),
-            **{f"{command}, ten times": our_job(command, large) for command in COMMANDS},
-        }
-        costs = measure(jobs, arguments.rounds)
-        calls = Job([sys.executable, "-c", (HERE / "eager_calls.py").read_text()], package)
-        call_ratios = json.loads(calls.run()[1])
+        costs, rows = run(arguments.checkout, arguments.models, Path(work), arguments.rounds)
     print(
         f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, "
         f"protobuf {version('protobuf')}, medians of {arguments.rounds} rounds.\n"
@@ -97,7 +123,6 @@ def main() -> int:
     for name, cost in costs.items():
         print(f"| {name} | {cost.seconds:.2f} | {cost.cpu_seconds:.2f} | {cost.megabytes:.0f} |")
     print("\n| Target | Measured | At most | |\n|---|--:|--:|---|")
-    rows = targets(costs, call_ratios)
     for name, value, limit in rows:
         print(f"| {name} | {value:.3g} | {limit} | {'met' if value <= limit else 'missed'} |")
     return int(any(value > limit for _, value, limit in rows))
