@@ -12,7 +12,7 @@ from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.cli.review import report
 from apidefgen.config.settings import ReviewSettings, Settings
-from apidefgen.diagnostics import Diagnostics
+from apidefgen.diagnostics import Diagnostics, first_few
 from apidefgen.errors import RunError
 from apidefgen.output import replace_files
 
@@ -100,7 +100,7 @@ def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) 
 def _check(settings: Settings, libraries: Sequence[Path], python: str | None, format: str) -> None:
     from apidefgen.extract import run_extraction
     from apidefgen.project.comparison import Comparison
-    from apidefgen.project.drift import find_drift, some_of
+    from apidefgen.project.drift import find_drift
     from apidefgen.project.loading import load_project
     from apidefgen.project.reviewing import review_change
 
@@ -120,7 +120,7 @@ def _check(settings: Settings, libraries: Sequence[Path], python: str | None, fo
         verdicts.append((str(settings.kernels), "--kernels", drift.stale_kernels))
     for files, flag, stale in verdicts:
         if stale:
-            say(f"{files} is stale in {some_of(stale)}: extract it again with {flag}.")
+            say(f"{files} is stale in {first_few(stale)}: extract it again with {flag}.")
         else:
             say(f"{files} is up to date.")
     if is_stale:

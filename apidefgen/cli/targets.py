@@ -12,7 +12,7 @@ from apidefgen.cli import options
 from apidefgen.cli.console import print_diagnostics, say
 from apidefgen.cli.generate import carry_out
 from apidefgen.config.settings import Settings, TargetSettings, find_config
-from apidefgen.diagnostics import Diagnostics
+from apidefgen.diagnostics import Diagnostics, first_few
 from apidefgen.output import OutputPlan
 
 if TYPE_CHECKING:
@@ -82,6 +82,5 @@ def plan_targets(settings: Settings) -> "tuple[Project, list[OutputPlan]]":
         for op in each.api.left_out:
             names_by_reason[op.reason].append(op.name)
         for reason, names in names_by_reason.items():
-            more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-            say(f"{each.name} leaves out {', '.join(names[:3])}{more}: {reason}.")
+            say(f"{each.name} leaves out {first_few(names, 3)}: {reason}.")
     return project, [each.plan() for each in targets]

@@ -20,6 +20,8 @@ _Section = TypeVar("_Section")
 KeyPath = tuple[str | int, ...]
 
 _UNUSABLE_CHARACTER = re.compile(r"[\0\ud800-\udfff]")
+#: Where it is no part of a value. Text that is pasted from a web page has them.
+_NO_BREAK_SPACE = re.compile(r"^[ \t-]*(?:\w+: *)?\xa0", re.MULTILINE)
 _NULL, _BOOL, _INT = (f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int"))
 _BLANK = yaml.ScalarNode(_NULL, "")
 
@@ -49,6 +51,7 @@ class YamlFile:
     def __init__(self, source: Source, diagnostics: Diagnostics) -> None:
         # YAML forbids the tabs that some editors indent with.
         self._source = Source(source.path, (source.text or "").expandtabs(2))
+        self._written = source
         self._diagnostics = diagnostics
         #: Where each key and list item that was read is written.
         self.places: dict[KeyPath, Place] = {(): Place(self._source)}
@@ -63,8 +66,22 @@ class YamlFile:
             place = Place(self._source, mark.index if mark else getattr(error, "position", 0))
             problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
             self._diagnostics.report(rules.INVALID_CONFIG, place, f"not valid YAML: {problem}")
+        if self._diagnostics.errors():
+            self._report_invisible_causes()
         self._diagnostics.raise_errors()
         return content
+
+    def _report_invisible_causes(self) -> None:
+        """Names what may be behind the other errors, and cannot be seen in an editor."""
+        text, causes = self._written.text or "", []
+        if space := _NO_BREAK_SPACE.search(text):
+            causes.append((space.end() - 1, "this is a no-break space", "type a plain one"))
+        if (tab := re.search(r"^ *\t", text, re.MULTILINE)) and re.search(r"\n +\S", text):
+            message = "this line is indented with a tab, and others with spaces"
+            causes.append((tab.end() - 1, message, "use spaces throughout"))
+        for offset, message, suggestion in causes:
+            place = Place(self._written, offset, 1)
+            self._diagnostics.report(rules.INVALID_CONFIG, place, message, suggestion=suggestion)
 
     def report(self, path: KeyPath, message: str, suggestion: str = "") -> None:
         place = self.places[path]

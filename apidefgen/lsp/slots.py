@@ -60,14 +60,14 @@ def field_slot(source: Source, offset: int) -> Slot | None:
         return None
     field = _field_before(text, start)
     if field and field[2]:  # The other items of a list stay, to be told from those that are left.
-        stand_in = '""'
+        placeholder = '""'
     elif field:
-        start, stand_in = field.start(), ""
+        start, placeholder = field.start(), ""
     elif quote:
         return None
     else:
-        stand_in = ""
-    rest = Source(source.path, f"{text[:start]} {stand_in} {text[end:]}")
+        placeholder = ""
+    rest = Source(source.path, f"{text[:start]} {placeholder} {text[end:]}")
     document = read_document(rest, "ApiDefs", Diagnostics())
     blocks = [
         node

@@ -14,8 +14,6 @@ from apidefgen.model import OpDef
 from apidefgen.model.kernels import KernelList
 from apidefgen.project.loading import Project, build_project
 
-_MAX_NAMES_IN_MESSAGE = 5
-
 
 @dataclass(frozen=True)
 class Drift:
@@ -93,9 +91,3 @@ def kernels_by_op(kernel_list: KernelList | None) -> dict[str, set[str]]:
         for name, kernels in (kernel_list.kernels.items() if kernel_list else ())
         if kernels
     }
-
-
-def some_of(names: list[str]) -> str:
-    """The first few names, and how many more there are."""
-    shown, rest = names[:_MAX_NAMES_IN_MESSAGE], names[_MAX_NAMES_IN_MESSAGE:]
-    return ", ".join(shown) + (f" and {len(rest):,} more" if rest else "")

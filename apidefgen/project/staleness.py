@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics
+from apidefgen.diagnostics import Diagnostics, first_few
 from apidefgen.errors import RunError
 from apidefgen.extract import Extraction, run_extraction
 from apidefgen.extract.records import LibraryRecord, records_in
 from apidefgen.load.op_lists import read_op_list
 from apidefgen.model.kernels import KernelList
-from apidefgen.project.drift import fresh_kernels, kernels_by_op, op_defs_differ, some_of
+from apidefgen.project.drift import fresh_kernels, kernels_by_op, op_defs_differ
 from apidefgen.project.loading import Project
 from apidefgen.source import Place, Source
 
@@ -87,7 +87,7 @@ def _warn_of_differences(
         warnings.report(
             rules.STALE_OP_LIST,
             place,
-            f"the OpList is stale: it differs from {library.name} in {some_of(stale)}",
+            f"the OpList is stale: it differs from {library.name} in {first_few(stale)}",
             subject=library.name,
             suggestion="'apidefgen extract --check' shows how; mend it with "
             f"'apidefgen extract --out {place.path}'",
@@ -103,6 +103,6 @@ def _warn_of_other_kernels(
         warnings.report(
             rules.STALE_OP_LIST,
             kernel_list.place,
-            f"the kernel list is stale: it differs from the libraries in {some_of(stale)}",
+            f"the kernel list is stale: it differs from the libraries in {first_few(stale)}",
             suggestion=f"mend it with 'apidefgen extract --kernels {kernel_list.place.path}'",
         )

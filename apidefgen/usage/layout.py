@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from apidefgen.diagnostics import counted
+from apidefgen.diagnostics import counted, first_few
 from apidefgen.graphs.model import is_runtime_op
 from apidefgen.usage.problems import NAMES_SHOWN
 from apidefgen.usage.results import Cost, Dims, FlatGraphUsage, ModelUsage, OpUsage
@@ -127,7 +127,7 @@ def _cost_tables(ops: Sequence[OpUsage], cost: Cost) -> Iterator[Table]:
         Column("Stored op", [each.op for each in groups]),
         Column("Ran as", [each.ran_as for each in groups]),
         Column("Share", shares, is_number=True),
-        Column("Nodes", [_first_few(each.nodes, NAMES_SHOWN) for each in groups]),
+        Column("Nodes", [first_few(each.nodes, NAMES_SHOWN) for each in groups]),
     ]
     yield Table("Nodes that ran as another op", columns)
 
@@ -151,7 +151,7 @@ def _ranking(
 
 def _shapes_table(ops: Sequence[OpUsage]) -> Table:
     shapes = {op.name: [_shape(dims) for dims in op.shapes] for op in ops if op.shapes}
-    shown = [_first_few(each, _SHAPES_SHOWN) for each in shapes.values()]
+    shown = [first_few(each, _SHAPES_SHOWN) for each in shapes.values()]
     return Table("Output shapes", [Column("Op", list(shapes)), Column("Shapes", shown)])
 
 
@@ -182,11 +182,6 @@ def _variables_table(graph: FlatGraphUsage) -> Table:
 def _without_empty_columns(table: Table) -> Table:
     first, *others = table.columns
     return table._replace(columns=[first, *(column for column in others if any(column.cells))])
-
-
-def _first_few(texts: Sequence[str], limit: int) -> str:
-    more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
-    return ", ".join(texts[:limit]) + more
 
 
 def _shape(dims: Dims) -> str:

@@ -24,20 +24,12 @@ def contrasted(old: PythonOp, new: PythonOp) -> tuple[str, str]:
     whole = brief(old), brief(new)
     if not all(whole) or max(map(len, whole)) <= _LONG_SIGNATURE:
         return whole
-    before, after = _declarations(old), _declarations(new)
+    before, after = old.signature.brief_declarations, new.signature.brief_declarations
     groups = list(SequenceMatcher(None, before, after, autojunk=False).get_grouped_opcodes(1))
     if not groups:
         return whole
     (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = groups[0][0], groups[-1][-1]
     return _excerpt(old, before, old_start, old_end), _excerpt(new, after, new_start, new_end)
-
-
-def _declarations(op: PythonOp) -> list[str]:
-    declarations = (
-        f"{each.name}={each.default_source}" if each.default else each.name
-        for each in op.signature.parameters
-    )
-    return op.signature.with_star([*declarations, "name=None"])
 
 
 def _excerpt(op: PythonOp, declarations: list[str], start: int, end: int) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from apidefgen.diagnostics import listed
 from apidefgen.diff import changes
 from apidefgen.diff.changes import AnyChange
 from apidefgen.diff.kernels import KernelsChanged
@@ -51,9 +52,9 @@ def _about_additions(additions: Sequence[AnyChange], op: PythonOp) -> Iterator[s
             shifted += change.shifted if change.new.default else ()
     for noun, names in names_by_noun.items():
         new = f"the new {noun}s" if names[1:] else f"a new {noun},"
-        yield f"It has {new} {_listed(names)}."
+        yield f"It has {new} {_in_code(names)}."
     if shifted:
-        yield f"Pass {_listed(dict.fromkeys(shifted))} by keyword."
+        yield f"Pass {_in_code(dict.fromkeys(shifted))} by keyword."
 
 
 def _sentence(change: AnyChange, versions: Versions) -> str:
@@ -132,7 +133,7 @@ def _about_signature(change: AnyChange) -> str:
         case model.AliasRemoved(former):
             return f"The former keyword {code(former)} no longer works."
         case model.ParametersReordered(new=order):
-            return f"The parameters {_listed(each.name for each in order)} now come in that order."
+            return f"The parameters {_in_code(each.name for each in order)} now come in that order."
         case model.ParameterDefaultChanged(old, new) if new.default:
             was, now = code(old.default_source), code(new.default_source)
             return f"The default of {code(new.name)} is now {now}, not {was}."
@@ -228,14 +229,13 @@ def _called(op: PythonOp, member: Member) -> str:
 
 
 def _names(op: PythonOp, names: Iterable[PythonName]) -> str:
-    return _listed(dotted(op, [name]) for name in names)
+    return _in_code(dotted(op, [name]) for name in names)
 
 
 def _values(items: Iterable[Item]) -> str:
     words = (item.name if isinstance(item, DType) else item_literal(item) for item in items)
-    return _listed(words, "or")
+    return _in_code(words, "or")
 
 
-def _listed(words: Iterable[str], conjunction: str = "and") -> str:
-    *others, last = map(code, words)
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+def _in_code(words: Iterable[str], conjunction: str = "and") -> str:
+    return listed(map(code, words), conjunction)

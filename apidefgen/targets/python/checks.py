@@ -8,6 +8,7 @@ from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
 from apidefgen.load.op_checks import PLAIN_NAME
 from apidefgen.memo import once_per_object
 from apidefgen.model import Field
+from apidefgen.targets.naming import find_clashes
 from apidefgen.targets.python.functions import PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE, graph_identifier
 from apidefgen.targets.python.signature import Output, Parameter
@@ -26,19 +27,15 @@ class _Claim(NamedTuple):
 def check_python_api(api: PythonApi) -> Diagnostics:
     """The names that Python cannot use, or cannot tell apart."""
     found = Diagnostics()
-    functions: dict[tuple[str, ...], _Claim] = {}
-    modules: dict[tuple[str, ...], _Claim] = {}
     for op in api.ops.values():
         found += _check_op(op)
-        for name in op.names:
-            claim = _Claim(op, name)
-            if (first := functions.setdefault(name.path, claim)) is not claim:
-                message = f"{op.name} and {first.op.name} are both at the Python name {name}"
-                _report_collision(claim, first, message, found)
-            for depth in range(1, len(name.path)):
-                modules.setdefault(name.path[:depth], claim)
-    for path in sorted(functions.keys() & modules.keys()):
-        function, module = functions[path], modules[path]
+    clashes = find_clashes(
+        (name.path, _Claim(op, name)) for op in api.ops.values() for name in op.names
+    )
+    for claim, first in clashes.same_path:
+        message = f"{claim.op.name} and {first.op.name} are both at the Python name {claim.name}"
+        _report_collision(claim, first, message, found)
+    for function, module in clashes.with_namespace:
         message = (
             f"{function.name} is a function for {function.op.name}, "
             f"and a module for {module.op.name} at {module.name}"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
+from apidefgen.diagnostics import listed
 from apidefgen.markup.repair import repair, tidy
 from apidefgen.markup.sections import extract_entries, may_have_entries
 from apidefgen.memo import once_per_object
@@ -178,5 +179,4 @@ def _dtypes(allowed: tuple[Item, ...]) -> str:
 
 
 def _either(choices: list[str]) -> str:
-    *others, last = dict.fromkeys(choices or [""])
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed(dict.fromkeys(choices), "or")

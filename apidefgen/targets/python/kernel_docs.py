@@ -1,8 +1,8 @@
 """An op's kernels in the words of docstrings and pages."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
+from apidefgen.diagnostics import listed
 from apidefgen.model import ArgDef
 from apidefgen.model.kernels import DeviceSupport, OpKernels
 from apidefgen.targets.python.functions import PythonOp
@@ -64,7 +64,7 @@ def kernel_sentence(op: PythonOp) -> str:
     for support in kernels.devices:
         devices_by_limits.setdefault(_limits(op, kernels, support), []).append(support.device)
     clauses = [
-        f"on {_listed(devices, 'and')}{limits}" for limits, devices in devices_by_limits.items()
+        f"on {listed(devices, 'and')}{limits}" for limits, devices in devices_by_limits.items()
     ]
     return f"In {kernels.build.description}, it runs {'; and '.join(clauses)}."
 
@@ -73,7 +73,7 @@ def _limits(op: PythonOp, kernels: OpKernels, support: DeviceSupport) -> str:
     """Only what the docs of the parameters do not say already."""
     limits = [
         f"`{_caller_name(op, attr)}` of type "
-        + _listed([f"`{dtype.name}`" for dtype in support.dtypes[attr]], "or")
+        + listed([f"`{dtype.name}`" for dtype in support.dtypes[attr]], "or")
         for attr in kernels.limited_attrs(support)
     ]
     text = f" with {', and '.join(limits)}" if limits else ""
@@ -99,8 +99,3 @@ def _caller_name(op: PythonOp, attr_name: str) -> str:
         if attr_name in gives:
             return parameter.name
     return attr_name
-
-
-def _listed(words: Sequence[str], conjunction: str) -> str:
-    *others, last = words
-    return f"{', '.join(others)} {conjunction} {last}" if others else last

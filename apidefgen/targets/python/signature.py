@@ -78,11 +78,15 @@ class Signature:
 
     def brief(self, head: str) -> str:
         """One line without types, as in `sum(input, axis, keep_dims=False, name=None)`."""
+        return f"{head}({', '.join(self.brief_declarations)})"
+
+    @property
+    def brief_declarations(self) -> list[str]:
         declarations = (
             f"{each.name}={each.default_source}" if each.default else each.name
             for each in self.parameters
         )
-        return f"{head}({', '.join(self.with_star([*declarations, 'name=None']))})"
+        return self.with_star([*declarations, "name=None"])
 
 
 def format_call(head: str, arguments: list[str], tail: str, width: int = LINE_WIDTH) -> str:

@@ -6,6 +6,7 @@ from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, quoted
 from apidefgen.load.op_checks import PLAIN_NAME
 from apidefgen.model import Field
+from apidefgen.targets.naming import find_clashes
 from apidefgen.targets.neutral import ModelArg, ModelAttr
 from apidefgen.targets.templated.build import TargetApi
 from apidefgen.targets.templated.views import Function, Op, member_of, place_of
@@ -14,20 +15,15 @@ from apidefgen.targets.templated.views import Function, Op, member_of, place_of
 def check_names(api: TargetApi) -> Diagnostics:
     found = Diagnostics()
     target = api.options.name
-    functions: dict[tuple[str, ...], Function] = {}
-    namespaces: dict[tuple[str, ...], Function] = {}
     for op in api.ops.values():
         _check_members(api, op, op.parameters, "parameters", found)
         if len(op.outputs) > 1:
             _check_members(api, op, op.outputs, "results", found)
-        for function in op.functions:
-            if (first := functions.setdefault(function.path, function)) is not function:
-                message = f"{op.name} and {first.op.name} are both at {function} in {target}"
-                _report_collision(api, function, first, message, found)
-            for depth in range(1, len(function.path)):
-                namespaces.setdefault(function.path[:depth], function)
-    for path in sorted(functions.keys() & namespaces.keys()):
-        function, inner = functions[path], namespaces[path]
+    clashes = find_clashes((each.path, each) for op in api.ops.values() for each in op.functions)
+    for function, first in clashes.same_path:
+        message = f"{function.op.name} and {first.op.name} are both at {function} in {target}"
+        _report_collision(api, function, first, message, found)
+    for function, inner in clashes.with_namespace:
         message = (
             f"in {target}, {function} is a function for {function.op.name}, "
             f"and a namespace for {inner.op.name} at {inner}"
