@@ -4,7 +4,7 @@ import io
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,6 +101,20 @@ class Repository:
             f"{path} is in Git LFS, which cannot give that version: install git-lfs, "
             "and run 'git lfs fetch' for that revision"
         )
+
+    def with_filters(self, paths: Collection[str]) -> set[str]:
+        """Those of the paths from the root that pass through a filter other than LFS."""
+        if not paths:
+            return set()
+        request = os.fsencode("".join(f"{path}\0" for path in paths))
+        reply = self._output("check-attr", "-z", "--stdin", "filter", stdin=request)
+        fields = os.fsdecode(reply).split("\0")
+        filters = zip(fields[:-1:3], fields[2::3], strict=True)
+        return {path for path, name in filters if name not in ("unspecified", "unset", "lfs")}
+
+    def read_through_filter(self, path: str, object_id: str) -> bytes:
+        """An object as a checkout would write it at the path, which may mean decrypting it."""
+        return self._output("cat-file", "--filters", f"--path={path}", object_id)
 
     def moves(self, base: str, head: str | None) -> dict[Path, Path]:
         """The old path of each file that has moved, by its path in `head` or the work tree."""

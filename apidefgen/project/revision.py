@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from apidefgen.config.settings import Settings
@@ -28,6 +28,8 @@ class Revision:
         self.commit = commit
         #: The inputs of which git keeps no history: it ignores them, or they lie outside.
         self.read_from_disk: set[str] = set()
+        #: The entries of `libraries` for which `with_libraries` found no file.
+        self.missing_libraries: list[str] = []
         self._prefix = os.path.join(repository.root, "")
         self._tree = repository.tree(commit)
         self._names: dict[str, list[str]] = defaultdict(list)
@@ -43,6 +45,10 @@ class Revision:
         if submodule := self._submodule_of(str(path)):
             return submodule.has_file(Path(self._real(str(path))))
         return self._name(str(path)) in self._tree
+
+    def could_have(self, path: Path) -> bool:
+        """Whether the path lies in the repository, and git does not ignore it."""
+        return not self._has_no_history(self._name(str(path)))
 
     def names_in(self, folder: Path) -> list[str] | None:
         name, real = self._name(str(folder)), Path(self._real(str(folder)))
@@ -75,10 +81,13 @@ class Revision:
         return [contents[path] for path in paths]
 
     def _read_own(self, paths: list[str]) -> dict[str, bytes | None]:
-        entries = {path: self._tree.get(self._name(path) or "") for path in paths}
-        stored = self.repository.read_files(
-            {path: entry.object_id for path, entry in entries.items() if entry}
-        )
+        names = {path: name for path in paths if (name := self._name(path) or "") in self._tree}
+        object_ids = {path: self._tree[name].object_id for path, name in names.items()}
+        stored = self.repository.read_files(object_ids)
+        filtered = self.repository.with_filters(names.values())
+        for path, name in names.items():
+            if name in filtered:
+                stored[path] = self.repository.read_through_filter(name, object_ids[path])
         return {path: stored[path] if path in stored else self._from_disk(path) for path in paths}
 
     def _from_disk(self, path: str) -> bytes | None:
@@ -98,7 +107,9 @@ class Revision:
         """The settings with `libraries` as files that can be loaded, if the ops come from those."""
         if settings.ops:
             return settings
-        libraries = (library for entry in settings.libraries for library in self._libraries(entry))
+        found = {entry: self._libraries(entry) for entry in settings.libraries}
+        self.missing_libraries = [str(entry) for entry, files in found.items() if not files]
+        libraries = chain.from_iterable(found.values())
         return replace(settings, libraries=tuple(dict.fromkeys(libraries)))
 
     def _libraries(self, entry: Path) -> Sequence[Path]:

@@ -119,6 +119,66 @@ def test_a_first_adoption_passes(workspace):
     assert rules(workspace, code=0) == ["op-added"]
 
 
+class TestOpsThatWereNeverCommitted:
+    """The base had them, on somebody's disk, so it must not pass for a first adoption."""
+
+    @pytest.fixture
+    def hidden(self, workspace):
+        workspace.project(SUB, api_def("Sub"))
+        os.remove("ops.pbtxt")
+        workspace.commit()
+        return workspace.project(SUB, api_def("Sub", "visibility: HIDDEN"))
+
+    @pytest.mark.parametrize("command", ["review", "changelog", "lint"])
+    def test_an_untracked_op_list(self, hidden, command):
+        failure = hidden.run(command, "--base", "HEAD", code=2).stderr
+        assert "lacks ops.pbtxt, although its config names it" in failure
+
+    def test_the_advice_to_ignore_it_works(self, hidden):
+        hidden.write(".gitignore", "ops.pbtxt")
+        assert rules(hidden, code=1) == ["op-hidden"]
+
+    def test_flags_in_place_of_a_config(self, hidden):
+        flags = "--ops", "ops.pbtxt", "--layer", "layer0"
+        assert "an ApiDef for Sub" in hidden.run("review", "--base=HEAD", *flags, code=2).stderr
+
+    def test_the_change_that_commits_it(self, hidden):
+        hidden.commit()
+        hidden.run("review", "--base=HEAD^", code=2)
+        hidden.run("review", "--base=HEAD^", "--allow-unreadable-base")
+
+    def test_an_ignored_op_list_that_is_renamed(self, hidden):
+        hidden.write(".gitignore", "/*.pbtxt")
+        os.rename("ops.pbtxt", "all.pbtxt")
+        hidden.write("apidefgen.yaml", "ops: all.pbtxt\nlayers: layer0")
+        hidden.run("review", "--base=HEAD", code=2)
+
+    def test_a_second_op_list_is_only_new(self, workspace):
+        workspace.project(SUB, "").commit()
+        workspace.write("more.pbtxt", op("Other"))
+        assert "op-added" in rules(workspace, "--ops=ops.pbtxt", "--ops=more.pbtxt", code=0)
+
+
+@pytest.mark.parametrize(("ignored", "code"), [("", 1), ("apidefgen.yaml", 0)])
+def test_a_first_config_does_not_loosen_its_own_review(workspace, ignored, code):
+    workspace.write(".gitignore", ignored)
+    workspace.write("ops.pbtxt", SUB)
+    workspace.commit()
+    workspace.project(RENAMED, config="review: {fail_on: never}")
+    assert rules(workspace, code=code) == ["parameter-renamed"]
+    assert rules(workspace, "--fail-on=never", code=0) == ["parameter-renamed"]
+
+
+def test_an_op_list_that_git_stores_through_a_filter(workspace):
+    workspace.commit()
+    for step in ("clean", "smudge"):
+        workspace.git("config", f"filter.rot13.{step}", "tr a-zA-Z n-za-mN-ZA-M")
+    workspace.write(".gitattributes", "ops.pbtxt filter=rot13")
+    workspace.project(SUB, "").commit()
+    assert "Sub" not in workspace.git("show", "HEAD:ops.pbtxt")
+    assert_sees_the_rename(workspace)
+
+
 def test_a_sparse_checkout(workspace):
     workspace.write("names/sub.pbtxt", api_def("Sub", 'endpoint { name: "minus" }'))
     workspace.project(SUB, api_def("Sub", 'in_arg { name: "y" rename_to: "b" }'))
@@ -171,6 +231,12 @@ class TestOnlyLibraries:
         workspace.commit()
         os.remove("lib/other.so")
         assert rules(workspace, code=1) == ["op-removed"]
+
+    def test_a_library_that_was_never_committed(self, workspace):
+        workspace.write("apidefgen.yaml", "libraries: sub.so")
+        workspace.commit()
+        workspace.write("sub.so", SUB)
+        assert "lacks sub.so" in workspace.run("review", "--base", "HEAD", code=2).stderr
 
     def test_a_base_folder(self, workspace):
         workspace.write("old/sub.so", SUB)

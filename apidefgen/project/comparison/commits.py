@@ -40,9 +40,17 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
     except RunError as error:
         old, library_problem = replace(old, libraries=()), error.message
 
+    is_first_config = bool(head_config and not base_config and base_files.could_have(head_config))
+    if is_first_config:  # Like any other edit of the config, it cannot loosen its own review.
+        old = replace(old, review=replace(old.review, fail_on=request.flags.review.fail_on))
+
     comparison = load_both(old, base_files, new, head_files)
     comparison.base_problem = (
-        read.problem or library_problem or comparison.base_problem or _lost_ops(comparison, moves)
+        read.problem
+        or library_problem
+        or comparison.base_problem
+        or _lost_ops(comparison, moves)
+        or _uncommitted_ops(comparison, base_files, read.are_own and not request.flags.ops)
     )
     inputs = [*(written.ops or written.libraries), *written.layers]
     if all(str(path) in base_files.read_from_disk for path in inputs):
@@ -91,3 +99,23 @@ def _lost_ops(comparison: Comparison, moves: Moves) -> str:
     if deleted is None:
         return ""
     return f"it lacks the head's ops, but it has {deleted}, which this change deletes"
+
+
+def _uncommitted_ops(comparison: Comparison, files: Revision, is_from_own_config: bool) -> str:
+    """Says so if the base lacks a source of ops that it must have had, so is no first adoption."""
+    base, head = comparison.base.inputs, comparison.head.inputs
+    op_lists = map(str, comparison.base.settings.ops)
+    absent = [path for path in op_lists if path in base.missing] or files.missing_libraries
+    if not absent:
+        return ""
+    described = {api_def.op_name for layer in base.layers for api_def in layer.api_defs}
+    if is_from_own_config:
+        evidence = "its config names it"
+    elif orphans := described & (head.ops.keys() - base.ops.keys()):
+        evidence = f"it has an ApiDef for {min(orphans)}"
+    else:
+        return ""
+    return (
+        f"it lacks {absent[0]}, although {evidence}. "
+        "If a build makes that file, have git ignore it, and both sides use today's"
+    )
