@@ -21,7 +21,7 @@ class FormattedFile(NamedTuple):
 
     def diff(self) -> Iterator[str]:
         before, after = (
-            io.StringIO(content.decode(), newline=None).readlines()
+            io.StringIO(content.decode(), newline="\n").readlines()
             for content in (self.before, self.after)
         )
         for line in unified_diff(before, after, self.path, self.path):

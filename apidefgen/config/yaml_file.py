@@ -4,7 +4,7 @@ import dataclasses
 import os
 import re
 import typing
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -115,7 +115,7 @@ class YamlFile:
             if name.value in keys:
                 values[name.value] = self._value(value, keys[name.value].type, at)
             else:
-                self.report(at, f"unknown key {quoted(name.value)}", did_you_mean(name.value, keys))
+                self.report(at, f"unknown key {quoted(name.value)}", _hint(name.value, keys))
         if len(self._diagnostics) > errors_before:
             return None
         for key in (key for key in keys.values() if key.name not in values):
@@ -195,3 +195,11 @@ def _constructed(node: yaml.Node) -> Any:
 
 def _subject(path: KeyPath) -> str:
     return ".".join(step for step in path if isinstance(step, str)) or "the file"
+
+
+def _hint(unknown: str, keys: Collection[str]) -> str:
+    """Messages and the manual write a nested key with dots, so users type it that way."""
+    section, dot, rest = unknown.partition(".")
+    if dot and section in keys:
+        return f"indent {quoted(rest + ':')} on a line of its own, below {quoted(section + ':')}"
+    return did_you_mean(unknown, keys)

@@ -39,10 +39,12 @@ def markup_faults(text: str) -> Iterator[Fault]:
         return
     yield from unclosed_fence(text)
     yield from malformed_links(text)
-    if mangled := list(_mangled_macros(text)):
-        yield from mangled  # What else is wrong with those formulas follows from this.
-    elif _WORTH_PARSING.search(_SIMPLE_CODE_SPAN.sub("_", without_fences(text))):
-        yield from _parsed_faults(text)
+    mangled = list(_mangled_macros(text))
+    yield from mangled
+    if _WORTH_PARSING.search(_SIMPLE_CODE_SPAN.sub("_", without_fences(text))):
+        # What else is wrong with the formulas follows from a mangled macro.
+        explained = (rules.INVALID_FORMULA, rules.UNCLOSED_FORMULA) if mangled else ()
+        yield from (fault for fault in _parsed_faults(text) if fault.rule not in explained)
 
 
 def _mangled_macros(text: str) -> Iterator[Fault]:

@@ -2,12 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from apidefgen.authoring.formatting import FormattedFile
+from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Edit, Fix
+from apidefgen.errors import RunError
+from apidefgen.git import Repository
+from apidefgen.load.files import DISK
 from apidefgen.load.overlay import Overlay, full_path
-from apidefgen.project.loading import Project, load_what_exists
+from apidefgen.project.linting import layer_lists
+from apidefgen.project.loading import Project, load_what_exists, read_config_file
+from apidefgen.rules import REDUNDANT_OVERRIDE
 from apidefgen.source import Source
 from apidefgen.syntax.edits import apply_edits
 
@@ -29,7 +36,10 @@ def fix_project(
     overlay, count = Overlay(project.files), 0
     before: dict[str, bytes] = {}
     findings = findings_of(project)
+    sees_only_a_part = _has_part_of_its_layers(project.settings)
     for _ in range(_MAX_PASSES):
+        if sees_only_a_part:  # What seems redundant may undo an override that is out of sight.
+            findings = [_unfixable_if_redundant(found) for found in findings]
         fixes = fixes_to_apply(findings, unsafe=unsafe)
         if not fixes:
             break
@@ -47,6 +57,23 @@ def fix_project(
         for path in sorted(before)
     ]
     return Fixed(count, files, findings)
+
+
+def _has_part_of_its_layers(settings: Settings) -> bool:
+    """Whether flags leave out some of the config's layers, or a sparse checkout some files."""
+    layers = [layer.resolve() for listed in layer_lists(settings) for layer in listed]
+    configured = [each.resolve() for each in read_config_file(settings.config_file, DISK).layers]
+    if set(configured) & set(layers) and configured != layers[: len(configured)]:
+        return True
+    try:
+        left_out = Repository(settings.folder).files_not_checked_out()
+    except RunError:  # Without a repository there is no sparse checkout.
+        return False
+    return any(path.is_relative_to(layer) for path in left_out for layer in layers)
+
+
+def _unfixable_if_redundant(found: Diagnostic) -> Diagnostic:
+    return replace(found, fix=None) if found.rule == REDUNDANT_OVERRIDE.id else found
 
 
 def fixes_to_apply(findings: Iterable[Diagnostic], *, unsafe: bool) -> list[Fix]:

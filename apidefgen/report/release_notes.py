@@ -55,7 +55,7 @@ UNRELEASED = "Unreleased"
 
 _VERSION_ADVICE = {
     "major": "Some existing code or models stop working, so the major version has to rise.",
-    "minor": "The API grows and nothing breaks, so the minor version has to rise.",
+    "minor": "The API changes and nothing breaks, so the minor version has to rise.",
     "patch": "Only the documentation changes, so the patch version has to rise.",
     None: "The API is unchanged, so no part of the version has to rise.",
 }

@@ -54,8 +54,11 @@ def offer_of_fixes(findings: Iterable[Diagnostic]) -> str:
 
 
 def format_diff_line(line: str) -> str:
+    """Tabs, a line's end and a byte order mark stay as they are, so that a diff applies."""
     colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
-    return style("\t".join(map(printable, line.split("\t"))), fg=colour)
+    text = line.removesuffix("\r")
+    shown = re.sub("[^\t\ufeff]+", lambda part: printable(part[0]), text)
+    return style(shown, fg=colour) + line[len(text) :]
 
 
 def _excerpt(place: Place) -> list[str]:

@@ -12,6 +12,7 @@ from tests.support import ROOT, SUB, api_def
     ("config", "place", "words"),
     [
         ("pakage: x", "3:1", "did you mean 'package'?"),
+        ("stubs.raw_ops: true", "3:1", "indent 'raw_ops:' on a line of its own, below 'stubs:'"),
         ("stubs:\n  output: x", "4:3", "choose from out,"),
         ("api_version: two", "3:1", "takes a whole number"),
         ('templates: "a\\0"', "3:12", "not a usable character"),

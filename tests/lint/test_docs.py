@@ -37,6 +37,7 @@ from tests.support import SUB, api_def
         ("$\\fract{1}{2}$", [("invalid-formula", "$\\fract{1}{2}$")]),
         ("So\n\n$$\n\\frac{1}{2\n$$", [("invalid-formula", "\\frac{1}{2")]),
         ("$\frac12 \times x$", [("lost-backslash", "\frac"), ("lost-backslash", "\times")]),
+        ("$\beta$ [x](y.md)", [("lost-backslash", "\beta"), ("relative-link", "y.md")]),
     ],
 )
 def test_faults_and_their_ranges(text, expected):

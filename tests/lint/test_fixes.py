@@ -1,11 +1,12 @@
 """`lint --fix`, `--diff` and `--unsafe-fixes`."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support import api_def, op, read_tree
+from tests.support import api_def, op, read_tree, run_process
 
 OPS = op(
     "Scale",
@@ -155,6 +156,29 @@ def test_an_override_that_another_language_needs_stays(workspace):
     workspace.project(OPS, BASE, scale("visibility: HIDDEN"), config=config)
     assert [each["rule"] for each in workspace.findings("lint", "--fix")] == ["redundant-override"]
     assert LAYER.read_text() == scale("visibility: HIDDEN")
+
+
+def test_an_override_stays_if_what_it_undoes_is_out_of_sight(workspace):
+    undoing = scale('in_arg { name: "input" rename_to: "input" }')
+    workspace.write("layer0/kept.pbtxt", shift("visibility: HIDDEN"))
+    workspace.project(OPS, BASE, undoing).commit()
+    assert "[redundant-override]" in workspace.run("lint", "--fix", "--layer=layer1").stdout
+    workspace.git("sparse-checkout", "set", "--no-cone", "/*", "!/layer0/defs.pbtxt")
+    assert "[redundant-override]" in workspace.run("lint", "--fix").stdout
+    assert LAYER.read_text() == undoing
+
+
+@pytest.mark.parametrize("command", ["lint", "fmt"])
+def test_a_diff_applies_to_a_file_from_windows(workspace, command):
+    workspace.project(OPS, BASE, "")
+    before = 'op { graph_op_name: "Scale" visibility: HIDDEN\n}\n'
+    workspace.write(LAYER, before.replace("\n", "\r\n").encode("utf-8-sig"))
+    run_process(
+        "sh",
+        "-c",
+        f"'{sys.executable}' -m apidefgen {command} --diff | git apply -p0",
+    )
+    assert workspace.run(command, "--diff").stdout == ""
 
 
 def test_a_file_in_two_layers_does_not_make_itself_redundant(workspace):

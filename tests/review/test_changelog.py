@@ -38,8 +38,9 @@ def test_every_break_is_told_and_nothing_is_meant_for_the_author(workspace, befo
     assert not re.search(r"pbtxt|layer|yaml|ApiDef|OpDef|rename_to|stubs\.|apidefgen", text)
 
 
-def test_an_op_has_one_entry_with_its_calls_and_the_reason(workspace):
-    accept = "review: {accept: [{rule: parameter-renamed, op: A, reason: 'As in *NumPy*.'}]}"
+@pytest.mark.parametrize("reason", ["As in *NumPy*.", "As in *NumPy*"])
+def test_an_op_has_one_entry_with_its_calls_and_the_reason(workspace, reason):
+    accept = f"review: {{accept: [{{rule: parameter-renamed, op: A, reason: '{reason}'}}]}}"
     after = tree(
         "m: int = i: 0", "n: int = i: 1", layers=[rename("in_arg", "x", "w")], config=accept
     )

@@ -112,6 +112,15 @@ def test_an_expired_op_counts_only_if_raw_ops_has_it(workspace, raw_ops):
         assert found["call"] == ("tfops.raw_ops.Sub(x=..., y=...)" if raw_ops else None)
 
 
+def test_skipping_a_hidden_op_names_all_that_goes(workspace):
+    config = "review: {hidden_is_public: true}\nstubs: {raw_ops: true}"
+    workspace.project(SUB, HIDE, config=config).commit()
+    workspace.write("layer0/defs.pbtxt", api_def("Sub", "visibility: SKIP"))
+    report = workspace.run("review", "--base", "HEAD", code=1).stdout
+    assert "removes tfops._internal.sub, and the op's function in tfops.raw_ops" in report
+    assert "help: keep it hidden" in report
+
+
 def test_an_ignored_input_is_the_same_on_both_sides_and_said_to_be(workspace):
     workspace.write(".gitignore", "ops.pbtxt")
     workspace.project(SUB, "").commit()

@@ -45,12 +45,13 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
         old = replace(old, review=replace(old.review, fail_on=request.flags.review.fail_on))
 
     comparison = load_both(old, base_files, new, head_files)
+    is_from_own_config = read.are_own and not (request.flags.ops or request.flags.libraries)
     comparison.base_problem = (
         read.problem
         or library_problem
         or comparison.base_problem
         or _lost_ops(comparison, moves)
-        or _uncommitted_ops(comparison, base_files, read.are_own and not request.flags.ops)
+        or _uncommitted_ops(comparison, base_files, is_from_own_config)
     )
     inputs = [*(written.ops or written.libraries), *written.layers]
     if all(str(path) in base_files.read_from_disk for path in inputs):

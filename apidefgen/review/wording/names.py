@@ -44,10 +44,13 @@ def _visibility(change: model.VisibilityChanged, pair: FunctionPair) -> Wording:
         message += f", at {dotted(pair.new, pair.new.names)}" if pair.new.names else ""
         return Wording(kinds.OP_MADE_VISIBLE, where, message)
     kind = kinds.OP_SKIPPED if pair.new.is_skipped else kinds.OP_HIDDEN
-    if not change.lost:
-        return Wording(kind, where, message)
-    message += f", which removes {dotted(pair.old, change.lost)}"
-    return Wording(kind, where, message, call=sample_call(pair.old, change.lost[0]))
+    lost = [dotted(pair.old, change.lost)] if change.lost else []
+    if pair.had_a_raw_function and pair.new.is_skipped:
+        lost.append(f"the op's function in {pair.old.options.package}.raw_ops")
+    message += f", which removes {', and '.join(lost)}" if lost else ""
+    call = sample_call(pair.old, change.lost[0]) if change.lost else ""
+    advice = "keep it hidden, with a deprecation_message" if pair.old.is_hidden else ""
+    return Wording(kind, where, message, call=call, suggestion=advice)
 
 
 def _lost_name(name: PythonName, pair: FunctionPair) -> Wording:
