@@ -115,7 +115,8 @@ def _build(note: BuildNote | None, kernels: dict[str, list[Kernel]], source: Sou
         return Build(description, _devices(kernels), True)
     name = PurePath(source.path).name
     # Without a note, an op that every GPU build of TensorFlow runs tells the two kinds apart.
-    if {kernel.device for kernel in kernels.get("Conv2D", ())} == {"CPU"}:
+    convolves_on = {kernel.device for kernel in kernels.get("Conv2D", ())}
+    if "CPU" in convolves_on and "GPU" not in convolves_on:
         return Build(f"the CPU build recorded in {name}", ("CPU",), False)
     return Build(f"the build recorded in {name}", _devices(kernels), True)
 

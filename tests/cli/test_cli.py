@@ -73,7 +73,7 @@ def test_explain_shows_who_set_what(workspace, name):
 @pytest.mark.parametrize("command", [["explain", "Sub"], ["resolve"], ["lint"], ["fmt", "--diff"]])
 def test_text_from_files_cannot_drive_the_terminal(workspace, command):
     escape = "\x1b]0;title\x07"
-    workspace.project(SUB, api_def("Sub", f"summary: {quote(escape)}", f"visibility: 1 # {escape}"))
+    workspace.project(SUB, api_def("Sub", f"summary: {quote(escape)} # {escape}"))
     output = click.unstyle(workspace.run(*command, code=None).output)
     assert "title" in output
     assert "\x1b" not in output

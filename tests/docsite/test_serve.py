@@ -132,3 +132,10 @@ def test_an_open_page_follows_saves_mistakes_and_its_own_absence(workspace, serv
     workspace.write("layer0/defs.pbtxt", summary("Back."))
     expect(page.locator(".adg-summary")).to_have_text("Back.")
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_page_whose_reload_is_cancelled_tries_again(workspace, server, visit):
+    page = visit(f"{server.url}/ops/sub/")
+    page.route("**/ops/sub/", lambda route: route.fulfill(status=204), times=1)
+    workspace.write("saved.pbtxt", summary("Second.")).replace("layer0/defs.pbtxt")
+    expect(page.locator(".adg-summary")).to_have_text("Second.")

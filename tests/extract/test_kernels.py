@@ -52,6 +52,14 @@ def test_every_dtype_runs_where_tensorflow_finds_a_kernel(installed, tf):
     assert compared > 1000
 
 
+@pytest.mark.parametrize(("other", "covers_gpu"), [("XLA_CPU_JIT", False), ("GPU", True)])
+def test_a_list_without_a_note_shows_which_build_made_it(workspace, other, covers_gpu):
+    kernels = kernel("Conv2D", "CPU") + kernel("Conv2D", other) + kernel("Const", "GPU")
+    paths = workspace.write("ops.pbtxt", op("Conv2D")), workspace.write("kernels.pbtxt", kernels)
+    project = load_project(Settings(ops=paths[:1], kernels=paths[1]))
+    assert project.resolved.ops["Conv2D"].kernels.build.covers("GPU") == covers_gpu
+
+
 def test_tensorflow_reads_the_file_and_we_read_tensorflows(installed, tf, tmp_path):
     from google.protobuf import text_format
     from tensorflow.python.framework.kernels import get_all_registered_kernels
