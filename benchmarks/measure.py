@@ -35,6 +35,8 @@ class Job:
     #: What it writes. It is removed first, so that every run is cold.
     output: str = ""
     exit_code: int = 0
+    #: Whether an untimed run goes first. Other jobs push large libraries out of the page cache.
+    warms_up: bool = False
 
     def run(self) -> tuple[Cost, str]:
         if self.output:
@@ -57,5 +59,7 @@ def measure(jobs: dict[str, Job], rounds: int) -> dict[str, Cost]:
     for number in range(1, rounds + 1):
         print(f"Round {number} of {rounds}", file=sys.stderr)
         for name, job in jobs.items():
+            if job.warms_up:
+                job.run()
             runs[name].append(job.run()[0])
     return {name: Cost(*map(median, zip(*costs, strict=True))) for name, costs in runs.items()}

@@ -85,7 +85,7 @@ def run(
     compileall.compile_dir(package, quiet=1)
     (work / "models").mkdir()
     jobs = {
-        CPP_GENERATOR: Job([str(tensorflow_generator.build(work))], corpus),
+        CPP_GENERATOR: Job([str(tensorflow_generator.build(work))], corpus, warms_up=True),
         PYTHON_GENERATOR: Job([sys.executable, str(HERE / "tensorflow_peer.py")], corpus),
         **{command: our_job(command, corpus) for command in COMMANDS},
         "MkDocs Material": Job([sys.executable, "-m", "mkdocs", "build"], material, "site"),
