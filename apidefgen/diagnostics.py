@@ -1,6 +1,7 @@
 """Problems as data, so that one run can report all of them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -87,6 +88,21 @@ def in_file_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     return sorted(diagnostics, key=lambda found: (found.place.path, found.place.offset))
 
 
+def unmatched(
+    findings: Iterable[Diagnostic],
+    others: Iterable[Diagnostic],
+    key: Callable[[Diagnostic], Hashable],
+) -> list[Diagnostic]:
+    """The findings that are left when each of the others cancels one with the same key."""
+    matches = Counter(map(key, others))
+    left = []
+    for found in findings:
+        matches[key(found)] -= 1
+        if matches[key(found)] < 0:
+            left.append(found)
+    return left
+
+
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that the word is most likely a misspelling of, if any is near."""
     from rapidfuzz import fuzz, process  # Only runs with a mistake pay for the import.
@@ -124,6 +140,10 @@ def listed(words: Iterable[str], conjunction: str) -> str:
     """As in "a, b or c". Empty if there are no words."""
     *others, last = list(words) or [""]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def as_sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
 def first_few(words: Sequence[str], limit: int = 5) -> str:

@@ -27,6 +27,10 @@ class Source:
         first = len(codecs.BOM_UTF8) if self.content.startswith(codecs.BOM_UTF8) else 0
         return [first, *(newline.end() for newline in re.finditer(rb"\r\n?|\n", self.content))]
 
+    def start_of_line(self, number: int) -> "Place":
+        """The first line is 1. A number beyond the text stands for its last line."""
+        return Place(self, self.line_starts[min(number, len(self.line_starts)) - 1])
+
     def byte_offset(self, offset: int) -> int:
         """Where an offset in the text lies in the file's bytes."""
         line = bisect_right(self.line_starts, offset) - 1

@@ -68,7 +68,7 @@ class Templates:
             if self._overrides is None:
                 raise
             message = getattr(error, "message", None) or f"{type(error).__name__}: {error}"
-            place = self._place_of(error) or Place(Source(str(self._overrides)))
+            place = place_in_templates(error, self._sources) or Place(Source(str(self._overrides)))
             if isinstance(error, SecurityError):
                 message = f"only 'generate' can check this template, since {message}"
                 raise _invalid_template(place, message, Severity.NOTE) from error
@@ -88,12 +88,14 @@ class Templates:
         self._sources[str(path)] = Source(str(path), text)
         return text, str(path), None
 
-    def _place_of(self, error: Exception) -> Place | None:
-        # Jinja rewrites tracebacks so that their frames are lines of templates.
-        for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-            if source := self._sources.get(frame.f_code.co_filename):
-                return Place(source, source.line_starts[min(line, len(source.line_starts)) - 1])
-        return None
+
+def place_in_templates(error: Exception, sources: Mapping[str, Source]) -> Place | None:
+    """The line at which one of the templates, given by path, raised the error."""
+    # Jinja rewrites tracebacks so that their frames are lines of templates.
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if source := sources.get(frame.f_code.co_filename):
+            return source.start_of_line(line)
+    return None
 
 
 def _environment_class(sandboxed: bool) -> type[jinja2.Environment]:

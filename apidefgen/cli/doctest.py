@@ -12,7 +12,7 @@ import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
+from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.cli.lint import print_findings
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, InputError, counted
@@ -101,6 +101,5 @@ def _load(settings: Settings, python: str) -> Project:
     inputs = load_inputs((), settings.layers, DISK, extracted=extracted)
     project = build_project(settings, DISK, inputs, None)
     project.require_inputs()
-    project.python_diagnostics.raise_errors()
-    print_diagnostics(project.python_diagnostics)
+    options.stop_at_errors(project.python_diagnostics)
     return project

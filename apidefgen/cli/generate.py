@@ -23,14 +23,11 @@ _api_options = options.together(
     options.selection_options,
     options.templates_option,
 )
-_check_option = click.option(
-    "--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale."
-)
 
 
 @click.group(invoke_without_command=True)
 @_api_options
-@_check_option
+@options.check_option
 @click.pass_context
 def generate(ctx: click.Context, /, check: bool, **flags: Unpack[options.ProjectFlags]) -> None:
     """Make the package and the site, or what the config names of them and its targets."""
@@ -55,7 +52,7 @@ def generate(ctx: click.Context, /, check: bool, **flags: Unpack[options.Project
     metavar="VERSION",
     help="Make the output folder a project from which 'pip wheel' builds this version.",
 )
-@_check_option
+@options.check_option
 def stubs(
     out: Path | None,
     copy_libraries: bool | None,
@@ -81,7 +78,7 @@ def stubs(
 @click.option("--out", type=options.FOLDER, help="The folder in which to build the site.")
 @click.option("--title", help="The site's name.")
 @click.option("--hidden/--no-hidden", default=None, help="Whether hidden ops get pages.")
-@_check_option
+@options.check_option
 def docs(
     out: Path | None,
     title: str | None,

@@ -7,7 +7,7 @@ import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import print_diagnostics, say
+from apidefgen.cli.console import say
 from apidefgen.config.settings import CONFIG_NAME, Settings
 from apidefgen.diagnostics import Diagnostics, counted
 from apidefgen.output import replace_files
@@ -49,8 +49,7 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
     inputs = load_inputs(settings.ops, settings.layers, DISK, extracted=extracted)
     require_files(inputs)
     ops, diagnostics = inputs.ops, Diagnostics(inputs.diagnostics)
-    diagnostics.raise_errors()
-    print_diagnostics(diagnostics)
+    options.stop_at_errors(diagnostics)
     settings = replace(settings, ops=settings.ops or (scaffold.EXTRACTED_OPS,))
     files = scaffold.project_files(settings, ops) | {Path(k): v for k, v in extracted.items()}
     scaffold.check_is_free(files)

@@ -7,7 +7,6 @@ import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import print_diagnostics
 from apidefgen.cli.targets import settings_for_target
 from apidefgen.config.keys import json_schema
 from apidefgen.config.settings import CONFIG_NAME, Settings
@@ -43,8 +42,7 @@ def _resolved_ops(target_name: str | None, flags: options.ProjectFlags) -> "list
     from apidefgen.project.targets import Target
 
     target = Target(load_project(settings_for_target(target_name, flags)), target_name)
-    target.layer_diagnostics.raise_errors()
-    print_diagnostics(target.layer_diagnostics)
+    options.stop_at_errors(target.layer_diagnostics)
     return target.selected_ops
 
 

@@ -107,6 +107,9 @@ library_option = click.option(
 python_option = click.option(
     "--python", metavar="PATH", help="The Python whose TensorFlow to use. By default, this one."
 )
+check_option = click.option(
+    "--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale."
+)
 kernels_option = click.option(
     "--kernels", type=FILE, help="The ops' kernels, as 'extract --kernels' records them."
 )
@@ -171,7 +174,7 @@ def load_valid_project(settings: Settings) -> Project:
     from apidefgen.project.loading import load_project
 
     project = load_project(settings)
-    _stop_at_errors(project.diagnostics)
+    stop_at_errors(project.diagnostics)
     return project
 
 
@@ -180,10 +183,11 @@ def load_python_project(settings: Settings) -> Project:
     from apidefgen.project.loading import load_project
 
     project = load_project(settings)
-    _stop_at_errors(project.python_diagnostics)
+    stop_at_errors(project.python_diagnostics)
     return project
 
 
-def _stop_at_errors(diagnostics: Diagnostics) -> None:
+def stop_at_errors(diagnostics: Diagnostics) -> None:
+    """Raises InputError for the errors. If there are none, it prints the warnings."""
     diagnostics.raise_errors()
     print_diagnostics(diagnostics)

@@ -9,7 +9,7 @@ import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.console import print_diagnostics, say
+from apidefgen.cli.console import say
 from apidefgen.cli.generate import carry_out
 from apidefgen.config.settings import Settings, TargetSettings, find_config
 from apidefgen.diagnostics import Diagnostics, first_few
@@ -23,7 +23,7 @@ _target_options = options.together(
     options.naming_options,
     options.selection_options,
     click.option("--out", type=options.FOLDER, help="The folder in which to write the bindings."),
-    click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale."),
+    options.check_option,
 )
 
 
@@ -75,8 +75,7 @@ def plan_targets(settings: Settings) -> "tuple[Project, list[OutputPlan]]":
     groups += [each.diagnostics for each in targets]
     # A layer that several languages use has its faults reported once.
     diagnostics = Diagnostics(dict.fromkeys(found for group in groups for found in group))
-    diagnostics.raise_errors()
-    print_diagnostics(diagnostics)
+    options.stop_at_errors(diagnostics)
     for each in targets:
         names_by_reason = defaultdict(list)
         for op in each.api.left_out:

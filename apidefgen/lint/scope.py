@@ -4,12 +4,11 @@ Lint still checks the whole project, since a fault such as a collision has two p
 it from looking, such as an OpList that cannot be read, concerns everything.
 """
 
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostic
+from apidefgen.diagnostics import Diagnostic, unmatched
 from apidefgen.load.inputs import InputFile, OpListFile
 from apidefgen.rules import RULES
 from apidefgen.source import Place
@@ -56,20 +55,8 @@ def not_in_base(findings: Iterable[Diagnostic], base: Iterable[Diagnostic]) -> l
     old = [found for found in base if RULES[found.rule].adjustable]
     # Among findings that are alike, the one that stands where it stood is the old one.
     for key in (_identity_and_line, _identity):
-        new, old = _unmatched(new, old, key), _unmatched(old, new, key)
+        new, old = unmatched(new, old, key), unmatched(old, new, key)
     return new
-
-
-def _unmatched(
-    findings: list[Diagnostic], others: list[Diagnostic], key: Callable[[Diagnostic], Hashable]
-) -> list[Diagnostic]:
-    matches = Counter(map(key, others))
-    unmatched = []
-    for found in findings:
-        matches[key(found)] -= 1
-        if matches[key(found)] < 0:
-            unmatched.append(found)
-    return unmatched
 
 
 def _identity(found: Diagnostic) -> Hashable:

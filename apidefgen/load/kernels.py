@@ -2,21 +2,20 @@
 
 import re
 from pathlib import PurePath
-from typing import Any
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.extract.kernel_file import NOTE_PREFIX, BuildNote, read_note
+from apidefgen.load.binary_files import parse_binary
 from apidefgen.load.inputs import KernelListFile
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import Item
 from apidefgen.model.kernels import DEFAULT_DEVICE, Build, Kernel, KernelList
-from apidefgen.schema import new_message
 from apidefgen.source import Place, Source
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.messages import from_message
 from apidefgen.syntax.reader import read_document
-from apidefgen.syntax.text_files import check_is_usable, decode
+from apidefgen.syntax.text_files import decode
 from apidefgen.syntax.tree import Block
 
 _NOTE_LINE = re.compile(f"^{NOTE_PREFIX}(.*)", re.MULTILINE)
@@ -28,7 +27,7 @@ def read_kernel_list(path: str, content: bytes) -> KernelListFile:
     diagnostics = Diagnostics()
     source, document, block, note_text = Source(path), None, None, ""
     if path.endswith(".pb"):
-        if (message := _parse_binary(path, content, diagnostics)) is not None:
+        if (message := parse_binary(path, content, "KernelList", diagnostics)) is not None:
             block, note_text = (
                 from_message(message, fields_of("KernelList")),
                 message.apidefgen_build,
@@ -42,23 +41,6 @@ def read_kernel_list(path: str, content: bytes) -> KernelListFile:
     if block and not diagnostics.errors():
         kernel_list = _kernel_list(block, note_text, source, diagnostics)
     return KernelListFile(source, content, document, tuple(diagnostics), kernel_list)
-
-
-def _parse_binary(path: str, content: bytes, diagnostics: Diagnostics) -> Any:
-    from google.protobuf.message import DecodeError
-
-    if not check_is_usable(path, content, diagnostics):
-        return None
-    try:
-        return new_message("KernelList").FromString(content)
-    except DecodeError:
-        diagnostics.report(
-            rules.UNREADABLE_FILE,
-            Place(Source(path)),
-            "this file is not a binary KernelList",
-            suggestion="'.pb' means binary; if it is text, name it '.pbtxt'",
-        )
-        return None
 
 
 def _kernel_list(

@@ -5,15 +5,15 @@ from collections import Counter
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, quoted
+from apidefgen.load.binary_files import parse_binary
 from apidefgen.load.inputs import OpListFile
 from apidefgen.load.op_defs import OpDefReader
 from apidefgen.model import OpDef
-from apidefgen.schema import new_message
 from apidefgen.source import Place, Source
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.messages import from_message
 from apidefgen.syntax.reader import read_document
-from apidefgen.syntax.text_files import check_is_usable, decode
+from apidefgen.syntax.text_files import decode
 from apidefgen.syntax.tree import Block, Document
 
 _API_DEF_FIELD = re.compile(r"^[ \t]*(?:op[ \t:]*\{[ \t]*)?(graph_op_name)\b", re.MULTILINE)
@@ -49,23 +49,14 @@ def read_op_list(path: str, content: bytes) -> OpListFile:
 
 
 def _read_binary(path: str, content: bytes, diagnostics: Diagnostics) -> Block | None:
-    from google.protobuf.message import DecodeError
-
-    place, op_list = Place(Source(path)), new_message("OpList")
-    if not check_is_usable(path, content, diagnostics):
-        return None
-    try:
-        op_list.ParseFromString(content)
-    except DecodeError:
-        suggestion = "'.pb' means binary; if it is text, name it '.pbtxt'"
-        message = "this file is not a binary OpList"
-        diagnostics.report(rules.UNREADABLE_FILE, place, message, suggestion=suggestion)
+    op_list = parse_binary(path, content, "OpList", diagnostics)
+    if op_list is None:
         return None
     unknown: list[str] = []
     block = from_message(op_list, fields_of("OpList"), unknown.append)
     for name in dict.fromkeys(unknown):
         message = f"unknown {name}" + (" is ignored" if name.startswith("field") else "")
-        diagnostics.report(rules.NEWER_SCHEMA, place, message, subject=name)
+        diagnostics.report(rules.NEWER_SCHEMA, Place(Source(path)), message, subject=name)
     return block
 
 

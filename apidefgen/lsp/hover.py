@@ -1,7 +1,6 @@
 """What to show for a position: the resulting signature and docs, and which layer set the field."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from apidefgen.lsp.cursor import Cursor
@@ -98,5 +97,5 @@ def _origin(assignment: Assignment, api: ResolvedApi) -> str:
 
 
 def _fenced(code: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", code))])
+    fence = markdown.fence_around(code)
     return f"{fence}python\n{code}\n{fence}"

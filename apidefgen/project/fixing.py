@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from apidefgen.authoring.formatting import FormattedFile
@@ -12,9 +11,8 @@ from apidefgen.errors import RunError
 from apidefgen.git import Repository
 from apidefgen.load.files import DISK
 from apidefgen.load.overlay import Overlay, full_path
-from apidefgen.project.linting import layer_lists
+from apidefgen.project.linting import layer_lists, unfixable_if_redundant
 from apidefgen.project.loading import Project, load_what_exists, read_config_file
-from apidefgen.rules import REDUNDANT_OVERRIDE
 from apidefgen.source import Source
 from apidefgen.syntax.edits import apply_edits
 
@@ -39,7 +37,7 @@ def fix_project(
     sees_only_a_part = _has_part_of_its_layers(project.settings)
     for _ in range(_MAX_PASSES):
         if sees_only_a_part:  # What seems redundant may undo an override that is out of sight.
-            findings = [_unfixable_if_redundant(found) for found in findings]
+            findings = list(map(unfixable_if_redundant, findings))
         fixes = fixes_to_apply(findings, unsafe=unsafe)
         if not fixes:
             break
@@ -70,10 +68,6 @@ def _has_part_of_its_layers(settings: Settings) -> bool:
     except RunError:  # Without a repository there is no sparse checkout.
         return False
     return any(path.is_relative_to(layer) for path in left_out for layer in layers)
-
-
-def _unfixable_if_redundant(found: Diagnostic) -> Diagnostic:
-    return replace(found, fix=None) if found.rule == REDUNDANT_OVERRIDE.id else found
 
 
 def fixes_to_apply(findings: Iterable[Diagnostic], *, unsafe: bool) -> list[Fix]:

@@ -93,12 +93,15 @@ def _without_doubtful_fixes(
     """Takes the fix from an override that is redundant here, but may be needed all the same."""
     doubtful = list(_layers_with_doubtful_predecessors(layers, settings))
     return [
-        replace(found, fix=None)
-        if found.rule == rules.REDUNDANT_OVERRIDE.id
-        and any(found.place.path in layer.files for layer in doubtful)
+        unfixable_if_redundant(found)
+        if any(found.place.path in layer.files for layer in doubtful)
         else found
         for found in findings
     ]
+
+
+def unfixable_if_redundant(found: Diagnostic) -> Diagnostic:
+    return replace(found, fix=None) if found.rule == rules.REDUNDANT_OVERRIDE.id else found
 
 
 def _layers_with_doubtful_predecessors(

@@ -131,7 +131,7 @@ class Revision:
         ]
         if not stored:
             on_disk = expand_libraries([entry])
-            ignored = [path for path in on_disk if self._has_no_history(self._name(str(path)))]
+            ignored = [path for path in on_disk if not self.could_have(path)]
             self.read_from_disk.update([str(entry)] if ignored else [])
             return ignored
         root = Path(self._copies.name)

@@ -29,8 +29,13 @@ def text(value: object) -> str:
 def code(value: object) -> str:
     """A code span."""
     content = line(value)
-    fence = "`" * (1 + max(map(len, re.findall(r"`+", content)), default=0))
+    fence = fence_around(content, shortest=1)
     return f"{fence} {content} {fence}" if "`" in content else f"`{content}`"
+
+
+def fence_around(content: str, shortest: int = 3) -> str:
+    """A run of backticks that is longer than any in the content."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", content))])
 
 
 def prose(value: str) -> str:

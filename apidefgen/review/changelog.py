@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from apidefgen.diagnostics import as_sentence
 from apidefgen.diff.changes import DocsEdited
 from apidefgen.report import markdown
 from apidefgen.report.release_notes import HEADINGS, Entry, Heading, ReleaseNotes
@@ -66,7 +67,7 @@ def _entry(findings: Sequence[Finding], versions: Versions) -> Entry | None:
     if not told:
         return None
     reasons = (" ".join(finding.accepted.split()) for finding in findings if finding.accepted)
-    told += (f"Reason: {markdown.prose(_as_sentence(reason))}" for reason in reasons)
+    told += (f"Reason: {markdown.prose(as_sentence(reason))}" for reason in reasons)
     old, new = versions.old, versions.new
     before, after = brief(old) if old else "", brief(new) if new else ""
     if old and new and old.is_hidden == new.is_hidden:
@@ -80,10 +81,6 @@ def _entry(findings: Sequence[Finding], versions: Versions) -> Entry | None:
         before="" if before == after else before,
         after="" if before == after or _is_gone_for_users(old, new) else after,
     )
-
-
-def _as_sentence(text: str) -> str:
-    return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
 def _is_new_to_users(old: PythonOp | None, new: PythonOp | None) -> bool:

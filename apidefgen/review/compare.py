@@ -94,5 +94,4 @@ def soften_if_hidden(finding: Finding, op: PythonOp, hidden_is_public: bool) -> 
     """Makes a notice of a break that only the callers of a hidden function would feel."""
     if finding.hurts is not Hurts.PYTHON or not op.is_hidden or hidden_is_public:
         return finding
-    message = f"{finding.message}; the op was hidden already"
-    return replace(finding, severity=Severity.WARNING, is_silent=False, message=message)
+    return finding.of_a_hidden_op()

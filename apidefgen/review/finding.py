@@ -1,6 +1,6 @@
 """One finding of a review."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag, auto
 from typing import NamedTuple
 
@@ -66,6 +66,11 @@ class Finding(Diagnostic):
     waiver_reason: str = ""
     #: The models that `graph_change` hits. None if none were searched.
     models: tuple[ModelHit, ...] | None = None
+
+    def of_a_hidden_op(self) -> "Finding":
+        """The break as a notice, since the op's callers were never promised it."""
+        message = f"{self.message}; the op was hidden already"
+        return replace(self, severity=Severity.WARNING, is_silent=False, message=message)
 
     @property
     def models_in_words(self) -> str:

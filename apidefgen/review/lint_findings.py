@@ -1,11 +1,10 @@
 """The lint warnings that a change brings, so that such a change is not called safe."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostic
+from apidefgen.diagnostics import Diagnostic, unmatched
 from apidefgen.review import kinds
 from apidefgen.review.finding import Finding, Where, Wording
 from apidefgen.rules import Severity
@@ -19,13 +18,8 @@ def with_lint_findings(
     base: PythonApi,
 ) -> list[Finding]:
     """The findings, and a notice for each warning that only the head has."""
-    known = Counter((each.rule, each.op, each.subject) for each in of_base)
-    brought = []
-    for warning in of_head:
-        key = warning.rule, warning.op, warning.subject
-        known[key] -= 1
-        if known[key] < 0 and warning.severity is not Severity.NOTE and _is_news(warning, base):
-            brought.append(warning)
+    new = unmatched(of_head, of_base, key=lambda each: (each.rule, each.op, each.subject))
+    brought = [each for each in new if each.severity is not Severity.NOTE and _is_news(each, base)]
     faulty_texts = {(warning.op, warning.subject or "summary") for warning in brought}
     regraded = [
         replace(finding, severity=Severity.WARNING)

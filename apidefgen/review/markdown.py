@@ -1,6 +1,5 @@
 """A review as Markdown for a pull request, within a size limit."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -69,5 +68,5 @@ def _diff_block(lines: Sequence[str]) -> str:
     """A fenced block inside a list item. Its fence is longer than any in the lines."""
     shown = [markdown.line(line.expandtabs(4)) for line in lines[:_MAX_DIFF_LINES]]
     shown += ["..."] if len(lines) > _MAX_DIFF_LINES else []
-    fence = "`" * max([3, *(len(run) + 1 for line in shown for run in re.findall("`+", line))])
+    fence = markdown.fence_around("\n".join(shown))
     return "\n".join(f"  {line}" for line in (f"{fence}diff", *shown, fence))

@@ -74,6 +74,17 @@ def snake_case(name: str) -> str:
     return _WORD_START.sub("_", name).replace(">", "_").lower()
 
 
+def type_names(op_names: Iterable[str], suffix: str = "") -> dict[str, str]:
+    """For each op, a name for its types that no other has, even `Acme>Foo` beside `AcmeFoo`."""
+    owners: dict[str, str] = {}
+    for op_name in op_names:
+        name = op_name.replace(">", "").lstrip("_") + suffix
+        while name in owners:
+            name += "_"
+        owners[name] = op_name
+    return {op_name: name for name, op_name in owners.items()}
+
+
 def apply_prefixes(endpoint: str, prefixes: Mapping[str, str]) -> str:
     """The endpoint with the `IO` of `IO>Read` replaced by the namespace that it maps to."""
     if ">" not in endpoint:

@@ -39,8 +39,7 @@ def target_findings(
             found = _finding(wording, target, name)
             found = replace(found, before=pair.old_signature, after=pair.new_signature)
             if found.hurts and pair.was_hidden and not hidden_is_public:
-                message = f"{found.message}; the op was hidden already"
-                found = replace(found, severity=Severity.WARNING, is_silent=False, message=message)
+                found = found.of_a_hidden_op()
             yield found
 
 

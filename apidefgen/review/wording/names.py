@@ -45,7 +45,7 @@ def _visibility(change: model.VisibilityChanged, pair: FunctionPair) -> Wording:
         return Wording(kinds.OP_MADE_VISIBLE, where, message)
     kind = kinds.OP_SKIPPED if pair.new.is_skipped else kinds.OP_HIDDEN
     lost = [dotted(pair.old, change.lost)] if change.lost else []
-    if pair.had_a_raw_function and pair.new.is_skipped:
+    if pair.is_skipped_from_raw_ops:
         lost.append(f"the op's function in {pair.old.options.package}.raw_ops")
     message += f", which removes {', and '.join(lost)}" if lost else ""
     call = sample_call(pair.old, change.lost[0]) if change.lost else ""

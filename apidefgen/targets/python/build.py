@@ -3,7 +3,7 @@
 from functools import partial
 
 from apidefgen.resolve import ResolvedApi, ResolvedOp
-from apidefgen.targets.naming import name_op
+from apidefgen.targets.naming import name_op, type_names
 from apidefgen.targets.python.functions import ApiOptions, PythonApi, PythonOp
 from apidefgen.targets.python.names import endpoint_path, hidden_path
 
@@ -14,12 +14,8 @@ def build_python_api(
     """Names every op. One that is as it was in `previous` is taken from there."""
     known = previous.ops if previous and previous.options is options else {}
     ops = {}
-    result_classes: set[str] = set()
-    for name, op in resolved.ops.items():
-        result_class = f"{name.replace('>', '').lstrip('_')}Result"
-        while result_class in result_classes:  # As for `Acme>Foo` beside `AcmeFoo`.
-            result_class += "_"
-        result_classes.add(result_class)
+    for name, result_class in type_names(resolved.ops, "Result").items():
+        op = resolved.ops[name]
         placed = known.get(name)
         if not (placed and placed.resolved is op and placed.result_class == result_class):
             placed = place_op(op, options, result_class)

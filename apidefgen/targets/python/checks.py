@@ -3,18 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from apidefgen import rules
-from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
-from apidefgen.load.op_checks import PLAIN_NAME
+from apidefgen.diagnostics import Diagnostic, Diagnostics
 from apidefgen.memo import once_per_object
-from apidefgen.model import Field
+from apidefgen.targets.name_checks import ANOTHER_ENDPOINT, check_member_names, report_collision
 from apidefgen.targets.naming import find_clashes
 from apidefgen.targets.python.functions import PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE, graph_identifier
 from apidefgen.targets.python.signature import Output, Parameter
 
 _PACKAGE_OWN_NAMES = {HIDDEN_MODULE, "_results", "_runtime", "_libraries"}
-_ANOTHER_ENDPOINT = "give one of them another endpoint, or visibility: SKIP"
 
 
 class _Claim(NamedTuple):
@@ -52,13 +49,10 @@ def raw_name(op: PythonOp) -> PythonName:
 
 
 def _check_raw_names(api: PythonApi, found: Diagnostics) -> None:
-    claims: dict[str, _Claim] = {}
-    for op in api.ops.values():
-        if not op.is_skipped:
-            claim = _Claim(op, raw_name(op))
-            if (first := claims.setdefault(claim.name.function, claim)) is not claim:
-                message = f"{op.name} and {first.op.name} are both at the Python name {claim.name}"
-                _report_collision(claim, first, message, found, "give one of them visibility: SKIP")
+    claims = (_Claim(op, raw_name(op)) for op in api.ops.values() if not op.is_skipped)
+    for claim, first in find_clashes((each.name.path, each) for each in claims).same_path:
+        message = f"{claim.op.name} and {first.op.name} are both at the Python name {claim.name}"
+        _report_collision(claim, first, message, found, "give one of them visibility: SKIP")
 
 
 def _report_collision(
@@ -66,19 +60,12 @@ def _report_collision(
     other: _Claim | None,
     message: str,
     found: Diagnostics,
-    suggestion: str = _ANOTHER_ENDPOINT,
+    suggestion: str = ANOTHER_ENDPOINT,
 ) -> None:
-    place, other_place = claim.name.place, other.name.place if other else None
-    if other_place and place == claim.op.resolved.op_def.place:
-        place, other_place = other_place, place  # The override is what its author can change.
-    found.report(
-        rules.ENDPOINT_COLLISION,
-        place,
-        message,
-        op=claim.op.name,
-        subject=str(claim.name),
-        suggestion=suggestion,
-        other_place=other_place,
+    places = claim.name.place, other.name.place if other else None
+    subject = str(claim.name)
+    report_collision(
+        claim.op.resolved, *places, message, found, subject=subject, suggestion=suggestion
     )
 
 
@@ -111,30 +98,4 @@ def _reserved_parts(op: PythonOp, name: PythonName) -> Iterator[str]:
 def _check_members(
     op: PythonOp, members: Sequence[Parameter | Output], noun: str, found: Diagnostics
 ) -> None:
-    seen: dict[str, Parameter | Output] = {}
-    for each in members:
-        if not PLAIN_NAME.fullmatch(each.name):
-            found.report(
-                rules.INVALID_NAME,
-                each.definition.place,
-                f"the {each.member.group.noun} {quoted(each.member.name)} of {op.name} "
-                "cannot have that name in Python",
-                op=op.name,
-                subject=str(each.member),
-                suggestion="give it a rename_to in an ApiDef",
-            )
-        if (first := seen.setdefault(each.name, each)) is each:
-            continue
-        namings = (op.resolved.final(Field.RENAME_TO, named.member) for named in (first, each))
-        earlier, later = sorted(
-            namings, key=lambda naming: -1 if naming.layer is None else naming.layer
-        )
-        found.report(
-            rules.PARAMETER_COLLISION,
-            later.place,
-            f"two {noun} of {op.name} are called '{each.name}': {first.member} and {each.member}",
-            op=op.name,
-            subject=each.name,
-            suggestion="give one of them another rename_to",
-            other_place=earlier.place,
-        )
+    check_member_names(op.resolved, [(each.name, each.member) for each in members], noun, found)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
-from apidefgen.diagnostics import did_you_mean, quoted
+from apidefgen.diagnostics import as_sentence, did_you_mean, quoted
 from apidefgen.errors import RunError
 from apidefgen.load.inputs import Layer
 from apidefgen.model import Visibility
@@ -130,7 +130,7 @@ class PythonApi:
         sentences = []
         if op.deprecation:
             reason = self._with_python_names(" ".join(op.deprecation.split()))
-            sentences.append(reason if reason.endswith((".", "!", "?")) else f"{reason}.")
+            sentences.append(as_sentence(reason))
         elif replacement := op.replacement(name):
             sentences.append(f"Use `{self.package}.{replacement}` instead.")
         if in_op_def := op.resolved.op_def.deprecation:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.naming import FunctionName, OpNames, apply_prefixes, name_op
+from apidefgen.targets.naming import FunctionName, OpNames, apply_prefixes, name_op, type_names
 from apidefgen.targets.neutral import ModelArg, ModelAttr, ModelOp, build_op
 from apidefgen.targets.templated.cases import STYLES
 from apidefgen.targets.templated.folder import TemplateFolder
@@ -66,15 +66,8 @@ def build_target_api(
     names = {name: _names(op, folder.manifest, options) for name, op in resolved.items()}
     conditions = [_condition(rule, folder) for rule in folder.manifest.leave_out]
     placed, left_out = {}, []
-    type_names: set[str] = set()
-    for name, source in resolved.items():
-        if not (live := names[name].live):
-            continue
-        type_name = name.replace(">", "").lstrip("_")
-        while type_name in type_names:  # As for `Acme>Foo` beside `AcmeFoo`.
-            type_name += "_"
-        type_names.add(type_name)
-        op = _respell(build_op(source), folder.manifest, type_name, live)
+    for name, type_name in type_names(name for name in resolved if names[name].live).items():
+        op = _respell(build_op(resolved[name]), folder.manifest, type_name, names[name].live)
         if reason := next(filter(None, (reason_for(op) for reason_for in conditions)), None):
             left_out.append(LeftOut(name, reason))
         else:

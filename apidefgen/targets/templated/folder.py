@@ -1,6 +1,5 @@
 """A target's folder: its manifest, and its templates in Jinja's sandbox."""
 
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +17,7 @@ from apidefgen.source import Place, Source
 from apidefgen.syntax.text_files import decode
 from apidefgen.targets.templated.filters import filters_for
 from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
+from apidefgen.templating import place_in_templates
 
 
 class TemplateFolder:
@@ -56,7 +56,8 @@ class TemplateFolder:
         except Exception as error:  # A template can raise anything.
             diagnostics = Diagnostics()
             message = f"{_describe(error)}, {activity}" if activity else _describe(error)
-            diagnostics.report(rules.INVALID_TEMPLATE, self._place_of(error) or fallback, message)
+            place = place_in_templates(error, self._sources) or fallback
+            diagnostics.report(rules.INVALID_TEMPLATE, place, message)
             raise InputError(diagnostics) from error
 
     def _read(self, name: str) -> Source | None:
@@ -77,13 +78,6 @@ class TemplateFolder:
             return None
         self._sources[source.path] = source
         return source.text or "", source.path, None
-
-    def _place_of(self, error: Exception) -> Place | None:
-        # Jinja rewrites tracebacks so that their frames are lines of templates.
-        for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-            if source := self._sources.get(frame.f_code.co_filename):
-                return Place(source, source.line_starts[min(line, len(source.line_starts)) - 1])
-        return None
 
 
 def _describe(error: Exception) -> str:

@@ -12,8 +12,7 @@ def breaks_callers(change: AnyChange, pair: FunctionPair) -> bool:
     """Whether some call that worked now fails, or does something else."""
     match change:
         case model.VisibilityChanged():
-            loses_raw_function = pair.had_a_raw_function and pair.new.is_skipped
-            return change.is_reduced and (bool(change.lost) or loses_raw_function)
+            return change.is_reduced and (bool(change.lost) or pair.is_skipped_from_raw_ops)
         case model.NameChange():
             return isinstance(change, model.NameRemoved)
     return pair.keeps_a_function and (

@@ -32,6 +32,10 @@ class FunctionPair:
         return self.hidden_is_public and self.old.options.raw_ops and not self.old.is_skipped
 
     @property
+    def is_skipped_from_raw_ops(self) -> bool:
+        return self.had_a_raw_function and self.new.is_skipped
+
+    @property
     def keeps_a_raw_function(self) -> bool:
         return self.had_a_raw_function and self.new.options.raw_ops and not self.new.is_skipped
 

@@ -94,7 +94,7 @@ def _read_module(
     try:
         tree = ast.parse(content)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        place = _line(source, getattr(error, "lineno", None) or 1)
+        place = source.start_of_line(getattr(error, "lineno", None) or 1)
         message = f"this is not valid Python: {getattr(error, 'msg', error)}"
         diagnostics.report(rules.INVALID_MODULE, place, message)
         tree = ast.Module([], [])
@@ -121,14 +121,10 @@ def _exports(
                 | ast.AugAssign(target=ast.Name("__all__"), value=value)
             ):
                 for item in value.elts if isinstance(value, ast.List | ast.Tuple) else [value]:
-                    place = _line(source, item.lineno)
+                    place = source.start_of_line(item.lineno)
                     match item:
                         case ast.Constant(str(name)) if name.isidentifier() and item is not value:
                             yield name, place
                         case _:
                             message = "__all__ must be a list of names in quotes"
                             diagnostics.report(rules.INVALID_MODULE, place, message)
-
-
-def _line(source: Source, number: int) -> Place:
-    return Place(source, source.line_starts[min(number, len(source.line_starts)) - 1])

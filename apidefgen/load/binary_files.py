@@ -1,0 +1,27 @@
+"""Parses the inputs that are in protobuf's binary format."""
+
+from typing import Any
+
+from apidefgen import rules
+from apidefgen.diagnostics import Diagnostics
+from apidefgen.schema import new_message
+from apidefgen.source import Place, Source
+from apidefgen.syntax.text_files import check_is_usable
+
+
+def parse_binary(path: str, content: bytes, message_name: str, diagnostics: Diagnostics) -> Any:
+    """The file's message. None, with a finding, if it holds no such message."""
+    from google.protobuf.message import DecodeError
+
+    if not check_is_usable(path, content, diagnostics):
+        return None
+    try:
+        return new_message(message_name).FromString(content)
+    except DecodeError:
+        diagnostics.report(
+            rules.UNREADABLE_FILE,
+            Place(Source(path)),
+            f"this file is not a binary {message_name}",
+            suggestion="'.pb' means binary; if it is text, name it '.pbtxt'",
+        )
+        return None

@@ -1,0 +1,74 @@
+"""The checks of names that all languages share."""
+
+from collections.abc import Iterable
+
+from apidefgen import rules
+from apidefgen.diagnostics import Diagnostics, quoted
+from apidefgen.load.op_checks import PLAIN_NAME
+from apidefgen.model import Field, Member
+from apidefgen.resolve import ResolvedOp
+from apidefgen.source import Place
+
+ANOTHER_ENDPOINT = "give one of them another endpoint, or visibility: SKIP"
+
+
+def report_collision(
+    op: ResolvedOp,
+    place: Place,
+    other_place: Place | None,
+    message: str,
+    found: Diagnostics,
+    *,
+    subject: str,
+    suggestion: str = ANOTHER_ENDPOINT,
+) -> None:
+    """Reports a function of the op whose name is taken, by whatever stands at `other_place`."""
+    if other_place and place == op.op_def.place:
+        place, other_place = other_place, place  # The override is what its author can change.
+    found.report(
+        rules.ENDPOINT_COLLISION,
+        place,
+        message,
+        op=op.name,
+        subject=subject,
+        suggestion=suggestion,
+        other_place=other_place,
+    )
+
+
+def check_member_names(
+    op: ResolvedOp,
+    names: Iterable[tuple[str, Member]],
+    noun: str,
+    found: Diagnostics,
+    target: str | None = None,
+) -> None:
+    """Checks parameters or results, as a target spells them. Without a target, that is Python."""
+    where, prefix = ("", "") if target is None else (f" in {target}", f"{target}: ")
+    seen: dict[str, Member] = {}
+    for name, member in names:
+        if not PLAIN_NAME.fullmatch(name):
+            found.report(
+                rules.INVALID_NAME,
+                op.members[member].place,
+                f"the {member.group.noun} {quoted(member.name)} of {op.name} "
+                f"cannot have that name{where or ' in Python'}",
+                op=op.name,
+                subject=f"{prefix}{member}",
+                suggestion="give it a rename_to in an ApiDef",
+            )
+        if (first := seen.setdefault(name, member)) == member:
+            continue
+        namings = (op.final(Field.RENAME_TO, named) for named in (first, member))
+        earlier, later = sorted(
+            namings, key=lambda naming: -1 if naming.layer is None else naming.layer
+        )
+        found.report(
+            rules.PARAMETER_COLLISION,
+            later.place,
+            f"two {noun} of {op.name} are called '{name}'{where}: {first} and {member}",
+            op=op.name,
+            subject=f"{prefix}{name}",
+            suggestion="give one of them another rename_to",
+            other_place=earlier.place,
+        )
