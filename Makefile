@@ -9,7 +9,7 @@ demo: $(VENV)/.has-apidefgen
 	@echo "The package is in build/python/tfops, and the site starts at build/site/index.html."
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
 
 check: $(VENV)/.has-dev
 	$(BIN)/ruff check

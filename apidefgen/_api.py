@@ -10,9 +10,9 @@ from apidefgen.config.checks import package_name
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import InputError, in_file_order
 from apidefgen.errors import ApiDefGenError, RunError
+from apidefgen.generate.plans import package_files
 from apidefgen.model import GRAPH_VERSION
 from apidefgen.project.loading import load_project, read_settings
-from apidefgen.project.products import package_files
 from apidefgen.resolve.export import serialize
 from apidefgen.targets.neutral import (
     Model,
@@ -116,8 +116,8 @@ def load_api(
     api_version: int | None = None,
 ) -> Api:
     """Loads OpLists and applies the layers in order. Raises InputError or RunError."""
-    if refusal := package_name(package):
-        raise RunError(*refusal)
+    if rejection := package_name(package):
+        raise RunError(*rejection)
     return Api(
         Settings(ops=_paths(ops), layers=_paths(layers), package=package, api_version=api_version)
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from apidefgen.errors import ApiDefGenError
 from apidefgen.rules import Rule, Severity
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 _MAX_SUGGESTIONS = 200
 
@@ -16,7 +16,7 @@ _MAX_SUGGESTIONS = 200
 class Edit(NamedTuple):
     """New text for a range of a file."""
 
-    place: Place
+    location: Location
     text: str
 
 
@@ -36,18 +36,18 @@ class Diagnostic:
     rule: str
     severity: Severity
     message: str
-    place: Place
+    location: Location
     #: The graph op name, where the finding is about one op.
     op: str | None = None
     #: What in the op it is about. With the rule and op, it identifies the finding without a line.
     subject: str = ""
     suggestion: str = ""
     #: The other party to a conflict.
-    other_place: Place | None = None
+    other_location: Location | None = None
     fix: Fix | None = None
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.severity}: {self.message} [{self.rule}]"
+        return f"{self.location}: {self.severity}: {self.message} [{self.rule}]"
 
 
 class InputError(ApiDefGenError):
@@ -64,17 +64,17 @@ class Diagnostics(list[Diagnostic]):
     def report(
         self,
         rule: Rule,
-        place: Place,
+        location: Location,
         message: str,
         *,
         op: str | None = None,
         subject: str = "",
         suggestion: str = "",
-        other_place: Place | None = None,
+        other_location: Location | None = None,
         fix: Fix | None = None,
     ) -> None:
-        details = op, subject, suggestion, other_place, fix
-        self.append(Diagnostic(rule.id, rule.severity, message, place, *details))
+        details = op, subject, suggestion, other_location, fix
+        self.append(Diagnostic(rule.id, rule.severity, message, location, *details))
 
     def errors(self) -> list[Diagnostic]:
         return [found for found in self if found.severity is Severity.ERROR]
@@ -85,7 +85,7 @@ class Diagnostics(list[Diagnostic]):
 
 
 def in_file_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    return sorted(diagnostics, key=lambda found: (found.place.path, found.place.offset))
+    return sorted(diagnostics, key=lambda found: (found.location.path, found.location.offset))
 
 
 def unmatched(

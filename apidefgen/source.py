@@ -27,9 +27,9 @@ class Source:
         first = len(codecs.BOM_UTF8) if self.content.startswith(codecs.BOM_UTF8) else 0
         return [first, *(newline.end() for newline in re.finditer(rb"\r\n?|\n", self.content))]
 
-    def start_of_line(self, number: int) -> "Place":
+    def start_of_line(self, number: int) -> "Location":
         """The first line is 1. A number beyond the text stands for its last line."""
-        return Place(self, self.line_starts[min(number, len(self.line_starts)) - 1])
+        return Location(self, self.line_starts[min(number, len(self.line_starts)) - 1])
 
     def byte_offset(self, offset: int) -> int:
         """Where an offset in the text lies in the file's bytes."""
@@ -38,7 +38,7 @@ class Source:
         return self._line_starts_in_bytes[line] + len(before.encode())
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """A range of a source's text. Every field has one, so lines are only counted on demand."""
 
     source: Source
@@ -59,9 +59,9 @@ class Place(NamedTuple):
         return self.offset - self.source.line_starts[self.line - 1] + 1
 
     @property
-    def end(self) -> "Place":
+    def end(self) -> "Location":
         """The position just after the range."""
-        return Place(self.source, self.offset + self.length)
+        return Location(self.source, self.offset + self.length)
 
     def excerpt(self, reach: int = 100) -> tuple[str, str]:
         """The line's text before and after the range's start, at most `reach` characters each."""

@@ -14,7 +14,7 @@ from apidefgen.diagnostics import Diagnostic, InputError
 from apidefgen.errors import RunError
 from apidefgen.resources import TEMPLATES
 from apidefgen.rules import Severity
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 
 def _read_from_disk(path: Path) -> bytes | None:
@@ -68,11 +68,13 @@ class Templates:
             if self._overrides is None:
                 raise
             message = getattr(error, "message", None) or f"{type(error).__name__}: {error}"
-            place = place_in_templates(error, self._sources) or Place(Source(str(self._overrides)))
+            location = location_in_templates(error, self._sources) or Location(
+                Source(str(self._overrides))
+            )
             if isinstance(error, SecurityError):
                 message = f"only 'generate' can check this template, since {message}"
-                raise _invalid_template(place, message, Severity.NOTE) from error
-            raise _invalid_template(place, message) from error
+                raise _invalid_template(location, message, Severity.NOTE) from error
+            raise _invalid_template(location, message) from error
 
     def _load_override(self, name: str) -> tuple[str, str, None] | None:
         if self._overrides is None:
@@ -84,12 +86,12 @@ class Templates:
         try:
             text = content.decode("utf-8-sig").replace("\r\n", "\n")
         except UnicodeDecodeError:
-            raise _invalid_template(Place(Source(str(path))), "this file is not UTF-8") from None
+            raise _invalid_template(Location(Source(str(path))), "this file is not UTF-8") from None
         self._sources[str(path)] = Source(str(path), text)
         return text, str(path), None
 
 
-def place_in_templates(error: Exception, sources: Mapping[str, Source]) -> Place | None:
+def location_in_templates(error: Exception, sources: Mapping[str, Source]) -> Location | None:
     """The line at which one of the templates, given by path, raised the error."""
     # Jinja rewrites tracebacks so that their frames are lines of templates.
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
@@ -107,9 +109,9 @@ def _environment_class(sandboxed: bool) -> type[jinja2.Environment]:
 
 
 def _invalid_template(
-    place: Place, message: str, severity: Severity = Severity.ERROR
+    location: Location, message: str, severity: Severity = Severity.ERROR
 ) -> InputError:
-    return InputError([Diagnostic(rules.INVALID_TEMPLATE.id, severity, message, place)])
+    return InputError([Diagnostic(rules.INVALID_TEMPLATE.id, severity, message, location)])
 
 
 def _refuse_folder(folder: Path) -> NoReturn:

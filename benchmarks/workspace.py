@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from apidefgen.config.settings import Settings
-from apidefgen.project.linting import lint_project
+from apidefgen.lint.run import lint_project
 from apidefgen.project.workspace import Workspace
 from benchmarks.projects import LAYERS
 

@@ -10,11 +10,11 @@ with atheris.instrument_imports(include=["apidefgen", "markdown_it", "latex2math
     from apidefgen.authoring.formatting import format_file
     from apidefgen.config.settings import Settings
     from apidefgen.diagnostics import Diagnostics
+    from apidefgen.generate.plans import package_files
+    from apidefgen.lint.run import lint_project
     from apidefgen.markup.faults import markup_faults
     from apidefgen.markup.renderer import Context, render_block, render_inline
-    from apidefgen.project.linting import lint_project
     from apidefgen.project.loading import load_project
-    from apidefgen.project.products import package_files
     from apidefgen.report.terminal import format_diagnostic
     from apidefgen.resolve.export import serialize
 

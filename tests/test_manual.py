@@ -6,7 +6,7 @@ from scripts.manual import PAGES, TUTORIAL, refreshed
 from tests.support import ROOT
 
 
-# The tutorial has a test of its own, in tests/examples.
+# The tutorial has a test of its own, in tests/doctest.
 @pytest.mark.parametrize("page", [p for p in PAGES if p != TUTORIAL], ids=lambda page: page.name)
 def test_tables_and_outputs_are_current(page, tmp_path):
     assert refreshed(page, tmp_path) == page.read_text("utf-8"), "run: make refresh-manual"

@@ -32,8 +32,8 @@ class MainGroup(click.Group):
         except BrokenPipeError:
             raise  # Click ends quietly.
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            ctx.exit(print_failure(RunError(f"{place}{error.strerror or error}")))
+            location = f"{error.filename}: " if error.filename else ""
+            ctx.exit(print_failure(RunError(f"{location}{error.strerror or error}")))
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         finally:

@@ -64,8 +64,8 @@ def _run(
 ) -> list[Diagnostic]:
     from tempfile import TemporaryDirectory
 
-    from apidefgen.examples import Environment, check_examples
-    from apidefgen.project.products import plan_package
+    from apidefgen.doctest import Environment, check_examples
+    from apidefgen.generate.plans import plan_package
     from apidefgen.targets.python.selection import Selection, require_matches
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -102,7 +102,7 @@ def _check(settings: Settings, libraries: Sequence[Path], python: str | None, fo
     from apidefgen.project.comparison import Comparison
     from apidefgen.project.drift import find_drift
     from apidefgen.project.loading import load_project
-    from apidefgen.project.reviewing import review_change
+    from apidefgen.review.run import review_change
 
     stored = load_project(settings)
     # The layers' faults are left to lint. Those of the stored files could hide a difference.

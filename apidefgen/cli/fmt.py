@@ -41,7 +41,7 @@ def fmt(
             click.echo("\n".join(map(format_diff_line, file.diff())))
         else:
             say(f"{'would reformat' if check else 'reformatted'}: {file.path}")
-    broken = len({found.place.path for found in diagnostics.errors()})
+    broken = len({found.location.path for found in diagnostics.errors()})
     say(
         f"{counted(len(changed), 'file')} {'would be ' if is_dry_run else ''}reformatted, "
         f"{len(files) - len(changed):,} unchanged"

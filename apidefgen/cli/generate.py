@@ -93,8 +93,8 @@ def docs(
 
 
 def _generate(settings: Settings, check: bool) -> None:
-    from apidefgen.project.output_folders import check_folders_differ
-    from apidefgen.project.products import plan_site, plan_stubs
+    from apidefgen.generate.folders import check_folders_differ
+    from apidefgen.generate.plans import plan_site, plan_stubs
 
     # All are rendered before any is written, so that a failure in one leaves them all whole.
     if settings.targets:

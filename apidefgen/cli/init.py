@@ -30,11 +30,11 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
     """Start a project in this folder, from libraries, OpLists or a TensorFlow checkout."""
     from apidefgen.authoring import scaffold
     from apidefgen.extract import extract_op_list
+    from apidefgen.generate.folders import package_folder
     from apidefgen.load.files import DISK
     from apidefgen.load.libraries import expand_libraries
     from apidefgen.load.loader import load_inputs
     from apidefgen.project.loading import require_files
-    from apidefgen.project.output_folders import package_folder
 
     settings = options.apply_flags(Settings(), flags)
     if checkout:

@@ -20,8 +20,8 @@ from apidefgen.report import terminal
 from apidefgen.rules import RULES, Severity
 
 if TYPE_CHECKING:
-    from apidefgen.project.fixing import Fixed
-    from apidefgen.project.lint_scope import Scope
+    from apidefgen.lint.fixing import Fixed
+    from apidefgen.lint.request import Scope
     from apidefgen.project.loading import Project
 
 
@@ -71,9 +71,9 @@ def lint(
     """Report what is wrong with the ApiDefs: all of them, or the files and folders PATHS."""
     if list_rules:
         return _print_rules(format)
-    from apidefgen.project.fixing import fix_project
-    from apidefgen.project.lint_scope import Scope
-    from apidefgen.project.linting import lint_project
+    from apidefgen.lint.fixing import fix_project
+    from apidefgen.lint.request import Scope
+    from apidefgen.lint.run import lint_project
 
     if write_baseline and (paths or op_globs or base is not None or fix or diff):
         raise click.UsageError(
@@ -140,7 +140,7 @@ def _require_layers(complete_layers: Sequence[Path], settings: Settings) -> None
 def _findings(project: Project, scope: Scope, write_baseline: bool) -> list[Diagnostic]:
     """What `scope.findings_of` gives, with a word on what is left out."""
     from apidefgen.lint import baseline
-    from apidefgen.project.linting import lint_project
+    from apidefgen.lint.run import lint_project
 
     path = project.settings.lint.baseline
     if write_baseline and not path:

@@ -55,8 +55,8 @@ def new(
         raise click.UsageError("name some ops, or pass --missing or --since")
     if namespace is not None and visibility in ("hidden", "skip"):
         raise click.UsageError("only a visible op is in a namespace")
-    if refusal := checks.namespace(namespace or ""):
-        raise click.UsageError(f"{refusal.message}: {refusal.suggestion}")
+    if rejection := checks.namespace(namespace or ""):
+        raise click.UsageError(f"{rejection.message}: {rejection.suggestion}")
     settings = options.settings_from(flags)
     layers = _layers_with(settings, into)
     folder = _chosen_layer(layers, into)
@@ -64,7 +64,7 @@ def new(
     project = load_project(replace(settings, layers=existing))
     project.diagnostics.raise_errors()  # A file that cannot be read may hold any op.
     taken = {
-        api_def.op_name: api_def.place.path
+        api_def.op_name: api_def.location.path
         for layer in project.inputs.layers
         if layer.path == str(folder)
         for api_def in layer.api_defs

@@ -64,8 +64,8 @@ def format_option(*formats: str) -> Callable[[_Command], _Command]:
 
 
 def _check_package(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
-    if name is not None and (refusal := checks.package_name(name)):
-        raise click.BadParameter(refusal.suggestion)
+    if name is not None and (rejection := checks.package_name(name)):
+        raise click.BadParameter(rejection.suggestion)
     return name
 
 
@@ -75,8 +75,8 @@ def _parse_prefixes(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
         prefix, equals, namespace = pair.partition("=")
         if not equals:
             raise click.BadParameter("write IO=io, or IO= to strip it")
-        if refusal := checks.namespace(namespace):
-            raise click.BadParameter(refusal.suggestion)
+        if rejection := checks.namespace(namespace):
+            raise click.BadParameter(rejection.suggestion)
         prefixes[prefix.removesuffix(">")] = namespace
     return prefixes
 

@@ -89,8 +89,8 @@ def review(
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Show what a change does to the API."""
-    from apidefgen.project.reviewing import review_change
     from apidefgen.review.outcome import review_of_errors
+    from apidefgen.review.run import review_change
 
     with_flags = _applying(flags, fail_on=fail_on, hidden_is_public=hidden_is_public)
     try:

@@ -19,7 +19,7 @@ from apidefgen.report.terminal import format_diagnostic, printable
 from apidefgen.rules import Severity
 
 if TYPE_CHECKING:
-    from apidefgen.project.live_site import LiveSite
+    from apidefgen.docsite.live import LiveSite
 
 _MAX_FINDINGS_ON_PAGE = 20
 
@@ -36,7 +36,7 @@ def serve(
     title: str | None, hidden: bool | None, port: int, **flags: Unpack[options.ProjectFlags]
 ) -> None:
     """Preview the site on this machine, and reload it when a file is saved."""
-    from apidefgen.project.live_site import LiveSite
+    from apidefgen.docsite.live import LiveSite
 
     def read_settings() -> Settings:
         settings = options.settings_from(flags)

@@ -2,7 +2,7 @@
 
 A field that is made by `key` is a key of the file. Its type can be `str`, `bool`, `int`, `Path`,
 a `Literal` of words, another such dataclass, `tuple[X, ...]`, `Mapping[str, X]` or `X | None`.
-`Annotated[X, check]` adds a check. A field of type `Place` is given the place of its mapping.
+`Annotated[X, check]` adds a check. A field of type `Location` is given the location of its mapping.
 """
 
 import dataclasses
@@ -15,13 +15,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 _SCALAR_TYPES = {str: "string", Path: "string", bool: "boolean", int: "integer"}
 
 
-class Refusal(NamedTuple):
+class Rejection(NamedTuple):
     message: str
     suggestion: str = ""
 
 
 #: Says what is wrong with a value, if anything is.
-Check = Callable[[Any], Refusal | None]
+Check = Callable[[Any], Rejection | None]
 
 
 def key(description: str, default: object = dataclasses.MISSING) -> Any:
@@ -105,12 +105,12 @@ def _key_schema(key: Key) -> dict[str, Any]:
     return schema
 
 
-def positive(number: int) -> Refusal | None:
-    return None if number >= 1 else Refusal(f"{number} is less than the minimum of 1")
+def positive(number: int) -> Rejection | None:
+    return None if number >= 1 else Rejection(f"{number} is less than the minimum of 1")
 
 
-def not_empty(text: str) -> Refusal | None:
-    return None if text else Refusal("this cannot be empty")
+def not_empty(text: str) -> Rejection | None:
+    return None if text else Rejection("this cannot be empty")
 
 
 _LIMITS: dict[Check, dict[str, int]] = {positive: {"minimum": 1}, not_empty: {"minLength": 1}}

@@ -16,11 +16,11 @@ def read_config(source: Source) -> Settings:
     settings = file.read(Settings)
     _check_across_keys(settings, file)
     diagnostics.raise_errors()
-    named_products = tuple(each for each in settings.products if (each,) in file.places)
+    named_products = tuple(each for each in settings.products if (each,) in file.locations)
     return replace(
         settings,
         config_file=Path(source.path),
-        places=file.places,
+        locations=file.locations,
         prefixes={prefix.removesuffix(">"): to for prefix, to in settings.prefixes.items()},
         products=named_products if named_products or settings.targets else settings.products,
     )

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from apidefgen.config import checks
 from apidefgen.config.keys import key, not_empty, positive, section
 from apidefgen.rules import Severity
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 CONFIG_NAME = "apidefgen.yaml"
 
@@ -97,7 +97,7 @@ class LintSettings:
 
 @dataclass(frozen=True)
 class Acceptance:
-    place: Place = field(compare=False)
+    location: Location = field(compare=False)
     rule: str = key("The kind of change.")
     op: str = key("The op's graph name.")
     reason: Annotated[str, not_empty] = key("Why it is intended. Release notes repeat it.")
@@ -161,7 +161,7 @@ class Settings:
 
     config_file: Path | None = None
     #: Where each key of the config is written.
-    places: Mapping[tuple[str | int, ...], Place] = field(default_factory=dict, compare=False)
+    locations: Mapping[tuple[str | int, ...], Location] = field(default_factory=dict, compare=False)
     #: What plain `generate` makes, besides the targets.
     products: tuple[str, ...] = ("stubs", "docs")
 
@@ -198,9 +198,9 @@ class Settings:
             targets=targets,
         )
 
-    def place_of(self, *keys: str | int) -> Place:
+    def location_of(self, *keys: str | int) -> Location:
         """Where the config gives a key. Failing that, the config itself or the project's folder."""
-        return self.places.get(keys) or Place(Source(str(self.config_file or self.folder)))
+        return self.locations.get(keys) or Location(Source(str(self.config_file or self.folder)))
 
 
 def find_config(

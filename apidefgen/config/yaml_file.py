@@ -13,7 +13,7 @@ import yaml
 from apidefgen import rules
 from apidefgen.config.keys import keys_of, unwrap
 from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 _Section = TypeVar("_Section")
 #: The keys and list positions that lead to a value.
@@ -54,7 +54,7 @@ class YamlFile:
         self._written = source
         self._diagnostics = diagnostics
         #: Where each key and list item that was read is written.
-        self.places: dict[KeyPath, Place] = {(): Place(self._source)}
+        self.locations: dict[KeyPath, Location] = {(): Location(self._source)}
 
     def read(self, section: type[_Section]) -> _Section:
         """The file's content, with paths relative to its folder. Raises InputError."""
@@ -63,9 +63,9 @@ class YamlFile:
             content: _Section = self._value(root or _BLANK, section, ())
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             mark = getattr(error, "problem_mark", None)
-            place = Place(self._source, mark.index if mark else getattr(error, "position", 0))
+            location = Location(self._source, mark.index if mark else getattr(error, "position", 0))
             problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-            self._diagnostics.report(rules.INVALID_CONFIG, place, f"not valid YAML: {problem}")
+            self._diagnostics.report(rules.INVALID_CONFIG, location, f"not valid YAML: {problem}")
         if self._diagnostics.errors():
             self._report_invisible_causes()
         self._diagnostics.raise_errors()
@@ -80,12 +80,12 @@ class YamlFile:
             message = "this line is indented with a tab, and others with spaces"
             causes.append((tab.end() - 1, message, "use spaces throughout"))
         for offset, message, suggestion in causes:
-            place = Place(self._written, offset, 1)
-            self._diagnostics.report(rules.INVALID_CONFIG, place, message, suggestion=suggestion)
+            location = Location(self._written, offset, 1)
+            self._diagnostics.report(rules.INVALID_CONFIG, location, message, suggestion=suggestion)
 
     def report(self, path: KeyPath, message: str, suggestion: str = "") -> None:
-        place = self.places[path]
-        self._diagnostics.report(rules.INVALID_CONFIG, place, message, suggestion=suggestion)
+        location = self.locations[path]
+        self._diagnostics.report(rules.INVALID_CONFIG, location, message, suggestion=suggestion)
 
     def _value(self, node: yaml.Node, annotation: Any, path: KeyPath) -> Any:
         """The node as a value of the type. None, with a finding, if it is not one."""
@@ -104,8 +104,8 @@ class YamlFile:
             return self._word(node, arguments, path)
         value = self._scalar(node, wanted, path)
         for check in checks if value is not None else ():
-            if refusal := check(value):
-                self.report(path, *refusal)
+            if rejection := check(value):
+                self.report(path, *rejection)
         return value
 
     def _section(self, node: yaml.Node, section: Any, path: KeyPath) -> Any:
@@ -126,8 +126,8 @@ class YamlFile:
                 values[key.name] = self._path(str(key.default))
             elif dataclasses.is_dataclass(key.default):
                 values[key.name] = self._section(_BLANK, type(key.default), path)
-        places = (field.name for field in dataclasses.fields(section) if field.type is Place)
-        return section(**values, **dict.fromkeys(places, self.places[path]))
+        locations = (field.name for field in dataclasses.fields(section) if field.type is Location)
+        return section(**values, **dict.fromkeys(locations, self.locations[path]))
 
     def _entries(
         self, node: yaml.Node, path: KeyPath
@@ -185,7 +185,7 @@ class YamlFile:
         """Records where the path is written."""
         start = node.start_mark.index
         length = node.end_mark.index - start if isinstance(node, yaml.ScalarNode) else 0
-        self.places[path] = Place(self._source, start, length)
+        self.locations[path] = Location(self._source, start, length)
         return path
 
 

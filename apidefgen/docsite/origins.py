@@ -62,7 +62,7 @@ class Origins:
                 StepView(
                     step.value,
                     self._api.origin(step.assignment.layer),
-                    self._sources.link(step.assignment.place),
+                    self._sources.link(step.assignment.location),
                     step.is_overridden,
                 )
                 for step in field.steps
@@ -74,7 +74,7 @@ class Origins:
         return ValueView(
             Markup(self._value(step, python_names)),
             self._api.origin(step.assignment.layer),
-            self._sources.link(step.assignment.place),
+            self._sources.link(step.assignment.location),
             step.is_overridden,
         )
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from apidefgen.config.settings import Settings
 from apidefgen.git import repository_root
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 
 class SourceLink(NamedTuple):
@@ -23,19 +23,19 @@ class Sources:
         self._root = repository_root(settings.folder) if self._repo_url else Path()
         self._file_urls: dict[str, str] = {}
 
-    def link(self, place: Place) -> SourceLink:
-        name = _file_name(place.path)
-        if place.source.text is None:
+    def link(self, location: Location) -> SourceLink:
+        name = _file_name(location.path)
+        if location.source.text is None:
             return SourceLink(name, "")
-        return SourceLink(f"{name}:{place.line}", self._url(place))
+        return SourceLink(f"{name}:{location.line}", self._url(location))
 
-    def _url(self, place: Place) -> str:
+    def _url(self, location: Location) -> str:
         if not self._repo_url:
             return ""
-        if place.path not in self._file_urls:
-            self._file_urls[place.path] = self._file_url(Path(place.path).resolve())
-        url = self._file_urls[place.path]
-        return url and f"{url}#L{place.line}"
+        if location.path not in self._file_urls:
+            self._file_urls[location.path] = self._file_url(Path(location.path).resolve())
+        url = self._file_urls[location.path]
+        return url and f"{url}#L{location.line}"
 
     def _file_url(self, path: Path) -> str:
         if not (path.is_relative_to(self._root) and path.is_file()):

@@ -14,7 +14,7 @@ from apidefgen.graphs.formats import Cause, Format, UnreadableError
 from apidefgen.graphs.joining import join_runs_to_graphs
 from apidefgen.graphs.model import Model
 from apidefgen.rules import Severity
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 #: In the order in which TensorFlow looks for them.
 _SAVED_MODEL_FILES = (
@@ -138,5 +138,5 @@ def _is_named_as_a_model(file: Path) -> bool:
 def _finding(
     path: Path, message: str, suggestion: str = "", severity: Severity = Severity.ERROR
 ) -> Diagnostic:
-    place = Place(Source(str(path)))
-    return Diagnostic(rules.UNREADABLE_FILE.id, severity, message, place, suggestion=suggestion)
+    location = Location(Source(str(path)))
+    return Diagnostic(rules.UNREADABLE_FILE.id, severity, message, location, suggestion=suggestion)

@@ -20,7 +20,7 @@ from apidefgen.graphs.formats import (
     UnreadableError,
 )
 from apidefgen.schema import new_message
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.conversion import convert
 from apidefgen.syntax.fields import FieldType, fields_of
 from apidefgen.syntax.tokens import SPACE
@@ -237,7 +237,7 @@ class _Reader:
             self._unknown_names.add(name)
             self._diagnostics.report(
                 rules.NEWER_SCHEMA,
-                Place(self._source, offset, len(name)),
+                Location(self._source, offset, len(name)),
                 f"unknown field {quoted(name)} is ignored here, though TensorFlow 2.21 refuses it",
                 subject=name,
                 suggestion=did_you_mean(name, fields),
@@ -251,5 +251,5 @@ class _Reader:
             message = "this file is truncated, or a closing brace is missing"
             suggestion = ""
         errors = Diagnostics()
-        errors.report(rules.SYNTAX, Place(self._source, offset), message, suggestion=suggestion)
+        errors.report(rules.SYNTAX, Location(self._source, offset), message, suggestion=suggestion)
         return InputError(errors)

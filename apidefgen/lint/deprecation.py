@@ -21,7 +21,7 @@ def check_names(
     if replacement := next((name for name in names if not name.is_deprecated), None):
         found.report(
             rules.DEPRECATED_CANONICAL,
-            canonical.place,
+            canonical.location,
             f"the canonical name {canonical} is deprecated, but {replacement} is not",
             op=op.name,
             subject=str(canonical),
@@ -31,7 +31,7 @@ def check_names(
     else:
         found.report(
             rules.DEPRECATED_WITHOUT_MESSAGE,
-            canonical.place,
+            canonical.location,
             f"every endpoint of {op.name} is deprecated, and nothing says what to use instead",
             op=op.name,
             suggestion="add a deprecation_message",
@@ -42,23 +42,23 @@ def _swap(first: FunctionName, live: FunctionName, op: ResolvedOp, api: Resolved
     """Makes two endpoints change places."""
     document = document_of(op.final(Field.ENDPOINT), api.layers)
     source, text = document.source, document.source.text or ""
-    one, other = (document.field_at(name.place)[0] for name in (first, live))
+    one, other = (document.field_at(name.location)[0] for name in (first, live))
     edits = (
-        Edit(one.value_place(source), text[other.value_start : other.end]),
-        Edit(other.value_place(source), text[one.value_start : one.end]),
+        Edit(one.value_location(source), text[other.value_start : other.end]),
+        Edit(other.value_location(source), text[one.value_start : one.end]),
     )
     return Fix(f"Put {live} first", edits, is_safe=False)
 
 
 def check_versions(op: ResolvedOp, found: Diagnostics) -> None:
-    version, op_place = op.deprecation_version, op.final(Field.DEPRECATION_VERSION).place
-    versions = [("", version, op_place)]
-    versions += [(each.name, each.deprecation_version, each.place) for each in op.endpoints]
-    for subject, number, place in versions:
+    version, op_location = op.deprecation_version, op.final(Field.DEPRECATION_VERSION).location
+    versions = [("", version, op_location)]
+    versions += [(each.name, each.deprecation_version, each.location) for each in op.endpoints]
+    for subject, number, location in versions:
         if number < 0:
             found.report(
                 rules.NEGATIVE_VERSION,
-                place,
+                location,
                 f"deprecation_version is {number}",
                 op=op.name,
                 subject=subject,
@@ -67,7 +67,7 @@ def check_versions(op: ResolvedOp, found: Diagnostics) -> None:
     if version > 0 and not op.deprecation_message:
         found.report(
             rules.VERSION_WITHOUT_MESSAGE,
-            op_place,
+            op_location,
             f"{op.name} has a deprecation_version, but no deprecation_message",
             op=op.name,
             suggestion="add a message that says what to use instead",

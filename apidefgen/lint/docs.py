@@ -9,7 +9,7 @@ from apidefgen.markup.faults import ESCAPE_LETTERS, markup_faults
 from apidefgen.markup.repair import Fault
 from apidefgen.model import Assignment, Field
 from apidefgen.resolve import ResolvedOp
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.targets.python import PythonOp
 from apidefgen.targets.python.docs import MAX_SUMMARY
 
@@ -49,7 +49,7 @@ def _check_summary(op: ResolvedOp, found: Diagnostics) -> None:
     if "\n" in text:
         found.report(
             rules.MULTILINE_SUMMARY,
-            summary.place,
+            summary.location,
             f"the summary of {op.name} runs over several lines",
             op=op.name,
             suggestion="keep one sentence on one line, and move the rest to the description",
@@ -57,7 +57,7 @@ def _check_summary(op: ResolvedOp, found: Diagnostics) -> None:
     elif len(text) > MAX_SUMMARY:
         found.report(
             rules.LONG_SUMMARY,
-            summary.place,
+            summary.location,
             f"the summary of {op.name} has {len(text):,} characters",
             op=op.name,
             suggestion=f"keep it within {MAX_SUMMARY}, and move the rest to the description",
@@ -71,7 +71,7 @@ def check_has_summary(op: ResolvedOp, found: Diagnostics) -> None:
         api_defs = op.api_defs
         found.report(
             rules.MISSING_SUMMARY,
-            api_defs[0].place if api_defs else summary.place,
+            api_defs[0].location if api_defs else summary.location,
             f"{op.name} is visible, but has no summary",
             op=op.name,
             suggestion="add one" if api_defs else "start an ApiDef with 'apidefgen new'",
@@ -92,7 +92,7 @@ def check_advice(op: PythonOp, found: Diagnostics) -> None:
         if name in own_names and not (is_a_word and f"`{name}`" not in op.deprecation):
             found.report(
                 rules.CIRCULAR_ADVICE,
-                op.resolved.final(Field.DEPRECATION_MESSAGE).place,
+                op.resolved.final(Field.DEPRECATION_MESSAGE).location,
                 f"the advice is to use {quoted(name)}, which this very message deprecates",
                 op=op.name,
                 suggestion="to retire one name only, drop the message and give that endpoint "
@@ -116,28 +116,28 @@ def _texts(op: ResolvedOp) -> Iterator[Assignment]:
 
 
 def _report(fault: Fault, text: Assignment, op: ResolvedOp, found: Diagnostics) -> None:
-    place = _place_of(fault, text)
+    location = _location_of(fault, text)
     found.report(
         fault.rule,
-        place or text.place,
+        location or text.location,
         fault.message,
         op=op.name,
         subject=str(text.key),
         suggestion=fault.suggestion,
-        fix=_fix(fault, place) if place and text.layer is not None else None,
+        fix=_fix(fault, location) if location and text.layer is not None else None,
     )
 
 
-def _place_of(fault: Fault, text: Assignment) -> Place | None:
+def _location_of(fault: Fault, text: Assignment) -> Location | None:
     """The faulty part's range in the file, if it can be told."""
-    source, start, length = text.place
+    source, start, length = text.location
     file = source.text or ""
     end = start + length
     if text.layer is None and (next_op := _NEXT_OP.search(file, start)):
         end = next_op.start()  # An OpDef keeps the place of its name only.
     verbatim = file.find(text.text, start, end)
     if verbatim >= 0:
-        return Place(source, verbatim + fault.start, fault.end - fault.start)
+        return Location(source, verbatim + fault.start, fault.end - fault.start)
     # A quoted string has escapes, which shift all that follows them. So count occurrences.
     part = text.text[fault.start : fault.end]
     written = re.escape(part.translate(_ESCAPES))
@@ -145,14 +145,14 @@ def _place_of(fault: Fault, text: Assignment) -> Place | None:
     if not part or len(in_file) != text.text.count(part):
         return None
     match = in_file[min(text.text.count(part, 0, fault.start), len(in_file) - 1)]
-    return Place(source, match.start(), len(match[0]))
+    return Location(source, match.start(), len(match[0]))
 
 
-def _fix(fault: Fault, place: Place) -> Fix | None:
+def _fix(fault: Fault, location: Location) -> Fix | None:
     """The fault's mend, spelt for the file. It changes the docs, so it never counts as safe."""
-    written = (place.source.text or "")[place.offset : place.end.offset]
+    written = (location.source.text or "")[location.offset : location.end.offset]
     if fault.rule is rules.LOST_BACKSLASH and written == fault.replacement:
-        return Fix("Double the backslash", (Edit(place, f"\\{written}"),), is_safe=False)
+        return Fix("Double the backslash", (Edit(location, f"\\{written}"),), is_safe=False)
     if fault.rule is rules.MALFORMED_LINK and fault.replacement and "\\" not in written:
-        return Fix("Mend the link", (Edit(place, fault.replacement),), is_safe=False)
+        return Fix("Mend the link", (Edit(location, fault.replacement),), is_safe=False)
     return None

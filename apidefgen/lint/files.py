@@ -12,7 +12,7 @@ from apidefgen.memo import once_per_object
 from apidefgen.model import ApiDef
 from apidefgen.resolve import ResolvedOp
 from apidefgen.resolve.advice import fix_op_name
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.printer import heredoc_marker
 from apidefgen.syntax.tokens import Heredoc, read_heredoc
 
@@ -29,12 +29,12 @@ def check_layer(layer: Layer, registry: OpRegistry) -> Diagnostics:
             duplicated.add(api_def.op_name)
             found.report(
                 rules.DUPLICATE_OP,
-                api_def.place,
+                api_def.location,
                 f"{layer.name} has two ApiDefs for {quoted(api_def.op_name)}",
                 op=api_def.op_name,
                 subject=layer.name,
                 suggestion="merge them into one",
-                other_place=first.place,
+                other_location=first.location,
             )
     for file in layer.files.values():
         if named_for := _other_op_in_file_name(file):
@@ -63,7 +63,7 @@ def _report_file_name(
     first = file.api_defs[0]
     found.report(
         rules.FILE_NAME,
-        first.place,
+        first.location,
         f"this file is named for {quoted(named_for)}, but defines {quoted(first.op_name)}",
         op=first.op_name,
         subject=os.path.basename(file.source.path),
@@ -91,7 +91,7 @@ def _check_heredocs(file: LayerFile) -> Sequence[Diagnostic]:
             if line >= 0:
                 found.report(
                     rules.HEREDOC_CLOSES_EARLY,
-                    Place(file.source, heredoc.text_offset + line, len(heredoc.marker)),
+                    Location(file.source, heredoc.text_offset + line, len(heredoc.marker)),
                     f"TensorFlow would end the heredoc here, at {quoted(heredoc.marker)}",
                     op=op.block.text("graph_op_name") or None,
                     subject=heredoc.marker,
@@ -104,7 +104,7 @@ def _check_heredocs(file: LayerFile) -> Sequence[Diagnostic]:
 def _other_marker(heredoc: Heredoc, source: Source, opened_at: int) -> Fix:
     marker, length = heredoc_marker(heredoc.text), len(heredoc.marker)
     offsets = opened_at + len("<<"), heredoc.end - length
-    edits = tuple(Edit(Place(source, offset, length), marker) for offset in offsets)
+    edits = tuple(Edit(Location(source, offset, length), marker) for offset in offsets)
     return Fix(f"Use the marker {marker}", edits, is_safe=True)
 
 
@@ -114,7 +114,7 @@ def check_is_complete(layer: Layer, ops: Iterable[ResolvedOp], found: Diagnostic
         if op.name not in covered:
             found.report(
                 rules.MISSING_API_DEF,
-                op.op_def.place,
+                op.op_def.location,
                 f"{layer.name} has no ApiDef for {op.name}",
                 op=op.name,
                 subject=layer.name,

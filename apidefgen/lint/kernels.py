@@ -17,7 +17,7 @@ def check_op(op: ResolvedOp, found: Diagnostics) -> None:
     if not kernels.devices:
         found.report(
             rules.NO_KERNEL,
-            op.op_def.place,
+            op.op_def.location,
             f"{op.name} has no kernel in {build}",
             op=op.name,
             suggestion="register one, or skip the op, unless XLA or another build runs it",
@@ -27,7 +27,7 @@ def check_op(op: ResolvedOp, found: Diagnostics) -> None:
         names = ", ".join(dtype.name for dtype in dtypes)
         found.report(
             rules.NO_KERNEL,
-            op.op_def.attrs[attr_name].place,
+            op.op_def.attrs[attr_name].location,
             f"{op.name} allows {names} for {quoted(attr_name)}, with no kernel in {build}",
             op=op.name,
             subject=f"attr {attr_name}",
@@ -41,7 +41,7 @@ def check_coverage(ops: Iterable[ResolvedOp], kernel_list: KernelList, found: Di
     if unknown:
         found.report(
             rules.NO_KERNEL,
-            kernel_list.place,
+            kernel_list.location,
             f"the kernels of {counted(len(unknown), 'op')} are not checked, because "
             f"{kernel_list.build.description} lacks {', '.join(unknown[:5])}"
             + (" and others" if unknown[5:] else ""),

@@ -17,7 +17,7 @@ def check(op: OpDef, found: Diagnostics) -> None:
     def report(member: OpDef | ArgDef | AttrDef, problem: str) -> None:
         found.report(
             rules.UNREGISTRABLE_OP,
-            member.place,
+            member.location,
             f"TensorFlow would not register {op.name}: {problem}",
             op=op.name,
             subject="" if member is op else member.name,

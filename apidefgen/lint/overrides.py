@@ -26,7 +26,7 @@ def _check_redundancy(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> N
             if assignment.value == earlier.value and not _may_repeat(op, earlier):
                 found.report(
                     rules.REDUNDANT_OVERRIDE,
-                    assignment.place,
+                    assignment.location,
                     f"{key} is {show(assignment.value)} already, from {api.origin(earlier.layer)}",
                     op=op.name,
                     subject=f"{api.origin(assignment.layer)}: {key}",
@@ -39,13 +39,13 @@ def _check_redundancy(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> N
 
 def _is_read_twice(earlier: Assignment, later: Assignment) -> bool:
     """Whether both are the same text of a file that two layers share, so that both would go."""
-    real_paths = {os.path.realpath(each.place.path) for each in (earlier, later)}
-    return earlier.place.offset == later.place.offset and len(real_paths) == 1
+    real_paths = {os.path.realpath(each.location.path) for each in (earlier, later)}
+    return earlier.location.offset == later.location.offset and len(real_paths) == 1
 
 
 def _removal(assignment: Assignment, api: ResolvedApi, *, is_safe: bool) -> Fix:
     document, name = document_of(assignment, api.layers), assignment.key.field.value
-    parent, _ = document.field_at(assignment.place)
+    parent, _ = document.field_at(assignment.location)
     return Fix(
         f"Remove {assignment.key}", remove_fields(document, parent.block.each(name)), is_safe
     )
@@ -69,12 +69,12 @@ def _has_additions(op: ResolvedOp) -> bool:
 
 def _check_defaults_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
     for assignment in op.assignments:
-        key, _, place, layer = assignment
+        key, _, location, layer = assignment
         attr = key.member.name if key.member and key.field is Field.DEFAULT_VALUE else None
         if attr and attr in op.op_def.inferred_attrs:
             found.report(
                 rules.REDUNDANT_OVERRIDE,
-                place,
+                location,
                 f"this default is never used: the inputs of {op.name} determine '{attr}'",
                 op=op.name,
                 subject=f"{api.origin(layer)}: {key}",
@@ -91,13 +91,13 @@ def _check_endpoints_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnosti
         return  # The first layer is common to all languages, and the others may use them.
     found.report(
         rules.UNUSED_ENDPOINT,
-        endpoints.place,
+        endpoints.location,
         f"{op.name} is at none of its endpoints: {api.origin(visibility.layer)} "
         f"makes it {show(visibility.value)}",
         op=op.name,
         subject=api.origin(endpoints.layer),
         suggestion="remove the endpoints, or make the op VISIBLE",
-        other_place=visibility.place,
+        other_location=visibility.location,
         fix=_removal(endpoints, api, is_safe=False),
     )
 
@@ -110,7 +110,7 @@ def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
         if respelt and not op.is_hidden and not _is_written_so(op, name):
             found.report(
                 rules.RESPELT_NAME,
-                name.place,
+                name.location,
                 f"'{respelt[0][:-1]}' is a Python keyword, so {op.name} is at {name}",
                 op=op.name,
                 subject=str(name),
@@ -122,7 +122,7 @@ def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
         if written_name != each.name and is_shown:
             found.report(
                 rules.RESPELT_NAME,
-                op.resolved.final(Field.RENAME_TO, each.member).place,
+                op.resolved.final(Field.RENAME_TO, each.member).location,
                 f"{each.member} of {op.name} is '{each.name}' in Python, not '{written_name}'",
                 op=op.name,
                 subject=str(each.member),
@@ -132,5 +132,5 @@ def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
 
 def _is_written_so(op: PythonOp, name: PythonName) -> bool:
     """Whether the endpoint's author wrote the trailing underscore."""
-    written = (each.name for each in op.resolved.endpoints if each.place == name.place)
+    written = (each.name for each in op.resolved.endpoints if each.location == name.location)
     return any(part.endswith("_") for endpoint in written for part in endpoint.split("."))

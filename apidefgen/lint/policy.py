@@ -12,7 +12,7 @@ from apidefgen.diagnostics import Diagnostic, Diagnostics, Edit, Fix, did_you_me
 from apidefgen.load.inputs import InputFile, Inputs
 from apidefgen.memo import once_per_object
 from apidefgen.rules import RULES
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.syntax.repairs import nearest_word
 from apidefgen.syntax.tree import Document
 
@@ -33,8 +33,10 @@ def apply_policy(
 
     def is_silenced(finding: Diagnostic) -> bool:
         return RULES[finding.rule].adjustable and any(
-            place and place.path in silences and silences[place.path].cover(finding.rule, place)
-            for place in (finding.place, finding.other_place)
+            location
+            and location.path in silences
+            and silences[location.path].cover(finding.rule, location)
+            for location in (finding.location, finding.other_location)
         )
 
     graded = []
@@ -53,11 +55,11 @@ def apply_policy(
 def silencing_edit(finding: Diagnostic, document: Document) -> Edit | None:
     """Adds the comment that silences a finding, above the innermost field that starts a line."""
     source, text = document.source, document.source.text or ""
-    for node in reversed(document.nodes_at(finding.place.offset)[1:]):
+    for node in reversed(document.nodes_at(finding.location.offset)[1:]):
         line_start = text.rfind("\n", 0, node.start) + 1
         indent = text[line_start : node.start]
         if not indent.strip():
-            return Edit(Place(source, line_start), f"{indent}# {_MARK} ignore {finding.rule}\n")
+            return Edit(Location(source, line_start), f"{indent}# {_MARK} ignore {finding.rule}\n")
     return None
 
 
@@ -74,9 +76,9 @@ class _Silences:
             for comment in (*comments.above, *comments.beside, *comments.last):
                 if directive := _DIRECTIVE.match(comment.text):
                     covered = document.root if directive["verb"] == "ignore-file" else node
-                    place = Place(document.source, comment.offset, len(comment.text))
+                    location = Location(document.source, comment.offset, len(comment.text))
                     span = range(covered.start, covered.end)
-                    spans += [(rule, span) for rule in self._rules(directive, place)]
+                    spans += [(rule, span) for rule in self._rules(directive, location)]
         #: By rule: sorted, and never overlapping.
         self._spans: dict[str, list[range]] = defaultdict(list)
         for rule, span in sorted(spans, key=lambda each: (each[1].start, -each[1].stop)):
@@ -84,13 +86,13 @@ class _Silences:
             if not known or span.start >= known[-1].stop:
                 known.append(span)
 
-    def _rules(self, directive: re.Match[str], place: Place) -> list[str]:
+    def _rules(self, directive: re.Match[str], location: Location) -> list[str]:
         def report(
             message: str, suggestion: str, subject: str = "", fix: Fix | None = None
         ) -> None:
             self.faults.report(
                 rules.INVALID_SILENCE,
-                place,
+                location,
                 message,
                 subject=subject,
                 suggestion=suggestion,
@@ -104,15 +106,15 @@ class _Silences:
         for word in words:
             if (name := word[0]) not in RULES:
                 suggestion = did_you_mean(name, RULES) or "put ' -- ' before a reason"
-                written = Place(place.source, place.offset + word.start(), len(name))
+                written = Location(location.source, location.offset + word.start(), len(name))
                 fix = nearest_word(written, name, RULES)
                 report(f"unknown rule {quoted(name)}", suggestion, name, fix)
         return [word[0] for word in words]
 
-    def cover(self, rule: str, place: Place) -> bool:
+    def cover(self, rule: str, location: Location) -> bool:
         spans = self._spans.get(rule, [])
-        index = bisect_right(spans, place.offset, key=lambda span: span.start)
-        return index > 0 and place.offset in spans[index - 1]
+        index = bisect_right(spans, location.offset, key=lambda span: span.start)
+        return index > 0 and location.offset in spans[index - 1]
 
 
 @once_per_object

@@ -11,7 +11,7 @@ from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, unmatched
 from apidefgen.load.inputs import InputFile, OpListFile
 from apidefgen.rules import RULES
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.syntax.tree import Block
 
 
@@ -23,7 +23,7 @@ def in_paths(
     return [
         found
         for found in findings
-        if any(wanted & real_paths(place.path) for place in _places(found))
+        if any(wanted & real_paths(location.path) for location in _locations(found))
         or _hides_ops(found, files)
     ]
 
@@ -40,7 +40,7 @@ def about_ops(
     """The findings about these ops, and the syntax errors and the like that may be."""
 
     def concerns(found: Diagnostic) -> bool:
-        ops = {found.op, *(_op_at(place, files) for place in _places(found))} - {None}
+        ops = {found.op, *(_op_at(location, files) for location in _locations(found))} - {None}
         if not ops:
             return not RULES[found.rule].adjustable
         return any(op in op_names for op in ops) or _hides_ops(found, files)
@@ -64,24 +64,24 @@ def _identity(found: Diagnostic) -> Hashable:
 
 
 def _identity_and_line(found: Diagnostic) -> Hashable:
-    return _identity(found), found.place.path, found.place.excerpt()
+    return _identity(found), found.location.path, found.location.excerpt()
 
 
-def _places(found: Diagnostic) -> list[Place]:
-    return [found.place, found.other_place] if found.other_place else [found.place]
+def _locations(found: Diagnostic) -> list[Location]:
+    return [found.location, found.other_location] if found.other_location else [found.location]
 
 
 def _hides_ops(found: Diagnostic, files: Mapping[str, InputFile]) -> bool:
     """Whether it is a fault of the config or an OpList after which other checks prove nothing."""
-    is_in_op_list = isinstance(files.get(found.place.path), OpListFile)
+    is_in_op_list = isinstance(files.get(found.location.path), OpListFile)
     is_in_config = found.rule == rules.INVALID_CONFIG.id
     return is_in_config or (is_in_op_list and not RULES[found.rule].adjustable)
 
 
-def _op_at(place: Place, files: Mapping[str, InputFile]) -> str | None:
+def _op_at(location: Location, files: Mapping[str, InputFile]) -> str | None:
     """The op whose ApiDef or OpDef holds the place."""
-    file = files.get(place.path)
-    op = file.document.nodes_at(place.offset)[1:2] if file and file.document else []
+    file = files.get(location.path)
+    op = file.document.nodes_at(location.offset)[1:2] if file and file.document else []
     if not (op and isinstance(op[0].value, Block)):
         return None
     return op[0].block.text("name" if isinstance(file, OpListFile) else "graph_op_name") or None

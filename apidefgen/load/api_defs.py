@@ -18,7 +18,7 @@ from apidefgen.model import (
     Member,
     Visibility,
 )
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.reader import read_document
 from apidefgen.syntax.text_files import decode
 from apidefgen.syntax.tree import Block, Document, Node
@@ -56,7 +56,7 @@ def read_layer_file(path: str, content: bytes, layer: int) -> LayerFile:
         elif node.block.is_whole and not node.block.unread:
             diagnostics.report(
                 rules.INVALID_VALUE,
-                Place(document.source, node.start, len(node.name)),
+                Location(document.source, node.start, len(node.name)),
                 "this ApiDef does not say which op it is for",
                 suggestion='add graph_op_name: "..."',
             )
@@ -68,7 +68,7 @@ def read_api_defs_document(path: str, content: bytes, diagnostics: Diagnostics) 
     if path.endswith(".pb") or (b"graph_op_name" not in content and _OP_DEF_FIELD.search(content)):
         diagnostics.report(
             rules.UNREADABLE_FILE,
-            Place(Source(path)),
+            Location(Source(path)),
             "this file is an OpList, but is given as a layer of ApiDefs",
             suggestion="pass it with --ops, or list it under 'ops'",
         )
@@ -80,7 +80,7 @@ def read_api_defs_document(path: str, content: bytes, diagnostics: Diagnostics) 
 def document_of(written: ApiDef | Assignment, layers: Sequence[Layer]) -> Document:
     """The syntax tree that an ApiDef, or one of its assignments, was read from."""
     assert written.layer is not None
-    document = layers[written.layer].files[written.place.path].document
+    document = layers[written.layer].files[written.location.path].document
     assert document
     return document
 
@@ -89,7 +89,7 @@ def _api_def(block: Block, source: Source, layer: int) -> ApiDef:
     assignments = []
     for name, key in _OP_FIELDS.items():
         if (nodes := block.nodes.get(name)) and (value := _op_value(name, nodes, source)):
-            assignments.append(Assignment(key, value, nodes[0].place(source), layer))
+            assignments.append(Assignment(key, value, nodes[0].location(source), layer))
     members = []
     for name, group in _GROUPS.items():
         for node in block.each(name):
@@ -97,10 +97,10 @@ def _api_def(block: Block, source: Source, layer: int) -> ApiDef:
             name_node = entry.first("name")
             if name_node or (entry.is_whole and not entry.unread):  # Else it is still being typed.
                 member = Member(group, entry.text("name"))
-                members.append((member, (name_node or node).place(source)))
+                members.append((member, (name_node or node).location(source)))
                 assignments += _member_assignments(member, entry, source, layer)
-    place = block.nodes["graph_op_name"][0].place(source)
-    return ApiDef(block.text("graph_op_name"), tuple(assignments), tuple(members), place, layer)
+    location = block.nodes["graph_op_name"][0].location(source)
+    return ApiDef(block.text("graph_op_name"), tuple(assignments), tuple(members), location, layer)
 
 
 def _op_value(name: str, nodes: list[Node], source: Source) -> FieldValue:
@@ -124,7 +124,7 @@ def _endpoint(node: Node, source: Source) -> Endpoint:
         name=block.text("name"),
         deprecated=block.flag("deprecated"),
         deprecation_version=block.integer("deprecation_version"),
-        place=(block.first("name") or node).place(source),
+        location=(block.first("name") or node).location(source),
     )
 
 
@@ -134,8 +134,8 @@ def _member_assignments(
     for name, (node,) in block.nodes.items():
         if name == "name" or not node.value:
             continue
-        key, place = FieldKey(_FIELDS[name], member), node.place(source)
+        key, location = FieldKey(_FIELDS[name], member), node.location(source)
         if isinstance(node.value, str):
-            yield Assignment(key, node.value, place, layer)
+            yield Assignment(key, node.value, location, layer)
         elif node.block.is_whole and all(part.value is not None for part in node.walk()):
-            yield Assignment(key, read_attr_value(node.block), place, layer)
+            yield Assignment(key, read_attr_value(node.block), location, layer)

@@ -5,7 +5,7 @@ from typing import Any
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.schema import new_message
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.text_files import check_is_usable
 
 
@@ -20,7 +20,7 @@ def parse_binary(path: str, content: bytes, message_name: str, diagnostics: Diag
     except DecodeError:
         diagnostics.report(
             rules.UNREADABLE_FILE,
-            Place(Source(path)),
+            Location(Source(path)),
             f"this file is not a binary {message_name}",
             suggestion="'.pb' means binary; if it is text, name it '.pbtxt'",
         )

@@ -11,7 +11,7 @@ from apidefgen.load.inputs import KernelListFile
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import Item
 from apidefgen.model.kernels import DEFAULT_DEVICE, Build, Kernel, KernelList
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.messages import from_message
 from apidefgen.syntax.reader import read_document
@@ -48,7 +48,7 @@ def _kernel_list(
 ) -> KernelList | None:
     def refuse(message: str) -> None:
         suggestion = "write it with 'apidefgen extract --kernels FILE'"
-        diagnostics.report(rules.UNREADABLE_FILE, Place(source), message, suggestion=suggestion)
+        diagnostics.report(rules.UNREADABLE_FILE, Location(source), message, suggestion=suggestion)
 
     try:
         note = read_note(note_text) if note_text else None
@@ -66,12 +66,12 @@ def _kernel_list(
         of_op = kernels.setdefault(node.block.text("op"), [])
         if not node.block.text("label"):  # No generated function asks for a label.
             device = node.block.text("device_type")
-            of_op.append(Kernel(device, _constraints(node.block), node.place(source)))
+            of_op.append(Kernel(device, _constraints(node.block), node.location(source)))
     return KernelList(
         build=_build(note, kernels, source),
         kernels={name: tuple(of_op) for name, of_op in kernels.items()},
         names_all_its_ops=note is not None,
-        place=Place(source),
+        location=Location(source),
     )
 
 

@@ -12,7 +12,7 @@ from apidefgen.load.files import Files, layer_files
 from apidefgen.load.inputs import Inputs, KernelListFile, Layer, LayerFile, OpListFile, OpRegistry
 from apidefgen.load.op_lists import read_op_list
 from apidefgen.model import OpDef
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 
 def load_inputs(
@@ -110,7 +110,7 @@ def _registry_of(op_lists: list[OpListFile]) -> OpRegistry:
         if first is not op and first != op:
             message = f"op {quoted(op.name)} is defined twice, in different ways"
             diagnostics.report(
-                rules.INVALID_OP, op.place, message, op=op.name, other_place=first.place
+                rules.INVALID_OP, op.location, message, op=op.name, other_location=first.location
             )
     return OpRegistry(
         files={file.source.path: file for file in op_lists},
@@ -126,7 +126,7 @@ def _registry_of(op_lists: list[OpListFile]) -> OpRegistry:
 def report_empty_layer(layer: Path, diagnostics: Diagnostics) -> None:
     diagnostics.report(
         rules.EMPTY_INPUT,
-        Place(Source(str(layer))),
+        Location(Source(str(layer))),
         "this layer folder has no .pbtxt files",
         subject=layer.name,
         suggestion="name the folder that holds the files itself; subfolders are not searched",

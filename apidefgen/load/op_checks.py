@@ -8,7 +8,7 @@ from typing import NamedTuple
 from apidefgen.diagnostics import did_you_mean, quoted
 from apidefgen.load.values import value_problem
 from apidefgen.model import ArgDef, AttrDef, AttrKind, AttrType, OpDef, kind_of
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 #: Short enough for a file name, even with an underscore before every capital.
 MAX_NAME_LENGTH = 150
@@ -27,7 +27,7 @@ _TYPE_LIST = AttrType(AttrKind.TYPE, is_list=True)
 
 
 class Problem(NamedTuple):
-    place: Place
+    location: Location
     message: str
     suggestion: str = ""
 
@@ -42,37 +42,41 @@ def op_problems(op: OpDef, attr_names: list[str]) -> Iterator[Problem]:
     `attr_names` are as they were written, since `op.attrs` cannot hold a name twice.
     """
     if not is_valid_name(op.name, OP_NAME):
-        yield Problem(op.place, f"{quoted(op.name)} is not a valid op name", NAME_ADVICE)
+        yield Problem(op.location, f"{quoted(op.name)} is not a valid op name", NAME_ADVICE)
     if len(op.inputs) + len(op.outputs) + len(attr_names) > MAX_MEMBERS:
-        yield Problem(op.place, f"this op has more than the limit of {MAX_MEMBERS} args and attrs")
+        yield Problem(
+            op.location, f"this op has more than the limit of {MAX_MEMBERS} args and attrs"
+        )
         return
     input_names = [arg.name for arg in op.inputs]
     for names in (input_names + attr_names, [arg.name for arg in op.outputs]):
         if len(set(names)) < len(names):
             twice = Counter(names).most_common(1)[0][0]
-            yield Problem(op.place, f"op {quoted(op.name)} declares {quoted(twice)} twice")
+            yield Problem(op.location, f"op {quoted(op.name)} declares {quoted(twice)} twice")
     for arg in (*op.inputs, *op.outputs):
         needs = (arg.type_attr, _TYPE), (arg.number_attr, _INT), (arg.type_list_attr, _TYPE_LIST)
         for name, attr_type in needs:
             if name and name not in attr_names:
                 message = f"op {quoted(op.name)} has no attr {quoted(name)}"
-                yield Problem(arg.place, message, did_you_mean(name, attr_names))
+                yield Problem(arg.location, message, did_you_mean(name, attr_names))
             elif name in op.attrs and op.attrs[name].type != attr_type:
-                yield Problem(arg.place, f"attr {quoted(name)} must be of type {attr_type} here")
+                yield Problem(arg.location, f"attr {quoted(name)} must be of type {attr_type} here")
 
 
 def member_problems(member: ArgDef | AttrDef) -> Iterator[Problem]:
     """What is wrong with an arg or attr, whichever op has it."""
-    place, name = member.place, quoted(member.name)
+    location, name = member.location, quoted(member.name)
     if not is_valid_name(member.name, _MEMBER_NAME):
-        yield Problem(place, f"{name} is not a valid name", NAME_ADVICE)
+        yield Problem(location, f"{name} is not a valid name", NAME_ADVICE)
     if isinstance(member, ArgDef):
         if bool(member.dtype) + bool(member.type_attr) + bool(member.type_list_attr) != 1:
-            yield Problem(place, f"{name} needs exactly one of type, type_attr and type_list_attr")
+            yield Problem(
+                location, f"{name} needs exactly one of type, type_attr and type_list_attr"
+            )
     elif member.allowed and not _can_be_allowed_values(member):
-        yield Problem(place, f"these allowed values do not fit an attr of type {member.type}")
+        yield Problem(location, f"these allowed values do not fit an attr of type {member.type}")
     elif member.default and (problem := value_problem(member.default, member)):
-        yield Problem(place, f"the default of {name} {problem.predicate}", problem.suggestion)
+        yield Problem(location, f"the default of {name} {problem.predicate}", problem.suggestion)
 
 
 def _can_be_allowed_values(attr: AttrDef) -> bool:

@@ -7,7 +7,7 @@ from apidefgen.diagnostics import did_you_mean, quoted
 from apidefgen.load.op_checks import Problem, member_problems, op_problems
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import ArgDef, AttrDef, AttrKind, AttrType, Deprecation, DType, OpDef
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.tree import Block, Node
 
 _Member = TypeVar("_Member", ArgDef, AttrDef)
@@ -42,7 +42,7 @@ class OpDefReader:
             description=block.text("description"),
             deprecation=_deprecation(deprecation.block) if deprecation else None,
             is_stateful=block.flag("is_stateful"),
-            place=(block.first("name") or node).place(self._source),
+            location=(block.first("name") or node).location(self._source),
         )
         attr_names = [each.block.text("name") for each in attr_nodes]
         return op, [*op_problems(op, attr_names), *self._problems]
@@ -58,16 +58,16 @@ class OpDefReader:
             f"unknown attr type {quoted(type_name)}",
             did_you_mean(type_name, _ATTR_TYPES),
         )
-        self._problems.append(Problem(node.place(self._source), message, suggestion))
+        self._problems.append(Problem(node.location(self._source), message, suggestion))
         return None
 
     def _member(
-        self, node: Node, convert: Callable[[Block, Place], _Member], valid: dict[Block, _Member]
+        self, node: Node, convert: Callable[[Block, Location], _Member], valid: dict[Block, _Member]
     ) -> _Member:
-        block, place = node.block, node.place(self._source)
+        block, location = node.block, node.location(self._source)
         if twin := valid.get(block):
-            return twin.at(place)
-        member = convert(block, place)
+            return twin.at(location)
+        member = convert(block, location)
         if problems := list(member_problems(member)):
             self._problems += problems
         else:
@@ -79,7 +79,7 @@ def _deprecation(block: Block) -> Deprecation:
     return Deprecation(block.integer("version"), block.text("explanation"))
 
 
-def _arg_def(block: Block, place: Place) -> ArgDef:
+def _arg_def(block: Block, location: Location) -> ArgDef:
     dtype = block.text("type")
     return ArgDef(
         name=block.text("name"),
@@ -89,11 +89,11 @@ def _arg_def(block: Block, place: Place) -> ArgDef:
         number_attr=block.text("number_attr"),
         type_list_attr=block.text("type_list_attr"),
         is_ref=block.flag("is_ref"),
-        place=place,
+        location=location,
     )
 
 
-def _attr_def(block: Block, place: Place) -> AttrDef:
+def _attr_def(block: Block, location: Location) -> AttrDef:
     default, allowed = block.first("default_value"), block.first("allowed_values")
     minimum, has_minimum = block.integer("minimum"), block.flag("has_minimum")
     return AttrDef(
@@ -104,5 +104,5 @@ def _attr_def(block: Block, place: Place) -> AttrDef:
         allowed=read_attr_value(allowed.block).items if allowed else (),
         minimum=minimum if has_minimum else None,
         unused_minimum=0 if has_minimum else minimum,
-        place=place,
+        location=location,
     )

@@ -9,7 +9,7 @@ from apidefgen.load.binary_files import parse_binary
 from apidefgen.load.inputs import OpListFile
 from apidefgen.load.op_defs import OpDefReader
 from apidefgen.model import OpDef
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.messages import from_message
 from apidefgen.syntax.reader import read_document
@@ -30,17 +30,19 @@ def read_op_list(path: str, content: bytes) -> OpListFile:
     source = document.source if document else Source(path)
     nodes = block.each("op") if block else ()
     if not (nodes or diagnostics):
-        diagnostics.report(rules.EMPTY_INPUT, Place(source), "this OpList has no ops")
+        diagnostics.report(rules.EMPTY_INPUT, Location(source), "this OpList has no ops")
     ops, invalid_ops = [], []
     reader = OpDefReader(source)
     for node in nodes:
         if not node.block.is_whole:
             continue  # A syntax error has been reported. What seems to be missing may not be.
         op, problems = reader.read(node)
-        for place, message, suggestion in problems:
-            diagnostics.report(rules.INVALID_OP, place, message, op=op.name, suggestion=suggestion)
+        for location, message, suggestion in problems:
+            diagnostics.report(
+                rules.INVALID_OP, location, message, op=op.name, suggestion=suggestion
+            )
         if problems:
-            invalid_ops.append(OpDef(op.name, (), (), {}, "", "", None, False, op.place))
+            invalid_ops.append(OpDef(op.name, (), (), {}, "", "", None, False, op.location))
         else:
             ops.append(op)
     if _is_history(path, ops):
@@ -56,7 +58,7 @@ def _read_binary(path: str, content: bytes, diagnostics: Diagnostics) -> Block |
     block = from_message(op_list, fields_of("OpList"), unknown.append)
     for name in dict.fromkeys(unknown):
         message = f"unknown {name}" + (" is ignored" if name.startswith("field") else "")
-        diagnostics.report(rules.NEWER_SCHEMA, Place(Source(path)), message, subject=name)
+        diagnostics.report(rules.NEWER_SCHEMA, Location(Source(path)), message, subject=name)
     return block
 
 
@@ -64,7 +66,7 @@ def _read_text(path: str, content: bytes, diagnostics: Diagnostics) -> Document 
     if re.search(rb"[\x00-\x08\x12\x1a]", content[:100]) and content.startswith((b"\n", b"\x7f")):
         diagnostics.report(
             rules.UNREADABLE_FILE,
-            Place(Source(path)),
+            Location(Source(path)),
             "this file is binary, not a text OpList",
             suggestion="name a binary OpList '.pb'; for a library, use 'apidefgen extract'",
         )
@@ -75,7 +77,7 @@ def _read_text(path: str, content: bytes, diagnostics: Diagnostics) -> Document 
     if b"graph_op_name" in content and (telltale := _API_DEF_FIELD.search(source.text or "")):
         diagnostics.report(
             rules.UNREADABLE_FILE,
-            Place(source, telltale.start(1), len(telltale[1])),
+            Location(source, telltale.start(1), len(telltale[1])),
             "this file holds ApiDefs, but is given as an OpList",
             suggestion="pass it with --layer, or list it under 'layers'",
         )
@@ -95,7 +97,7 @@ def _history_error(ops: list[OpDef]) -> Diagnostics:
     diagnostics = Diagnostics()
     diagnostics.report(
         rules.UNREADABLE_FILE,
-        next(op.place for op in ops if op.name == name),
+        next(op.location for op in ops if op.name == name),
         f"this file has {versions} versions of {quoted(name)}, as an ops_history file does",
         suggestion="give an OpList with one version of each op, such as core/ops/ops.pbtxt",
     )

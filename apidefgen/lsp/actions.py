@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from lsprotocol import types
 
 from apidefgen.diagnostics import Diagnostic, Edit
+from apidefgen.lint.fixing import fixes_to_apply
 from apidefgen.lint.policy import silencing_edit
 from apidefgen.lsp.positions import Positions
-from apidefgen.project.fixing import fixes_to_apply
 from apidefgen.rules import RULES, Severity
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.syntax.tree import Document
 
 QUICK_FIX = types.CodeActionKind.QuickFix.value
@@ -24,11 +24,11 @@ _SEVERITIES = {
 
 def to_diagnostic(found: Diagnostic, positions: Positions) -> types.Diagnostic:
     related = None
-    if found.other_place:
-        other = positions.location(found.other_place)
+    if found.other_location:
+        other = positions.location(found.other_location)
         related = [types.DiagnosticRelatedInformation(other, "the other one is here")]
     return types.Diagnostic(
-        positions.range(found.place),
+        positions.range(found.location),
         f"{found.message}\n{found.suggestion}" if found.suggestion else found.message,
         severity=_SEVERITIES[found.severity],
         code=found.rule,
@@ -38,7 +38,7 @@ def to_diagnostic(found: Diagnostic, positions: Positions) -> types.Diagnostic:
 
 
 def code_actions(
-    findings: Sequence[Diagnostic], selection: Place, document: Document, positions: Positions
+    findings: Sequence[Diagnostic], selection: Location, document: Document, positions: Positions
 ) -> Iterator[types.CodeAction]:
     """The actions for those of a file's findings that are on the selected lines."""
 
@@ -56,7 +56,7 @@ def code_actions(
     selected = [
         found
         for found in findings
-        if found.place.line <= selection.end.line and selection.line <= found.place.end.line
+        if found.location.line <= selection.end.line and selection.line <= found.location.end.line
     ]
     for found in selected:
         if found.fix:

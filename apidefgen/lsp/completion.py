@@ -20,7 +20,7 @@ from apidefgen.model import ArgDef, AttrDef, DType, Field, Group
 from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedOp
 from apidefgen.rules import RULES
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import FieldType
 from apidefgen.syntax.printer import quoted_string
 
@@ -62,13 +62,15 @@ def complete(
     return items
 
 
-def _choices(source: Source, offset: int, project: Project | None) -> tuple[Place, list[_Choice]]:
+def _choices(
+    source: Source, offset: int, project: Project | None
+) -> tuple[Location, list[_Choice]]:
     if word := rule_slot(source, offset):
         adjustable = (rule for rule in RULES.values() if rule.adjustable)
         return word, [_Choice(rule.id, Kind.Constant, detail=rule.reason) for rule in adjustable]
     slot = field_slot(source, offset)
     if slot is None:
-        return Place(source, offset), []
+        return Location(source, offset), []
     cursor = Cursor(slot.document, slot.blocks, project)
     if slot.field:
         return slot.typed, list(_values(slot, cursor))

@@ -12,7 +12,7 @@ from apidefgen.lsp.cursor import Cursor
 from apidefgen.lsp.hover import hover_text
 from apidefgen.lsp.server import Server
 from apidefgen.lsp.session import Session
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 #: More than anybody scrolls through. Editors ask again as the query grows.
 _MAX_SYMBOLS = 500
@@ -92,8 +92,8 @@ def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
 
 def _definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:
     cursor = _cursor(ls, params)
-    place = navigation.definition(cursor) if cursor else None
-    return ls.positions.location(place) if place else None
+    location = navigation.definition(cursor) if cursor else None
+    return ls.positions.location(location) if location else None
 
 
 def _references(ls: Server, params: types.ReferenceParams) -> list[types.Location]:
@@ -101,8 +101,8 @@ def _references(ls: Server, params: types.ReferenceParams) -> list[types.Locatio
     if not (opened and cursor):
         return []
     declaration = navigation.definition(cursor) if params.context.include_declaration else None
-    places = (declaration, *navigation.references(cursor, opened.versions))
-    return [ls.positions.location(place) for place in places if place]
+    locations = (declaration, *navigation.references(cursor, opened.versions))
+    return [ls.positions.location(location) for location in locations if location]
 
 
 def _symbols(ls: Server, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
@@ -113,7 +113,7 @@ def _symbols(ls: Server, params: types.WorkspaceSymbolParams) -> list[types.Symb
         types.SymbolInformation(
             name=symbol.name,
             kind=types.SymbolKind.Function,
-            location=ls.positions.location(symbol.place),
+            location=ls.positions.location(symbol.location),
             container_name=symbol.other_name,
             deprecated=symbol.is_deprecated,
         )
@@ -131,7 +131,7 @@ def _format(ls: Server, params: types.DocumentFormattingParams) -> list[types.Te
     if formatted is None:
         return None
     before, after = source.text or "", formatted.decode().replace("\r\n", "\n")
-    whole = Edit(Place(source, 0, len(before)), after)
+    whole = Edit(Location(source, 0, len(before)), after)
     return [] if before == after else [ls.positions.text_edit(whole)]
 
 
@@ -145,7 +145,7 @@ def _code_actions(ls: Server, params: types.CodeActionParams) -> list[types.Code
         ls.positions.offset(document.source, each)
         for each in (params.range.start, params.range.end)
     )
-    selection = Place(document.source, start, max(0, end - start))
+    selection = Location(document.source, start, max(0, end - start))
     wanted = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
     offered = actions.code_actions(ls.findings_in(uri), selection, document, ls.positions)
     return [action for action in offered if not wanted or f"{action.kind}.".startswith(wanted)]

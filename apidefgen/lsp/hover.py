@@ -90,9 +90,9 @@ def _is_part_of(other: FieldKey, key: FieldKey) -> bool:
 
 
 def _origin(assignment: Assignment, api: ResolvedApi) -> str:
-    place = assignment.place
-    line = "" if place.source.text is None else f":{place.line}"
-    where = markdown.code(os.path.basename(place.path) + line)
+    location = assignment.location
+    line = "" if location.source.text is None else f":{location.line}"
+    where = markdown.code(os.path.basename(location.path) + line)
     return f"{markdown.text(api.origin(assignment.layer))}, {where}"
 
 

@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from apidefgen.diagnostics import Edit
 from apidefgen.load.overlay import full_path
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.edits import with_line_ends_of_file
 
 
@@ -34,19 +34,19 @@ class Positions:
             offset += 1
         return offset
 
-    def range(self, place: Place) -> types.Range:
-        return types.Range(self._position(place), self._position(place.end))
+    def range(self, location: Location) -> types.Range:
+        return types.Range(self._position(location), self._position(location.end))
 
-    def location(self, place: Place) -> types.Location:
-        return types.Location(self.uri(full_path(place.path)), self.range(place))
+    def location(self, location: Location) -> types.Location:
+        return types.Location(self.uri(full_path(location.path)), self.range(location))
 
     def text_edit(self, edit: Edit) -> types.TextEdit:
-        return types.TextEdit(self.range(edit.place), with_line_ends_of_file(edit))
+        return types.TextEdit(self.range(edit.location), with_line_ends_of_file(edit))
 
     def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}
         for edit in edits:
-            uri = self.uri(full_path(edit.place.path))
+            uri = self.uri(full_path(edit.location.path))
             changes.setdefault(uri, []).append(self.text_edit(edit))
         return types.WorkspaceEdit(changes=changes)
 
@@ -58,9 +58,9 @@ class Positions:
             return len(text.encode())
         return len(text.encode("utf-16-le")) // 2
 
-    def _position(self, place: Place) -> types.Position:
-        source, line = place.source, place.line - 1
-        before = (source.text or "")[source.line_starts[line] : place.offset]
+    def _position(self, location: Location) -> types.Position:
+        source, line = location.source, location.line - 1
+        before = (source.text or "")[source.line_starts[line] : location.offset]
         return types.Position(line, self._indent(source, line) + self._width(before))
 
     def _indent(self, source: Source, line: int) -> int:

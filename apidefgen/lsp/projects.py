@@ -13,13 +13,13 @@ from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
+from apidefgen.lint.run import layer_lists, lint_project, lint_targets, not_in_baseline
 from apidefgen.load.files import DISK
 from apidefgen.load.overlay import Overlay, full_path
 from apidefgen.lsp.inputs import DiskState, InputPaths, all_inputs, own_inputs
-from apidefgen.project.linting import layer_lists, lint_project, lint_targets, not_in_baseline
 from apidefgen.project.loading import Project, read_settings
 from apidefgen.project.workspace import Workspace
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 #: Applies the command line's flags to a config's settings.
 WithFlags = Callable[[Settings], Settings]
@@ -153,11 +153,11 @@ class LiveProject:
         project, *under_targets = self.versions
         edited, in_full = self._edited_since_targets, self.full_path
         of_targets = [
-            found for found in self._target_findings if in_full(found.place.path) not in edited
+            found for found in self._target_findings if in_full(found.location.path) not in edited
         ]
         for version in under_targets if edited else ():
             of_layers = lint_project(version, of_targets=())
-            of_targets += (found for found in of_layers if in_full(found.place.path) in edited)
+            of_targets += (found for found in of_layers if in_full(found.location.path) in edited)
         self.findings = not_in_baseline(lint_project(project, of_targets), project.settings)
         self.is_checked = True
 
@@ -172,5 +172,5 @@ class LiveProject:
             if not isinstance(error, RunError | OSError):
                 logging.exception("The project could not be checked")
             found = Diagnostics()
-            found.report(rules.INVALID_CONFIG, Place(Source(str(self.config or ""))), str(error))
+            found.report(rules.INVALID_CONFIG, Location(Source(str(self.config or ""))), str(error))
             self.findings, self.is_checked = found, False

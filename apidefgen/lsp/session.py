@@ -88,7 +88,7 @@ class Session:
         by_path: dict[Path, list[Diagnostic]] = defaultdict(list)
         for live in self.projects.values():
             for found in live.findings:
-                by_path[live.full_path(found.place.path)].append(found)
+                by_path[live.full_path(found.location.path)].append(found)
         for path, home in self._homes.items():
             if not (home and home.is_checked) and (opened := self.open_file(path)):
                 by_path[path] += opened.file.diagnostics

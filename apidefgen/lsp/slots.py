@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.reader import read_document
 from apidefgen.syntax.tokens import FreeText, find_free_text
 from apidefgen.syntax.tree import Block, Document, Node
@@ -24,7 +24,7 @@ _SILENCE = re.compile(r"#+\s*apidefgen:\s*ignore(?:-file)?\s(?!.*\s--\s)[\w\s,-]
 
 class Slot(NamedTuple):
     #: What a completion replaces. In a string, that is the text after the opening quote.
-    typed: Place
+    typed: Location
     #: The field whose value is being typed. Empty if a field's name is.
     field: str
     #: The quote that opened the string that is being typed, if any.
@@ -35,7 +35,7 @@ class Slot(NamedTuple):
     blocks: list[Node]
 
 
-def rule_slot(source: Source, offset: int) -> Place | None:
+def rule_slot(source: Source, offset: int) -> Location | None:
     """The word at the offset, if it is where a comment names the rules to ignore."""
     text = source.text or ""
     token = _free_text_at(text, offset)
@@ -55,7 +55,7 @@ def field_slot(source: Source, offset: int) -> Slot | None:
         start, quote, end = token.start, text[token.start], token.end
         if token.kind == "unclosed":
             end = _end_of(_NAME_IN_OPEN_STRING, text, offset)
-        typed = Place(source, start + 1, end - start - 1)
+        typed = Location(source, start + 1, end - start - 1)
     else:
         return None
     field = _field_before(text, start)
@@ -94,11 +94,11 @@ def _free_text_at(text: str, offset: int) -> FreeText | None:
     return None
 
 
-def _word_at(source: Source, offset: int) -> Place:
+def _word_at(source: Source, offset: int) -> Location:
     text = source.text or ""
     before = _WORD_BEFORE.search(text, max(0, offset - _REACH), offset)
     start = before.start() if before else offset
-    return Place(source, start, _end_of(_WORD_AFTER, text, offset) - start)
+    return Location(source, start, _end_of(_WORD_AFTER, text, offset) - start)
 
 
 def _end_of(pattern: re.Pattern[str], text: str, offset: int) -> int:

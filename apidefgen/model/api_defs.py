@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from apidefgen.model.op_defs import Member
 from apidefgen.model.values import AttrValue
 from apidefgen.model.words import Word
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 
 class Visibility(Word):
@@ -20,7 +20,7 @@ class Endpoint:
     name: str
     deprecated: bool
     deprecation_version: int
-    place: Place = field(compare=False)
+    location: Location = field(compare=False)
 
     @property
     def is_deprecated(self) -> bool:
@@ -73,7 +73,7 @@ class Assignment(NamedTuple):
 
     key: FieldKey
     value: FieldValue
-    place: Place
+    location: Location
     #: The layer's position. None for what the OpDef implies.
     layer: int | None
 
@@ -92,6 +92,6 @@ class ApiDef:
     #: In the order in which they apply. Empty strings and the like set nothing, and are not here.
     assignments: tuple[Assignment, ...]
     #: Every arg and attr that it names, even those for which it sets nothing.
-    members: tuple[tuple[Member, Place], ...]
-    place: Place
+    members: tuple[tuple[Member, Location], ...]
+    location: Location
     layer: int

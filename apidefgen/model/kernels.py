@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from apidefgen.model.op_defs import AttrDef, OpDef
 from apidefgen.model.values import AttrKind, DType, Item
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 #: The device of a kernel that TensorFlow uses on any device that has none of its own.
 DEFAULT_DEVICE = "DEFAULT"
@@ -36,7 +36,7 @@ class Kernel(NamedTuple):
     device: str
     #: The values that it takes of each attr that it limits.
     constraints: Mapping[str, tuple[Item, ...]]
-    place: Place
+    location: Location
 
     def accepts(self, values: Mapping[str, Item | None]) -> bool:
         """Whether it runs with these values of attrs. None is a value that no kernel names."""
@@ -123,7 +123,7 @@ class KernelList:
     kernels: Mapping[str, tuple[Kernel, ...]]
     #: Whether it says so. If not, every op that it leaves out is taken to have no kernel.
     names_all_its_ops: bool
-    place: Place
+    location: Location
 
     def of(self, op_def: OpDef) -> OpKernels | None:
         """None if the build does not have the op, so that nothing is known."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from apidefgen.model.values import AttrType, AttrValue, DType, Item
 from apidefgen.model.words import Word
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 #: The version of the graphs that TensorFlow 2.21 produces and consumes.
 GRAPH_VERSION = 2474
@@ -44,7 +44,7 @@ class ArgDef:
     number_attr: str
     type_list_attr: str
     is_ref: bool
-    place: Place = field(compare=False)
+    location: Location = field(compare=False)
 
     @property
     def is_list(self) -> bool:
@@ -55,10 +55,10 @@ class ArgDef:
         """The attrs that give this arg's dtype and length."""
         return tuple(filter(None, (self.type_attr, self.number_attr, self.type_list_attr)))
 
-    def at(self, place: Place) -> "ArgDef":
+    def at(self, location: Location) -> "ArgDef":
         """A copy that stands elsewhere. It is several times faster than `dataclasses.replace`."""
         typing = self.dtype, self.type_attr, self.number_attr, self.type_list_attr
-        return ArgDef(self.name, self.description, *typing, self.is_ref, place)
+        return ArgDef(self.name, self.description, *typing, self.is_ref, location)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,12 +73,12 @@ class AttrDef:
     minimum: int | None
     #: A `minimum` that was written without `has_minimum`, and so does not apply.
     unused_minimum: int = field(compare=False)
-    place: Place = field(compare=False)
+    location: Location = field(compare=False)
 
-    def at(self, place: Place) -> "AttrDef":
+    def at(self, location: Location) -> "AttrDef":
         """A copy that stands elsewhere."""
         limits = self.allowed, self.minimum, self.unused_minimum
-        return AttrDef(self.name, self.description, self.type, self.default, *limits, place)
+        return AttrDef(self.name, self.description, self.type, self.default, *limits, location)
 
 
 class Deprecation(NamedTuple):
@@ -97,7 +97,7 @@ class OpDef:
     description: str
     deprecation: Deprecation | None
     is_stateful: bool
-    place: Place = field(compare=False)
+    location: Location = field(compare=False)
 
     @property
     def inferred_attrs(self) -> set[str]:

@@ -141,9 +141,9 @@ def _inputs_among(names: Collection[str], folder: Path, inputs: Iterable[Path]) 
     found: set[str] = set()
     for path in inputs:
         # Both a link and the file that it leads to are needed.
-        for location in (path.resolve(), path.parent.resolve() / path.name):
-            if location != real_folder and location.is_relative_to(real_folder):
-                inner = location.relative_to(real_folder).as_posix()
+        for real_path in (path.resolve(), path.parent.resolve() / path.name):
+            if real_path != real_folder and real_path.is_relative_to(real_folder):
+                inner = real_path.relative_to(real_folder).as_posix()
                 found.update(name for name in names if f"{name}/".startswith(f"{inner}/"))
     return found
 

@@ -5,7 +5,7 @@ from apidefgen.errors import RunError
 from apidefgen.project.loading import Project
 from apidefgen.review.finding import Finding, Where
 from apidefgen.review.whole_ops import export_removed
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 
 def module_findings(base: Project, head: Project) -> list[Finding]:
@@ -25,10 +25,10 @@ def module_findings(base: Project, head: Project) -> list[Finding]:
     ]
 
 
-def _public_names(project: Project) -> dict[str, Place]:
+def _public_names(project: Project) -> dict[str, Location]:
     if not project.settings.stubs.modules:
         return {}
-    from apidefgen.project.own_modules import load_hand_written
+    from apidefgen.targets.python.modules.loading import load_hand_written
 
     try:
         hand_written = load_hand_written(project, Diagnostics())
@@ -36,7 +36,7 @@ def _public_names(project: Project) -> dict[str, Place]:
         return {}
     names = hand_written.public_names
     if hand_written.gradient_modules and not project.settings.libraries:
-        names["load_libraries"] = project.settings.place_of("stubs", "modules")
+        names["load_libraries"] = project.settings.location_of("stubs", "modules")
     return names
 
 

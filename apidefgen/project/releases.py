@@ -11,12 +11,12 @@ from apidefgen.git import Repository
 from apidefgen.model import Member
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.loading import Project, load_what_exists, read_config_file, require_files
-from apidefgen.project.reviewing import findings_for_python
 from apidefgen.project.revision import Revision
 from apidefgen.report.release_notes import UNRELEASED, History, Release, ReleaseNotes
 from apidefgen.review.changelog import release_notes_of
 from apidefgen.review.gate import Gate, accept
 from apidefgen.review.input_errors import stops_reading
+from apidefgen.review.run import findings_for_python
 from apidefgen.targets.python import PythonOp
 
 
@@ -37,7 +37,7 @@ def release_notes(comparison: Comparison) -> ReleaseNotes:
 
 def _unreadable_part(project: Project) -> str:
     errors = filter(stops_reading, project.diagnostics.errors())
-    return next((f"{error.place}: {error.message}" for error in errors), "")
+    return next((f"{error.location}: {error.message}" for error in errors), "")
 
 
 def load_history(project: Project) -> History:

@@ -12,7 +12,7 @@ from apidefgen.load.op_lists import read_op_list
 from apidefgen.model.kernels import KernelList
 from apidefgen.project.drift import fresh_kernels, kernels_by_op, op_defs_differ
 from apidefgen.project.loading import Project
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 
 class Staleness(NamedTuple):
@@ -60,7 +60,7 @@ def _may_have_changed(library: Path, records: list[LibraryRecord], project: Proj
 def _warn_of_doubt(library: Path, error: RunError, warnings: Diagnostics) -> None:
     warnings.report(
         rules.STALE_OP_LIST,
-        Place(Source(str(library))),
+        Location(Source(str(library))),
         "the OpList may be stale: this library has changed since it was extracted, and could not "
         f"be compared with it, because {error.message}",
         subject=library.name,
@@ -82,15 +82,15 @@ def _warn_of_differences(
         ]
         if not stale:
             continue
-        places = (stored[name].place for name in (*stale, *recorded) if name in stored)
-        place = next(places, Place(Source(str(project.settings.ops[0]))))
+        locations = (stored[name].location for name in (*stale, *recorded) if name in stored)
+        location = next(locations, Location(Source(str(project.settings.ops[0]))))
         warnings.report(
             rules.STALE_OP_LIST,
-            place,
+            location,
             f"the OpList is stale: it differs from {library.name} in {first_few(stale)}",
             subject=library.name,
             suggestion="'apidefgen extract --check' shows how; mend it with "
-            f"'apidefgen extract --out {place.path}'",
+            f"'apidefgen extract --out {location.path}'",
         )
 
 
@@ -102,7 +102,7 @@ def _warn_of_other_kernels(
     if stale := [name for name in known if stored.get(name) != fresh.get(name)]:
         warnings.report(
             rules.STALE_OP_LIST,
-            kernel_list.place,
+            kernel_list.location,
             f"the kernel list is stale: it differs from the libraries in {first_few(stale)}",
-            suggestion=f"mend it with 'apidefgen extract --kernels {kernel_list.place.path}'",
+            suggestion=f"mend it with 'apidefgen extract --kernels {kernel_list.location.path}'",
         )

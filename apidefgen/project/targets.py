@@ -8,10 +8,10 @@ from apidefgen import rules
 from apidefgen.config.settings import Settings, TargetSettings
 from apidefgen.diagnostics import Diagnostics, InputError, did_you_mean, quoted
 from apidefgen.errors import RunError
+from apidefgen.generate.plans import input_paths
 from apidefgen.load.files import DISK
 from apidefgen.output import OutputPlan, plan_output
 from apidefgen.project.loading import Project
-from apidefgen.project.products import input_paths
 from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.resources import TEMPLATES
 from apidefgen.targets import templated
@@ -125,8 +125,8 @@ class Target:
 
     def _config_error(self, message: str, suggestion: str) -> InputError:
         found = Diagnostics()
-        place = self.project.settings.place_of("targets", self.name)
-        found.report(rules.INVALID_CONFIG, place, message, suggestion=suggestion)
+        location = self.project.settings.location_of("targets", self.name)
+        found.report(rules.INVALID_CONFIG, location, message, suggestion=suggestion)
         return InputError(found)
 
 

@@ -8,8 +8,8 @@ from apidefgen.targets.python.origins import field_origins
 
 
 def explain(api: PythonApi, op: PythonOp) -> str:
-    place = op.resolved.op_def.place
-    lines = [f"{style(op.name, bold=True)}, defined at {printable(place)}", ""]
+    location = op.resolved.op_def.location
+    lines = [f"{style(op.name, bold=True)}, defined at {printable(location)}", ""]
     head = f"{api.package}.{op.names[0]}" if op.names else op.name
     lines += map(printable, op.signature.format(head).split("\n"))
     if not op.names:
@@ -25,7 +25,7 @@ def explain(api: PythonApi, op: PythonOp) -> str:
     for field in field_origins(op.resolved):
         lines.append(f"{style(str(field.key), bold=True)} = {printable(field.value)}")
         for step in field.steps:
-            where = printable(f"{api.origin(step.assignment.layer)}, {step.assignment.place}")
+            where = printable(f"{api.origin(step.assignment.layer)}, {step.assignment.location}")
             if step.is_overridden:
                 lines.append(style(f"    overrides {printable(step.value)} from {where}", dim=True))
             else:

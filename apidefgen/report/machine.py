@@ -13,7 +13,7 @@ from urllib.parse import quote
 from apidefgen.diagnostics import Diagnostic, counted
 from apidefgen.report.terminal import printable
 from apidefgen.rules import Rule, Severity
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 #: GitHub shows no more than this many of each level for a step.
 MAX_ANNOTATIONS = 10
@@ -28,26 +28,26 @@ def to_json(value: object) -> str:
 
 
 def finding_fields(found: Diagnostic) -> dict[str, Any]:
-    other = found.other_place
+    other = found.other_location
     return {
         "rule": found.rule,
         "severity": found.severity.value,
         "op": found.op,
         "subject": found.subject,
         "message": found.message,
-        **_place_fields(found.place),
+        **_location_fields(found.location),
         "suggestion": found.suggestion,
-        "other_place": other and _place_fields(other),
+        "other_place": other and _location_fields(other),
     }
 
 
-def _place_fields(place: Place) -> dict[str, Any]:
+def _location_fields(location: Location) -> dict[str, Any]:
     return {
-        "path": Path(place.path).as_posix(),
-        "line": place.line,
-        "column": place.column,
-        "end_line": place.end.line,
-        "end_column": place.end.column,
+        "path": Path(location.path).as_posix(),
+        "line": location.line,
+        "column": location.column,
+        "end_line": location.end.line,
+        "end_column": location.end.column,
     }
 
 
@@ -57,8 +57,8 @@ def github_annotations(findings: Sequence[Diagnostic], root: Path) -> Iterator[s
         of_level = [found for found in findings if found.severity is severity]
         for found in of_level[:MAX_ANNOTATIONS]:
             properties = {
-                "file": _relative(found.place, root),
-                **_github_range(found.place),
+                "file": _relative(found.location, root),
+                **_github_range(found.location),
                 "title": f"{found.op}: {found.rule}" if found.op else found.rule,
             }
             listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
@@ -69,11 +69,11 @@ def github_annotations(findings: Sequence[Diagnostic], root: Path) -> Iterator[s
             yield f"{left} not annotated: GitHub shows {MAX_ANNOTATIONS} of each level."
 
 
-def _github_range(place: Place) -> dict[str, int]:
-    start, end = {"line": place.line, "col": place.column}, place.end
-    if end.line != place.line:
+def _github_range(location: Location) -> dict[str, int]:
+    start, end = {"line": location.line, "col": location.column}, location.end
+    if end.line != location.line:
         return start | {"endLine": end.line}  # GitHub heeds columns only within one line.
-    return start | {"endColumn": end.column} if place.length else start
+    return start | {"endColumn": end.column} if location.length else start
 
 
 def _data(value: object) -> str:
@@ -84,8 +84,8 @@ def _property(value: object) -> str:
     return _data(value).replace(":", "%3A").replace(",", "%2C")
 
 
-def _relative(place: Place, root: Path) -> str:
-    return Path(os.path.relpath(os.path.realpath(place.path), root)).as_posix()
+def _relative(location: Location, root: Path) -> str:
+    return Path(os.path.relpath(os.path.realpath(location.path), root)).as_posix()
 
 
 def sarif(findings: Sequence[Diagnostic], rules: Iterable[Rule], root: Path) -> dict[str, Any]:
@@ -119,11 +119,11 @@ def _sarif_result(found: Diagnostic, fingerprint: str, root: Path) -> dict[str, 
         "ruleId": found.rule,
         "level": found.severity.value,
         "message": _sarif_message("; ".join(filter(None, [found.message, found.suggestion]))),
-        "locations": [_sarif_location(found.place, root)],
+        "locations": [_sarif_location(found.location, root)],
         "partialFingerprints": {"apidefgen/v1": fingerprint},
     }
-    if found.other_place:
-        other = _sarif_location(found.other_place, root)
+    if found.other_location:
+        other = _sarif_location(found.other_location, root)
         result["relatedLocations"] = [other | {"message": _sarif_message("the other one is here")}]
     return result
 
@@ -132,11 +132,11 @@ def _sarif_message(text: str) -> dict[str, str]:
     return {"text": text.translate(_SARIF_ESCAPES)}
 
 
-def _sarif_location(place: Place, root: Path) -> dict[str, Any]:
-    region = {"startLine": place.line, "startColumn": place.column}
-    if place.length:
-        region |= {"endLine": place.end.line, "endColumn": place.end.column}
-    uri = quote(os.fsencode(_relative(place, root)))
+def _sarif_location(location: Location, root: Path) -> dict[str, Any]:
+    region = {"startLine": location.line, "startColumn": location.column}
+    if location.length:
+        region |= {"endLine": location.end.line, "endColumn": location.end.column}
+    uri = quote(os.fsencode(_relative(location, root)))
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
 
@@ -144,6 +144,8 @@ def _fingerprints(findings: Iterable[Diagnostic], root: Path) -> Iterator[str]:
     """Identifies each finding without its line. Those that are alike are numbered in order."""
     seen: Counter[str] = Counter()
     for found in findings:
-        identity = json.dumps([_relative(found.place, root), found.rule, found.op, found.subject])
+        identity = json.dumps(
+            [_relative(found.location, root), found.rule, found.op, found.subject]
+        )
         seen[identity] += 1
         yield f"{sha256(identity.encode()).hexdigest()[:32]}:{seen[identity]}"

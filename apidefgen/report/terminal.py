@@ -8,7 +8,7 @@ from click import style
 
 from apidefgen.diagnostics import Diagnostic, counted
 from apidefgen.rules import Severity
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 
@@ -27,11 +27,11 @@ def printable(text: object) -> str:
 def format_diagnostic(found: Diagnostic) -> str:
     label = style(f"{found.severity}:", fg=COLOURS[found.severity], bold=True)
     rule = style(f"[{found.rule}]", dim=True)
-    lines = [f"{printable(found.place)}: {label} {printable(found.message)} {rule}"]
-    lines += _excerpt(found.place)
-    if found.other_place:
-        lines.append(f"{printable(found.other_place)}: note: the other one is here")
-        lines += _excerpt(found.other_place)
+    lines = [f"{printable(found.location)}: {label} {printable(found.message)} {rule}"]
+    lines += _excerpt(found.location)
+    if found.other_location:
+        lines.append(f"{printable(found.other_location)}: note: the other one is here")
+        lines += _excerpt(found.other_location)
     if found.suggestion:
         lines.append(f"  {style('help:', bold=True)} {printable(found.suggestion)}")
     return "\n".join(lines)
@@ -61,11 +61,11 @@ def format_diff_line(line: str) -> str:
     return style(shown, fg=colour) + line[len(text) :]
 
 
-def _excerpt(place: Place) -> list[str]:
-    if place.source.text is None:
+def _excerpt(location: Location) -> list[str]:
+    if location.source.text is None:
         return []
-    before, after = (part.replace("\t", " ") for part in place.excerpt())
-    number = f"{place.line:>5}"
+    before, after = (part.replace("\t", " ") for part in location.excerpt())
+    number = f"{location.line:>5}"
     return [
         f"{number} | {printable(before + after)}".rstrip(),
         f"{' ' * len(number)} | {' ' * len(printable(before))}{style('^', bold=True)}",

@@ -8,7 +8,7 @@ from apidefgen.diagnostics import Edit, Fix, did_you_mean, nearest
 from apidefgen.load.inputs import Inputs, Layer, OpRegistry
 from apidefgen.memo import once_per_object
 from apidefgen.model import ApiDef, Assignment, Field, Group, Member, OpDef
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.syntax.edits import guess
 from apidefgen.syntax.printer import quoted_string
 from apidefgen.syntax.tree import Document
@@ -52,9 +52,9 @@ def fix_op_name(api_def: ApiDef, op_name: str, layer: Layer) -> Fix | None:
     """Makes the ApiDef that of another op, unless the layer has one for that op already."""
     if op_name in _op_names(layer):
         return None
-    document = layer.files[api_def.place.path].document
+    document = layer.files[api_def.location.path].document
     assert document
-    return _other_name(api_def.place, document, op_name)
+    return _other_name(api_def.location, document, op_name)
 
 
 @once_per_object
@@ -63,30 +63,34 @@ def _op_names(layer: Layer) -> set[str]:
 
 
 def advise_on_member(
-    unknown: Member, place: Place, document: Document, op_def: OpDef, earlier: Sequence[Assignment]
+    unknown: Member,
+    location: Location,
+    document: Document,
+    op_def: OpDef,
+    earlier: Sequence[Assignment],
 ) -> Advice:
     """For an arg or attr that the op does not have."""
     members = op_def.members()
     if renamed := _renamed_to(unknown.name, earlier):
         suggestion = f"that is a rename; use the OpDef's name, '{renamed.name}'"
-        return Advice(suggestion, _other_name(place, document, renamed.name))
+        return Advice(suggestion, _other_name(location, document, renamed.name))
     for group in Group:
         if Member(group, unknown.name) in members:
-            entry, _ = document.field_at(place)
+            entry, _ = document.field_at(location)
             is_in_list = document.whole_field(entry) is not entry
-            fix = None if is_in_list else guess(entry.name_place(document.source), group.value)
+            fix = None if is_in_list else guess(entry.name_location(document.source), group.value)
             return Advice(f"it is an {group.noun}: write {group} instead of {unknown.group}", fix)
     names = [each.name for each in members if each.group is unknown.group]
     meant = nearest(unknown.name, names) if unknown.name else None
-    fix = _other_name(place, document, meant) if meant else None
+    fix = _other_name(location, document, meant) if meant else None
     return Advice(did_you_mean(unknown.name, names), fix)
 
 
 def fix_arg_order(
-    place: Place, document: Document, op_def: OpDef, earlier: Sequence[Assignment]
+    location: Location, document: Document, op_def: OpDef, earlier: Sequence[Assignment]
 ) -> Fix | None:
     """Puts the OpDef's names for renamed or misspelt ones, if that makes the order whole."""
-    op, _ = document.field_at(place)
+    op, _ = document.field_at(location)
     inputs = [arg.name for arg in op_def.inputs]
     order, edits = [], []
     for node in op.block.each("arg_order"):
@@ -94,7 +98,7 @@ def fix_arg_order(
         if name not in inputs:
             member = _renamed_to(name, earlier)
             name = member.name if member else nearest(name, inputs) or name
-            edits.append(Edit(node.value_place(document.source), quoted_string(name)))
+            edits.append(Edit(node.value_location(document.source), quoted_string(name)))
         order.append(name)
     if sorted(order) != sorted(inputs):
         return None
@@ -106,6 +110,6 @@ def _renamed_to(name: str, assignments: Sequence[Assignment]) -> Member | None:
     return next((each.key.member for each in renames if each.value == name), None)
 
 
-def _other_name(field: Place, document: Document, name: str) -> Fix:
+def _other_name(field: Location, document: Document, name: str) -> Fix:
     _, node = document.field_at(field)
-    return guess(node.value_place(document.source), quoted_string(name))
+    return guess(node.value_location(document.source), quoted_string(name))

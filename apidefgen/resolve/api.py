@@ -62,7 +62,7 @@ def _report_unknown_ops(api_defs: list[ApiDef], inputs: Inputs, diagnostics: Dia
     for api_def, (suggestion, fix) in zip(api_defs, advice, strict=True):
         diagnostics.report(
             rules.UNKNOWN_OP,
-            api_def.place,
+            api_def.location,
             f"no OpList has an op {quoted(api_def.op_name)}, so this ApiDef is left out",
             op=api_def.op_name,
             suggestion=suggestion,

@@ -19,12 +19,12 @@ from apidefgen.load.values import value_problem
 from apidefgen.model import ApiDef, Assignment, AttrValue, Endpoint, Field, OpDef
 from apidefgen.resolve.advice import advise_on_member, fix_arg_order
 from apidefgen.resolve.resolved import ResolvedOp
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 
 class _Problem(NamedTuple):
     rule: rules.Rule
-    place: Place
+    location: Location
     message: str
     suggestion: str = ""
 
@@ -35,13 +35,13 @@ def merge(op_def: OpDef, api_defs: tuple[ApiDef, ...], layers: Sequence[Layer]) 
     accepted: list[Assignment] = []
     members = op_def.members()
     for api_def in api_defs:
-        for member, place in api_def.members:
+        for member, location in api_def.members:
             if member not in members:
                 document = document_of(api_def, layers)
-                suggestion, fix = advise_on_member(member, place, document, op_def, accepted)
+                suggestion, fix = advise_on_member(member, location, document, op_def, accepted)
                 diagnostics.report(
                     rules.UNKNOWN_ARG,
-                    place,
+                    location,
                     f"{op_def.name} has no {member.group.noun} {quoted(member.name)}",
                     op=op_def.name,
                     subject=str(member),
@@ -53,13 +53,13 @@ def merge(op_def: OpDef, api_defs: tuple[ApiDef, ...], layers: Sequence[Layer]) 
             if member_or_none and member_or_none not in members:
                 continue
             problems = list(_CHECKS[field](assignment, op_def)) if field in _CHECKS else ()
-            for rule, place, message, suggestion in problems:
+            for rule, location, message, suggestion in problems:
                 subject, fix = str(assignment.key), None
                 if field is Field.ARG_ORDER:
-                    fix = fix_arg_order(place, document_of(api_def, layers), op_def, accepted)
+                    fix = fix_arg_order(location, document_of(api_def, layers), op_def, accepted)
                 diagnostics.report(
                     rule,
-                    place,
+                    location,
                     message,
                     op=op_def.name,
                     subject=subject,
@@ -74,7 +74,7 @@ def merge(op_def: OpDef, api_defs: tuple[ApiDef, ...], layers: Sequence[Layer]) 
 def _check_rename(rename: Assignment, op_def: OpDef) -> Iterator[_Problem]:
     if not is_valid_name(rename.text, PLAIN_NAME):
         message = f"{quoted(rename.text)} is not a valid name"
-        yield _Problem(rules.INVALID_NAME, rename.place, message, NAME_ADVICE)
+        yield _Problem(rules.INVALID_NAME, rename.location, message, NAME_ADVICE)
 
 
 def _check_default(default: Assignment, op_def: OpDef) -> Iterator[_Problem]:
@@ -82,7 +82,7 @@ def _check_default(default: Assignment, op_def: OpDef) -> Iterator[_Problem]:
     attr = op_def.attrs[default.key.member.name]
     if problem := value_problem(cast(AttrValue, default.value), attr):
         message = f"the default of {quoted(attr.name)} {problem.predicate}"
-        yield _Problem(rules.INVALID_DEFAULT, default.place, message, problem.suggestion)
+        yield _Problem(rules.INVALID_DEFAULT, default.location, message, problem.suggestion)
 
 
 def _check_arg_order(order: Assignment, op_def: OpDef) -> Iterator[_Problem]:
@@ -90,21 +90,21 @@ def _check_arg_order(order: Assignment, op_def: OpDef) -> Iterator[_Problem]:
     if sorted(cast(tuple[str, ...], order.value)) != sorted(inputs):
         message = f"arg_order must list each input of {op_def.name} once"
         suggestion = f"use the OpDef's names: {', '.join(inputs) or 'none'}"
-        yield _Problem(rules.INVALID_ARG_ORDER, order.place, message, suggestion)
+        yield _Problem(rules.INVALID_ARG_ORDER, order.location, message, suggestion)
 
 
 def _check_endpoints(assignment: Assignment, op_def: OpDef) -> Iterator[_Problem]:
     endpoints = cast(tuple[Endpoint, ...], assignment.value)
     if len(endpoints) > MAX_ENDPOINTS:
         message = f"an op can have at most {MAX_ENDPOINTS} endpoints"
-        yield _Problem(rules.INVALID_VALUE, assignment.place, message)
+        yield _Problem(rules.INVALID_VALUE, assignment.location, message)
         return
     for endpoint in endpoints:
         parts = endpoint.name.split(".")
         if len(endpoint.name) > MAX_NAME_LENGTH or not all(map(OP_NAME.fullmatch, parts)):
             message = f"{quoted(endpoint.name)} is not a valid endpoint name"
             suggestion = f"between dots, {NAME_ADVICE}"
-            yield _Problem(rules.INVALID_NAME, endpoint.place, message, suggestion)
+            yield _Problem(rules.INVALID_NAME, endpoint.location, message, suggestion)
 
 
 _CHECKS: dict[Field, Callable[[Assignment, OpDef], Iterator[_Problem]]] = {

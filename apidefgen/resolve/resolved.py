@@ -59,8 +59,8 @@ class ResolvedOp:
 
     def inherited(self, key: FieldKey) -> Assignment:
         """What a field is before any layer."""
-        place = self.members[key.member].place if key.member else self.op_def.place
-        return Assignment(key, self._inherited_value(*key), place, None)
+        location = self.members[key.member].location if key.member else self.op_def.location
+        return Assignment(key, self._inherited_value(*key), location, None)
 
     def _inherited_value(self, field: Field, member: Member | None) -> FieldValue:
         op = self.op_def
@@ -74,7 +74,7 @@ class ResolvedOp:
             case Field.VISIBILITY:
                 return Visibility.VISIBLE
             case Field.ENDPOINT:
-                return (Endpoint(op.name, False, 0, op.place),)
+                return (Endpoint(op.name, False, 0, op.location),)
             case Field.ARG_ORDER:
                 return tuple(arg.name for arg in op.inputs)
             case Field.RENAME_TO if member:

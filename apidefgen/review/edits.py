@@ -14,8 +14,8 @@ def edit_of(pair: FunctionPair, field: Field, member: Member | None = None) -> W
     new = pair.new.resolved.final(field, member and pair.op_defs.successors[member])
     is_gone = old.layer is not None and not is_in_head(pair, old)
     if is_gone and (new.layer is None or is_in_base(pair, new)):
-        return Where(old.place, is_in_base=True)
-    return Where(new.place)
+        return Where(old.location, is_in_base=True)
+    return Where(new.location)
 
 
 def _edited_addition(pair: FunctionPair) -> Where | None:
@@ -25,10 +25,10 @@ def _edited_addition(pair: FunctionPair) -> Where | None:
         return None
     for assignment in new.assignments:
         if assignment.key.field.is_additive and not is_in_base(pair, assignment):
-            return Where(assignment.place)
+            return Where(assignment.location)
     for assignment in old.assignments:
         if assignment.key.field.is_additive and not is_in_head(pair, assignment):
-            return Where(assignment.place, is_in_base=True)
+            return Where(assignment.location, is_in_base=True)
     return None
 
 

@@ -9,7 +9,7 @@ from apidefgen.diff.changes import AnyChange
 from apidefgen.review.kinds import Kind
 from apidefgen.review.text_diff import TextDiff
 from apidefgen.rules import Severity
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 
 class Hurts(Flag):
@@ -24,7 +24,7 @@ class Hurts(Flag):
 
 
 class Where(NamedTuple):
-    place: Place
+    location: Location
     #: Whether the place is in the base, as for a deletion.
     is_in_base: bool = False
 
@@ -107,7 +107,7 @@ class Wording(NamedTuple):
     #: By default, the kind's advice and its severity.
     suggestion: str = ""
     severity: Severity | None = None
-    other_place: Place | None = None
+    other_location: Location | None = None
     text_diff: TextDiff | None = None
 
     def finding(
@@ -123,11 +123,11 @@ class Wording(NamedTuple):
             rule=self.kind.id,
             severity=self.severity or self.kind.severity,
             message=self.message,
-            place=self.where.place,
+            location=self.where.location,
             op=op,
             subject=self.subject,
             suggestion=self.suggestion or self.kind.advice,
-            other_place=self.other_place,
+            other_location=self.other_location,
             change=change,
             graph_change=change if Hurts.GRAPHS in hurts else None,
             hurts=hurts,

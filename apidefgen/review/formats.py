@@ -28,7 +28,7 @@ def _entry(finding: Finding) -> str:
     label = style(f"{finding.severity}:", fg=COLOURS[finding.severity], bold=True)
     message = printable(f"{finding.op}: {finding.message}" if finding.op else finding.message)
     rule = style(f"[{finding.rule}]", dim=True)
-    lines = [f"{printable(finding.place)}: {label} {message} {rule}"]
+    lines = [f"{printable(finding.location)}: {label} {message} {rule}"]
     if finding.is_in_base:
         lines.append("  (that line is in the base)")
     before, after = finding.shown_signatures
@@ -42,7 +42,7 @@ def _entry(finding: Finding) -> str:
     elif finding.text_diff and finding.text_diff.words:
         lines.append(f"  {' '.join(map(_span, finding.text_diff.words))}")
     details = {
-        "see": finding.other_place,
+        "see": finding.other_location,
         "hurts": finding.whom_it_hurts,
         "hits": finding.models_in_words,
         "breaks": finding.call,

@@ -80,7 +80,7 @@ def accept(
             candidates.remove(index)
             findings[index] = replace(findings[index], accepted=entry.reason)
     remarks += [
-        f"{entry.place}: this entry accepted an earlier change. A new one needs its own entry."
+        f"{entry.location}: this entry accepted an earlier change. A new one needs its own entry."
         for entry in spent_entries
         if unaccepted[entry.rule, entry.op]
     ]
@@ -90,6 +90,6 @@ def accept(
 def _unmatched(entry: Acceptance, subjects: list[str]) -> str:
     if entry.rule not in KINDS:
         problem = f"{quoted(entry.rule)} is no kind of change; {did_you_mean(entry.rule, KINDS)}"
-        return f"{entry.place}: {problem.removesuffix('; ')}"
+        return f"{entry.location}: {problem.removesuffix('; ')}"
     choices = f" Its subject can be {', '.join(map(quoted, subjects))}." if subjects else ""
-    return f"{entry.place}: this entry matches no finding.{choices}"
+    return f"{entry.location}: this entry matches no finding.{choices}"

@@ -61,11 +61,11 @@ def _identity(error: Diagnostic, side: Side) -> object:
     """What two errors share if they are the same one. None if no comparison can survive it."""
     if not stops_reading(error):
         return error.rule, error.op, error.subject, error.message
-    if op_list := side.inputs.registry.files.get(error.place.path):
+    if op_list := side.inputs.registry.files.get(error.location.path):
         # An edit to an op that could not be read would go unseen.
         return (error.message, op_list.source.text or op_list.content) if error.op else None
-    text = error.place.source.text
-    return (_tail(error.place.path), error.message, text) if text else None
+    text = error.location.source.text
+    return (_tail(error.location.path), error.message, text) if text else None
 
 
 class Doubts:
@@ -80,24 +80,24 @@ class Doubts:
         for error in errors:
             if stops_reading(error):
                 self._whole_ops.update(
-                    [error.op] if error.op else _OP_NAME.findall(error.place.source.text or "")
+                    [error.op] if error.op else _OP_NAME.findall(error.location.source.text or "")
                 )
-                broken_files.update([] if error.op else [_tail(error.place.path)])
+                broken_files.update([] if error.op else [_tail(error.location.path)])
             elif error.rule == rules.ENDPOINT_COLLISION.id or error.subject == "endpoint":
-                places = error.place, error.other_place
+                locations = error.location, error.other_location
                 ops = faulty.python.ops.values()
                 self._names.update(
-                    op.name for op in ops if any(n.place in places for n in op.names)
+                    op.name for op in ops if any(n.location in locations for n in op.names)
                 )
                 self._names.add(error.op)
             else:
                 self._signatures.add(error.op)
         for op in (*faulty.python.ops.values(), *other.python.ops.values()) if broken_files else ():
-            places_of_op = (
-                op.resolved.op_def.place,
-                *(each.place for each in op.resolved.api_defs),
+            locations_of_op = (
+                op.resolved.op_def.location,
+                *(each.location for each in op.resolved.api_defs),
             )
-            if any(_tail(place.path) in broken_files for place in places_of_op):
+            if any(_tail(location.path) in broken_files for location in locations_of_op):
                 self._whole_ops.add(op.name)
 
     def cover(self, finding: Finding) -> bool:

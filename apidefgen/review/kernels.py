@@ -54,10 +54,10 @@ def _ops_of_both(base: Side, head: Side) -> Iterator[tuple[PythonOp, PythonOp]]:
 def _finding(change: KernelsChanged, old: PythonOp) -> Finding:
     message = f"{kernels_in_words(change)}, in {change.new.build.description}"
     if isinstance(change, KernelsRemoved):
-        kind, where = kinds.KERNEL_REMOVED, Where(change.kernel.place, is_in_base=True)
+        kind, where = kinds.KERNEL_REMOVED, Where(change.kernel.location, is_in_base=True)
         hurts = Hurts.GRAPHS | Hurts.PYTHON.only_if(old.names and not old.is_removed)
     else:
-        kind, where = kinds.KERNEL_ADDED, Where(change.kernel.place)
+        kind, where = kinds.KERNEL_ADDED, Where(change.kernel.location)
         hurts = Hurts.NOBODY
     return Wording(kind, where, message, subject=change.device).finding(old.name, change, hurts)
 

@@ -41,9 +41,9 @@ def _is_news(warning: Diagnostic, base: PythonApi) -> bool:
 def _notice(warning: Diagnostic) -> Finding:
     return Wording(
         kinds.LINT_FINDING,
-        Where(warning.place),
+        Where(warning.location),
         f"lint now reports {warning.rule}: {warning.message}",
         warning.rule,
         suggestion=warning.suggestion,
-        other_place=warning.other_place,
+        other_location=warning.other_location,
     ).finding(warning.op)

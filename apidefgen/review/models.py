@@ -24,7 +24,7 @@ def with_model_hits(review: Review, base: Side, head: Side) -> Review:
     models = read_models(head.settings.models, unread)
     # A run that was joined to its model has given that model its times.
     searched = [model for model in models if model.graphs and not model.is_joined_run]
-    remarks = [f"{each.place} was not searched: {each.message}." for each in unread.errors()]
+    remarks = [f"{each.location} was not searched: {each.message}." for each in unread.errors()]
     remarks += [
         f"{model.path} was not searched: it holds no graph of TensorFlow's."
         for model in models

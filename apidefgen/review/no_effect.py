@@ -10,7 +10,7 @@ from apidefgen.review import kinds
 from apidefgen.review.edits import is_in_base, is_in_head
 from apidefgen.review.finding import Finding, Where, Wording
 from apidefgen.review.wording.calls import brief
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.targets.python.changes.pair import FunctionPair
 from apidefgen.targets.python.origins import show
@@ -19,7 +19,7 @@ from apidefgen.targets.python.origins import show
 class _Reason(NamedTuple):
     text: str
     #: The assignment that masks the edit, if one does.
-    place: Place | None = None
+    location: Location | None = None
 
 
 class _FileName(NamedTuple):
@@ -53,10 +53,10 @@ def ineffective_assignments(pair: FunctionPair, *, has_other_findings: bool) -> 
             edit = f"{'removing' if is_removed else 'setting'} {key} in {layer}"
             yield Wording(
                 kinds.NO_EFFECT,
-                Where(assignment.place, is_in_base=is_removed),
+                Where(assignment.location, is_in_base=is_removed),
                 f"{edit} has no effect: {reason.text}",
                 str(key),
-                other_place=reason.place,
+                other_location=reason.location,
             ).finding(pair.old.name, before=brief(pair.old), after=brief(pair.new))
 
 
@@ -70,7 +70,7 @@ def _why_no_effect(pair: FunctionPair, edited: Assignment, is_removed: bool) -> 
         base, head = (pair.old_api, old), (pair.new_api, new)
         (api, op), (other_api, other_op) = (base, head) if is_removed else (head, base)
         if mask := op.overridden_by(edited):
-            return _Reason(f"{api.origin(mask.layer)} masks it", mask.place)
+            return _Reason(f"{api.origin(mask.layer)} masks it", mask.location)
         if key.field.is_additive:
             return _Reason("the description is the same")
         source = other_api.origin(other_op.final(*key).layer)
@@ -78,7 +78,7 @@ def _why_no_effect(pair: FunctionPair, edited: Assignment, is_removed: bool) -> 
     if _is_out_of_sight(pair.old, key) and _is_out_of_sight(pair.new, key):
         visibility = new.final(Field.VISIBILITY)
         layer = pair.new_api.origin(visibility.layer)
-        return _Reason(f"{layer} makes the op {show(visibility.value)}", visibility.place)
+        return _Reason(f"{layer} makes the op {show(visibility.value)}", visibility.location)
     return None
 
 
@@ -112,8 +112,8 @@ def ineffective_files(
             reason = f"its ApiDef only moved here from {former_homes[name.layer, op]}"
         else:
             reason = "no field changes its value"
-        place = file.api_defs[0].place if file.api_defs else Place(file.source)
-        where = Where(place, is_in_base=name not in new_files)
+        location = file.api_defs[0].location if file.api_defs else Location(file.source)
+        where = Where(location, is_in_base=name not in new_files)
         message = f"the change to {name.name} has no effect: {reason}"
         yield Wording(kinds.NO_EFFECT, where, message, name.name).finding(op)
 

@@ -27,12 +27,12 @@ def decide(
     if errors.shared:
         remarks.append(
             f"Both sides have {counted(len(errors.shared), 'error')} that this change is not to "
-            f"blame for, first at {errors.shared[0].place}. 'apidefgen lint' lists them."
+            f"blame for, first at {errors.shared[0].location}. 'apidefgen lint' lists them."
         )
     if errors.mended:
         remarks.append(
             f"The base has {counted(len(errors.mended), 'error')}, first at "
-            f"{errors.mended[0].place}. No break counts that may come of mending them."
+            f"{errors.mended[0].location}. No break counts that may come of mending them."
         )
         doubts = Doubts(errors.mended, base, head)
         reason = "the base has errors here"

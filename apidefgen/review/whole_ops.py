@@ -32,7 +32,7 @@ def package_findings(
                 kind, keys = kinds.RAW_OPS_REMOVED, ["stubs", "raw_ops"]
                 message, call = "the module raw_ops is gone", f"import {package}.raw_ops"
             case model.ExportRemoved(old=name):
-                yield export_removed(name, package, Where(settings.place_of()))
+                yield export_removed(name, package, Where(settings.location_of()))
                 continue
             case model.KeywordOnlySwitched(new=True):
                 kind, keys = kinds.MADE_KEYWORD_ONLY, ["stubs", "keyword_only"]
@@ -42,7 +42,7 @@ def package_findings(
                 kind, keys = kinds.KEYWORD_ONLY_LIFTED, ["stubs", "keyword_only"]
                 message, call = "optional attrs and 'name' can now be passed by position", ""
         severity = kind.severity if call else Severity.NOTE
-        where = Where(settings.place_of(*keys))
+        where = Where(settings.location_of(*keys))
         wording = Wording(kind, where, message, call=call, severity=severity)
         yield wording.finding(package, change, Hurts.PYTHON.only_if(call))
 
@@ -69,7 +69,7 @@ def _call_with_positional_option(api: PythonApi, hidden_is_public: bool) -> str:
 
 
 def op_added(op: PythonOp, layer_count: int) -> Iterator[Finding]:
-    where, change = Where(op.resolved.op_def.place), OpAdded(None, op.resolved.op_def)
+    where, change = Where(op.resolved.op_def.location), OpAdded(None, op.resolved.op_def)
     whereabouts = f"at {dotted(op, op.names)}" if op.names else "and skipped"
     wording = Wording(kinds.OP_ADDED, where, f"the op is new, {whereabouts}")
     yield wording.finding(op.name, change, after=brief(op))
@@ -103,7 +103,7 @@ def op_deselected(op: PythonOp, new: PythonApi) -> Finding:
 def _left_package(kind: kinds.Kind, cause: str, op: PythonOp, new: PythonApi) -> Wording:
     lost = lost_names(op, new)
     message = f"{cause}, which removes {dotted(op, lost)}" if lost else cause
-    where = Where(op.resolved.op_def.place, is_in_base=True)
+    where = Where(op.resolved.op_def.location, is_in_base=True)
     return Wording(kind, where, message, call=sample_call(op))
 
 
@@ -111,7 +111,7 @@ def name_retargeted(change: model.NameRetargeted) -> Finding:
     old, new, name = change.old, change.new, change.name
     message = f"{dotted(new, [name])} now calls {new.name} instead of {old.name}"
     call = sample_call(old, name)
-    wording = Wording(kinds.NAME_RETARGETED, Where(name.place), message, str(name), call)
+    wording = Wording(kinds.NAME_RETARGETED, Where(name.location), message, str(name), call)
     before, after = brief(old, name), brief(new, name)
     return wording.finding(old.name, change, Hurts.PYTHON, before=before, after=after)
 
@@ -137,7 +137,7 @@ def api_defs_without_ops(old: Inputs, new: Inputs) -> Iterator[Finding]:
             nearest = suggest(api_def.op_name)
             yield Wording(
                 kinds.API_DEF_WITHOUT_OP,
-                Where(api_def.place),
+                Where(api_def.location),
                 f"no OpList has an op {quoted(api_def.op_name)} yet, so this ApiDef is left out",
                 new.layers[api_def.layer].name,
                 suggestion=nearest if nearest.endswith("?") else "",

@@ -17,12 +17,12 @@ def findings_without_python(base: Side, head: Side) -> Iterator[Finding]:
     old, new = base.python, head.unselected_python
     for name in head.python.ops.keys() - base.inputs.ops.keys():
         op_def = head.inputs.ops[name]
-        wording = Wording(kinds.OP_ADDED, Where(op_def.place), "the op is new")
+        wording = Wording(kinds.OP_ADDED, Where(op_def.location), "the op is new")
         yield wording.finding(name, OpAdded(None, op_def))
     for name, op in old.ops.items():
         op_def = op.resolved.op_def
         if name not in new.ops:
-            where = Where(op_def.place, is_in_base=True)
+            where = Where(op_def.location, is_in_base=True)
             wording = Wording(kinds.OP_REMOVED, where, "the op is gone")
             yield wording.finding(name, OpRemoved(op_def, None), Hurts.GRAPHS)
         elif op_def is not new.ops[name].resolved.op_def:
@@ -35,13 +35,13 @@ def findings_without_python(base: Side, head: Side) -> Iterator[Finding]:
 
 def combined(own: Sequence[Finding], of_targets: Sequence[Finding]) -> list[Finding]:
     """All the findings, with each edit of the docs once, and no edit wrongly called ineffective."""
-    edits = {(each.op, each.place) for each in own if each.rule == kinds.DOCS_EDITED.id}
+    edits = {(each.op, each.location) for each in own if each.rule == kinds.DOCS_EDITED.id}
     news = []
     for found in of_targets:
         if found.rule == kinds.DOCS_EDITED.id:
-            if (found.op, found.place) in edits:
+            if (found.op, found.location) in edits:
                 continue
-            edits.add((found.op, found.place))
+            edits.add((found.op, found.location))
         news.append(found)
     affected = {found.op for found in of_targets}
     kept = (each for each in own if not (each.rule == kinds.NO_EFFECT.id and each.op in affected))

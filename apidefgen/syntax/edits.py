@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from apidefgen.diagnostics import Edit, Fix
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.tokens import SPACE, find_comments
 from apidefgen.syntax.tree import Document, Node
 
@@ -19,26 +19,26 @@ def apply_edits(source: Source, edits: Iterable[Edit]) -> bytes:
     Raises ValueError if two edits overlap.
     """
     pieces, done = [], 0
-    for edit in sorted(edits, key=lambda edit: (edit.place.offset, edit.place.length)):
-        start = source.byte_offset(edit.place.offset)
+    for edit in sorted(edits, key=lambda edit: (edit.location.offset, edit.location.length)):
+        start = source.byte_offset(edit.location.offset)
         if start < done:
-            raise ValueError(f"two edits overlap at {edit.place}")
+            raise ValueError(f"two edits overlap at {edit.location}")
         pieces += [source.content[done:start], with_line_ends_of_file(edit).encode()]
-        done = source.byte_offset(edit.place.end.offset)
+        done = source.byte_offset(edit.location.end.offset)
     return b"".join([*pieces, source.content[done:]])
 
 
 def with_line_ends_of_file(edit: Edit) -> str:
     """The edit's text, with the line end that the file has at that place."""
-    source, offset, _ = edit.place
+    source, offset, _ = edit.location
     content = source.content
     line_end = _LINE_END.search(content, source.byte_offset(offset)) or _LINE_END.search(content)
     return edit.text.replace("\n", line_end[0].decode()) if line_end else edit.text
 
 
-def guess(place: Place, text: str) -> Fix:
+def guess(location: Location, text: str) -> Fix:
     """A fix that writes what the author probably meant in place of what is there."""
-    return Fix(f"Change it to {text}", (Edit(place, text),), is_safe=False)
+    return Fix(f"Change it to {text}", (Edit(location, text),), is_safe=False)
 
 
 def remove_fields(document: Document, fields: Iterable[Node]) -> tuple[Edit, ...]:
@@ -61,7 +61,7 @@ def _remove(source: Source, start: int, end: int) -> Iterator[Edit]:
     """Removes a span, except for its comments and their line ends."""
     text = source.text or ""
     for offset in [start + comment.offset for comment in find_comments(text[start:end])]:
-        yield Edit(Place(source, start, offset - start), "")
+        yield Edit(Location(source, start, offset - start), "")
         start = _after_blanks(text, text.index("\n", offset) + 1)
     line_start = text.rfind("\n", 0, start) + 1
     end = _after_blanks(text, end)
@@ -69,7 +69,7 @@ def _remove(source: Source, start: int, end: int) -> Iterator[Edit]:
         start = line_start + len(text[line_start:start].rstrip(" \t"))
         if start == line_start:  # Nothing is left of the line.
             end = min(end + 1, len(text))
-    yield Edit(Place(source, start, end - start), "")
+    yield Edit(Location(source, start, end - start), "")
 
 
 def _after_blanks(text: str, offset: int) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, Fix, did_you_mean, quoted
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax import repairs
 from apidefgen.syntax.conversion import convert
 from apidefgen.syntax.fields import FieldType, fields_of
@@ -133,7 +133,7 @@ class _Reader:
             found = token[0][-1]
             suggestion = "comments start with '#'" if found == "/" else ""
             message = f"expected a field name, found {quoted(found)}"
-            fix = repairs.comment_mark(Place(self._source, token.end() - 1))
+            fix = repairs.comment_mark(Location(self._source, token.end() - 1))
             raise _SyntaxError(token.end() - 1, message, suggestion, fix=fix)
         is_message = field_type is not None and field_type.type == "message"
         if kind == "open" and is_message:
@@ -142,7 +142,7 @@ class _Reader:
         if not (token["colon"] or is_message or (not field_type and kind in ("open", "list"))):
             suggestion = "" if field_type else did_you_mean(name, block.fields)
             offset, message = token.end("name"), f"expected ':' after {quoted(name)}"
-            fix = repairs.colon(Place(self._source, offset)) if field_type else None
+            fix = repairs.colon(Location(self._source, offset)) if field_type else None
             raise _SyntaxError(offset, message, suggestion, fix=fix)
         if kind == "word" and _AFTER_A_FIELD_NAME.match(self._text, token.end()):
             # That word starts the next field, so this one's value is yet to be typed.
@@ -266,7 +266,7 @@ class _Reader:
             return _SyntaxError(offset, "this string is never closed", suggestion)
         if found and found in "\u201c\u201d\u2018\u2019":
             message, suggestion = "these are typographic quotes", 'use straight ones: "'
-            fix = repairs.straight_quotes(Place(self._source, offset))
+            fix = repairs.straight_quotes(Location(self._source, offset))
             return _SyntaxError(offset, message, suggestion, fix=fix)
         if found in ("", "}", ">"):
             typed = self._text[token.start() : offset].rstrip()
@@ -281,7 +281,7 @@ class _Reader:
         try:
             value = convert(written, kind, field_type)
         except ValueError as error:
-            fix = repairs.quoting(node.value_place(self._source), written, kind, field_type)
+            fix = repairs.quoting(node.value_location(self._source), written, kind, field_type)
             self._report(rules.INVALID_VALUE, span, f"{node.name}: {error}", fix=fix)
             return None
         if field_type.type == "enum" and value not in field_type.enum:
@@ -331,7 +331,9 @@ class _Reader:
     ) -> None:
         message = f"unknown {noun} {quoted(name)}"
         if not self._is_generated:
-            fix = repairs.nearest_word(Place(self._source, span[0], span[1] - span[0]), name, known)
+            fix = repairs.nearest_word(
+                Location(self._source, span[0], span[1] - span[0]), name, known
+            )
             self._report(rule, span, message, did_you_mean(name, known), fix=fix)
         elif name not in self._newer_names:
             self._newer_names.add(name)
@@ -361,7 +363,7 @@ class _Reader:
         if 0 <= closed_at <= start and self._text.find("\n", closed_at, start) < 0:
             suggestion = "the marker on this line closes the heredoc; if it is text, choose another"
             fix = None
-        place = Place(self._source, start, end - start)
+        location = Location(self._source, start, end - start)
         self._diagnostics.report(
-            rule, place, message, subject=subject, suggestion=suggestion, fix=fix
+            rule, location, message, subject=subject, suggestion=suggestion, fix=fix
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from apidefgen.diagnostics import Edit, Fix, nearest
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.syntax.conversion import convert
 from apidefgen.syntax.edits import guess
 from apidefgen.syntax.fields import FieldType
@@ -16,41 +16,41 @@ _IN_TYPOGRAPHIC_QUOTES = re.compile(
 )
 
 
-def nearest_word(place: Place, word: str, known: Iterable[str]) -> Fix | None:
+def nearest_word(location: Location, word: str, known: Iterable[str]) -> Fix | None:
     """For a misspelt field, enum value or rule."""
     meant = nearest(word, known)
-    return guess(place, meant) if meant else None
+    return guess(location, meant) if meant else None
 
 
-def quoting(place: Place, written: str, kind: str, field_type: FieldType) -> Fix | None:
+def quoting(location: Location, written: str, kind: str, field_type: FieldType) -> Fix | None:
     """For a string without quotes, or another value in quotes. `kind` is the token's."""
     if kind == "word" and field_type.type in ("string", "bytes"):
-        return guess(place, f'"{written}"') if written.isprintable() else None
+        return guess(location, f'"{written}"') if written.isprintable() else None
     word = written[1:-1]
     if kind != "plain" or not word:
         return None
     if field_type.type == "enum":
-        return nearest_word(place, word, field_type.enum)
+        return nearest_word(location, word, field_type.enum)
     try:
         convert(word, "word", field_type)
     except ValueError:
         return None
-    return guess(place, word)
+    return guess(location, word)
 
 
-def comment_mark(stray: Place) -> Fix | None:
+def comment_mark(stray: Location) -> Fix | None:
     """For a comment that starts with `//`."""
     found = _match_at(stray, _COMMENT_MARK)
     return guess(_span(stray, found), "#") if found else None
 
 
-def colon(after_name: Place) -> Fix | None:
+def colon(after_name: Location) -> Fix | None:
     """For a value that follows its field's name directly, or after `=`."""
     found = _match_at(after_name, _BEFORE_A_VALUE)
     return Fix("Add ':'", (Edit(_span(after_name, found), ":"),), is_safe=False) if found else None
 
 
-def straight_quotes(opening: Place) -> Fix | None:
+def straight_quotes(opening: Location) -> Fix | None:
     found = _match_at(opening, _IN_TYPOGRAPHIC_QUOTES)
     if not found:
         return None
@@ -59,9 +59,9 @@ def straight_quotes(opening: Place) -> Fix | None:
     )
 
 
-def _match_at(place: Place, pattern: re.Pattern[str]) -> re.Match[str] | None:
-    return pattern.match(place.source.text or "", place.offset)
+def _match_at(location: Location, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    return pattern.match(location.source.text or "", location.offset)
 
 
-def _span(start: Place, found: re.Match[str]) -> Place:
+def _span(start: Location, found: re.Match[str]) -> Location:
     return start._replace(length=len(found[0]))

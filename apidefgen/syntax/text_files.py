@@ -5,7 +5,7 @@ import re
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 MAX_FILE_BYTES = 64 * 2**20
 #: How the small file starts that git keeps in place of one in Git LFS.
@@ -25,7 +25,9 @@ def check_is_usable(
         message, suggestion = "this file is a Git LFS pointer", "fetch it with 'git lfs pull'"
     else:
         return True
-    diagnostics.report(rules.UNREADABLE_FILE, Place(Source(path)), message, suggestion=suggestion)
+    diagnostics.report(
+        rules.UNREADABLE_FILE, Location(Source(path)), message, suggestion=suggestion
+    )
     return False
 
 
@@ -36,25 +38,25 @@ def decode(
     if not check_is_usable(path, content, diagnostics, max_bytes):
         return None
 
-    def refuse(place: Place, message: str, suggestion: str = "save it as UTF-8") -> None:
-        diagnostics.report(rules.UNREADABLE_FILE, place, message, suggestion=suggestion)
+    def refuse(location: Location, message: str, suggestion: str = "save it as UTF-8") -> None:
+        diagnostics.report(rules.UNREADABLE_FILE, location, message, suggestion=suggestion)
 
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:4]:
-        refuse(Place(Source(path)), "this file is UTF-16 or binary, not UTF-8 text")
+        refuse(Location(Source(path)), "this file is UTF-16 or binary, not UTF-8 text")
         return None
     try:
         text = _with_lf(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         readable = _with_lf(error.object[: error.start].decode())
         shown = Source(path, _with_lf(error.object.decode(errors="replace")))
-        place = Place(shown, len(readable), 1)
-        refuse(place, f"byte 0x{error.object[error.start]:02X} is not UTF-8; is this Latin-1?")
+        location = Location(shown, len(readable), 1)
+        refuse(location, f"byte 0x{error.object[error.start]:02X} is not UTF-8; is this Latin-1?")
         return None
     source = Source(path, text, content)
     if marker := "<<<<<<<" in text and _CONFLICT_MARKER.search(text):
-        place = Place(source, marker.start(), len(marker[0]))
+        location = Location(source, marker.start(), len(marker[0]))
         advice = "resolve the conflict and remove the markers"
-        refuse(place, "this file has a merge conflict marker", advice)
+        refuse(location, "this file has a merge conflict marker", advice)
         return None
     return source
 

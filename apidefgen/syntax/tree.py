@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import FieldType
 from apidefgen.syntax.tokens import Comment, find_comments
 
@@ -34,15 +34,15 @@ class Node:
         assert isinstance(self.value, Block)
         return self.value
 
-    def place(self, source: Source) -> Place:
-        return Place(source, self.start, self.end - self.start)
+    def location(self, source: Source) -> Location:
+        return Location(source, self.start, self.end - self.start)
 
-    def name_place(self, source: Source) -> Place:
+    def name_location(self, source: Source) -> Location:
         """Where its name is. It is not for an item of a list, which has none."""
-        return Place(source, self.start, len(self.name))
+        return Location(source, self.start, len(self.name))
 
-    def value_place(self, source: Source) -> Place:
-        return Place(source, self.value_start, self.end - self.value_start)
+    def value_location(self, source: Source) -> Location:
+        return Location(source, self.value_start, self.end - self.value_start)
 
     def walk(self) -> Iterator[Node]:
         """This node and all those within it, in written order."""
@@ -136,9 +136,9 @@ class Document:
         """Kept, because a file may hold thousands of ops."""
         return self.root.block.children()
 
-    def field_at(self, place: Place) -> tuple[Node, Node]:
+    def field_at(self, location: Location) -> tuple[Node, Node]:
         """The parent and the node of the field that a place in the model stands for."""
-        path = self.nodes_at(place.offset)
+        path = self.nodes_at(location.offset)
         return path[-2], path[-1]
 
     @cached_property
@@ -148,7 +148,7 @@ class Document:
         placed: dict[Node, Comments] = defaultdict(Comments)
         children: dict[Node, list[Node]] = {}
 
-        def place(comment: Comment, parent: Node) -> None:
+        def location(comment: Comment, parent: Node) -> None:
             if parent not in children:
                 children[parent] = parent.block.children()
             siblings = children[parent]
@@ -157,7 +157,7 @@ class Document:
             line_start = text.rfind("\n", 0, comment.offset) + 1
             shares_a_line = bool(text[line_start : comment.offset].strip())
             if previous and isinstance(previous.value, Block) and comment.offset < previous.end:
-                place(comment, previous)
+                location(comment, previous)
             elif shares_a_line and (previous or parent is not self.root):
                 placed[previous or parent].beside.append(comment)
             elif following < len(siblings):
@@ -166,5 +166,5 @@ class Document:
                 placed[parent].last.append(comment)
 
         for comment in find_comments(text):
-            place(comment, self.root)
+            location(comment, self.root)
         return dict(placed)

@@ -7,15 +7,15 @@ from apidefgen.diagnostics import Diagnostics, quoted
 from apidefgen.load.op_checks import PLAIN_NAME
 from apidefgen.model import Field, Member
 from apidefgen.resolve import ResolvedOp
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 ANOTHER_ENDPOINT = "give one of them another endpoint, or visibility: SKIP"
 
 
 def report_collision(
     op: ResolvedOp,
-    place: Place,
-    other_place: Place | None,
+    location: Location,
+    other_location: Location | None,
     message: str,
     found: Diagnostics,
     *,
@@ -23,16 +23,19 @@ def report_collision(
     suggestion: str = ANOTHER_ENDPOINT,
 ) -> None:
     """Reports a function of the op whose name is taken, by whatever stands at `other_place`."""
-    if other_place and place == op.op_def.place:
-        place, other_place = other_place, place  # The override is what its author can change.
+    if other_location and location == op.op_def.location:
+        location, other_location = (
+            other_location,
+            location,
+        )  # The override is what its author can change.
     found.report(
         rules.ENDPOINT_COLLISION,
-        place,
+        location,
         message,
         op=op.name,
         subject=subject,
         suggestion=suggestion,
-        other_place=other_place,
+        other_location=other_location,
     )
 
 
@@ -50,7 +53,7 @@ def check_member_names(
         if not PLAIN_NAME.fullmatch(name):
             found.report(
                 rules.INVALID_NAME,
-                op.members[member].place,
+                op.members[member].location,
                 f"the {member.group.noun} {quoted(member.name)} of {op.name} "
                 f"cannot have that name{where or ' in Python'}",
                 op=op.name,
@@ -65,10 +68,10 @@ def check_member_names(
         )
         found.report(
             rules.PARAMETER_COLLISION,
-            later.place,
+            later.location,
             f"two {noun} of {op.name} are called '{name}'{where}: {first} and {member}",
             op=op.name,
             subject=f"{prefix}{name}",
             suggestion="give one of them another rename_to",
-            other_place=earlier.place,
+            other_location=earlier.location,
         )

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from apidefgen.model import Field, Visibility
 from apidefgen.resolve import ResolvedOp
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 _Function = TypeVar("_Function")
 
@@ -21,7 +21,7 @@ class FunctionName:
 
     path: tuple[str, ...]
     #: The endpoint or visibility that puts it there.
-    place: Place
+    location: Location
     #: Whether this endpoint is deprecated in its own right, and not just through its op.
     is_deprecated: bool = False
     #: The first API version that leaves it out, or 0.
@@ -107,10 +107,13 @@ def name_op(
         for each in op.endpoints:
             removed_in = _earliest(op.deprecation_version, each.deprecation_version)
             path = endpoint_path(each.name)
-            names.append(FunctionName(path, each.place, each.is_deprecated, removed_in))
+            names.append(FunctionName(path, each.location, each.is_deprecated, removed_in))
     elif op.visibility is Visibility.HIDDEN and hidden_path:
-        place, removed_in = op.final(Field.VISIBILITY).place, _earliest(op.deprecation_version)
-        names.append(FunctionName(hidden_path(op.name), place, removed_in=removed_in))
+        location, removed_in = (
+            op.final(Field.VISIBILITY).location,
+            _earliest(op.deprecation_version),
+        )
+        names.append(FunctionName(hidden_path(op.name), location, removed_in=removed_in))
     live = _merge_spellings(name for name in names if not 0 < name.removed_in <= (api_version or 0))
     live_paths = {name.path for name in live}
     return OpNames(live, _merge_spellings(name for name in names if name.path not in live_paths))

@@ -17,7 +17,7 @@ from apidefgen.model import (
     Placeholder,
     Tensor,
 )
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.targets.python.literals import item_literal
 from apidefgen.usage import rules
 from apidefgen.usage.problems import Problem, Problems
@@ -35,18 +35,18 @@ class Checker:
         self._nearest_op = cache(suggester(ops))
 
     def check(self, model: Model) -> list[Diagnostic]:
-        place = Place(Source(model.path))
+        location = Location(Source(model.path))
         findings, problems = Diagnostics(), Problems()
         for graph in model.graphs:
             for message in self._version_problems(graph):
-                findings.report(rules.GRAPH_VERSION, place, message)
+                findings.report(rules.GRAPH_VERSION, location, message)
             self._check_graph(graph, problems)
         if model.profile and not model.graphs and model.format is not Format.COST_GRAPH:
             # Step stats name their ops, and say nothing of attrs.
             for name, cost in model.profile.costs.items():
                 if cost.op and cost.op not in self._ops and not is_runtime_op(cost.op):
                     problems.add(self._unknown_op(cost.op), [name])
-        return [*dict.fromkeys(findings), *problems.findings(place)]
+        return [*dict.fromkeys(findings), *problems.findings(location)]
 
     def _version_problems(self, graph: Graph) -> Iterator[str]:
         ours, versions = self._graph_version, graph.versions

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from apidefgen.diagnostics import Diagnostic, counted, quoted
 from apidefgen.rules import Rule, Severity
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 NAMES_SHOWN = 3
 
@@ -28,7 +28,7 @@ class Problems:
     def add(self, problem: Problem, nodes: Iterable[str], *, is_reachable: bool = True) -> None:
         (self._reachable if is_reachable else self._unreachable)[problem] += nodes
 
-    def findings(self, place: Place) -> Iterator[Diagnostic]:
+    def findings(self, location: Location) -> Iterator[Diagnostic]:
         """In the order of their ops. A problem only in uncalled functions is a warning."""
         problems = {**self._reachable, **self._unreachable}
         for problem in sorted(problems, key=lambda each: (each.op, each.rule.id, each.subject)):
@@ -41,7 +41,7 @@ class Problems:
                 problem.rule.id,
                 severity,
                 message,
-                place,
+                location,
                 problem.op or None,
                 problem.subject,
                 problem.suggestion,

@@ -11,7 +11,7 @@ from apidefgen.graphs.model import Model
 from apidefgen.graphs.search import read_models
 from apidefgen.model import GRAPH_VERSION
 from apidefgen.rules import Severity
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.usage import rules
 from apidefgen.usage.results import Finding, ModelUsage, Usage
 from apidefgen.usage.summary import KnownOps, summarize
@@ -43,7 +43,7 @@ class UsageReport:
             Finding(
                 found.rule,
                 found.severity.value,
-                Path(found.place.path).as_posix(),
+                Path(found.location.path).as_posix(),
                 found.op,
                 found.subject,
                 found.message,
@@ -83,7 +83,7 @@ def _report_cost_without_ops(model: Model, findings: Diagnostics) -> None:
     if model.profile and not any(cost.op for cost in model.profile.costs.values()):
         findings.report(
             rules.COST_WITHOUT_GRAPH,
-            Place(Source(model.path)),
+            Location(Source(model.path)),
             "these costs name no ops, so they are shown by node",
             suggestion="give the model that ran, after this file",
         )

@@ -140,7 +140,7 @@ def _with_project_facts(usage: OpUsage, known: KnownOps) -> OpUsage:
         usage,
         python_name=f"{known.api.package}.{name}" if name else None,
         deprecated=op.deprecation is not None or bool(op.names and not live_names),
-        op_list=Path(op.resolved.op_def.place.path).as_posix(),
+        op_list=Path(op.resolved.op_def.location.path).as_posix(),
         library=known.libraries.get(usage.name),
     )
 

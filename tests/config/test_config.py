@@ -9,7 +9,7 @@ from tests.support import ROOT, SUB, api_def
 
 
 @pytest.mark.parametrize(
-    ("config", "place", "words"),
+    ("config", "location", "words"),
     [
         ("pakage: x", "3:1", "did you mean 'package'?"),
         ("stubs.raw_ops: true", "3:1", "indent 'raw_ops:' on a line of its own, below 'stubs:'"),
@@ -30,9 +30,9 @@ from tests.support import ROOT, SUB, api_def
         ("review: {accept: [{rule: a, op: b}]}", "3:19", "needs the key 'reason'"),
     ],
 )
-def test_a_mistake_has_its_place_and_a_suggestion(workspace, config, place, words):
+def test_a_mistake_has_its_place_and_a_suggestion(workspace, config, location, words):
     stderr = workspace.project(SUB, config=config).run("generate", code=1).stderr
-    assert stderr.startswith(f"apidefgen.yaml:{place}: error:")
+    assert stderr.startswith(f"apidefgen.yaml:{location}: error:")
     assert words in stderr
 
 

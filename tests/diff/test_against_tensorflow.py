@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from apidefgen.config.settings import Settings
+from apidefgen.lint.run import lint_project
 from apidefgen.model import GRAPH_VERSION
 from apidefgen.project.comparison import Comparison
-from apidefgen.project.linting import lint_project
 from apidefgen.project.loading import load_project
-from apidefgen.project.reviewing import review_change
 from apidefgen.review.finding import Hurts
+from apidefgen.review.run import review_change
 from tests.oracle import parse_op_list
 from tests.support import ROOT, MemoryFiles, api_def, op
 

@@ -3,8 +3,8 @@
 import pytest
 
 from apidefgen.config.settings import Settings
+from apidefgen.lint.run import lint_project
 from apidefgen.markup.faults import markup_faults
-from apidefgen.project.linting import lint_project
 from apidefgen.project.loading import load_project
 from tests.support import SUB, api_def
 
@@ -65,9 +65,9 @@ def findings_of(workspace, *fields):
 )
 def test_fixes(workspace, written, mended):
     found = findings_of(workspace, f"description: {written}")
-    text = found[0].place.source.text
-    for place, new in reversed([edit for each in found for edit in each.fix.edits]):
-        text = text[: place.offset] + new + text[place.end.offset :]
+    text = found[0].location.source.text
+    for location, new in reversed([edit for each in found for edit in each.fix.edits]):
+        text = text[: location.offset] + new + text[location.end.offset :]
     assert f"description: {mended}\n" in text
     assert not any(each.fix.is_safe for each in found)
     assert findings_of(workspace, f"description: {mended}") == []

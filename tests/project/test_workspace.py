@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apidefgen.config.settings import Settings
-from apidefgen.project.linting import lint_project
+from apidefgen.lint.run import lint_project
 from apidefgen.project.loading import load_what_exists
 from apidefgen.project.workspace import Workspace
 from apidefgen.resolve.export import serialize

@@ -84,5 +84,5 @@ def test_exactly_the_wrong_and_deprecated_calls_are_flagged(folder, checker):
     }
     errors = checker(folder, "acme", "calls.py")
     assert {(name, number) for name, number, _ in errors} == set(expected), errors
-    for place, words in expected.items():
-        assert any(words in message for *at, message in errors if tuple(at) == place), errors
+    for location, words in expected.items():
+        assert any(words in message for *at, message in errors if tuple(at) == location), errors

@@ -85,7 +85,7 @@ def test_the_rest_of_a_closing_line_is_text_format():
 
 
 @pytest.mark.parametrize(
-    ("text", "rule", "place", "words"),
+    ("text", "rule", "location", "words"),
     [
         ('op {\n  sumary: "x"\n}', "unknown-field", (2, 3), "did you mean 'summary'"),
         ("op {\n  visibility: HIDEN\n}", "invalid-value", (2, 15), "HIDDEN"),
@@ -102,9 +102,9 @@ def test_the_rest_of_a_closing_line_is_text_format():
         ("op {\n description: <<END\na\nb\nEND\n bad: 1\n}", "unknown-field", (6, 2), "bad"),
     ],
 )
-def test_a_mistake_has_its_place_and_its_cause(text, rule, place, words):
+def test_a_mistake_has_its_place_and_its_cause(text, rule, location, words):
     _, (found,) = read_text_format(text)
-    assert (found.rule, (found.place.line, found.place.column)) == (rule, place)
+    assert (found.rule, (found.location.line, found.location.column)) == (rule, location)
     assert words in f"{found.message} {found.suggestion}"
 
 
@@ -112,7 +112,7 @@ def test_reading_goes_on_after_a_syntax_error():
     message, diagnostics = read_text_format(
         'op { summary "a" }\nop { nope: 1 }\nop { summary: "c" }\n'
     )
-    assert [found.place.line for found in diagnostics] == [1, 2]
+    assert [found.location.line for found in diagnostics] == [1, 2]
     assert message.op[-1].summary == "c"
 
 

@@ -38,7 +38,7 @@ def test_a_half_typed_field_is_kept_and_so_are_its_neighbours(half):
     text = api_def("A", half, "visibility: SKIP") + api_def("B")
     document, found = read(text.encode())
     first, second = (each.block for each in document.root.block.each("op"))
-    assert [each.place.line for each in found] == [3]
+    assert [each.location.line for each in found] == [3]
     assert (first.text("graph_op_name"), first.text("visibility")) == ("A", "SKIP")
     assert (second.text("graph_op_name"), second.is_whole) == ("B", True)
     typed = document.nodes_at(text.index(half) + len(half))[-1]
@@ -55,12 +55,12 @@ def test_spans_lead_to_the_bytes_on_disk(saved):
         assert (node.start, node.end) == (start, start + len(written))
         assert source.byte_offset(node.start) == len(saved(TEXT[:start]))
         assert source.byte_offset(node.end) == len(saved(TEXT[:start] + written))
-    assert str(field(document, "graph_op_name").value_place(source)) == "file:2:34"
+    assert str(field(document, "graph_op_name").value_location(source)) == "file:2:34"
 
 
 def test_edits_leave_every_other_byte(saved):
     document, _ = read(saved(TEXT))
-    renaming = Edit(field(document, "graph_op_name").value_place(document.source), '\n  "B"')
+    renaming = Edit(field(document, "graph_op_name").value_location(document.source), '\n  "B"')
     removals = remove_fields(document, [field(document, "visibility")])
     expected = TEXT.replace('"A"', '\n  "B"').replace("visibility: SKIP  ", "")
     assert apply_edits(document.source, [*removals, renaming]) == saved(expected)
@@ -68,7 +68,9 @@ def test_edits_leave_every_other_byte(saved):
 
 def test_edits_that_overlap_are_refused():
     document, _ = read(TEXT.encode())
-    edits = [Edit(field(document, name).place(document.source), "") for name in ("op", "summary")]
+    edits = [
+        Edit(field(document, name).location(document.source), "") for name in ("op", "summary")
+    ]
     with pytest.raises(ValueError, match="overlap"):
         apply_edits(document.source, edits)
 

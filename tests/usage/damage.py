@@ -68,16 +68,16 @@ def compare_verdicts(graph, api, random, rounds, folder):
         try:
             with tf.Graph().as_default():
                 tf.import_graph_def(damaged, name="")
-            refusal = ""
+            rejection = ""
         except (ValueError, tf.errors.OpError) as error:
-            refusal = str(error)
-        if ours.models[0].loads == (not refusal):
-            outcomes["both refuse" if refusal else "both load"] += 1
-        elif _SHAPE_ERROR.search(refusal):
+            rejection = str(error)
+        if ours.models[0].loads == (not rejection):
+            outcomes["both refuse" if rejection else "both load"] += 1
+        elif _SHAPE_ERROR.search(rejection):
             outcomes["shapes"] += 1
-        elif is_in_function and not refusal:
+        elif is_in_function and not rejection:
             # TensorFlow checks most of a function only when it first runs it.
             outcomes["fails when run"] += 1
         else:
-            outcomes[f"TensorFlow: {refusal or 'loads'}; ours: {ours.findings}"] += 1
+            outcomes[f"TensorFlow: {rejection or 'loads'}; ours: {ours.findings}"] += 1
     return outcomes

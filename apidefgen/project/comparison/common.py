@@ -55,7 +55,7 @@ def read_base_settings(
         return BaseSettings(request.with_flags(read_config_file(config, files)), are_own=True)
     except InputError as error:
         first = error.diagnostics[0]
-        return BaseSettings(like_head, False, f"{first.place}: {first.message}")
+        return BaseSettings(like_head, False, f"{first.location}: {first.message}")
 
 
 def load_both(base: Settings, base_files: Files, head: Settings, head_files: Files) -> Comparison:

@@ -64,8 +64,8 @@ class Moves:
         found = {old for new, old in self._renames.items() if new == real}
         found |= {old.parent for new, old in self._renames.items() if new.parent == real}
         if not found:
-            places = (place for old in self._deleted for place in (old, old.parent))
-            found = {each for each in places if each.name == real.name and self._is_gone(each)}
+            locations = (location for old in self._deleted for location in (old, old.parent))
+            found = {each for each in locations if each.name == real.name and self._is_gone(each)}
         return _shown(found.pop()) if len(found) == 1 else None
 
     def _is_gone(self, path: Path) -> bool:

@@ -28,9 +28,9 @@ def target_findings(
     if package != new.options.package:
         keys = ("targets", target, "package") if settings.targets[target].package else ("package",)
         message = f"the package {package} is now {new.options.package}"
-        wording = Wording(kinds.PACKAGE_RENAMED, Where(settings.place_of(*keys)), message)
+        wording = Wording(kinds.PACKAGE_RENAMED, Where(settings.location_of(*keys)), message)
         yield _finding(wording, target, package)
-    in_config = Where(settings.place_of("targets", target))
+    in_config = Where(settings.location_of("targets", target))
     for name in old.resolved:
         if name not in remaining_ops:
             continue
@@ -44,7 +44,7 @@ def target_findings(
 
 
 def target_removed(old: TargetApi, base: Settings) -> Finding:
-    where = Where(base.place_of("targets", old.options.name), is_in_base=True)
+    where = Where(base.location_of("targets", old.options.name), is_in_base=True)
     wording = Wording(kinds.TARGET_REMOVED, where, "nothing is generated any more")
     return _finding(wording, old.options.name, old.options.package)
 

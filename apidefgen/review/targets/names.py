@@ -6,7 +6,7 @@ from apidefgen.model import Field, Visibility
 from apidefgen.review import kinds
 from apidefgen.review.finding import Where, Wording
 from apidefgen.review.targets.pair import OpPair
-from apidefgen.targets.templated.views import Function, place_of
+from apidefgen.targets.templated.views import Function, location_of
 
 
 def name_changes(pair: OpPair) -> Iterator[Wording]:
@@ -18,7 +18,7 @@ def name_changes(pair: OpPair) -> Iterator[Wording]:
             yield from _deprecation(pair, function, after[path])
         elif other := pair.new_api.functions.get(path):
             message = f"{function} now calls {other.op.name} instead of {pair.name}"
-            yield Wording(kinds.NAME_RETARGETED, Where(place_of(other)), message, str(function))
+            yield Wording(kinds.NAME_RETARGETED, Where(location_of(other)), message, str(function))
         else:
             lost.append(function)
     added = [function for path, function in after.items() if path not in before]
@@ -30,7 +30,7 @@ def name_changes(pair: OpPair) -> Iterator[Wording]:
         yield from _losses(pair, lost)
     if added and not pair.is_newly_hidden:
         for function in added:
-            where = Where(place_of(function))
+            where = Where(location_of(function))
             yield Wording(kinds.ENDPOINT_ADDED, where, f"{function} is new", str(function))
 
 
@@ -44,7 +44,7 @@ def _losses(pair: OpPair, lost: list[Function]) -> Iterator[Wording]:
     elif pair.is_newly_hidden:
         kind, where, cause = kinds.OP_HIDDEN, pair.edit_of(Field.VISIBILITY), "the op is hidden"
     elif pair.name in reasons:
-        kind, where = kinds.OP_SKIPPED, Where(pair.new_resolved.op_def.place)
+        kind, where = kinds.OP_SKIPPED, Where(pair.new_resolved.op_def.location)
         cause = f"the op is left out ({reasons[pair.name]})"
     else:
         yield from (_loss(pair, function) for function in lost)
@@ -56,7 +56,7 @@ def _loss(pair: OpPair, function: Function) -> Wording:
     for name in pair.new_api.names[pair.name].expired:
         if name.path == function.path:
             message = f"API version {name.removed_in} leaves {function} out"
-            return Wording(kinds.ENDPOINT_EXPIRED, Where(name.place), message, str(function))
+            return Wording(kinds.ENDPOINT_EXPIRED, Where(name.location), message, str(function))
     where = pair.edit_of(Field.ENDPOINT)
     return Wording(kinds.ENDPOINT_REMOVED, where, f"{function} is gone", str(function))
 

@@ -65,7 +65,7 @@ class OpPair:
         if old.value == new.value:
             return self.in_config
         is_gone = old.layer is not None and (new.layer is None or new.layer < old.layer)
-        return Where(old.place, is_in_base=True) if is_gone else Where(new.place)
+        return Where(old.location, is_in_base=True) if is_gone else Where(new.location)
 
 
 def _signature(op: Op | None, api: TargetApi) -> str:

@@ -26,7 +26,7 @@ def signature_changes(pair: OpPair, old: Op, new: Op) -> Iterator[Wording]:
             yield from _parameter_changes(pair, *kept[-1])
         else:
             kind = kinds.PARAMETER_INFERRED if successor else kinds.PARAMETER_REMOVED
-            where = Where(pair.old_resolved.members[member].place, is_in_base=True)
+            where = Where(pair.old_resolved.members[member].location, is_in_base=True)
             yield Wording(kind, where, f"the parameter '{before.name}' is gone", member.name)
     for added in unmatched.values():
         yield _parameter_added(pair, added, new, [after for _, after in kept])
@@ -80,7 +80,7 @@ def _default_changes(
 
 def _list_changes(pair: OpPair, old: _Parameter, new: _Parameter) -> Iterator[Wording]:
     if old.is_list != new.is_list:
-        where = Where(pair.new_resolved.members[member_of(new)].place)
+        where = Where(pair.new_resolved.members[member_of(new)].location)
         message = f"'{old.name}' is {'now' if new.is_list else 'no longer'} a list"
         yield Wording(kinds.LIST_CHANGED, where, message, old.graph_name)
 
@@ -88,7 +88,7 @@ def _list_changes(pair: OpPair, old: _Parameter, new: _Parameter) -> Iterator[Wo
 def _parameter_added(
     pair: OpPair, added: _Parameter, new: Op, kept: Sequence[_Parameter]
 ) -> Wording:
-    where = Where(pair.new_resolved.members[member_of(added)].place)
+    where = Where(pair.new_resolved.members[member_of(added)].location)
     later = new.parameters[new.parameters.index(added) + 1 :]
     shifted = [each for each in later if each in kept and _passing(pair, each) in _BY_POSITION]
     if not _is_optional(added):
@@ -113,7 +113,7 @@ def _moves(
         actual = [each for each in new.parameters if each in expected]
         if actual != expected:
             where = pair.edit_of(Field.ARG_ORDER)
-            where = Where(pair.new_resolved.op_def.place) if where is pair.in_config else where
+            where = Where(pair.new_resolved.op_def.location) if where is pair.in_config else where
             message = f"the order is now {', '.join(each.name for each in actual)}"
             yield Wording(kinds.PARAMETER_MOVED, where, message, severity=severity)
 
@@ -131,8 +131,8 @@ def _result_changes(pair: OpPair, old: Op, new: Op) -> Iterator[Wording]:
             message = f"the output '{before.name}' is now '{after.name}'"
             yield Wording(kind, pair.edit_of(Field.RENAME_TO, member), message, member.name)
     for member, added in unmatched.items():
-        where = Where(pair.new_resolved.members[member].place)
+        where = Where(pair.new_resolved.members[member].location)
         yield Wording(kinds.OUTPUT_ADDED, where, f"'{added.name}' is a new output", member.name)
     if old.type_name != new.type_name and (old.optional_attrs or len(old.outputs) > 1):
         message = f"the op's types are named after {new.type_name}, not {old.type_name}"
-        yield Wording(kinds.RESULT_CLASS_RENAMED, Where(pair.new_resolved.op_def.place), message)
+        yield Wording(kinds.RESULT_CLASS_RENAMED, Where(pair.new_resolved.op_def.location), message)

@@ -17,14 +17,14 @@ def word_name_change(change: AnyChange, pair: FunctionPair) -> Wording | None:
             return _visibility(change, pair)
         case model.NameAdded(new=name):
             message = f"{dotted(pair.new, [name])} is new"
-            return Wording(kinds.ENDPOINT_ADDED, Where(name.place), message, str(name))
+            return Wording(kinds.ENDPOINT_ADDED, Where(name.location), message, str(name))
         case model.NameRemoved(old=name):
             return _lost_name(name, pair)._replace(
                 subject=str(name), call=sample_call(pair.old, name)
             )
         case model.CanonicalNameChanged(old, new):
             message = f"the canonical name is now {new}, not {old}"
-            return Wording(kinds.CANONICAL_CHANGED, Where(new.place), message)
+            return Wording(kinds.CANONICAL_CHANGED, Where(new.location), message)
         case model.OpDeprecationChanged(new=is_deprecated):
             where = edit_of(pair, Field.DEPRECATION_MESSAGE)
             if not is_deprecated:
@@ -60,7 +60,7 @@ def _lost_name(name: PythonName, pair: FunctionPair) -> Wording:
     old_list, new_list = old.resolved.final(Field.ENDPOINT), new.resolved.final(Field.ENDPOINT)
     if expired := next((each for each in new.expired_names if each.path == name.path), None):
         message = f"{gone}: its deprecation_version is {expired.removed_in}"
-        return Wording(kinds.ENDPOINT_EXPIRED, Where(expired.place), message)
+        return Wording(kinds.ENDPOINT_EXPIRED, Where(expired.location), message)
     if old.is_hidden:
         message = f"{gone}, since the op is no longer hidden"
         advice = "keep it hidden and export a wrapper from 'stubs.modules', or accept the break"
@@ -69,13 +69,13 @@ def _lost_name(name: PythonName, pair: FunctionPair) -> Wording:
     if old_list.value == new_list.value:
         message = f"{gone}: its prefix maps to another namespace"
         advice = "keep 'prefixes' as it was, or add the old name as an endpoint"
-        where = Where(new.names[0].place if new.names else new_list.place)
+        where = Where(new.names[0].location if new.names else new_list.location)
         return Wording(kinds.ENDPOINT_REMOVED, where, message, suggestion=advice)
     if is_in_head(pair, old_list) and not is_in_base(pair, new_list):
         later, earlier = pair.new_api.origin(new_list.layer), pair.old_api.origin(old_list.layer)
         message = f"{gone}: the endpoints of {later} replace those of {earlier}"
-        return Wording(kinds.ENDPOINT_DISPLACED, Where(new_list.place), message)
-    return Wording(kinds.ENDPOINT_REMOVED, Where(name.place, is_in_base=True), gone)
+        return Wording(kinds.ENDPOINT_DISPLACED, Where(new_list.location), message)
+    return Wording(kinds.ENDPOINT_REMOVED, Where(name.location, is_in_base=True), gone)
 
 
 def _name_deprecation(old: PythonName, new: PythonName, pair: FunctionPair) -> Wording:
@@ -95,5 +95,5 @@ def _name_deprecation(old: PythonName, new: PythonName, pair: FunctionPair) -> W
     follows_the_op = old.is_deprecated == new.is_deprecated and (
         pair.old.resolved.deprecation_version != pair.new.resolved.deprecation_version
     )
-    where = edit_of(pair, Field.DEPRECATION_VERSION) if follows_the_op else Where(new.place)
+    where = edit_of(pair, Field.DEPRECATION_VERSION) if follows_the_op else Where(new.location)
     return Wording(kind, where, f"{dotted(pair.new, [new])} {predicate}", str(new))

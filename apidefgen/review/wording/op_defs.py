@@ -15,7 +15,7 @@ from apidefgen.targets.python.literals import item_literal, value_literal
 
 
 def word_op_def_change(change: AnyChange, pair: FunctionPair, hurts: Hurts) -> Wording | None:
-    at_op = Where(pair.op_defs.new.place)
+    at_op = Where(pair.op_defs.new.location)
     match change:
         case changes.MemberAdded():
             return _member_added(change, pair)
@@ -23,7 +23,7 @@ def word_op_def_change(change: AnyChange, pair: FunctionPair, hurts: Hurts) -> W
             return _member_removed(change, pair)
         case changes.MemberChange(member=member):
             word = _attr_change if member.group is Group.ATTR else _arg_change
-            where = Where(pair.new.resolved.members[pair.op_defs.successors[member]].place)
+            where = Where(pair.new.resolved.members[pair.op_defs.successors[member]].location)
             wording = word(change, pair, hurts, where)
             return wording._replace(subject=member.name) if wording else None
         case changes.ArgsReordered(group=Group.INPUT):
@@ -33,7 +33,7 @@ def word_op_def_change(change: AnyChange, pair: FunctionPair, hurts: Hurts) -> W
         case changes.ArgsReordered(new=outputs):
             names = (pair.new.resolved.name_of(Member(Group.OUTPUT, arg.name)) for arg in outputs)
             message = f"the outputs now come in the order {', '.join(names)}"
-            where, call = Where(outputs[0].place), unpacking_call(pair.old)
+            where, call = Where(outputs[0].location), unpacking_call(pair.old)
             return Wording(kinds.OUTPUT_MOVED, where, message, call=call)
         case changes.StatefulnessChanged(new=is_stateful):
             message = f"the op is {'now' if is_stateful else 'no longer'} stateful"
@@ -75,7 +75,7 @@ def _deprecation(
 
 
 def _member_added(change: changes.MemberAdded, pair: FunctionPair) -> Wording:
-    member, where = change.member, Where(change.new.place)
+    member, where = change.member, Where(change.new.location)
     if member.group is Group.OUTPUT:
         message = f"there is a new output, '{pair.new.resolved.name_of(member)}'"
         return Wording(kinds.OUTPUT_ADDED, where, message, member.name, unpacking_call(pair.old))
@@ -88,7 +88,7 @@ def _member_added(change: changes.MemberAdded, pair: FunctionPair) -> Wording:
 
 
 def _member_removed(change: changes.MemberRemoved, pair: FunctionPair) -> Wording:
-    member, where = change.member, Where(change.old.place, is_in_base=True)
+    member, where = change.member, Where(change.old.location, is_in_base=True)
     if member.group is Group.OUTPUT:
         message = f"the output '{pair.old.resolved.name_of(member)}' is gone"
         return Wording(kinds.OUTPUT_REMOVED, where, message, member.name, unpacking_call(pair.old))

@@ -19,14 +19,14 @@ def word_signature_change(change: AnyChange, pair: FunctionPair) -> Wording | No
         case model.ParameterAdded():
             return _added(change, pair)
         case model.ParameterRemoved(old=old):
-            where = Where(old.definition.place, is_in_base=True)
+            where = Where(old.definition.location, is_in_base=True)
             message, call = (
                 f"the parameter '{old.name}' is gone",
                 sample_call(pair.old, by_keyword=old),
             )
             return Wording(kinds.PARAMETER_REMOVED, where, message, old.member.name, call)
         case model.ParameterInferred(old=old):
-            where = Where(pair.new.resolved.members[old.member].place)
+            where = Where(pair.new.resolved.members[old.member].location)
             message = f"'{old.name}' is now inferred from an input"
             call = sample_call(pair.old, by_keyword=old)
             return Wording(kinds.PARAMETER_INFERRED, where, message, old.member.name, call)
@@ -52,7 +52,7 @@ def word_signature_change(change: AnyChange, pair: FunctionPair) -> Wording | No
         case model.ResultClassRenamed(old, new):
             message = f"the class of its results, {old}, is now {new}"
             where, call = (
-                Where(pair.op_defs.new.place),
+                Where(pair.op_defs.new.location),
                 f"isinstance({sample_call(pair.old)}, {old})",
             )
             return Wording(kinds.RESULT_CLASS_RENAMED, where, message, old, call)
@@ -61,7 +61,7 @@ def word_signature_change(change: AnyChange, pair: FunctionPair) -> Wording | No
 
 def _added(change: model.ParameterAdded, pair: FunctionPair) -> Wording:
     new = change.new
-    where, subject = Where(new.definition.place), new.member.name
+    where, subject = Where(new.definition.location), new.member.name
     if new.default is None:
         message = f"there is a new required parameter, '{new.name}'"
         return Wording(kinds.REQUIRED_PARAMETER_ADDED, where, message, subject)
@@ -107,12 +107,12 @@ def _reordered(change: model.ParametersReordered, pair: FunctionPair) -> Wording
         for each in pair.op_defs.changes()
     )
     if first.member.group is Group.ATTR:
-        where = Where(pair.new_parameters[first.member].definition.place)
+        where = Where(pair.new_parameters[first.member].definition.location)
         advice = "keep the order of the op's attrs" + (
             f"; {_KEYWORD_ONLY}" if first.default else ""
         )
     elif is_op_defs_order:
-        where, advice = Where(pair.op_defs.new.place), "keep the order of the op's inputs"
+        where, advice = Where(pair.op_defs.new.location), "keep the order of the op's inputs"
     else:
         where, advice = edit_of(pair, Field.ARG_ORDER), ""
     call = sample_call(pair.old, by_position=change.old[-1])
@@ -138,7 +138,9 @@ def _result_renamed(change: model.ResultRenamed, pair: FunctionPair) -> Wording 
         return None  # The change of the OpDef says it all.
     return Wording(
         kinds.OUTPUT_RENAMED if is_field else kinds.SOLE_OUTPUT_RENAMED,
-        Where(new.definition.place) if is_in_op_def else edit_of(pair, Field.RENAME_TO, old.member),
+        Where(new.definition.location)
+        if is_in_op_def
+        else edit_of(pair, Field.RENAME_TO, old.member),
         f"the output '{old.name}' is now '{new.name}'",
         old.member.name,
         f"{sample_call(pair.old)}.{old.name}",

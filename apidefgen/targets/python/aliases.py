@@ -13,10 +13,10 @@ def check_aliases(settings: Settings, ops: Mapping[str, PythonOp]) -> Diagnostic
     found = Diagnostics()
 
     def report(keys: tuple[str, ...], message: str, suggestion: str) -> None:
-        place = settings.place_of("stubs", "keyword_aliases", *keys)
+        location = settings.location_of("stubs", "keyword_aliases", *keys)
         op, subject = keys[0], "".join(keys[1:])
         found.report(
-            rules.INVALID_ALIAS, place, message, op=op, subject=subject, suggestion=suggestion
+            rules.INVALID_ALIAS, location, message, op=op, subject=subject, suggestion=suggestion
         )
 
     for op_name, aliases in settings.stubs.keyword_aliases.items():

@@ -45,7 +45,7 @@ def check_python_api(api: PythonApi) -> Diagnostics:
 
 def raw_name(op: PythonOp) -> PythonName:
     """Where the op is in `raw_ops`."""
-    return PythonName((RAW_MODULE, graph_identifier(op.name)), op.resolved.op_def.place)
+    return PythonName((RAW_MODULE, graph_identifier(op.name)), op.resolved.op_def.location)
 
 
 def _check_raw_names(api: PythonApi, found: Diagnostics) -> None:
@@ -62,10 +62,10 @@ def _report_collision(
     found: Diagnostics,
     suggestion: str = ANOTHER_ENDPOINT,
 ) -> None:
-    places = claim.name.place, other.name.place if other else None
+    locations = claim.name.location, other.name.location if other else None
     subject = str(claim.name)
     report_collision(
-        claim.op.resolved, *places, message, found, subject=subject, suggestion=suggestion
+        claim.op.resolved, *locations, message, found, subject=subject, suggestion=suggestion
     )
 
 

@@ -77,11 +77,11 @@ def build_target_api(
 
 def _condition(rule: LeaveOutRule, folder: TemplateFolder) -> Callable[[Op], str | None]:
     """A function that gives the rule's reason for the ops to which it applies."""
-    with folder.locating_errors(rule.place):
+    with folder.locating_errors(rule.location):
         applies = folder.environment.compile_expression(rule.when, undefined_to_none=False)
 
     def reason_for(op: Op) -> str | None:
-        with folder.locating_errors(rule.place, f"for the op {op.name}"):
+        with folder.locating_errors(rule.location, f"for the op {op.name}"):
             return rule.reason if applies(op=op) else None
 
     return reason_for

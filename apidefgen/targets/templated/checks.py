@@ -7,7 +7,7 @@ from apidefgen.targets.name_checks import check_member_names, report_collision
 from apidefgen.targets.naming import find_clashes
 from apidefgen.targets.neutral import ModelArg, ModelAttr
 from apidefgen.targets.templated.build import TargetApi
-from apidefgen.targets.templated.views import Function, Op, member_of, place_of
+from apidefgen.targets.templated.views import Function, Op, location_of, member_of
 
 
 def check_names(api: TargetApi) -> Diagnostics:
@@ -34,7 +34,7 @@ def _report_collision(
     api: TargetApi, function: Function, other: Function, message: str, found: Diagnostics
 ) -> None:
     op, subject = api.resolved[function.op.name], f"{api.options.name}: {function}"
-    report_collision(op, place_of(function), place_of(other), message, found, subject=subject)
+    report_collision(op, location_of(function), location_of(other), message, found, subject=subject)
 
 
 def _check_members(

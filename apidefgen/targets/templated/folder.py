@@ -13,11 +13,11 @@ from apidefgen.config.yaml_file import YamlFile
 from apidefgen.diagnostics import Diagnostics, InputError, quoted
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 from apidefgen.syntax.text_files import decode
 from apidefgen.targets.templated.filters import filters_for
 from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
-from apidefgen.templating import place_in_templates
+from apidefgen.templating import location_in_templates
 
 
 class TemplateFolder:
@@ -47,7 +47,7 @@ class TemplateFolder:
         self.environment.filters.update(filters_for(self.manifest))
 
     @contextmanager
-    def locating_errors(self, fallback: Place, activity: str = "") -> Iterator[None]:
+    def locating_errors(self, fallback: Location, activity: str = "") -> Iterator[None]:
         """Raises any failure as an InputError at its template's line, or else at `fallback`."""
         try:
             yield
@@ -56,8 +56,8 @@ class TemplateFolder:
         except Exception as error:  # A template can raise anything.
             diagnostics = Diagnostics()
             message = f"{_describe(error)}, {activity}" if activity else _describe(error)
-            place = place_in_templates(error, self._sources) or fallback
-            diagnostics.report(rules.INVALID_TEMPLATE, place, message)
+            location = location_in_templates(error, self._sources) or fallback
+            diagnostics.report(rules.INVALID_TEMPLATE, location, message)
             raise InputError(diagnostics) from error
 
     def _read(self, name: str) -> Source | None:

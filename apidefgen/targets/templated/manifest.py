@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 from apidefgen.config import checks
-from apidefgen.config.keys import Refusal, key, not_empty
-from apidefgen.source import Place
+from apidefgen.config.keys import Rejection, key, not_empty
+from apidefgen.source import Location
 
 MANIFEST_NAME = "target.yaml"
 
@@ -16,17 +16,17 @@ Style = Literal["as_written", "snake_case", "camelCase", "PascalCase", "UPPER_CA
 Passing = Literal["by_position", "by_name", "by_name_in_order", "either"]
 
 
-def _regular_expression(pattern: str) -> Refusal | None:
+def _regular_expression(pattern: str) -> Rejection | None:
     try:
         re.compile(pattern)
     except (re.error, OverflowError) as error:
-        return Refusal(f"this is not a regular expression: {error}")
+        return Rejection(f"this is not a regular expression: {error}")
     return None
 
 
 @dataclass(frozen=True)
 class FileRule:
-    place: Place = field(compare=False)
+    location: Location = field(compare=False)
     template: Annotated[str, not_empty] = key("A template in the target's folder.")
     path: Annotated[str, not_empty] = key("Where to write it, within `out`. It is a template too.")
     each: Literal["once", "namespace", "op"] = key(
@@ -87,7 +87,7 @@ class Calls:
 
 @dataclass(frozen=True)
 class LeaveOutRule:
-    place: Place = field(compare=False)
+    location: Location = field(compare=False)
     when: Annotated[str, not_empty] = key("A Jinja expression about `op`.")
     reason: Annotated[str, not_empty] = key("Why such an op has no function.")
 

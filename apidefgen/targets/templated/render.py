@@ -27,14 +27,14 @@ def render(api: TargetApi) -> dict[str, bytes]:
     )
     files, paths = {}, _Paths()
     for rule in folder.manifest.files:
-        with folder.locating_errors(rule.place):
+        with folder.locating_errors(rule.location):
             path_template = folder.environment.from_string(rule.path)
             template = folder.environment.get_template(rule.template)
         for subject, own in _subjects(api, rule):
-            with folder.locating_errors(rule.place, f"in the path of {subject}"):
+            with folder.locating_errors(rule.location, f"in the path of {subject}"):
                 path = path_template.render(own).strip()
             paths.claim(path, subject, rule)
-            with folder.locating_errors(rule.place, f"while writing {path}"):
+            with folder.locating_errors(rule.location, f"while writing {path}"):
                 files[path] = template.render(own).encode()
     return files
 
@@ -70,7 +70,7 @@ class _Paths:
         if problem:
             diagnostics = Diagnostics()
             message = f"the path of {subject}, {quoted(path)}, {problem}"
-            diagnostics.report(rules.INVALID_TEMPLATE, rule.place, message)
+            diagnostics.report(rules.INVALID_TEMPLATE, rule.location, message)
             diagnostics.raise_errors()
         self._files[key] = subject
         self._folders.update(dict.fromkeys(folders, subject))

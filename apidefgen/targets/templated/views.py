@@ -11,7 +11,7 @@ from typing import NamedTuple
 import jinja2.utils
 
 from apidefgen.model import Group, Member
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.neutral import ModelArg, ModelAttr, ModelOp
 
@@ -121,9 +121,9 @@ class LeftOut(NamedTuple):
     reason: str
 
 
-def place_of(function: Function) -> Place:
+def location_of(function: Function) -> Location:
     """The endpoint or visibility that gives the function its name."""
-    return function._name.place
+    return function._name.location
 
 
 def member_of(view: ModelArg | ModelAttr) -> Member:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.targets.python.literals import string_literal, value_literal
+from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE
-from apidefgen.targets.python.package.hand_written import HandWritten
 from apidefgen.targets.python.package.namespaces import Namespace, namespaces_of
 from apidefgen.targets.python.package.printer import print_module, print_results
 from apidefgen.targets.python.package.scope import RUNTIME_TYPES, Scope

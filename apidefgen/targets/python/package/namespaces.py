@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.source import Place
+from apidefgen.source import Location
 from apidefgen.targets.python import PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.checks import raw_name
-from apidefgen.targets.python.package.hand_written import HandWritten, Module
+from apidefgen.targets.python.modules.reading import HandWritten, Module
 
 _OWN_NAMES = ("_libraries", "_results", "_runtime", "load_libraries")
 
@@ -70,28 +70,30 @@ def check_hand_written(api: PythonApi, hand_written: HandWritten, found: Diagnos
         if not module.path:
             found.report(
                 rules.INVALID_MODULE,
-                module.place,
+                module.location,
                 "the package's __init__.py is generated",
                 suggestion="rename this file: the names in its __all__ are then exported",
             )
     for namespace in namespaces:
         taken = dict(_generated_names(namespace))
-        for name, place, what in _hand_written_names(namespace, hand_written):
+        for name, location, what in _hand_written_names(namespace, hand_written):
             if name in taken:
                 dotted = ".".join([api.package, *namespace.path, name])
-                other, other_place, suggestion = taken[name]
+                other, other_location, suggestion = taken[name]
                 message = f"{dotted} is both {what} and {other}"
                 found.report(
                     rules.INVALID_MODULE,
-                    place,
+                    location,
                     message,
                     suggestion=suggestion,
-                    other_place=other_place,
+                    other_location=other_location,
                 )
-            taken.setdefault(name, (what, place, "rename one of them"))
+            taken.setdefault(name, (what, location, "rename one of them"))
 
 
-def _generated_names(namespace: Namespace) -> Iterator[tuple[str, tuple[str, Place | None, str]]]:
+def _generated_names(
+    namespace: Namespace,
+) -> Iterator[tuple[str, tuple[str, Location | None, str]]]:
     """Each name, with what it is, where it comes from, and how to get out of its way."""
     for name in () if namespace.path else _OWN_NAMES:
         yield name, ("a name that the package needs", None, "rename yours")
@@ -100,12 +102,12 @@ def _generated_names(namespace: Namespace) -> Iterator[tuple[str, tuple[str, Pla
         yield name, ("a generated namespace", None, advice)
     for op, function in namespace.functions:
         advice = f"rename yours, or give {op.name} visibility: HIDDEN and call it from _internal"
-        yield function.function, (f"the function of {op.name}", function.place, advice)
+        yield function.function, (f"the function of {op.name}", function.location, advice)
 
 
 def _hand_written_names(
     namespace: Namespace, hand_written: HandWritten
-) -> Iterator[tuple[str, Place, str]]:
+) -> Iterator[tuple[str, Location, str]]:
     """The names that hand-written code binds in the namespace, each with its place and kind."""
     depth = len(namespace.path)
     children: dict[str, Module] = {}
@@ -118,5 +120,5 @@ def _hand_written_names(
     for module in namespace.wrappers:
         if module.path[-1] in module.exports:  # As in `from .blend import blend`.
             children.pop(module.path[-1], None)
-        yield from ((name, place, "a wrapper") for name, place in module.exports.items())
-    yield from ((name, each.place, "a module of yours") for name, each in children.items())
+        yield from ((name, location, "a wrapper") for name, location in module.exports.items())
+    yield from ((name, each.location, "a module of yours") for name, each in children.items())

@@ -11,7 +11,7 @@ from apidefgen.diagnostics import Diagnostics
 from apidefgen.load.inputs import Inputs
 from apidefgen.model import Assignment, Field
 from apidefgen.resolve import ResolvedOp
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 _PROMPT = ">>>"
 # A prompt in a file, with the rest of its line, which in a quoted string ends at a `\n`.
@@ -28,7 +28,7 @@ class Example(NamedTuple):
     shown: str
     #: The class of the exception that the docs show, without its module. Empty for most.
     raises: str
-    place: Place
+    location: Location
 
 
 class _Text(NamedTuple):
@@ -51,11 +51,11 @@ def find_examples(op: ResolvedOp, inputs: Inputs, diagnostics: Diagnostics) -> l
             known = _PARSER_ERROR.match(str(error))
             line, problem = (int(known[1]) - 1, f"it {known[2]}") if known else (0, str(error))
             message = f"{op.name}: the example cannot be read: {problem}"
-            place = _place_of(text, line, inputs)
-            diagnostics.report(rules.EXAMPLE_FAILED, place, message, op=op.name)
+            location = _location_of(text, line, inputs)
+            diagnostics.report(rules.EXAMPLE_FAILED, location, message, op=op.name)
             continue
         examples += [
-            Example(each.source, each.want, _raises(each), _place_of(text, each.lineno, inputs))
+            Example(each.source, each.want, _raises(each), _location_of(text, each.lineno, inputs))
             for each in parsed
             if not each.options.get(doctest.SKIP)
         ]
@@ -73,7 +73,7 @@ def _raises(example: doctest.Example) -> str:
     return (example.exc_msg or "").partition(":")[0].strip().rpartition(".")[2]
 
 
-def _place_of(text: _Text, line: int, inputs: Inputs) -> Place:
+def _location_of(text: _Text, line: int, inputs: Inputs) -> Location:
     """Where the last prompt at or before a line of the text is written."""
     for part in text.parts:
         lines = part.text.split("\n")
@@ -88,13 +88,13 @@ def _place_of(text: _Text, line: int, inputs: Inputs) -> Place:
         written.source.text or "", written.offset, written.end.offset
     )
     prompt = next(islice(prompts, index, None), None)
-    return Place(written.source, prompt.start(), len(prompt[0])) if prompt else written
+    return Location(written.source, prompt.start(), len(prompt[0])) if prompt else written
 
 
-def _written_at(part: Assignment, inputs: Inputs) -> Place:
+def _written_at(part: Assignment, inputs: Inputs) -> Location:
     """A range that holds this text and no other. An OpDef knows only the place of its name."""
-    op_list = inputs.registry.files.get(part.place.path)
+    op_list = inputs.registry.files.get(part.location.path)
     if part.layer is not None or part.key.member or not (op_list and op_list.document):
-        return part.place
-    op_node = op_list.document.nodes_at(part.place.offset)[1]
-    return (op_node.block.first(part.key.field) or op_node).place(op_list.source)
+        return part.location
+    op_node = op_list.document.nodes_at(part.location.offset)[1]
+    return (op_node.block.first(part.key.field) or op_node).location(op_list.source)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.source import Place, Source
+from apidefgen.source import Location, Source
 
 #: TensorFlow's ways of saying what an op's gradient is, or that it has none.
 _REGISTRATIONS = {"RegisterGradient", "no_gradient", "NoGradient", "NotDifferentiable"}
@@ -24,9 +24,9 @@ class Module(NamedTuple):
     path: tuple[str, ...]
     is_package: bool
     #: The names in its `__all__`, each with its place.
-    exports: Mapping[str, Place]
+    exports: Mapping[str, Location]
     registers_gradients: bool
-    place: Place
+    location: Location
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ class HandWritten:
         ]
 
     @property
-    def public_names(self) -> dict[str, Place]:
+    def public_names(self) -> dict[str, Location]:
         """What users may import, by dotted name within the package.
 
         Wrappers and gradients work without their module's name, so that is not among them.
         """
-        names: dict[str, Place] = {}
+        names: dict[str, Location] = {}
         exporting = self.exporting_modules
         for module in self.modules:
             if module in exporting:
@@ -63,8 +63,10 @@ class HandWritten:
                 continue
             else:
                 home = module.path
-                names[".".join(home)] = module.place
-            names |= {".".join([*home, name]): place for name, place in module.exports.items()}
+                names[".".join(home)] = module.location
+            names |= {
+                ".".join([*home, name]): location for name, location in module.exports.items()
+            }
         return names
 
     @property
@@ -94,9 +96,9 @@ def _read_module(
     try:
         tree = ast.parse(content)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        place = source.start_of_line(getattr(error, "lineno", None) or 1)
+        location = source.start_of_line(getattr(error, "lineno", None) or 1)
         message = f"this is not valid Python: {getattr(error, 'msg', error)}"
-        diagnostics.report(rules.INVALID_MODULE, place, message)
+        diagnostics.report(rules.INVALID_MODULE, location, message)
         tree = ast.Module([], [])
     mentioned = {
         node.attr if isinstance(node, ast.Attribute) else node.id
@@ -107,12 +109,12 @@ def _read_module(
     parts = name.parent.parts if is_package else name.with_suffix("").parts
     registers = bool(mentioned & _REGISTRATIONS) or name.stem.lstrip("_") == "gradients"
     exports = dict(_exports(tree, source, diagnostics))
-    return Module(parts, is_package, exports, registers, Place(source))
+    return Module(parts, is_package, exports, registers, Location(source))
 
 
 def _exports(
     tree: ast.Module, source: Source, diagnostics: Diagnostics
-) -> Iterator[tuple[str, Place]]:
+) -> Iterator[tuple[str, Location]]:
     for statement in tree.body:
         match statement:
             case (
@@ -121,10 +123,10 @@ def _exports(
                 | ast.AugAssign(target=ast.Name("__all__"), value=value)
             ):
                 for item in value.elts if isinstance(value, ast.List | ast.Tuple) else [value]:
-                    place = source.start_of_line(item.lineno)
+                    location = source.start_of_line(item.lineno)
                     match item:
                         case ast.Constant(str(name)) if name.isidentifier() and item is not value:
-                            yield name, place
+                            yield name, location
                         case _:
                             message = "__all__ must be a list of names in quotes"
-                            diagnostics.report(rules.INVALID_MODULE, place, message)
+                            diagnostics.report(rules.INVALID_MODULE, location, message)

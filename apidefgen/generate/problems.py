@@ -12,46 +12,48 @@ from pathlib import Path
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, InputError
 from apidefgen.errors import RunError
+from apidefgen.generate import folders as output_folders
 from apidefgen.load.libraries import expand_libraries
 from apidefgen.output import PACKAGE, SITE
-from apidefgen.project import output_folders
 from apidefgen.project.loading import Project
-from apidefgen.source import Place
+from apidefgen.source import Location
 
 
 def generate_problems(project: Project) -> Diagnostics:
     """The faults of the templates, the hand-written modules, the wheel and the output folders."""
     settings, found = project.settings, Diagnostics()
     if "stubs" in settings.products:
-        with _reporting(found, settings.place_of("stubs", "modules")):
+        with _reporting(found, settings.location_of("stubs", "modules")):
             _check_modules(project, found)
-        with _reporting(found, settings.place_of("libraries")):
+        with _reporting(found, settings.location_of("libraries")):
             _check_library_names(project)
-        with _reporting(found, settings.place_of("stubs", "distribution")):
+        with _reporting(found, settings.location_of("stubs", "distribution")):
             _check_distribution(project)
-    with _reporting(found, settings.place_of("docs" if "docs" in settings.products else "targets")):
+    with _reporting(
+        found, settings.location_of("docs" if "docs" in settings.products else "targets")
+    ):
         output_folders.check_folders_differ(_folders_of_products(project))
     # Rendering presumes a valid API, and the errors of an invalid one are reported already.
     if settings.templates and settings.products and not project.python_diagnostics.errors():
-        with _reporting(found, settings.place_of("templates")):
+        with _reporting(found, settings.location_of("templates")):
             _render_templates(project)
     return found
 
 
 @contextmanager
-def _reporting(found: Diagnostics, place: Place) -> Iterator[None]:
+def _reporting(found: Diagnostics, location: Location) -> Iterator[None]:
     """Turns a failure into findings. One that has no place of its own is put at the config key."""
     try:
         yield
     except RunError as error:
-        found.report(rules.INVALID_CONFIG, place, error.message, suggestion=error.suggestion)
+        found.report(rules.INVALID_CONFIG, location, error.message, suggestion=error.suggestion)
     except InputError as error:
         found += error.diagnostics
 
 
 def _check_modules(project: Project, found: Diagnostics) -> None:
     if project.settings.stubs.modules:
-        from apidefgen.project.own_modules import load_hand_written
+        from apidefgen.targets.python.modules.loading import load_hand_written
 
         output_folders.check_modules_folder(project.settings)
         load_hand_written(project, found)
@@ -72,7 +74,7 @@ def _check_distribution(project: Project) -> None:
     section = settings.stubs.distribution
     if section == type(section)():
         return
-    from apidefgen.targets.python.package.distribution import check_metadata
+    from apidefgen.generate.distribution import check_metadata
 
     check_metadata(section, settings.package)
     if section.readme and project.files.read([str(section.readme)]) == [None]:

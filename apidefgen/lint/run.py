@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, InputError, in_file_order
+from apidefgen.generate.problems import generate_problems
 from apidefgen.lint import baseline, check_names, check_python, lint
 from apidefgen.load.inputs import Layer
-from apidefgen.project.generate_problems import generate_problems
 from apidefgen.project.loading import Project
 from apidefgen.rules import RULES
 
@@ -79,7 +79,7 @@ def _without_repeats(own: list[Diagnostic], of_targets: Iterable[Diagnostic]) ->
     def fault(found: Diagnostic) -> Hashable:
         # This rule quotes the op's name, which each language spells in its own way.
         is_reworded = found.rule == rules.DEPRECATED_CANONICAL.id
-        return found.rule, found.place, found.severity, "" if is_reworded else found.message
+        return found.rule, found.location, found.severity, "" if is_reworded else found.message
 
     others = {fault(found): found for found in of_targets}
     for found in own if others else ():
@@ -94,7 +94,7 @@ def _without_doubtful_fixes(
     doubtful = list(_layers_with_doubtful_predecessors(layers, settings))
     return [
         unfixable_if_redundant(found)
-        if any(found.place.path in layer.files for layer in doubtful)
+        if any(found.location.path in layer.files for layer in doubtful)
         else found
         for found in findings
     ]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, in_file_order
-from apidefgen.examples.compare import outputs_match
-from apidefgen.examples.find import Example, find_examples
-from apidefgen.examples.runner import Environment, OpRun, Result, run_ops
+from apidefgen.doctest.compare import outputs_match
+from apidefgen.doctest.find import Example, find_examples
+from apidefgen.doctest.runner import Environment, OpRun, Result, run_ops
 from apidefgen.load.inputs import Inputs
 from apidefgen.resolve import ResolvedOp
 
@@ -30,7 +30,7 @@ def check_examples(ops: Iterable[ResolvedOp], inputs: Inputs, environment: Envir
         for example, problem in _problems(examples, run):
             findings.report(
                 rules.EXAMPLE_FAILED,
-                example.place,
+                example.location,
                 f"{name}: the example {problem}",
                 op=name,
                 subject=example.source.partition("\n")[0],

@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.project.loading import Project
-from apidefgen.targets.python.package.hand_written import HandWritten, read_hand_written
+from apidefgen.targets.python.modules.reading import HandWritten, read_hand_written
 from apidefgen.targets.python.package.namespaces import check_hand_written
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from apidefgen.config.settings import Settings
 from apidefgen.errors import RunError
-from apidefgen.load.libraries import LIBRARY_NAME
-from apidefgen.project.output_folders import check_wheel_gets_libraries
-from apidefgen.project.shipped_libraries import ShippedLibraries
-from apidefgen.targets.python.package.distribution import (
+from apidefgen.generate.distribution import (
     distribution_files,
     given_requirement,
     release_requirement,
 )
+from apidefgen.generate.folders import check_wheel_gets_libraries
+from apidefgen.generate.libraries import ShippedLibraries
+from apidefgen.load.libraries import LIBRARY_NAME
 
 #: What a package needs when it has no library of its own to tie it to one release.
 _ANY_TENSORFLOW = "tensorflow>=2.16"

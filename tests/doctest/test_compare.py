@@ -1,6 +1,6 @@
 import pytest
 
-from apidefgen.examples.compare import outputs_match
+from apidefgen.doctest.compare import outputs_match
 
 
 @pytest.mark.parametrize(

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output, read_record
-from apidefgen.project.loading import Project
-from apidefgen.project.output_folders import (
+from apidefgen.generate.folders import (
     check_modules_folder,
     package_folder,
     wheel_product,
 )
-from apidefgen.project.own_modules import load_hand_written
+from apidefgen.generate.shadowing import check_no_module_is_shadowed
+from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output, read_record
+from apidefgen.project.loading import Project
+from apidefgen.targets.python.modules.loading import load_hand_written
+from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.package import FILTERS, render_package
-from apidefgen.targets.python.package.hand_written import HandWritten
-from apidefgen.targets.python.package.shadowing import check_no_module_is_shadowed
 
 if TYPE_CHECKING:
-    from apidefgen.project.shipped_libraries import ShippedLibraries
+    from apidefgen.generate.libraries import ShippedLibraries
 
 _Warn = Callable[[str], None]
 
@@ -47,7 +47,7 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     product = wheel_product(settings)
     out, inputs = settings.stubs.out, input_paths(settings)
     if settings.stubs.distribution.version:
-        from apidefgen.project.wheel_project import wheel_project_files
+        from apidefgen.generate.wheel import wheel_project_files
 
         project_files = wheel_project_files(settings, files, libraries)
         plans.append(plan_output(out, project_files, product=product, inputs=inputs))
@@ -80,7 +80,7 @@ def input_paths(settings: Settings) -> list[Path]:
 def _shipped_libraries(project: Project, warn: _Warn) -> "ShippedLibraries | None":
     if not project.settings.libraries:
         return None
-    from apidefgen.project.shipped_libraries import ShippedLibraries
+    from apidefgen.generate.libraries import ShippedLibraries
 
     return ShippedLibraries(project, package_folder(project.settings), warn)
 

@@ -9,9 +9,9 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Edit, Fix
 from apidefgen.errors import RunError
 from apidefgen.git import Repository
+from apidefgen.lint.run import layer_lists, unfixable_if_redundant
 from apidefgen.load.files import DISK
 from apidefgen.load.overlay import Overlay, full_path
-from apidefgen.project.linting import layer_lists, unfixable_if_redundant
 from apidefgen.project.loading import Project, load_what_exists, read_config_file
 from apidefgen.source import Source
 from apidefgen.syntax.edits import apply_edits
@@ -44,7 +44,7 @@ def fix_project(
         count += len(fixes)
         edits: dict[Source, list[Edit]] = defaultdict(list)
         for edit in (edit for fix in fixes for edit in fix.edits):
-            edits[edit.place.source].append(edit)
+            edits[edit.location.source].append(edit)
         for source, of_source in edits.items():
             before.setdefault(source.path, source.content)
             overlay.unsaved[full_path(source.path)] = apply_edits(source, of_source)
@@ -82,9 +82,9 @@ def _without_overlaps(fixes: Iterable[Fix]) -> Iterator[Fix]:
     taken: set[tuple[str, int]] = set()
     for fix in fixes:
         characters = {
-            (place.path, place.offset + index)
-            for place, _ in fix.edits
-            for index in range(place.length or 1)
+            (location.path, location.offset + index)
+            for location, _ in fix.edits
+            for index in range(location.length or 1)
         }
         if taken.isdisjoint(characters):
             taken |= characters

@@ -37,10 +37,10 @@ class ShippedLibraries:
         return {record.tensorflow for record in self._records.values()}
 
     def _add(self, library: Path, package_folder: Path) -> None:
-        location = library.parent.resolve() / library.name
-        is_inside = location.is_relative_to(package_folder)
+        real_path = library.parent.resolve() / library.name
+        is_inside = real_path.is_relative_to(package_folder)
         if is_inside or not self._project.settings.stubs.copy_libraries:
-            self.references.append(Path(os.path.relpath(location, package_folder)).as_posix())
+            self.references.append(Path(os.path.relpath(real_path, package_folder)).as_posix())
             return
         name = f"{_COPIES}/{library.name}"
         if name in self.copies:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.errors import RunError
+from apidefgen.lint.run import layer_lists, lint_project, not_in_baseline
 from apidefgen.lint.scope import about_ops, in_paths, not_in_base, real_paths
 from apidefgen.load.inputs import InputFile
 from apidefgen.memo import once_per_object
-from apidefgen.project.linting import layer_lists, lint_project, not_in_baseline
 from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedApi
 from apidefgen.targets.python.selection import Globs, require_matches

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from apidefgen.doctest.find import Example
 from apidefgen.errors import RunError
-from apidefgen.examples.find import Example
 from apidefgen.extract.processes import describe_exit, last_line
 
 

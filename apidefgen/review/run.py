@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from apidefgen.diagnostics import Diagnostic, InputError
 from apidefgen.errors import RunError
+from apidefgen.generate.problems import generate_problems
+from apidefgen.lint.run import lint_project
 from apidefgen.project.comparison import Comparison
-from apidefgen.project.generate_problems import generate_problems
-from apidefgen.project.linting import lint_project
 from apidefgen.project.loading import Project
 from apidefgen.project.module_review import module_findings
 from apidefgen.project.target_review import review_targets
@@ -40,13 +40,13 @@ def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False
     errors = sort_errors(base, base_errors, head, head_errors)
     if any(map(stops_reading, errors.new)):
         return review_of_errors(errors.new, [_NOTHING_COMPARED])
-    unread = (f"{each.place}: {each.message}" for each in errors.mended if stops_reading(each))
+    unread = (f"{each.location}: {each.message}" for each in errors.mended if stops_reading(each))
     cause = comparison.base_problem or targets.base_problem or next(unread, "")
     if cause and not allow_unreadable_base:
         raise UnreadableBaseError(cause)
     findings = combined(_findings(base, head, gate), targets.findings)
     remarks = [*comparison.remarks, *kernel_remarks(base, head)]
-    remarks += [f"{each.place}: {each.message}." for each in refusals if each not in head_errors]
+    remarks += [f"{each.location}: {each.message}." for each in refusals if each not in head_errors]
     if targets.base_problem:
         remarks.append(f"A target of the base is not compared: {targets.base_problem}.")
     if comparison.base_problem:
@@ -92,6 +92,6 @@ def _findings(base: Project, head: Project, gate: Gate) -> list[Finding]:
 
 def _lint(project: Project, op_names: Collection[str]) -> list[Diagnostic]:
     """What lint adds to the project's errors, for its files and for some of its ops."""
-    errors = {(error.rule, error.place) for error in _errors(project)}
+    errors = {(error.rule, error.location) for error in _errors(project)}
     narrowed = replace(project, settings=replace(project.settings, only=tuple(op_names)))
-    return [each for each in lint_project(narrowed, ()) if (each.rule, each.place) not in errors]
+    return [each for each in lint_project(narrowed, ()) if (each.rule, each.location) not in errors]

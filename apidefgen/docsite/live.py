@@ -6,8 +6,8 @@ from pathlib import Path
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.docsite.standalone import Site
-from apidefgen.docsite.watching import Watcher
 from apidefgen.project.releases import load_history
+from apidefgen.project.watcher import Watcher
 from apidefgen.project.workspace import Workspace
 from apidefgen.report.release_notes import History
 from apidefgen.templating import Templates

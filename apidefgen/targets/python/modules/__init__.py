@@ -1,0 +1,1 @@
+"""The hand-written modules that `stubs.modules` adds to the Python package."""
