@@ -7,9 +7,13 @@ from collections.abc import Callable
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
+from apidefgen.markup.inline_rules import MAX_FORMULA
+
 _MAX_FORMULA_LINES = 30
 _MAX_ROWS = 200
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_MATH_DIRECTIVE = ".. math::"
+_DIRECTIVE_OPTION = re.compile(r"^:[\w-]+:.*", re.MULTILINE)
 _CALL_OUT = re.compile(r"@compatibility\(([^()]{0,40})\)")
 _END_OF_CALL_OUT = "@end_compatibility"
 _SECTION = re.compile(
@@ -65,6 +69,29 @@ def displayed_formula(state: StateBlock, start: int, end: int, silent: bool) -> 
         return False
     if not silent:
         _take(state, "displayed_formula", start, last + 1).content = text[2:-2]
+    return True
+
+
+def sphinx_formulas(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse Sphinx's `.. math::`. Blank lines separate the formulas that are indented under it."""
+
+    def is_outside(number: int) -> bool:
+        return not state.isEmpty(number) and state.sCount[number] <= state.sCount[start]
+
+    if not _line(state, start).startswith(_MATH_DIRECTIVE):
+        return False
+    after = _first_line(start + 1, end, is_outside)
+    lines = (_line(state, number) for number in range(start, after))
+    text = _DIRECTIVE_OPTION.sub("", "\n".join(lines).removeprefix(_MATH_DIRECTIVE)).strip()
+    if not text or len(text) > MAX_FORMULA:
+        return False
+    if not silent:
+        for tex in re.split(r"\n{2,}", text):
+            # Sphinx aligns the rows of a formula at their `&`.
+            has_rows = "&" in tex and "\\begin" not in tex
+            token = state.push("displayed_formula", "", 0)
+            token.content = f"\\begin{{split}}\n{tex}\n\\end{{split}}" if has_rows else tex
+        state.line = after
     return True
 
 

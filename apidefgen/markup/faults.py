@@ -28,10 +28,10 @@ _MANGLED_MACRO = re.compile(
       | \n(?:abla|eq|otin)(?![a-z])""",
     re.VERBOSE,
 )
-_ANY_SIGN = re.compile(r"[`~$\\\]\a\b\f\v\r\t]|\n(?:abla|eq|otin)")
+_ANY_SIGN = re.compile(r"[`~$\\\]\a\b\f\v\r\t]|\n(?:abla|eq|otin)|math::")
 _SIMPLE_CODE_SPAN = re.compile(r"`[^`\s](?:[^`\n]*[^`\s])?`")
 # Without one of these outside its code, a text has nothing that the parser could find.
-_WORTH_PARSING = re.compile(r"[`$]|\\[(\[]|\]\((?!https?://)")
+_WORTH_PARSING = re.compile(r"[`$]|\\[(\[]|\]\((?!https?://)|:math:|math::")
 
 
 def markup_faults(text: str) -> Iterator[Fault]:

@@ -13,6 +13,7 @@ MAX_FORMULA = 2000
 
 # Heredocs hold two backslashes, and quoted strings may arrive with one.
 _OPENING = re.compile(r"\\\\?[(\[]|\$\$?")
+_MATH_ROLE = re.compile(rf":math:`([^`]{{1,{MAX_FORMULA}}})`")
 _LOOKS_LIKE_TEX = re.compile(r"[\\^_={]")
 _LOOKS_LIKE_MATH = re.compile(r"[\\^_={<>+]|^ [A-Za-z] $")
 # A lone `$` is money or a regex far more often, and `\[` is Markdown's way to write a bracket.
@@ -85,6 +86,17 @@ def formula(state: StateInline, silent: bool) -> bool:
         token.content, token.meta["spot"] = tex, _spot(state, state.pos)
     state.pos = end
     return True
+
+
+def sphinx_formula(state: StateInline, silent: bool) -> bool:
+    """Parse Sphinx's ``:math:`x` `` as an inline formula."""
+    role = _MATH_ROLE.match(state.src, state.pos, state.posMax)
+    if role:
+        if not silent:
+            token = state.push("formula", "", 0)
+            token.content, token.meta["spot"] = role[1], _spot(state, role.start(1) - 1)
+        state.pos = role.end()
+    return role is not None
 
 
 def unclosed_formula(state: StateInline, silent: bool) -> bool:

@@ -60,6 +60,7 @@ class _Markdown(MarkdownIt):
         for block_rule in (
             block_rules.doctest,
             block_rules.displayed_formula,
+            block_rules.sphinx_formulas,
             block_rules.call_out,
             block_rules.google_section,
             block_rules.whole_table,
@@ -70,6 +71,7 @@ class _Markdown(MarkdownIt):
         self.block.ruler.at("paragraph", paragraph_with_lines)
         for inline_rule in (
             inline_rules.formula,
+            inline_rules.sphinx_formula,
             inline_rules.unclosed_formula,
             inline_rules.code_punctuation,
             inline_rules.known_tag,

@@ -74,6 +74,17 @@ def indentation(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
+def end_of_block(lines: list[str], start: int) -> int:
+    """Return the position after the lines that are indented under the one at `start`."""
+    end = start + 1
+    for position in range(end, len(lines)):
+        if lines[position]:
+            if indentation(lines[position]) <= indentation(lines[start]):
+                break
+            end = position + 1
+    return end
+
+
 def fences(text: str) -> Iterator[Fence]:
     if "```" not in text and "~~~" not in text:
         return

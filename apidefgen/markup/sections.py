@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
-from apidefgen.markup.repair import indentation, tidy, without_fences
+from apidefgen.markup.repair import end_of_block, indentation, tidy, without_fences
 
 _Member = TypeVar("_Member")
 
@@ -70,7 +70,7 @@ def extract_entries(
 def _as_heading(lines: list[str], position: int) -> str:
     """A line's words. One word above an indented block gets the colon that it may lack."""
     line = lines[position].strip()
-    return f"{line}:" if line.isalpha() and _end_of_block(lines, position) > position + 1 else line
+    return f"{line}:" if line.isalpha() and end_of_block(lines, position) > position + 1 else line
 
 
 def _section(lines: list[str], prose: list[str], heading: int) -> tuple[list[_Entry], int]:
@@ -81,7 +81,7 @@ def _section(lines: list[str], prose: list[str], heading: int) -> tuple[list[_En
     entries, end = _entries(lines, prose, start)
     if entries:
         return entries, end
-    end = _end_of_block(lines, heading)
+    end = end_of_block(lines, heading)
     body = lines[start:end]
     return [_Entry("", tidy("\n".join([*body, ""])), body)] if body else [], end
 
@@ -94,23 +94,12 @@ def _entries(lines: list[str], prose: list[str], start: int) -> tuple[list[_Entr
         is_heading = prose[position].strip() in (*_PARAMETER_HEADINGS, *_RESULT_HEADINGS)
         if is_heading or indentation(lines[position]) != indentation(lines[start]):
             break
-        end = _end_of_block(lines, position)
+        end = end_of_block(lines, position)
         rest = textwrap.dedent("\n".join(lines[position + 1 : end]))
         text = f"{lines[position][label.end() :]}\n{rest}".strip()
         entries.append(_Entry(label[1], text, lines[position:end]))
         position = end + (end < len(lines) and not lines[end] and indentation(lines[start]) > 0)
     return entries, end
-
-
-def _end_of_block(lines: list[str], start: int) -> int:
-    """The position after the lines that are indented under the one at `start`."""
-    end = start + 1
-    for position in range(end, len(lines)):
-        if lines[position]:
-            if indentation(lines[position]) <= indentation(lines[start]):
-                break
-            end = position + 1
-    return end
 
 
 def _assign(

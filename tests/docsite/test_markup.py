@@ -26,6 +26,9 @@ def render(text):
         r"\\[a_1\\]",
         "$$\n- a_1\n$$",
         r"    \\(a_1\\)",
+        "So :math:`a_1 * b_2 * c`.",
+        ".. math:: a_1",
+        "So:\n.. math::\n   :label: x\n\n   a_1 &= b \\\\\n   &= c\n\n   d_2\n\nDone.",
     ],
 )
 def test_every_spelling_of_math(text):
