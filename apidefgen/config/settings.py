@@ -131,6 +131,9 @@ class Settings:
     )
     kernels: Path | None = key("The ops' kernels, as `extract --kernels` records them.", None)
     models: tuple[Path, ...] = key("Models, or folders of them, that review checks.", ())
+    runtime: str = key(
+        "The TensorFlow release that `usage` checks models against, such as `2.8`.", ""
+    )
     package: Annotated[str, checks.package_name] = key(
         "The name of the generated package.", "tfops"
     )
