@@ -1,4 +1,7 @@
-"""Problems as data, so that one run can report all of them."""
+"""Findings about the inputs, and helpers for their messages.
+
+Findings are collected instead of raised, so that one run can report all of them.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
@@ -14,18 +17,18 @@ _MAX_SUGGESTIONS = 200
 
 
 class Edit(NamedTuple):
-    """New text for a range of a file."""
+    """Replacement text for a range of a file."""
 
     location: Location
     text: str
 
 
 class Fix(NamedTuple):
-    """Edits that mend a finding."""
+    """The edits that fix a finding."""
 
     title: str
     edits: tuple[Edit, ...]
-    #: True if it leaves the resolved API as it is. A fix that guesses is not safe.
+    #: True if every target resolves the same afterwards. A fix that guesses is not safe.
     is_safe: bool
 
 
@@ -42,7 +45,7 @@ class Diagnostic:
     #: What in the op it is about. With the rule and op, it identifies the finding without a line.
     subject: str = ""
     suggestion: str = ""
-    #: The other party to a conflict.
+    #: The second location of a conflict, such as the earlier of two duplicates.
     other_location: Location | None = None
     fix: Fix | None = None
 
@@ -51,7 +54,7 @@ class Diagnostic:
 
 
 class InputError(ApiDefGenError):
-    """The inputs have errors. `diagnostics` holds all of them, and the warnings."""
+    """The inputs have errors. `diagnostics` holds all the errors and warnings."""
 
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)
@@ -59,7 +62,7 @@ class InputError(ApiDefGenError):
 
 
 class Diagnostics(list[Diagnostic]):
-    """Gathers the findings of a run."""
+    """A list that collects findings."""
 
     def report(
         self,
@@ -73,6 +76,7 @@ class Diagnostics(list[Diagnostic]):
         other_location: Location | None = None,
         fix: Fix | None = None,
     ) -> None:
+        """Add a finding of the rule, with the rule's default severity."""
         details = op, subject, suggestion, other_location, fix
         self.append(Diagnostic(rule.id, rule.severity, message, location, *details))
 
@@ -80,11 +84,13 @@ class Diagnostics(list[Diagnostic]):
         return [found for found in self if found.severity is Severity.ERROR]
 
     def raise_errors(self) -> None:
+        """Raise InputError with all the findings if any of them is an error."""
         if self.errors():
             raise InputError(in_file_order(self))
 
 
 def in_file_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Return the findings sorted by path, then by position in the file."""
     return sorted(diagnostics, key=lambda found: (found.location.path, found.location.offset))
 
 
@@ -93,7 +99,7 @@ def unmatched(
     others: Iterable[Diagnostic],
     key: Callable[[Diagnostic], Hashable],
 ) -> list[Diagnostic]:
-    """The findings that are left when each of the others cancels one with the same key."""
+    """Return `findings` minus `others`: each of `others` cancels one finding with the same key."""
     matches = Counter(map(key, others))
     left = []
     for found in findings:
@@ -104,7 +110,7 @@ def unmatched(
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that the word is most likely a misspelling of, if any is near."""
+    """Return the choice that is most similar to a misspelled word, or None if none is close."""
     from rapidfuzz import fuzz, process  # Only runs with a mistake pay for the import.
 
     found = process.extractOne(
@@ -114,7 +120,7 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """Suggests the nearest choice, or lists the choices if they are few and none is near."""
+    """Return a hint that names the closest choice, or lists a few choices, or else is ""."""
     names = list(choices)
     if name := nearest(word, names):
         return f"did you mean '{name}'?"
@@ -122,31 +128,33 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 
 def suggester(choices: Collection[str]) -> Callable[[str], str]:
-    """`did_you_mean` for the first mistakes only, since each one searches all the choices."""
+    """Return a `did_you_mean` for these choices. To bound the time, it only answers early calls."""
     asked = count()
     return lambda word: did_you_mean(word, choices) if next(asked) < _MAX_SUGGESTIONS else ""
 
 
 def quoted(text: str) -> str:
-    """A user's word, short enough for a message."""
+    """Put a user's text in quotes for a message, and shorten it if it is long."""
     return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, such as "1 op" or "1,200 ops"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(words: Iterable[str], conjunction: str) -> str:
-    """As in "a, b or c". Empty if there are no words."""
+    """Join words as in "a, b or c". Return "" if there are none."""
     *others, last = list(words) or [""]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def as_sentence(text: str) -> str:
+    """Add a full stop unless the text already ends with `.`, `!` or `?`."""
     return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
 def first_few(words: Sequence[str], limit: int = 5) -> str:
-    """As in "a, b and 3 more"."""
+    """Join the first `limit` words and count the rest, as in "a, b and 3 more"."""
     more = f" and {len(words) - limit:,} more" if len(words) > limit else ""
     return ", ".join(words[:limit]) + more

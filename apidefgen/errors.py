@@ -1,12 +1,12 @@
-"""Failures that have no place in an input file. For those that do, see `diagnostics`."""
+"""Errors that have no location in an input file. For those that do, see `diagnostics`."""
 
 
 class ApiDefGenError(Exception):
-    """The base of the errors that apidefgen raises."""
+    """The base class of the errors that apidefgen raises."""
 
 
 class RunError(ApiDefGenError):
-    """The work could not be done: a missing file, a bad revision, a folder that is not ours."""
+    """A command could not run, for example because a file or a git revision is missing."""
 
     def __init__(self, message: str, suggestion: str = "") -> None:
         super().__init__(f"{message}; {suggestion}" if suggestion else message)

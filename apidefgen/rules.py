@@ -1,6 +1,6 @@
-"""The registry of what can be wrong with the inputs.
+"""The registry of lint rules.
 
-It feeds `lint --rules`, the config, the manual and SARIF. Ids are stored in users' configs,
+`lint --rules`, the config, the manual and SARIF all read it. Ids are stored in users' configs,
 comments and baselines, so they never change.
 """
 
@@ -15,7 +15,7 @@ class Severity(str, Enum):
 
     @property
     def rank(self) -> int:
-        """0 for the most severe."""
+        """Return the position in order of severity: 0 for an error, 2 for a note."""
         return list(Severity).index(self)
 
     def __str__(self) -> str:
@@ -24,10 +24,13 @@ class Severity(str, Enum):
 
 @dataclass(frozen=True)
 class Rule:
+    """A kind of finding, with its default severity and the reason that it is reported."""
+
     id: str
     severity: Severity
     reason: str
-    #: False where the file could not be read whole: silence would hide all that follows.
+    #: Whether users can change its severity, silence it or put it in a baseline. It is false for
+    #: errors that leave part of the input unchecked.
     adjustable: bool = True
 
 
@@ -35,6 +38,7 @@ RULES: dict[str, Rule] = {}
 
 
 def _rule(id: str, severity: str, reason: str, *, fixed: bool = False) -> Rule:
+    """Register a rule and return it. Users cannot change a `fixed` rule's severity."""
     RULES[id] = Rule(id, Severity(severity), reason, adjustable=not fixed)
     return RULES[id]
 
@@ -43,20 +47,20 @@ def _rule(id: str, severity: str, reason: str, *, fixed: bool = False) -> Rule:
 UNREADABLE_FILE = _rule(
     "unreadable-file",
     "error",
-    "The file is not UTF-8, is too large, holds a merge conflict, or is of the wrong kind.",
+    "The file is not UTF-8, is too large, has a merge conflict, or is the wrong kind of file.",
     fixed=True,
 )
 SYNTAX = _rule("syntax", "error", "The text is not protobuf text format with heredocs.", fixed=True)
 UNKNOWN_FIELD = _rule(
     "unknown-field",
     "error",
-    "A misspelt field would leave its override without effect.",
+    "A misspelled field would have no effect.",
     fixed=True,
 )
 INVALID_VALUE = _rule(
     "invalid-value",
     "error",
-    "A value does not fit its field, or a field is missing or given twice.",
+    "A value has the wrong type, or a field is missing or given twice.",
     fixed=True,
 )
 INVALID_CONFIG = _rule(
@@ -65,19 +69,19 @@ INVALID_CONFIG = _rule(
 INVALID_TEMPLATE = _rule(
     "invalid-template",
     "error",
-    "A template does not compile or render, or its path is refused.",
+    "A template does not compile or render, or its output path is not allowed.",
     fixed=True,
 )
 INVALID_MODULE = _rule(
     "invalid-module",
     "error",
-    "A module in `stubs.modules` is not valid Python, or takes a name that the package has.",
+    "A module in `stubs.modules` is not valid Python, or reuses a name of the package.",
     fixed=True,
 )
 NEWER_SCHEMA = _rule(
     "newer-schema",
     "warning",
-    "An OpList has a field or dtype that is unknown here: from a newer TensorFlow, or a typo.",
+    "An OpList has an unknown field or dtype. It is from a newer TensorFlow, or is a typo.",
 )
 INVALID_OP = _rule(
     "invalid-op", "error", "An OpDef contradicts itself, or another OpDef of the same name."
@@ -97,7 +101,7 @@ EMPTY_INPUT = _rule(
 UNKNOWN_OP = _rule(
     "unknown-op",
     "warning",
-    "An ApiDef for an op that no OpList has is left out. It is misspelt, stale or early.",
+    "An ApiDef is ignored if no OpList has its op. The name may be misspelled or out of date.",
 )
 FILE_NAME = _rule(
     "file-name",
@@ -115,7 +119,7 @@ MISSING_API_DEF = _rule(
 HEREDOC_CLOSES_EARLY = _rule(
     "heredoc-closes-early",
     "warning",
-    "TensorFlow ends a heredoc at any line that merely begins with the marker.",
+    "TensorFlow ends a heredoc at any line that starts with the marker, even if text follows.",
 )
 INVALID_SILENCE = _rule(
     "invalid-silence", "warning", "An `apidefgen: ignore` comment must name rules that exist."
@@ -125,11 +129,13 @@ INVALID_SILENCE = _rule(
 UNKNOWN_ARG = _rule(
     "unknown-arg", "error", "Args and attrs are matched by their name in the OpDef."
 )
-INVALID_NAME = _rule("invalid-name", "error", "Names become identifiers and file paths.")
+INVALID_NAME = _rule(
+    "invalid-name", "error", "A name must be usable as an identifier and a file name."
+)
 INVALID_DEFAULT = _rule(
     "invalid-default",
     "error",
-    "A default must fit the attr's type, allowed values and minimum.",
+    "A default must match the attr's type, allowed values and minimum.",
 )
 INVALID_ARG_ORDER = _rule(
     "invalid-arg-order", "error", "`arg_order` must list each of the op's inputs once."
@@ -137,7 +143,7 @@ INVALID_ARG_ORDER = _rule(
 ENDPOINT_COLLISION = _rule(
     "endpoint-collision",
     "error",
-    "In any language, one name can hold only one function or namespace.",
+    "Two functions, or a function and a namespace, cannot have the same name.",
 )
 PARAMETER_COLLISION = _rule(
     "parameter-collision", "error", "Two parameters, or two results, cannot share a name."
@@ -145,27 +151,32 @@ PARAMETER_COLLISION = _rule(
 INVALID_ALIAS = _rule(
     "invalid-alias",
     "error",
-    "An entry of `stubs.keyword_aliases` maps a keyword that is gone to a parameter that exists.",
+    "An entry of `stubs.keyword_aliases` must map a former keyword to an existing parameter.",
 )
 REDUNDANT_OVERRIDE = _rule(
     "redundant-override",
     "note",
-    "An override that changes nothing stops later edits of earlier layers from showing.",
+    "An override that changes nothing today will hide future edits to the earlier layers.",
 )
 RESPELT_NAME = _rule(
     "respelt-name",
     "warning",
     "A Python keyword, or a parameter called `name`, gets a trailing underscore.",
 )
+WINDOWS_RESERVED_NAME = _rule(
+    "windows-reserved-name",
+    "warning",
+    "Windows cannot create or check out a file or folder with a name such as `aux` or `con`.",
+)
 UNUSED_ENDPOINT = _rule(
-    "unused-endpoint", "note", "An op that ends up hidden or skipped is at none of its endpoints."
+    "unused-endpoint", "note", "The endpoints of a hidden or skipped op are not generated."
 )
 
 # Deprecation
 DEPRECATED_CANONICAL = _rule(
     "deprecated-canonical",
     "warning",
-    "Docs call an op by its first endpoint, so a live one should come first.",
+    "Docs name an op by its first endpoint, so that one should not be deprecated.",
 )
 DEPRECATED_WITHOUT_MESSAGE = _rule(
     "deprecated-without-message",
@@ -175,10 +186,10 @@ DEPRECATED_WITHOUT_MESSAGE = _rule(
 VERSION_WITHOUT_MESSAGE = _rule(
     "version-without-message",
     "warning",
-    "An op with a `deprecation_version` and no message is removed without ever warning.",
+    "An op with a `deprecation_version` and no message is removed without a warning.",
 )
 NEGATIVE_VERSION = _rule(
-    "negative-version", "error", "No `--api-version` reaches a negative `deprecation_version`."
+    "negative-version", "error", "A negative `deprecation_version` never takes effect."
 )
 
 # Docs
@@ -196,10 +207,10 @@ MALFORMED_LINK = _rule(
     "malformed-link", "warning", "A malformed link shows as raw Markdown in most readers."
 )
 RELATIVE_LINK = _rule(
-    "relative-link", "warning", "A relative link leads nowhere from a docstring or a page."
+    "relative-link", "warning", "A relative link does not work in a docstring or on the site."
 )
 STRAY_BACKTICK = _rule(
-    "stray-backtick", "warning", "A backtick without its partner swaps code and prose after it."
+    "stray-backtick", "warning", "An unmatched backtick swaps code and prose in the text after it."
 )
 LOST_BACKSLASH = _rule(
     "lost-backslash",
@@ -207,13 +218,13 @@ LOST_BACKSLASH = _rule(
     "In a quoted string, the start of a TeX macro such as `\\frac` is read as a control character.",
 )
 INVALID_FORMULA = _rule(
-    "invalid-formula", "warning", "TeX with an unknown macro or an open brace shows as its source."
+    "invalid-formula", "warning", "TeX with an unknown macro or an open brace shows as raw TeX."
 )
 LONG_SUMMARY = _rule(
     "long-summary", "warning", "Indexes, search and editors have room for one short sentence."
 )
 CIRCULAR_ADVICE = _rule(
-    "circular-advice", "warning", "Advice to use a name that is itself deprecated helps nobody."
+    "circular-advice", "warning", "A deprecation message should not recommend a deprecated name."
 )
 PYTHON_IN_SHARED_LAYER = _rule(
     "python-in-shared-layer",
@@ -225,7 +236,7 @@ PYTHON_IN_SHARED_LAYER = _rule(
 NO_KERNEL = _rule(
     "no-kernel",
     "warning",
-    "An OpDef promises dtypes that no kernel implements, so calls fail. It needs `kernels`.",
+    "An OpDef allows dtypes that no kernel implements. Only checked if `kernels` is set.",
 )
 STALE_OP_LIST = _rule(
     "stale-op-list",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -62,14 +61,13 @@ def doctest(
 def _run(
     settings: Settings, only: Sequence[str], exclude: Sequence[str], python: str, timeout: float
 ) -> list[Diagnostic]:
-    from tempfile import TemporaryDirectory
-
     from apidefgen.doctest import Environment, check_examples
     from apidefgen.generate.plans import plan_package
+    from apidefgen.processes import temporary_folder
     from apidefgen.targets.python.selection import Selection, require_matches
 
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        stubs = replace(settings.stubs, out=Path(folder))
+    with temporary_folder() as folder:
+        stubs = replace(settings.stubs, out=folder)
         project = _load(replace(settings, stubs=stubs), python)
         require_matches(project.python, only)
         # The package keeps all its ops, since one op's example may call another.
@@ -78,7 +76,7 @@ def _run(
         outcome = check_examples(
             [op.resolved for op in selected if op.names],
             project.inputs,
-            Environment(python, settings.package, Path(folder), timeout),
+            Environment(python, settings.package, folder, timeout),
         )
     examples, ops = (
         counted(outcome.examples_run, "example"),

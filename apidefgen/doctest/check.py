@@ -8,7 +8,7 @@ from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, in_file_order
 from apidefgen.doctest.compare import outputs_match
 from apidefgen.doctest.find import Example, find_examples
-from apidefgen.doctest.runner import Environment, OpRun, Result, run_ops
+from apidefgen.doctest.runner import Environment, GroupRun, Result, run_groups
 from apidefgen.load.inputs import Inputs
 from apidefgen.resolve import ResolvedOp
 
@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
 def check_examples(ops: Iterable[ResolvedOp], inputs: Inputs, environment: Environment) -> Outcome:
     findings = Diagnostics()
     by_op = {op.name: found for op in ops if (found := find_examples(op, inputs, findings))}
-    runs = run_ops(list(by_op.values()), environment)
+    runs = run_groups(list(by_op.values()), environment)
     for (name, examples), run in zip(by_op.items(), runs, strict=True):
         for example, problem in _problems(examples, run):
             findings.report(
@@ -38,7 +38,7 @@ def check_examples(ops: Iterable[ResolvedOp], inputs: Inputs, environment: Envir
     return Outcome(in_file_order(findings), sum(len(run.results) for run in runs), len(by_op))
 
 
-def _problems(examples: Sequence[Example], run: OpRun) -> Iterator[tuple[Example, str]]:
+def _problems(examples: Sequence[Example], run: GroupRun) -> Iterator[tuple[Example, str]]:
     for example, result in zip(examples, run.results, strict=False):
         if problem := _problem(example, result):
             yield example, problem

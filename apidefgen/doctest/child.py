@@ -1,7 +1,7 @@
-"""Runs examples in the environment that has TensorFlow, so it imports nothing of ours.
+"""The script that runs examples. It imports nothing from apidefgen, which its Python may lack.
 
-Its argument is a folder that holds `request`. It appends a line of JSON to `events` there after
-each step, so whatever follows the last line is what crashed or hung.
+Its argument is a folder with a `request` file. After each step it appends a line of JSON to
+`events` in that folder, so the step after the last line is the one that crashed or hung.
 """
 
 import faulthandler
@@ -19,7 +19,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-_SECONDS_TO_IMPORT = 600
 _example_numbers = count(1)
 
 
@@ -36,6 +35,21 @@ class FreshPackageFinder:
         return PathFinder.find_spec(name, [self._parent_folder]) if name == self._package else None
 
 
+class LimitedOutput(io.StringIO):
+    """Captures what an example prints, and ends the process if that passes a limit."""
+
+    def __init__(self, limit: int, report: Callable[..., None]) -> None:
+        super().__init__()
+        self._limit = limit
+        self._report = report
+
+    def write(self, text: str) -> int:
+        if self.tell() + len(text) > self._limit:
+            self._report(event="printed too much")
+            os._exit(1)  # The example could catch an exception and go on printing.
+        return super().write(text)
+
+
 def main(folder: Path) -> None:
     request = json.loads((folder / "request").read_bytes())
     with open(folder / "events", "a", 1, "utf-8") as events, open(folder / "hang", "w") as hang:
@@ -47,21 +61,21 @@ def main(folder: Path) -> None:
             # This watchdog is a C thread, so it also ends a kernel that never returns to Python.
             faulthandler.dump_traceback_later(seconds, exit=True, file=hang)
 
-        end_process_in(_SECONDS_TO_IMPORT)
+        end_process_in(request["import_timeout"])
         if names := _import_names(request["package"], request["package_folder"], report):
-            for examples in request["ops"]:
+            for examples in request["groups"]:
                 end_process_in(request["timeout"])
-                _run_op(examples, names, report)
+                _run_group(examples, names, request["max_printed"], report)
                 report(event="finished")
                 if not names["tf"].executing_eagerly():
-                    report(event="stopped")  # That is for good, so the rest need a new process.
+                    report(event="stopped")  # Eager mode cannot be turned on again.
                     break
     os._exit(0)  # An example may have left threads behind, which Python would wait for.
 
 
 def _import_names(package: str, folder: str, report: Callable[..., None]) -> dict[str, Any]:
-    """What every example has at hand. Empty, after a report, if that cannot be imported."""
-    sys.path[0] = folder  # In place of this script's folder.
+    """Import the modules that examples can use, by name. On failure, report it and return {}."""
+    sys.path[0] = folder  # Replaces this script's folder.
     sys.meta_path.insert(0, FreshPackageFinder(package, folder))
     if find_spec("tensorflow") is None:
         report(event="no tensorflow")
@@ -77,35 +91,37 @@ def _import_names(package: str, folder: str, report: Callable[..., None]) -> dic
     return {**names, top_level: sys.modules[top_level]}
 
 
-def _run_op(
-    examples: list[dict[str, Any]], names: dict[str, Any], report: Callable[..., None]
+def _run_group(
+    examples: list[dict[str, Any]], names: dict[str, Any], limit: int, report: Callable[..., None]
 ) -> None:
+    """Run examples that share variables, and report each. Each may print `limit` characters."""
     variables = {"__name__": "__main__", **names}
     working_folder = os.getcwd()
-    with names["np"].printoptions():  # Restores them.
+    with names["np"].printoptions():  # Restores NumPy's print options afterwards.
         for example in examples:
-            printed, error = _run_example(example["source"], variables)
+            with redirect_stdout(LimitedOutput(limit, report)) as output:
+                error = _run_example(example["source"], variables)
+            printed = output.getvalue()
             if error is None:
                 report(event="ran", printed=printed)
                 continue
-            message = error.msg if isinstance(error, SyntaxError) else str(error)
+            message = error.msg if isinstance(error, SyntaxError) else str(error)[:limit]
             report(event="ran", printed=printed, raised=type(error).__name__, message=message)
             if not example["should_raise"]:
-                break  # The rest would only miss the names that this one was to set.
+                break  # The rest would fail for lack of the variables that this one sets.
     os.chdir(working_folder)
 
 
-def _run_example(source: str, variables: dict[str, Any]) -> tuple[str, BaseException | None]:
+def _run_example(source: str, variables: dict[str, Any]) -> BaseException | None:
+    """Run one statement as the interactive prompt does, and return what it raised, if anything."""
     # AutoGraph needs the source of an example's `tf.function`, and looks for it here.
     file_name = f"<example {next(_example_numbers)}>"
     linecache.cache[file_name] = (len(source), None, source.splitlines(True), file_name)
-    printed = io.StringIO()
     try:
-        with redirect_stdout(printed):
-            exec(compile(source, file_name, "single"), variables)
+        exec(compile(source, file_name, "single"), variables)
     except (Exception, SystemExit) as error:
-        return printed.getvalue(), error
-    return printed.getvalue(), None
+        return error
+    return None
 
 
 if __name__ == "__main__":

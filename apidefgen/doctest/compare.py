@@ -1,7 +1,7 @@
 """Decides whether an example printed what its docs show.
 
-Both texts are cut into tokens, so spaces and line breaks count only inside quotes. Floats may
-differ a little, and `...` stands for anything.
+Both texts are split into tokens, so spaces and line breaks only matter inside quotes. Floats may
+differ a little, and `...` matches anything.
 """
 
 import math
@@ -11,12 +11,12 @@ from collections.abc import Sequence
 RELATIVE_TOLERANCE = 1e-5
 ABSOLUTE_TOLERANCE = 1e-6
 
-_ANYTHING = "..."
+_ELLIPSIS = "..."
 _TOKEN = re.compile(
-    r"""(?<!\w)b?(?: '(?:[^'\\\n]|\\.)*' | "(?:[^"\\\n]|\\.)*" )  # A string.
-      | -?\d+\.\d+\.\.\.                                       # A float's first digits.
+    r"""(?<![\w\\])b?(?: '(?:[^'\\\n]|\\.)*' | "(?:[^"\\\n]|\\.)*" )  # A string.
+      | -?\d+\.\d+\.\.\.                                           # A float's first digits.
       | \.\.\.
-      | [-+]?\d+(?:\.(?!\.\.)\d*)?(?:e[-+]?\d+)?               # A number.
+      | [-+]?\d+(?:\.(?!\.\.)\d*)?(?:e[-+]?\d+)?                   # A number.
       | \w+ | \S""",
     re.VERBOSE,
 )
@@ -27,6 +27,7 @@ _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]+(?=>)")
 
 
 def outputs_match(shown: str, printed: str) -> bool:
+    """Return whether what an example printed matches the output that its docs show."""
     wanted, found = _tokens(shown.replace("<BLANKLINE>", "")), _tokens(printed)
     first, *later = _split_at_ellipses(wanted)
     if not later:
@@ -46,31 +47,50 @@ def outputs_match(shown: str, printed: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
+    """Split an output into tokens, without NumPy's scalar types or objects' addresses."""
     text = _NUMPY_SCALAR.sub(lambda scalar: scalar[1] or scalar[2] or "", text)
     return _TOKEN.findall(_ADDRESS.sub("0x0", text))
 
 
 def _split_at_ellipses(tokens: Sequence[str]) -> list[list[str]]:
+    """Return the runs of tokens before, between and after the ellipses."""
     runs: list[list[str]] = [[]]
     for token in tokens:
-        if token != _ANYTHING:
+        if token != _ELLIPSIS:
             runs[-1].append(token)
-        if token.endswith(_ANYTHING):
+        if token.endswith(_ELLIPSIS):
             runs.append([])
     return runs
 
 
 def _matches_at(wanted: Sequence[str], found: Sequence[str], start: int) -> bool:
+    """Return whether the tokens of `found` from `start` on begin with those of `wanted`."""
     return all(_same_token(token, found[start + index]) for index, token in enumerate(wanted))
 
 
 def _same_token(wanted: str, found: str) -> bool:
+    """Return whether two tokens match, allowing for ellipses in `wanted` and for rounding."""
     if wanted == found:
         return True
-    if _ANYTHING in wanted:
-        return re.fullmatch(".*".join(map(re.escape, wanted.split(_ANYTHING))), found) is not None
+    if _ELLIPSIS in wanted:
+        return _matches_with_ellipses(wanted, found)
     if _FLOAT.fullmatch(wanted) and _FLOAT.fullmatch(found):
         return math.isclose(
             float(wanted), float(found), rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE
         )
     return False
+
+
+def _matches_with_ellipses(wanted: str, found: str) -> bool:
+    """Return whether `found` equals `wanted`, in which each `...` matches any characters."""
+    # A regular expression would backtrack for minutes on a long string with several ellipses.
+    first, *middle, last = wanted.split(_ELLIPSIS)
+    start, end = len(first), len(found) - len(last)
+    if start > end or not (found.startswith(first) and found.endswith(last)):
+        return False
+    for piece in middle:
+        position = found.find(piece, start, end)
+        if position < 0:
+            return False
+        start = position + len(piece)
+    return True

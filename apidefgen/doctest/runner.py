@@ -1,8 +1,6 @@
-"""Runs examples in a child process, and starts another when one crashes or hangs."""
+"""Runs examples in a child process, and starts a new one after a crash or a timeout."""
 
 import json
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +8,11 @@ from typing import Any, NamedTuple
 
 from apidefgen.doctest.find import Example
 from apidefgen.errors import RunError
-from apidefgen.extract.processes import describe_exit, last_line
+from apidefgen.processes import ChildResult, run_child, temporary_folder
+
+#: An example that prints more characters than this is stopped, and fails.
+MAX_PRINTED = 1_000_000
+_SECONDS_TO_IMPORT = 600
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,12 @@ class Environment:
     package: str
     #: The folder into which the package was generated.
     package_folder: Path
-    #: The seconds that the examples of one op may take together.
+    #: The seconds that the examples of one group may take together.
     timeout: float
 
 
 class Result(NamedTuple):
-    """What one example did."""
+    """What one example printed and raised."""
 
     printed: str
     #: The name of the exception's class, or empty.
@@ -35,84 +37,88 @@ class Result(NamedTuple):
 
 
 @dataclass
-class OpRun:
-    """What one op's examples did. They stop at one that raises what it should not."""
+class GroupRun:
+    """The results of a group of examples that share variables, such as those of one op."""
 
+    #: One for each example, up to the first that raised an unexpected exception.
     results: list[Result] = field(default_factory=list)
-    #: How the process ended, if it did so before the op was finished. It completes "the example".
+    #: Why the process ended before the group was finished, as in "did not finish in 60 s".
     abrupt_end: str = ""
 
 
-def run_ops(ops: Sequence[Sequence[Example]], environment: Environment) -> list[OpRun]:
-    """A run for each op's examples, in order."""
-    runs: list[OpRun] = []
-    while len(runs) < len(ops):
-        runs += _run_in_one_process(ops[len(runs) :], environment)
+def run_groups(groups: Sequence[Sequence[Example]], environment: Environment) -> list[GroupRun]:
+    """Run each group of examples with its own variables, and return the results in order."""
+    runs: list[GroupRun] = []
+    while len(runs) < len(groups):
+        runs += _run_in_one_process(groups[len(runs) :], environment)
     return runs
 
 
 def _run_in_one_process(
-    ops: Sequence[Sequence[Example]], environment: Environment
-) -> Iterator[OpRun]:
-    """The runs of as many ops as the process lived for, which is at least one."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        exit_code = _run_child(folder, ops, environment)
+    groups: Sequence[Sequence[Example]], environment: Environment
+) -> Iterator[GroupRun]:
+    """Run groups until the child process ends, and yield a result for each one that it started."""
+    with temporary_folder() as folder:
+        child = _run_child(folder, groups, environment)
         lines = _read(folder / "events").split(b"\n")[:-1]
-        has_hung, last_words = bool(_read(folder / "hang")), last_line(_read(folder / "log"))
+        has_hung = child.timed_out or bool(_read(folder / "hang"))
     start, *events = [json.loads(line) for line in lines] or [{"event": "nothing"}]
     if start["event"] != "ready":
-        raise _failure_to_start(start, last_words or describe_exit(exit_code), environment)
-    run, finished = OpRun(), 0
+        raise _startup_error(start, child, environment)
+    run, finished = GroupRun(), 0
     for event in events:
         if event["event"] == "ran":
             run.results.append(Result(*(event.get(name, "") for name in Result._fields)))
         elif event["event"] == "finished":
             yield run
-            run, finished = OpRun(), finished + 1
+            run, finished = GroupRun(), finished + 1
+        elif event["event"] == "printed too much":
+            run.abrupt_end = f"printed more than the limit of {MAX_PRINTED:,} characters"
         else:
-            return  # The process stopped by choice.
-    if finished == len(ops):
+            return  # The child asked for a new process.
+    if finished == len(groups):
         return
     if has_hung:
         run.abrupt_end = f"did not finish in {environment.timeout:g} s"
-    else:
-        run.abrupt_end = f"ended the process ({describe_exit(exit_code)})"
+    elif not run.abrupt_end:
+        run.abrupt_end = f"ended the process ({child.describe_exit()})"
     yield run
 
 
-def _run_child(folder: Path, ops: Sequence[Sequence[Example]], environment: Environment) -> int:
+def _run_child(
+    folder: Path, groups: Sequence[Sequence[Example]], environment: Environment
+) -> ChildResult:
+    """Write the request into the folder, and run `child.py` on it."""
     request = {
         "package": environment.package,
         "package_folder": str(environment.package_folder),
+        "import_timeout": _SECONDS_TO_IMPORT,
         "timeout": environment.timeout,
-        "ops": [
+        "max_printed": MAX_PRINTED,
+        "groups": [
             [{"source": each.source, "should_raise": bool(each.raises)} for each in examples]
-            for examples in ops
+            for examples in groups
         ],
     }
     (folder / "request").write_text(json.dumps(request), "utf-8")
-    command = [environment.python, str(Path(__file__).with_name("child.py")), str(folder)]
-    # A file and not a pipe, which a process that an example started could hold open.
-    with open(folder / "log", "wb") as log:
-        try:
-            child = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        except OSError as error:
-            raise RunError(f"cannot run {environment.python}: {error.strerror}") from None
-    return child.returncode
+    # The child times each group itself. This limit only applies if an example stops that timer.
+    timeout = _SECONDS_TO_IMPORT + environment.timeout * len(groups)
+    script = Path(__file__).with_name("child.py")
+    return run_child([environment.python, script, folder], timeout=timeout)
 
 
 def _read(path: Path) -> bytes:
     return path.read_bytes() if path.exists() else b""
 
 
-def _failure_to_start(event: dict[str, Any], last_words: str, environment: Environment) -> RunError:
+def _startup_error(event: dict[str, Any], child: ChildResult, environment: Environment) -> RunError:
+    """Return the error for a child that could not import TensorFlow or the package."""
     if event["event"] == "no tensorflow":
         return RunError(
             f"running examples needs TensorFlow, and {environment.python} has none",
             "pip install tensorflow, or name another environment with --python",
         )
+    cause = event.get("error") or child.last_line() or child.describe_exit()
     return RunError(
-        f"{environment.python} could not import TensorFlow and {environment.package}: "
-        f"{event.get('error', last_words)}"
+        f"{environment.python} could not import TensorFlow and {environment.package}: {cause}"
     )

@@ -2,6 +2,7 @@
 
 import keyword
 import os
+import re
 from itertools import pairwise
 
 from apidefgen import rules
@@ -10,14 +11,18 @@ from apidefgen.load.api_defs import document_of
 from apidefgen.model import Assignment, Field, Group, Visibility
 from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.syntax.edits import remove_fields
+from apidefgen.targets.naming import snake_case
 from apidefgen.targets.python import PythonName, PythonOp
 from apidefgen.targets.python.origins import show
+
+_WINDOWS_DEVICE = re.compile(r"aux|con|nul|prn|com[1-9]|lpt[1-9]")
 
 
 def check(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
     _check_redundancy(op, api, found)
     _check_defaults_are_used(op, api, found)
     _check_endpoints_are_used(op, api, found)
+    _check_names_work_on_windows(op, found)
 
 
 def _check_redundancy(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
@@ -100,6 +105,26 @@ def _check_endpoints_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnosti
         other_location=visibility.location,
         fix=_removal(endpoints, api, is_safe=False),
     )
+
+
+def _check_names_work_on_windows(op: ResolvedOp, found: Diagnostics) -> None:
+    """Report names that become a page's folder or a module's file, but are devices on Windows."""
+    if op.visibility is Visibility.SKIP:
+        return
+    names = {snake_case(op.name): op.op_def.location}
+    if op.visibility is Visibility.VISIBLE:
+        for endpoint in op.endpoints:
+            for part in endpoint.name.split("."):
+                names.setdefault(snake_case(part), endpoint.location)
+    for name in filter(_WINDOWS_DEVICE.fullmatch, names):
+        found.report(
+            rules.WINDOWS_RESERVED_NAME,
+            names[name],
+            f"Windows reserves the name '{name}', so it cannot check out the generated files",
+            op=op.name,
+            subject=name,
+            suggestion="choose another name",
+        )
 
 
 def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:

@@ -18,10 +18,11 @@ from apidefgen.doctest.compare import outputs_match
         ("<tf.Tensor: ... numpy=2.0>", "<tf.Tensor: shape=(), dtype=float32, numpy=2.0000002>"),
         ("[1, ..., 3, ..., 5]", "[1, 2, 3, 4, 5]"),
         ("[0.33..., b'he...']", "[0.33333334, b'hello']"),
+        ("'a ... b ... b'", "'a 1 b b 2 b'"),
         ("[ 0  1 ... 98 99]", "[ 0  1 ... 98 99]"),
     ],
 )
-def test_layout_and_rounding_are_no_mistakes(shown, printed):
+def test_layout_and_rounding_are_ignored(shown, printed):
     assert outputs_match(shown, printed)
 
 
@@ -43,7 +44,10 @@ def test_layout_and_rounding_are_no_mistakes(shown, printed):
         ("1 ... 1", "1"),
         ("0.34...", "0.33333334"),
         ("1", ""),
+        ("'a...a'", "'a'"),
+        ("'a...b...b'", "'ab'"),
+        pytest.param(f"'{'a ... ' * 9}b'", f"'{'a ' * 4000}'", id="no backtracking"),
     ],
 )
-def test_other_values_are_mistakes(shown, printed):
+def test_other_values_do_not_match(shown, printed):
     assert not outputs_match(shown, printed)

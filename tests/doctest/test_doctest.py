@@ -33,6 +33,7 @@ Traceback (most recent call last):
 InvalidArgumentError: in other words
 >>> 1 / 0  # doctest: +SKIP
 >>> left_over = np.set_printoptions(precision=1)""",
+    "Floods": f">>> while True: print('a' * 1000) {MARK}",
     "Hangs": f">>> import time\n>>> time.sleep(1000) {MARK}",
     "Isolated": f">>> print(np.array([0.125]))\n[0.125]\n>>> left_over {MARK}\n>>> 1 / 0",
     "Malformed": f"Text.\n\n>>>1 {MARK}",
@@ -80,6 +81,7 @@ def test_each_failure_is_at_its_line_and_there_are_no_others(project, findings):
 
 def test_a_failure_says_what_happened(findings):
     assert {each["message"] for each in findings} >= {
+        "Floods: the example printed more than the limit of 1,000,000 characters",
         "Hangs: the example did not finish in 15 s",
         "Isolated: the example raises NameError: name 'left_over' is not defined",
         "Malformed: the example cannot be read: it lacks blank after >>>",

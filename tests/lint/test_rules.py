@@ -47,6 +47,8 @@ CASES = [
     ),
     ("respelt-name", layer('attr { name: "k" rename_to: "lambda" }'), 3),
     ("respelt-name", layer('endpoint { name: "If" }'), 3),
+    ("windows-reserved-name", layer('endpoint { name: "aux.a" }'), 3),
+    ("windows-reserved-name", {"ops.pbtxt": op("Con", extra='summary: "A."')}, 2),
     ("unused-endpoint", layer("visibility: SKIP", 'endpoint { name: "b" }'), 4),
     (
         "deprecated-canonical",
@@ -72,7 +74,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("rule", "files", "line"), CASES, ids=[case[0] for case in CASES])
-def test_each_rule_finds_its_fault_and_no_other(workspace, rule, files, line):
+def test_each_rule_finds_its_problem_and_no_other(workspace, rule, files, line):
     workspace.project(OPS, "", "")
     for name, content in files.items():
         workspace.write(name, content)
