@@ -1,13 +1,20 @@
 """Reads the folder of hand-written modules that `stubs.modules` names."""
 
 import os
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Protocol, runtime_checkable
 
+from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
+from apidefgen.load.files import Files
 from apidefgen.project.loading import Project
-from apidefgen.targets.python.modules.reading import HandWritten, read_hand_written
+from apidefgen.targets.python import PythonApi
+from apidefgen.targets.python.modules.parsed import ParsedModule
+from apidefgen.targets.python.modules.reading import HandWritten
+from apidefgen.targets.python.modules.scanning import DottedName
 from apidefgen.targets.python.package.namespaces import check_hand_written
 
 
@@ -19,30 +26,73 @@ class _HasOwnFolders(Protocol):
 
 
 def load_hand_written(project: Project, diagnostics: Diagnostics) -> HandWritten:
-    """The modules, if the config names any. It reports what keeps them from joining the package."""
-    folder, files = project.settings.stubs.modules, project.files
+    """Read the project's modules, and report their errors."""
+    return read_modules(project.settings.stubs.modules, project.files, project.python, diagnostics)
+
+
+def read_modules(
+    folder: Path | None, files: Files, api: PythonApi, diagnostics: Diagnostics
+) -> HandWritten:
+    """Read a folder of modules without running them, and report their errors.
+
+    Raises RunError if the folder does not exist.
+    """
     if folder is None:
         return HandWritten()
+    # These import griffe, which a project without modules does not need.
+    from apidefgen.targets.python.modules.lookup import Lookup
+    from apidefgen.targets.python.modules.public import build_modules_api
+
+    hand_written = _read_files(folder, files, api.package)
+    diagnostics.extend(filter(None, (module.syntax_error for module in hand_written.modules)))
+    for module in hand_written.outer_modules:
+        for location in module.computed_exports:
+            message = "__all__ must be a list of names in quotes"
+            diagnostics.report(rules.INVALID_MODULE, location, message)
+    check_hand_written(api, hand_written, diagnostics)
+    lookup = Lookup(api, hand_written)
+    return replace(hand_written, api=build_modules_api(api, hand_written, lookup))
+
+
+def _read_files(folder: Path, files: Files, package: str) -> HandWritten:
+    names = _file_names(folder, files)
+    python_files = [name for name in names if name.endswith(".py")]
+    contents = files.read([str(folder / name) for name in python_files])
+    modules = []
+    for name, content in zip(python_files, contents, strict=True):
+        parts = tuple(name.removesuffix(".py").split("/"))
+        if parts[-1] == "__init__" and not (content or b"").strip():
+            names.remove(name)  # It only marks a package, and generated namespaces have their own.
+        elif all(part.isidentifier() for part in parts):
+            modules.append(_parse(str(folder / name), package, parts, content or b""))
+    return HandWritten(tuple(names), tuple(modules))
+
+
+# Both sides of a review, and each reload of a watcher, share the modules that are the same.
+@lru_cache(maxsize=2048)
+def _parse(file: str, package: str, name: DottedName, content: bytes) -> ParsedModule:
+    from apidefgen.targets.python.modules.parsing import parse_module
+
+    return parse_module(file, package, name, content)
+
+
+def _file_names(folder: Path, files: Files) -> list[str]:
+    """Return the relative paths of the files at any depth, without hidden ones."""
     names = files.names_under(folder) if isinstance(files, _HasOwnFolders) else None
     if names is None and folder.is_dir():
-        names = _names_on_disk(folder)
+        names = _names_on_disk(folder, files)
     elif not names:
         raise RunError(f"no such folder of modules: {folder}")
-    visible = sorted(name for name in names if not any(map(_is_hidden, name.split("/"))))
-    modules = [name for name in visible if name.endswith(".py")]
-    contents = files.read([str(folder / name) for name in modules])
-    sources = {name: content or b"" for name, content in zip(modules, contents, strict=True)}
-    hand_written = read_hand_written(folder, visible, sources, diagnostics)
-    check_hand_written(project.python, hand_written, diagnostics)
-    return hand_written
+    return sorted(name for name in names if not any(map(_is_hidden, name.split("/"))))
 
 
-def _names_on_disk(folder: Path) -> list[str]:
+def _names_on_disk(folder: Path, files: Files) -> list[str]:
     found: list[str] = []
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, _ in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if not _is_hidden(name)]
         inner = PurePosixPath(Path(parent).relative_to(folder).as_posix())
-        found += [str(inner / name) for name in names]
+        # This includes an editor's new files, which are not saved yet.
+        found += [str(inner / name) for name in files.names_in(Path(parent)) or ()]
     return found
 
 

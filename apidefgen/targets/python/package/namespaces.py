@@ -9,9 +9,10 @@ from apidefgen.diagnostics import Diagnostics
 from apidefgen.source import Location
 from apidefgen.targets.python import PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.checks import raw_name
-from apidefgen.targets.python.modules.reading import HandWritten, Module
+from apidefgen.targets.python.modules.parsed import ParsedModule
+from apidefgen.targets.python.modules.reading import HandWritten
 
-_OWN_NAMES = ("_libraries", "_results", "_runtime", "load_libraries")
+OWN_NAMES = ("_libraries", "_results", "_runtime", "load_libraries")
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Namespace:
     #: The generated namespaces directly inside it.
     submodules: list[str] = field(default_factory=list)
     #: The hand-written modules whose `__all__` it exports.
-    wrappers: list[Module] = field(default_factory=list)
+    wrappers: list[ParsedModule] = field(default_factory=list)
     #: Whether it is a folder, as it must be to hold other files.
     is_package: bool = False
 
@@ -95,7 +96,7 @@ def _generated_names(
     namespace: Namespace,
 ) -> Iterator[tuple[str, tuple[str, Location | None, str]]]:
     """Each name, with what it is, where it comes from, and how to get out of its way."""
-    for name in () if namespace.path else _OWN_NAMES:
+    for name in () if namespace.path else OWN_NAMES:
         yield name, ("a name that the package needs", None, "rename yours")
     for name in namespace.submodules:
         advice = f"to add to the namespace, put your code in {name}/wrappers.py, with an __all__"
@@ -110,7 +111,7 @@ def _hand_written_names(
 ) -> Iterator[tuple[str, Location, str]]:
     """The names that hand-written code binds in the namespace, each with its place and kind."""
     depth = len(namespace.path)
-    children: dict[str, Module] = {}
+    children: dict[str, ParsedModule] = {}
     for module in hand_written.modules:
         if module.path[:depth] != namespace.path or len(module.path) == depth:
             continue
