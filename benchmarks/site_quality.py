@@ -75,7 +75,7 @@ def page_rows(page: Page, url: str, site: Path) -> Iterator[Row]:
         for fault in set(page.evaluate(LAYOUT_FAULTS)):
             faulty["cut off" if "cut off" in fault else fault] += 1
             print(f"{address}: {fault}", file=sys.stderr)
-        for code in page.evaluate(COPIED)[2:]:  # The first two are the import and the signature.
+        for code in page.evaluate(COPIED)[1:]:  # The first is the call.
             copies += 1
             if _has_stray_indentation(code):
                 badly_indented += 1

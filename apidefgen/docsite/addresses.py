@@ -11,8 +11,9 @@ ALL_OPS = "ops"
 CHANGES = "changes"
 DEPRECATED = "deprecated"
 ASSETS = "assets/apidefgen"
-STYLE_SHEET = f"{ASSETS}/reference.css"
-SCRIPT = f"{ASSETS}/reference.js"
+#: What every page loads.
+STYLE_SHEETS = (f"{ASSETS}/reference.css", f"{ASSETS}/search.css")
+SCRIPTS = (f"{ASSETS}/reference.js", f"{ASSETS}/search-box.js")
 SEARCH_INDEX = f"{ASSETS}/search-index.js"
 INVENTORY = "objects.inv"
 

@@ -18,9 +18,9 @@ from apidefgen.config.settings import Settings
 from apidefgen.docsite import own_pages
 from apidefgen.docsite.addresses import (
     INVENTORY,
-    SCRIPT,
+    SCRIPTS,
     SEARCH_INDEX,
-    STYLE_SHEET,
+    STYLE_SHEETS,
     index_file,
     way_up,
 )
@@ -79,9 +79,9 @@ class MkDocsSite:
         return posixpath.join(self._language_folder, self._path, name)
 
     def configure(self, config: MkDocsConfig) -> None:
-        if self._source_path(STYLE_SHEET) not in config.extra_css:
-            config.extra_css.append(self._source_path(STYLE_SHEET))
-            config.extra_javascript.append(self._source_path(SCRIPT))
+        if self._source_path(STYLE_SHEETS[0]) not in config.extra_css:
+            config.extra_css.extend(map(self._source_path, STYLE_SHEETS))
+            config.extra_javascript.extend(map(self._source_path, SCRIPTS))
         if not any(name.endswith("search") for name in config.plugins):
             self._sections = []
 

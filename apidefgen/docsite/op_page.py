@@ -16,6 +16,7 @@ from apidefgen.model import Group, Member
 from apidefgen.targets.python import Output, Parameter, PythonApi, PythonName, PythonOp
 from apidefgen.targets.python.docs import member_descriptions, member_docs, op_docs
 from apidefgen.targets.python.kernel_docs import kernel_docs
+from apidefgen.targets.python.signature import format_call
 
 
 class OpPages:
@@ -35,6 +36,10 @@ class OpPages:
         description = "" if repeats_summary else docs.description
         inferred = sorted(op_def.inferred_attrs)
         module = ".".join([self._api.package, *canonical.module])
+        declaration = signature.format(f"def {canonical.function}")
+        import_line = f"from {module} import {canonical.function}"
+        required = [f"{each.name}=..." for each in signature.parameters if not each.default]
+        call = format_call(canonical.function, required, "")
 
         def parameters(group: Group) -> list[MemberView]:
             of_group = (each for each in signature.parameters if each.member.group is group)
@@ -45,8 +50,9 @@ class OpPages:
             namespace=Link(module, links.to(python_folder(canonical.module))),
             summary=Markup(render_inline(docs.summary, context)),
             description=Markup(render_block(description, context)),
-            signature=Markup(render_declaration(signature.format(f"def {canonical.function}"))),
-            import_line=Markup(render_declaration(f"from {module} import {canonical.function}")),
+            signature=Markup(f'<div class="adg-signature">{render_declaration(declaration)}</div>'),
+            import_line=Markup(render_declaration(import_line)),
+            call=Markup(render_declaration(f"{import_line}\n{call}")),
             names=[self._name_view(op, name, context) for name in op.names],
             is_hidden=op.is_hidden,
             is_deprecated=op.is_wholly_deprecated,

@@ -117,8 +117,7 @@ class Reference:
             addresses.INVENTORY: self.inventory,
             f"{ASSETS}/math.ttf": _math_font(),
         }
-        for name in ("reference.css", "reference.js", "search.js"):
-            files[f"{ASSETS}/{name}"] = THEME / ASSETS / name
+        files |= {f"{ASSETS}/{path.name}": path for path in sorted((THEME / ASSETS).iterdir())}
         for function in self._indexes.functions:
             name = addresses.index_file(python_folder(function.name.path))
             files[name] = partial(self._redirect, function)
@@ -158,6 +157,7 @@ class Reference:
             title,
             links,
             sections=by_letter(entries, "ops"),
+            removed_count=sum(entry.is_removed for entry in entries),
             public=by_letter((entry for entry in entries if not entry.is_hidden), "ops"),
             hidden=by_letter((entry for entry in entries if entry.is_hidden), "hidden"),
         )

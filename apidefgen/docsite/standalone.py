@@ -9,7 +9,7 @@ import jinja2
 from jinja2.runtime import Context
 
 from apidefgen.config.settings import Settings
-from apidefgen.docsite.addresses import SCRIPT, STYLE_SHEET, index_file, way_up
+from apidefgen.docsite.addresses import SCRIPTS, STYLE_SHEETS, index_file, way_up
 from apidefgen.docsite.reference import Reference, ReferencePage
 from apidefgen.parallel import parallel_map
 from apidefgen.report.release_notes import History
@@ -86,8 +86,8 @@ class Site:
             home_url=index_file(""),
             nav=[_NavItem("Reference", children=items)],
             search={"root": "", "label": "Search ops"},
-            style_sheets=[STYLE_SHEET],
-            scripts=[SCRIPT],
+            style_sheets=list(STYLE_SHEETS),
+            scripts=SCRIPTS,
         )
         return html.encode()
 

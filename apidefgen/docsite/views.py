@@ -73,6 +73,8 @@ class OpView:
     description: Markup
     signature: Markup
     import_line: Markup
+    #: The import, and a call with the required arguments by name.
+    call: Markup
     #: The canonical one first.
     names: Sequence[NameView]
     is_hidden: bool

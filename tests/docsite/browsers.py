@@ -18,7 +18,11 @@ def launch(playwright, name):
     if path and name == "firefox":
         # This channel drives a stock Firefox, through WebDriver BiDi.
         return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-    return path and playwright.chromium.launch(executable_path=path, args=QUIET)
+    # Playwright turns this cache off, but readers have it.
+    unwanted = ["--disable-back-forward-cache"]
+    return path and playwright.chromium.launch(
+        executable_path=path, args=QUIET, ignore_default_args=unwanted
+    )
 
 
 # What keeps a reader from some of the page's text.

@@ -45,10 +45,11 @@ def read_site(folder):
 
 
 def broken_links(pages):
-    """Also whatever a page would load from another host."""
+    """Return the links that lead nowhere, and whatever a page would load from another host."""
     broken = []
     for path, page in pages.items():
-        for link in {*page.links, *page.resources}:
+        # The links of 404.html are relative to the missing address.
+        for link in {*page.resources, *(page.links if path.name != "404.html" else ())}:
             url = urlsplit(link)
             if url.scheme or url.netloc:
                 broken += [(path, link)] if link in page.resources else []

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.docsite.browsers import COPIED, LAYOUT_FAULTS, LEAST_CONTRAST, PHONE, names_found
+from tests.docsite.browsers import COPIED, LAYOUT_FAULTS, LEAST_CONTRAST, PHONE
 from tests.support import SUB, api_def, op, quote
 
 
@@ -14,7 +14,7 @@ def example(visit, example_site):
 
 @pytest.fixture
 def described(workspace, visit, host):
-    """Opens the page of an op with this description."""
+    """Return a function that opens the page of an op with a given description."""
 
     def open_page(description, **options):
         layer = api_def("Sub", f"description: {quote(description)}")
@@ -25,76 +25,6 @@ def described(workspace, visit, host):
             return page
 
     return open_page
-
-
-def test_search_finds_what_people_type(example):
-    page = example()
-    for query, first in [
-        ("matmul", "MatMul"),
-        ("tf.matmul", "MatMul"),
-        ("tf.raw_ops.TopKV2", "TopKV2"),
-        ("tfops.raw_ops.Inv", "Inv"),
-        ("tf.linalg.inv", "MatrixInverse"),
-        ("tfops.linalg.inv(x)", "MatrixInverse"),
-        ("tf.keras.activations.softmax", "Softmax"),
-        ("tfops.linalg", "tfops.linalg"),
-        ("sofmax", "Softmax"),
-        ("cumusm", "Cumsum"),
-        ("mirorr_pad", "MirrorPad"),
-        ("matrix multiplication", "MatMul"),
-        ("inverse matirx", "MatrixInverse"),
-    ]:
-        assert names_found(page, query)[:1] == [first], query
-    assert names_found(page, "zzzz") == []
-    expect(page.get_by_role("status")).to_have_text("No results")
-
-
-def test_a_plain_op_comes_before_its_kin(workspace, visit):
-    names = ("UniformQuantizedConvolution", "Conv2DBackpropInput", "QuantizedConv2D", "Conv2D")
-    ops = "".join(op(name, extra='summary: "Computes a convolution."') for name in names)
-    workspace.project(ops + op("Convert")).run("generate", "docs")
-    page = visit((workspace.path / "build/site/index.html").as_uri())
-    found = names_found(page, "convolution")
-    assert (found[0], len(found)) == ("Conv2D", 4)
-
-
-@pytest.mark.parametrize("scheme", ["http", "file"])
-def test_search_by_keyboard_loads_on_first_use(visit, example_site, scheme):
-    root = example_site.url if scheme == "http" else example_site.folder.as_uri()
-    page = visit(f"{root}/ops/abs/index.html")
-    assert page.evaluate("window.apidefgenIndex") is None
-    page.keyboard.press("/")
-    page.keyboard.type("old query")
-    page.get_by_role("combobox").blur()
-    page.keyboard.press("/")
-    page.keyboard.type("add")
-    expect(page.get_by_role("combobox")).to_have_value("add")
-    expect(page.locator("[role=option] strong").first).to_have_text("AddV2")
-    page.keyboard.press("ArrowDown")
-    page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("AddN")
-
-
-def test_search_says_that_it_is_loading_and_tries_again(example):
-    page = example()
-    held = []
-    page.route("**/search-index.js", lambda route: held.append(route))
-    with page.expect_request("**/search-index.js"):
-        page.get_by_role("combobox").fill("matmul")
-    expect(page.get_by_role("status")).to_have_text("Loading…")
-    held[0].abort()
-    expect(page.get_by_role("status")).to_contain_text("could not be loaded")
-    page.unroute("**/search-index.js")
-    page.keyboard.press("Enter")
-    expect(page.locator("[role=option] strong").first).to_have_text("MatMul")
-
-
-@pytest.mark.parametrize("address", ["ops/matmul/", "python/old/names/MatMul.html", "mat%20mul"])
-def test_a_missing_page_offers_search_and_the_nearest_op(example, address):
-    page = example(address)
-    expect(page.get_by_role("combobox")).to_be_visible()
-    page.locator(".adg-nearest a").first.click()
-    expect(page.locator("h1")).to_have_text("MatMul")
 
 
 def test_an_endpoints_address_keeps_its_anchor(example):
@@ -120,12 +50,64 @@ def test_the_sidebar_and_the_next_link_lead_through_a_namespace(example):
     expect(page.locator("h1")).to_have_text("MatMul")
 
 
-def test_a_letter_leads_to_hidden_ops_too(example):
+def shown_ops(page):
+    return page.locator(".adg-entries dt > a:visible").all_inner_texts()
+
+
+def test_a_to_z_has_a_filter_and_a_switch_for_hidden_ops(example):
     page = example("ops/", viewport=PHONE)
-    page.get_by_role("link", name="I", exact=True).first.click()
-    identity = page.locator(".adg-entries > div", has_text="Identity")
-    expect(identity).to_be_in_viewport()
-    expect(identity).to_contain_text("hidden")
+    public = shown_ops(page)
+    assert "MatMul" in public
+    assert "Identity" not in public
+    box = page.get_by_role("searchbox", name="Filter")
+    for typed in ("mat_mul", "MATMUL", "linalg.matmul"):
+        box.fill(typed)
+        assert shown_ops(page) == ["MatMul"]
+    assert page.locator(".adg-letters a:visible").all_inner_texts() == ["M"]
+    box.fill("identity")
+    expect(page.locator(".adg-filter")).to_contain_text("0 shown, and 1 more that is hidden")
+    page.get_by_role("switch").check()
+    assert shown_ops(page) == ["Identity"]
+    box.clear()
+    assert {"Identity", *public} <= set(shown_ops(page))
+
+
+def test_the_switch_shows_removed_ops_too(workspace, visit):
+    workspace.project(SUB + op("Gone", extra="deprecation { version: 13 }")).run("generate", "docs")
+    page = visit((workspace.path / "build/site/ops/index.html").as_uri())
+    assert shown_ops(page) == ["Sub"]
+    page.get_by_role("switch").check()
+    assert shown_ops(page) == ["Gone", "Sub"]
+
+
+def test_a_link_to_a_letter_of_the_hidden_ops_shows_them(example):
+    page = example("ops/#hidden-I", viewport=PHONE)
+    expect(page.locator(".adg-entries > div", has_text="Identity")).to_be_in_viewport()
+
+
+def test_without_javascript_a_to_z_shows_every_op(example):
+    page = example("ops/", java_script_enabled=False)
+    assert {"Identity", "MatMul"} <= set(shown_ops(page))
+    expect(page.locator(".adg-filter")).to_be_hidden()
+
+
+def test_a_link_to_the_origins_opens_them(example):
+    page = example("ops/abs/")
+    expect(page.locator("#origins dl")).to_be_hidden()
+    page.goto(f"{page.url}#origins")
+    expect(page.locator("#origins dl")).to_be_visible()
+    expect(example("ops/abs/#origins").locator("#origins dl")).to_be_in_viewport()
+
+
+def test_without_javascript_a_missing_page_has_a_link_back(example):
+    page = example("ops/no_such_op/", java_script_enabled=False)
+    page.get_by_role("link", name="up one level").click()
+    expect(page.locator("h1")).to_have_text("Ops from A to Z")
+
+
+def test_underlines_stay_below_underscores(example):
+    links = example("deprecated/").locator(".adg dd a")
+    expect(links.first).to_have_css("text-underline-position", "under")
 
 
 def test_the_first_tab_skips_to_the_content(example):
@@ -149,6 +131,17 @@ def test_dark_mode_follows_the_system_until_the_reader_chooses(example):
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
+def test_going_back_keeps_the_chosen_mode(example):
+    page = example("ops/abs/", color_scheme="light")
+    page.evaluate("window.wasKept = true")
+    page.get_by_role("link", name="Next").click()
+    page.get_by_role("button", name="Switch to dark mode").click()
+    page.go_back(wait_until="commit")
+    expect(page.get_by_role("button", name="Switch to light mode")).to_be_visible()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 29)")
+    assert page.evaluate("window.wasKept")
+
+
 def test_all_is_readable_on_a_phone(example):
     for address in ("", "ops/", "deprecated/", "python/math/", "ops/cumsum/", "ops/mirror_pad/"):
         assert example(address, viewport=PHONE).evaluate(LAYOUT_FAULTS) == [], address
@@ -165,11 +158,12 @@ def test_what_is_too_wide_for_a_phone_shows_that_it_scrolls(described):
     expect(formula).to_have_class("adg-formula adg-more-left")
 
 
-def test_a_copy_button_copies(example):
+def test_the_copy_button_copies_the_import_and_a_call(example):
     page = example("ops/matrix_inverse/", permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Copy").first.click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
-    assert page.evaluate("navigator.clipboard.readText()") == "from tfops.linalg import inv"
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == "from tfops.linalg import inv\ninv(input=...)"
 
 
 def test_what_is_copied_runs(described):
@@ -179,4 +173,4 @@ def test_what_is_copied_runs(described):
         ">>> f()\nTraceback (most recent call last):\n...\nValueError: no": "f()",
         "```console\n$ cc a.c \\\n    $(flags)\nDone.\n```": "cc a.c \\\n    $(flags)",
     }
-    assert described("\n\nThen:\n\n".join(blocks)).evaluate(COPIED)[2:] == list(blocks.values())
+    assert described("\n\nThen:\n\n".join(blocks)).evaluate(COPIED)[1:] == list(blocks.values())

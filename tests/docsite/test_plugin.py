@@ -124,7 +124,7 @@ def test_search_and_copying_survive_materials_instant_navigation(workspace, own_
         page.locator(".adg").get_by_role("link", name="Sub", exact=True).click()
         expect(page.locator("h1")).to_have_text("Sub")
         assert page.evaluate("window.wasNotReloaded")
-        expect(page.locator(".adg-copy")).to_have_count(2)
+        expect(page.locator(".adg-copy")).to_have_count(1)
         page.locator(".adg-search input").fill("mixed")
         page.locator(".adg-results a").first.click()
         expect(page.locator("h1")).to_have_text("Mixed")

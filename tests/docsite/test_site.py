@@ -182,6 +182,6 @@ def test_which_device_runs_which_dtype(workspace):
     workspace.write("kernels.pbtxt", f"# apidefgen build: {build}\n{kernel}")
     workspace.project(ops, config="kernels: kernels.pbtxt").run("generate", "docs")
     page = words(SITE / "ops/a/index.html")
-    assert "CPU x of type float16 or float32. No kernel for int32." in page
+    assert "CPU Registered for x of type float16 or float32. No kernel for int32." in page
     assert "That build knows nothing of GPUs." in page
     assert "no kernel in TensorFlow 2.21.0 (CPU build)" in words(SITE / "ops/b/index.html")

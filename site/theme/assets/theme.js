@@ -1,4 +1,4 @@
-// Brings the current page into view in a long sidebar, or in the strip that it is on a phone.
+// Scrolls the navigation to the current page. It is a sidebar, or a strip on a phone.
 addEventListener("DOMContentLoaded", () => {
   const nav = document.querySelector(".site-nav");
   const current = [...nav.querySelectorAll("[aria-current]")].pop();
@@ -8,34 +8,47 @@ addEventListener("DOMContentLoaded", () => {
   if (inner.right > outer.right) nav.scrollLeft += inner.left - outer.left - outer.width / 3;
 });
 
-// Light or dark. It runs before the first paint, so that a stored choice does not flash.
+// Light or dark mode. This runs before the first paint, so that the wrong one does not flash.
 (() => {
+  const KEY = "apidefgen-scheme";
   const root = document.documentElement;
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   const isDark = () => (root.dataset.scheme ?? (prefersDark.matches ? "dark" : "light")) === "dark";
-  try {
-    const stored = localStorage.getItem("apidefgen-scheme");
-    if (stored) root.dataset.scheme = stored;
-  } catch {
-    // Storage is off: the system's choice holds.
+
+  function updateButton() {
+    const button = document.querySelector("button.scheme");
+    if (!button) return;
+    button.hidden = false;
+    button.title = button.ariaLabel = `Switch to ${isDark() ? "light" : "dark"} mode`;
   }
 
+  function restore() {
+    try {
+      const stored = localStorage.getItem(KEY);
+      if (stored) root.dataset.scheme = stored;
+    } catch {
+      // Storage is off, so the system's setting applies.
+    }
+    updateButton();
+  }
+
+  function toggle() {
+    root.dataset.scheme = isDark() ? "light" : "dark";
+    updateButton();
+    try {
+      localStorage.setItem(KEY, root.dataset.scheme);
+    } catch {
+      // The choice then lasts for this page only.
+    }
+  }
+
+  restore();
+  // Back shows a page from memory without running its scripts again, and other tabs stay open.
+  addEventListener("pageshow", restore);
+  addEventListener("storage", restore);
+  prefersDark.addEventListener("change", updateButton);
   addEventListener("DOMContentLoaded", () => {
-    const button = document.querySelector("button.scheme");
-    const label = () => {
-      button.title = button.ariaLabel = `Switch to ${isDark() ? "light" : "dark"} mode`;
-    };
-    button.hidden = false;
-    label();
-    prefersDark.addEventListener("change", label);
-    button.addEventListener("click", () => {
-      root.dataset.scheme = isDark() ? "light" : "dark";
-      label();
-      try {
-        localStorage.setItem("apidefgen-scheme", root.dataset.scheme);
-      } catch {
-        // The choice then lasts for this page.
-      }
-    });
+    updateButton();
+    document.querySelector("button.scheme").addEventListener("click", toggle);
   });
 })();

@@ -1,8 +1,6 @@
-// Search, copy buttons and signs of scrolling. Pages are complete without them.
+// Copy buttons, the filter of long lists and scroll shadows. Pages are complete without them.
 (() => {
-  const SCRIPT_URL = document.currentScript.src;
-  const MAX_RESULTS = 30;
-  const MAX_NEAREST = 5;
+  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
   function element(tag, properties = {}, ...children) {
     const node = Object.assign(document.createElement(tag), properties);
@@ -10,136 +8,9 @@
     return node;
   }
 
-  // Search
-
-  function loadScript(name) {
-    return new Promise((onload, onerror) => {
-      document.head.append(element("script", { src: new URL(name, SCRIPT_URL), onload, onerror }));
-    });
-  }
-
-  let search; // From a query to its results, once the index has loaded.
-  let loading;
-  /** Leaves `search` unset on failure, and tries again when it is next called. */
-  function loadSearch() {
-    loading ??= Promise.all(["search.js", "search-index.js"].map(loadScript))
-      .then(() => (search = window.apidefgenSearch(window.apidefgenIndex)))
-      .catch(() => (loading = undefined));
-    return loading;
-  }
-
-  function resultLink(entry, box) {
-    return element(
-      "a",
-      { href: box.dataset.root + entry.url },
-      element("strong", {}, entry.name),
-      element("samp", {}, entry.detail),
-      entry.badge && element("span", { className: `adg-badge adg-${entry.badge}` }, entry.badge),
-      element("small", {}, entry.summary),
-    );
-  }
-
-  function countOf(found) {
-    if (found.length > MAX_RESULTS) return `The first ${MAX_RESULTS} of ${found.length} results`;
-    return `${found.length || "No"} ${found.length === 1 ? "result" : "results"}`;
-  }
-
-  function addSearch(box) {
-    const label = box.dataset.label ?? "Search ops";
-    const input = element("input", {
-      type: "search",
-      placeholder: `${label}  ( / )`,
-      autocomplete: "off",
-      autocapitalize: "off",
-      spellcheck: false,
-      role: "combobox",
-      ariaLabel: label,
-      ariaAutoComplete: "list",
-      ariaExpanded: "false",
-    });
-    const list = element("div", { id: "adg-results", role: "listbox", ariaLabel: "Results" });
-    const status = element("p", { role: "status" });
-    const panel = element("div", { className: "adg-results", hidden: true, tabIndex: -1 }, list, status);
-    input.setAttribute("aria-controls", list.id);
-    box.replaceChildren(input, panel);
-    let selected = 0;
-    let updating = Promise.resolve();
-
-    function show(isOpen) {
-      panel.hidden = !isOpen;
-      input.ariaExpanded = String(isOpen);
-    }
-
-    function select(position) {
-      const options = [...list.children];
-      selected = options.length ? (position + options.length) % options.length : 0;
-      options.forEach((option, each) => (option.ariaSelected = String(each === selected)));
-      input.setAttribute("aria-activedescendant", options[selected]?.id ?? "");
-      options[selected]?.scrollIntoView({ block: "nearest" });
-    }
-
-    function present(found, message) {
-      const option = (entry, position) =>
-        Object.assign(resultLink(entry, box), { id: `adg-result-${position}`, role: "option", tabIndex: -1 });
-      list.replaceChildren(...found.slice(0, MAX_RESULTS).map(option));
-      status.textContent = message;
-      show(input.value.trim() !== "" && box.contains(document.activeElement));
-      select(0);
-    }
-
-    async function update() {
-      if (!search) {
-        present([], "Loading…");
-        await loadSearch();
-      }
-      const found = search?.(input.value) ?? [];
-      present(found, search ? countOf(found) : "The search index could not be loaded. Press Enter to try again.");
-    }
-
-    for (const type of ["focus", "input"]) input.addEventListener(type, () => (updating = update()));
-    input.addEventListener("keydown", async (event) => {
-      if (event.key === "ArrowDown" || event.key === "ArrowUp") {
-        event.preventDefault();
-        select(selected + (event.key === "ArrowDown" ? 1 : -1));
-      } else if (event.key === "Enter") {
-        await updating; // A quick typist can be ahead of the index.
-        if (search) list.children[selected]?.click();
-        else updating = update();
-      } else if (event.key === "Escape") {
-        input.value = "";
-        present([], "");
-      }
-    });
-    // Safari does not focus a clicked link, and the panel would close under the pointer.
-    panel.addEventListener("mousedown", (event) => event.preventDefault());
-    // A result may be on this very page.
-    list.addEventListener("click", () => input.blur());
-    input.addEventListener("blur", () => show(false));
-  }
-
-  /** On the page for a missing address, lists what that address may have meant. */
-  async function addNearest(place, box) {
-    const parts = location.pathname.replace(/(index)?\.html$/, "").split("/").filter(Boolean);
-    await loadSearch();
-    const found = search?.(new URLSearchParams(`name=${parts.at(-1) ?? ""}`).get("name")) ?? [];
-    if (!found.length) return;
-    const links = found.slice(0, MAX_NEAREST).map((entry) => resultLink(entry, box));
-    place.replaceChildren(element("h2", {}, "Did you mean"), ...links);
-  }
-
-  addEventListener("keydown", (event) => {
-    const input = document.querySelector(".adg-search input");
-    const isTyping = event.target.closest?.("input, textarea, select, [contenteditable]");
-    if (event.key === "/" && input && !isTyping && !event.defaultPrevented) {
-      event.preventDefault();
-      input.focus();
-      input.select();
-    }
-  });
-
   // Copy buttons
 
-  /** What to run of a block of code. Of a session, that is its commands without their prompts. */
+  /** Returns the text to copy. For an interactive session, that is its commands without prompts. */
   function runnableText(code) {
     const prompt = /^>>> /m.test(code) ? /^(>>>|\.\.\.)( |$)/ : /^\$ /.test(code) && /^\$ /;
     if (!prompt) return code.trimEnd();
@@ -175,7 +46,60 @@
     });
   }
 
-  // Signs of scrolling, since phones show no scroll bars
+  // The filter of a long list
+
+  const squeeze = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}\s]/gu, "");
+  /** Returns whether a node belongs to the selected language. See languages.js. */
+  const isInLanguage = (node) => window.apidefgenLanguages?.isSelected(node) ?? true;
+
+  function addFilter(form) {
+    const { query, everything } = form.elements;
+    const lists = all(".adg-entries", form.parentElement);
+    const texts = new Map(lists.flatMap((list) => [...list.children]).map((row) => [row, squeeze(row.textContent)]));
+    const isSwitchedOff = (row) => everything?.checked === false && all(".adg-hidden, .adg-removed", row).some(isInLanguage);
+
+    function update() {
+      const words = squeeze(query.value).split(/\s+/);
+      let shown = 0;
+      let switchedOff = 0;
+      for (const [row, text] of texts) {
+        const matches = isInLanguage(row) && words.every((word) => text.includes(word));
+        row.hidden = !matches || isSwitchedOff(row);
+        if (!row.hidden) shown++;
+        else if (matches) switchedOff++;
+      }
+      for (const list of lists) {
+        const heading = list.previousElementSibling;
+        const letter = form.parentElement.querySelector(`.adg-letters [href="#${heading.id}"]`);
+        list.hidden = heading.hidden = letter.hidden = !list.querySelector(":scope > :not([hidden])");
+      }
+      const rest = switchedOff ? `, and ${switchedOff.toLocaleString("en")} more that ${switchedOff > 1 ? "are" : "is"} hidden or removed` : "";
+      form.querySelector("[aria-live]").textContent = `${shown.toLocaleString("en")} shown${rest}`;
+    }
+
+    form.hidden = false;
+    form.addEventListener("submit", (event) => event.preventDefault());
+    form.addEventListener("input", update);
+    // Other sites link to the hidden ops, and to their letters.
+    if (everything && location.hash.startsWith("#hidden")) everything.checked = true;
+    update();
+    if (location.hash) document.querySelector(":target")?.scrollIntoView();
+  }
+
+  // After Back, the browser fills the form in again without an input event.
+  for (const type of ["pageshow", "adg-language"]) {
+    addEventListener(type, () => all(".adg-filter").forEach((form) => form.dispatchEvent(new Event("input"))));
+  }
+
+  // Links to a closed section
+
+  function openTarget() {
+    const target = document.getElementById(location.hash.slice(1));
+    target?.closest("details")?.setAttribute("open", "");
+  }
+  addEventListener("hashchange", openTarget);
+
+  // Shadows on what can scroll sideways, because phones show no scroll bars
 
   function markScrolling(node) {
     const hiddenWidth = node.scrollWidth - node.clientWidth;
@@ -192,11 +116,10 @@
   }
 
   function enhancePage() {
-    const all = (selector) => document.querySelectorAll(selector);
-    const box = document.querySelector(".adg-search");
-    if (box) addSearch(box);
-    if (box) all(".adg-nearest").forEach((place) => addNearest(place, box));
-    if (navigator.clipboard) all(":is(.adg-code, #content pre):not(.adg-copyable > *)").forEach(addCopyButton);
+    const copyable = ":is(.adg-code, #content pre):not(.adg-copyable > *, .adg-signature > *)";
+    if (navigator.clipboard) all(copyable).forEach(addCopyButton);
+    all(".adg-filter").forEach(addFilter);
+    openTarget();
     resizing.disconnect();
     all(":is(.adg, #content) :is(pre, table, .adg-formula, .adg-inline-formula), .site-nav").forEach(watchScrolling);
   }
