@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test check manual refresh-manual schema
+.PHONY: demo test check manual refresh-manual schema vscode
 
 demo: $(VENV)/.has-apidefgen
 	$(BIN)/apidefgen generate
@@ -27,6 +27,13 @@ schema:
 	cd apidefgen/schema && protoc --descriptor_set_out=descriptors.binpb values.proto op_def.proto api_def.proto
 	cd apidefgen/schema && protoc --descriptor_set_out=models.binpb graph.proto run.proto
 	cd apidefgen/schema && protoc --descriptor_set_out=kernels.binpb kernel_def.proto
+
+# Needs Node 22 or later.
+vscode:
+	mkdir -p build
+	cp LICENSE editors/vscode/
+	cd editors/vscode && npm install --no-audit --no-fund
+	cd editors/vscode && npm run package -- --out ../../build/apidefgen.vsix
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
