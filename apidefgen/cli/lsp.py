@@ -1,6 +1,7 @@
-"""`lsp`."""
+"""The `lsp` command."""
 
 import gc
+import sys
 
 import click
 from typing_extensions import Unpack
@@ -20,7 +21,8 @@ def lsp(**flags: Unpack[options.ProjectFlags]) -> None:
     from apidefgen.lsp.handlers import serve
     from apidefgen.lsp.session import Session
 
-    # A server leaves cycles behind. Rare collections spare it most walks through the model.
+    # A long-running server must collect cycles, but each collection walks the whole model.
     gc.set_threshold(50_000)
     gc.enable()
-    serve(Session(flags["config"], lambda settings: options.apply_flags(settings, flags)))
+    session = Session(flags["config"], lambda settings: options.apply_flags(settings, flags))
+    sys.exit(serve(session))

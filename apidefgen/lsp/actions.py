@@ -1,4 +1,4 @@
-"""Findings as the protocol has them, and the edits that mend or silence them."""
+"""Converts findings to the protocol's diagnostics, and offers edits that fix or ignore them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -40,7 +40,7 @@ def to_diagnostic(found: Diagnostic, positions: Positions) -> types.Diagnostic:
 def code_actions(
     findings: Sequence[Diagnostic], selection: Location, document: Document, positions: Positions
 ) -> Iterator[types.CodeAction]:
-    """The actions for those of a file's findings that are on the selected lines."""
+    """Yield the actions for the findings on the selected lines, then one for all safe fixes."""
 
     def quick_fix(
         title: str, edits: Sequence[Edit], found: Diagnostic, is_preferred: bool
@@ -62,7 +62,7 @@ def code_actions(
         if found.fix:
             yield quick_fix(found.fix.title, found.fix.edits, found, found.fix.is_safe)
     for found in selected:
-        # An error that is silenced still stops `generate`, so that is no help to offer.
+        # An ignored error still stops `generate`, so ignoring it would not help.
         can_be_ignored = RULES[found.rule].severity is not Severity.ERROR
         if can_be_ignored and (edit := silencing_edit(found, document)):
             yield quick_fix(f"Ignore {found.rule} here", [edit], found, False)

@@ -4,17 +4,15 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple
 
-from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
 from apidefgen.authoring.starters import starter_to_edit
 from apidefgen.load.files import api_def_file_name
 from apidefgen.load.values import VALUE_FIELDS
+from apidefgen.lsp.choices import Choice
 from apidefgen.lsp.cursor import Cursor
 from apidefgen.lsp.field_docs import field_doc
-from apidefgen.lsp.positions import Positions
 from apidefgen.lsp.slots import Slot, field_slot, rule_slot
 from apidefgen.model import ArgDef, AttrDef, DType, Field, Group
 from apidefgen.project.loading import Project
@@ -25,49 +23,16 @@ from apidefgen.syntax.fields import FieldType
 from apidefgen.syntax.printer import quoted_string
 
 _HAS_A_VALUE = re.compile(r"[ \t]*[:{<]")
-_TAB_STOP = re.compile(r"\$\d+|\$\{\d+:([^}]*)\}")
 _ANY_API_DEF = 'op {\n  graph_op_name: "$1"\n  $0\n}'
 
 
-class _Choice(NamedTuple):
-    label: str
-    kind: Kind
-    #: What to write, if not the label. It is a snippet, unless the choice is a value.
-    text: str = ""
-    detail: str = ""
-    documentation: str = ""
-
-
-def complete(
-    source: Source, offset: int, project: Project | None, positions: Positions, *, snippets: bool
-) -> list[types.CompletionItem]:
-    """All that may stand at the offset, the likeliest first. The editor narrows it down."""
-    typed, choices = _choices(source, offset, project)
-    replaced = positions.range(typed)
-    items = []
-    for rank, (label, kind, text, detail, documentation) in enumerate(choices):
-        is_snippet = kind in (Kind.Field, Kind.Snippet)
-        if is_snippet and not snippets:
-            text, is_snippet = _TAB_STOP.sub(r"\1", text), False
-        item = types.CompletionItem(
-            label,
-            kind=kind,
-            detail=detail or None,
-            documentation=documentation or None,
-            sort_text=f"{rank:06}",
-            text_edit=types.TextEdit(replaced, text or label),
-            insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
-        )
-        items.append(item)
-    return items
-
-
-def _choices(
+def api_def_choices(
     source: Source, offset: int, project: Project | None
-) -> tuple[Location, list[_Choice]]:
+) -> tuple[Location, list[Choice]]:
+    """Return the text being typed at an offset, and what can replace it, most likely first."""
     if word := rule_slot(source, offset):
         adjustable = (rule for rule in RULES.values() if rule.adjustable)
-        return word, [_Choice(rule.id, Kind.Constant, detail=rule.reason) for rule in adjustable]
+        return word, [Choice(rule.id, Kind.Constant, detail=rule.reason) for rule in adjustable]
     slot = field_slot(source, offset)
     if slot is None:
         return Location(source, offset), []
@@ -82,35 +47,35 @@ def _choices(
 # Fields
 
 
-def _api_defs(cursor: Cursor) -> Iterator[_Choice]:
-    """A whole ApiDef: for the op that the file is named for, and for any op."""
+def _api_defs(cursor: Cursor) -> Iterator[Choice]:
+    """Yield snippets of a whole ApiDef: for the op that the file is named after, and for any op."""
     if op := _op_of_file_name(cursor):
         stops = count(1)
         text = starter_to_edit(op, copy_docs=False).rstrip("\n")
         snippet = re.sub('""', lambda _: f'"${next(stops)}"', text)
-        yield _Choice(f"op {op.name}", Kind.Snippet, snippet, "An ApiDef with its args and attrs")
-    yield _Choice("op", Kind.Snippet, _ANY_API_DEF, "An ApiDef")
+        yield Choice(f"op {op.name}", Kind.Snippet, snippet, "An ApiDef with its args and attrs")
+    yield Choice("op", Kind.Snippet, _ANY_API_DEF, "An ApiDef")
 
 
 def _op_of_file_name(cursor: Cursor) -> ResolvedOp | None:
-    """The op that the file is named for, unless it has its ApiDef there already."""
+    """Return the op that the file is named after, unless the file already has its ApiDef."""
     file_name = os.path.basename(cursor.document.source.path)
     written = {op.block.text("graph_op_name") for op in cursor.document.root.block.each("op")}
     named = (op for op in cursor.ops.values() if api_def_file_name(op.name) == file_name)
     return next((op for op in named if op.name not in written), None)
 
 
-def _fields(cursor: Cursor) -> Iterator[_Choice]:
+def _fields(cursor: Cursor) -> Iterator[Choice]:
     parent = cursor.nodes[-1]
     block, fitting = parent.block, _fields_that_fit_the_attr(cursor)
     for name, field in block.fields.items():
         is_taken = not field.repeated and not (field.oneof or {name}).isdisjoint(block.nodes)
         if not is_taken and (not fitting or name in fitting):
-            yield _Choice(name, Kind.Field, _snippet(field), "", field_doc(parent.name, name))
+            yield Choice(name, Kind.Field, _snippet(field), "", field_doc(parent.name, name))
 
 
 def _fields_that_fit_the_attr(cursor: Cursor) -> set[str]:
-    """In a default, the one field that the attr's type takes. Elsewhere, none."""
+    """Return the field that the attr's type requires in a default, or no field outside one."""
     attr, path = _attr_of_default(cursor), [node.name for node in cursor.nodes[3:]]
     if attr and path == [Field.DEFAULT_VALUE] and attr.type.is_list:
         return {"list"}
@@ -129,7 +94,7 @@ def _snippet(field: FieldType) -> str:
 # Values
 
 
-def _values(slot: Slot, cursor: Cursor) -> Iterator[_Choice]:
+def _values(slot: Slot, cursor: Cursor) -> Iterator[Choice]:
     field = slot.blocks[-1].block.fields.get(slot.field)
     if field is None:
         return
@@ -138,19 +103,19 @@ def _values(slot: Slot, cursor: Cursor) -> Iterator[_Choice]:
             text = quoted_string(choice.label)
             yield choice._replace(text=text[1:-1] + slot.quote if slot.quote else text)
     elif field.type == "bool" and not slot.quote:
-        yield from (_Choice(word, Kind.Keyword) for word in ("true", "false"))
+        yield from (Choice(word, Kind.Keyword) for word in ("true", "false"))
     elif not slot.quote:
         attr = _attr_of_default(cursor) if field.name == "type" else None
         allowed = [item for item in attr.allowed if isinstance(item, DType)] if attr else []
         for name in allowed or filter(_is_worth_writing, field.enum):
-            yield _Choice(name, Kind.EnumMember, documentation=field_doc(field.name, name))
+            yield Choice(name, Kind.EnumMember, documentation=field_doc(field.name, name))
 
 
 def _is_worth_writing(enum_name: str) -> bool:
     return enum_name not in ("DEFAULT_VISIBILITY", "DT_INVALID") and not enum_name.endswith("_REF")
 
 
-def _strings(field: str, cursor: Cursor) -> Iterator[_Choice]:
+def _strings(field: str, cursor: Cursor) -> Iterator[Choice]:
     path = [*(node.name for node in cursor.nodes[2:]), field]
     if path == ["graph_op_name"]:
         yield from _op_names(cursor)
@@ -162,30 +127,30 @@ def _strings(field: str, cursor: Cursor) -> Iterator[_Choice]:
         yield from _member_names(cursor, Group(path[0]), [e.block.text("name") for e in entries])
     elif field == "s" and (attr := _attr_of_default(cursor)):
         allowed = (item for item in attr.allowed if isinstance(item, bytes))
-        yield from (_Choice(item.decode(errors="replace"), Kind.EnumMember) for item in allowed)
+        yield from (Choice(item.decode(errors="replace"), Kind.EnumMember) for item in allowed)
 
 
-def _op_names(cursor: Cursor) -> Iterator[_Choice]:
-    """First the op that the file is named for, and last those that the layer has already."""
+def _op_names(cursor: Cursor) -> Iterator[Choice]:
+    """Yield op names: first the one the file is named after, and last those the layer has."""
     if cursor.layer is None:
         return
     own, taken = _op_of_file_name(cursor), {each.op_name for each in cursor.layer.api_defs}
     for op in sorted(cursor.ops.values(), key=lambda op: (op is not own, op.name in taken)):
-        yield _Choice(op.name, Kind.Function, detail=op.summary.strip().partition("\n")[0])
+        yield Choice(op.name, Kind.Function, detail=op.summary.strip().partition("\n")[0])
 
 
-def _member_names(cursor: Cursor, group: Group, taken: list[str]) -> Iterator[_Choice]:
+def _member_names(cursor: Cursor, group: Group, taken: list[str]) -> Iterator[Choice]:
     op = cursor.op
     if op is None:
         return
     for member, definition in op.members.items():
         if member.group is group and member.name not in taken:
             description = op.description_of(member)
-            yield _Choice(member.name, Kind.Variable, "", _type_of(definition), description)
+            yield Choice(member.name, Kind.Variable, "", _type_of(definition), description)
 
 
 def _type_of(definition: ArgDef | AttrDef) -> str:
-    """The type as `REGISTER_OP` writes it, such as `N * T`."""
+    """Return the type as `REGISTER_OP` writes it, such as `N * T`."""
     if isinstance(definition, AttrDef):
         return str(definition.type)
     dtype = definition.dtype.name if definition.dtype else definition.attr_names[0]
@@ -193,7 +158,7 @@ def _type_of(definition: ArgDef | AttrDef) -> str:
 
 
 def _attr_of_default(cursor: Cursor) -> AttrDef | None:
-    """The attr whose default the position is in."""
+    """Return the attr whose `default_value` the cursor is in, if any."""
     key = cursor.key
     if cursor.op and key and key.member and key.field is Field.DEFAULT_VALUE:
         return cursor.op.op_def.attrs.get(key.member.name)

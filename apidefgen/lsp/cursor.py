@@ -1,4 +1,4 @@
-"""What the text at a position stands for: an op, one of its args or attrs, and a field."""
+"""Finds the op, the arg or attr, and the field that a position in a file refers to."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ _FIELDS = {field.value: field for field in Field}
 
 @dataclass(frozen=True)
 class Cursor:
+    """A position in a file of ApiDefs or OpDefs."""
+
     document: Document
     #: From the root to the innermost node at the position.
     nodes: list[Node]
@@ -42,7 +44,7 @@ class Cursor:
 
     @cached_property
     def member(self) -> Member | None:
-        """The op's arg or attr that the entry or `arg_order` at the position names."""
+        """Return the arg or attr that the entry or `arg_order` at the position names."""
         if not self.op or len(self.nodes) < 3:
             return None
         node, groups = self.nodes[2], _GROUPS_IN_OP_DEFS if self.is_in_op_list else _GROUPS
@@ -56,7 +58,7 @@ class Cursor:
 
     @property
     def key(self) -> FieldKey | None:
-        """The field of the op or of a member that an ApiDef sets at the position."""
+        """Return the field of the op, arg or attr that an ApiDef sets at the position."""
         names = [] if self.is_in_op_list else [node.name for node in self.nodes[2:4]]
         if names and names[0] in _FIELDS:
             return FieldKey(_FIELDS[names[0]])

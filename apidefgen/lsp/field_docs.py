@@ -34,12 +34,12 @@ _DOCS = {
     "attr": _OF_A_MEMBER | {"default_value": "The value for callers who give none."},
     "visibility": {
         "VISIBLE": "The op is public, at its endpoints.",
-        "HIDDEN": "The op is generated for internal use, and is at none of its endpoints.",
+        "HIDDEN": "The op is generated for internal use, without its endpoints.",
         "SKIP": "The op is not generated.",
     },
 }
 
 
 def field_doc(parent: str, name: str) -> str:
-    """The meaning of a field in the block `parent`, or of a value of the field `parent`."""
+    """Describe a field of the block `parent`, or a value of the field `parent`, or return ""."""
     return _DOCS.get(parent, {}).get(name, "")

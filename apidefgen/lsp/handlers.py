@@ -1,26 +1,30 @@
 """The messages that the server answers."""
 
 from lsprotocol import types
-from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 
 from apidefgen.authoring.formatting import format_file
 from apidefgen.diagnostics import Diagnostics, Edit
 from apidefgen.load.inputs import LayerFile
-from apidefgen.lsp import actions, navigation
-from apidefgen.lsp.completion import complete
+from apidefgen.lsp import actions, navigation, outline
+from apidefgen.lsp.choices import completion_items
+from apidefgen.lsp.completion import api_def_choices
 from apidefgen.lsp.cursor import Cursor
 from apidefgen.lsp.hover import hover_text
+from apidefgen.lsp.positions import path_of
 from apidefgen.lsp.server import Server
 from apidefgen.lsp.session import Session
+from apidefgen.lsp.yaml_completion import yaml_choices, yaml_schema
 from apidefgen.source import Location
+from apidefgen.syntax.text_files import decode
+from apidefgen.syntax.tree import Document
 
 #: More than anybody scrolls through. Editors ask again as the query grows.
 _MAX_SYMBOLS = 500
 _AtPosition = types.HoverParams | types.DefinitionParams | types.ReferenceParams
 
 
-def serve(session: Session) -> None:
-    """Answers on standard input and output until the editor is done."""
+def serve(session: Session) -> int:
+    """Answer on standard input and output until the editor is done. Return the exit code."""
     server = Server(session)
     server.feature(types.INITIALIZED)(_initialized)
     server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(_folders_changed)
@@ -33,12 +37,15 @@ def serve(session: Session) -> None:
     server.feature(types.TEXT_DOCUMENT_DEFINITION)(_definition)
     server.feature(types.TEXT_DOCUMENT_REFERENCES)(_references)
     server.feature(types.TEXT_DOCUMENT_FORMATTING)(_format)
-    server.feature(types.WORKSPACE_SYMBOL)(_symbols)
+    server.feature(types.WORKSPACE_SYMBOL)(_workspace_symbols)
+    server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_document_symbols)
+    server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)(_folding_ranges)
     triggers = types.CompletionOptions(trigger_characters=['"'])
     server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(_completion)
     kinds = types.CodeActionOptions(code_action_kinds=[actions.QUICK_FIX, actions.FIX_ALL])
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, kinds)(_code_actions)
     server.start_io()
+    return server.protocol.exit_code
 
 
 # pygls passes the server to a handler whose first parameter is called `ls`.
@@ -69,22 +76,26 @@ def _closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
 
 
 def _completion(ls: Server, params: types.CompletionParams) -> list[types.CompletionItem]:
-    opened = ls.open_file(params.text_document.uri)
-    if not (opened and isinstance(opened.file, LayerFile)):
+    path, opened = path_of(params.text_document.uri), ls.open_file(params.text_document.uri)
+    if opened and isinstance(opened.file, LayerFile):
+        offset = ls.positions.offset(opened.file.source, params.position)
+        typed, choices = api_def_choices(opened.file.source, offset, opened.project)
+    elif path and (schema := yaml_schema(path)):
+        source = decode(str(path), ls.session.files.unsaved.get(path, b""), Diagnostics())
+        if source is None:
+            return []
+        typed, choices = yaml_choices(source, ls.positions.offset(source, params.position), schema)
+    else:
         return []
-    source = opened.file.source
-    snippets = get_capability(
-        ls.client_capabilities, "text_document.completion.completion_item.snippet_support", False
-    )
-    offset = ls.positions.offset(source, params.position)
-    return complete(source, offset, opened.project, ls.positions, snippets=bool(snippets))
+    snippets = ls.client_has("text_document.completion.completion_item.snippet_support")
+    return list(completion_items(choices, ls.positions.range(typed), snippets=snippets))
 
 
 def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     cursor = _cursor(ls, params)
     if not (cursor and (text := hover_text(cursor))):
         return None
-    formats = get_capability(ls.client_capabilities, "text_document.hover.content_format", None)
+    formats = ls.client_has("text_document.hover.content_format")
     is_plain = formats and types.MarkupKind.Markdown not in formats
     kind = types.MarkupKind.PlainText if is_plain else types.MarkupKind.Markdown
     return types.Hover(types.MarkupContent(kind, text))
@@ -105,7 +116,9 @@ def _references(ls: Server, params: types.ReferenceParams) -> list[types.Locatio
     return [ls.positions.location(location) for location in locations if location]
 
 
-def _symbols(ls: Server, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+def _workspace_symbols(
+    ls: Server, params: types.WorkspaceSymbolParams
+) -> list[types.SymbolInformation]:
     ls.finish_pending_update()
     projects = ls.session.all_projects()
     found = [symbol for project in projects for symbol in navigation.search(project, params.query)]
@@ -121,8 +134,26 @@ def _symbols(ls: Server, params: types.WorkspaceSymbolParams) -> list[types.Symb
     ]
 
 
+def _document_symbols(
+    ls: Server, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+    document = _document(ls, params.text_document.uri)
+    symbols = outline.document_symbols(document, ls.positions) if document else []
+    if ls.client_has("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return symbols
+    return outline.flattened(symbols, params.text_document.uri)
+
+
+def _folding_ranges(
+    ls: Server, params: types.FoldingRangeParams
+) -> list[types.FoldingRange] | None:
+    """Return None for a file that is not ours, so that the editor folds it by indentation."""
+    document = _document(ls, params.text_document.uri)
+    return list(outline.folding_ranges(document)) if document else None
+
+
 def _format(ls: Server, params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
-    """As `fmt` does it: a file with errors is left alone."""
+    """Format a file as `fmt` does. A file with errors is left unchanged."""
     opened = ls.open_file(params.text_document.uri)
     if not (opened and isinstance(opened.file, LayerFile)):
         return None
@@ -137,10 +168,9 @@ def _format(ls: Server, params: types.DocumentFormattingParams) -> list[types.Te
 
 def _code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     uri = params.text_document.uri
-    opened = ls.open_file(uri)
-    if not (opened and opened.file.document):
+    document = _document(ls, uri)
+    if document is None:
         return []
-    document = opened.file.document
     start, end = (
         ls.positions.offset(document.source, each)
         for each in (params.range.start, params.range.end)
@@ -149,6 +179,11 @@ def _code_actions(ls: Server, params: types.CodeActionParams) -> list[types.Code
     wanted = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or ())
     offered = actions.code_actions(ls.findings_in(uri), selection, document, ls.positions)
     return [action for action in offered if not wanted or f"{action.kind}.".startswith(wanted)]
+
+
+def _document(ls: Server, uri: str) -> Document | None:
+    opened = ls.open_file(uri)
+    return opened.file.document if opened else None
 
 
 def _cursor(ls: Server, params: _AtPosition) -> Cursor | None:

@@ -1,4 +1,4 @@
-"""The server: it keeps a session in step with the editor and the disk, and publishes findings."""
+"""Keeps a session up to date with the editor and the disk, and publishes findings."""
 
 import asyncio
 import logging
@@ -6,17 +6,18 @@ import time
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
-from pygls.uris import to_fs_path
 
 from apidefgen.diagnostics import Diagnostic
-from apidefgen.load.overlay import full_path
 from apidefgen.lsp.actions import to_diagnostic
 from apidefgen.lsp.inputs import DiskState
-from apidefgen.lsp.positions import Positions
+from apidefgen.lsp.positions import Positions, path_of
 from apidefgen.lsp.projects import LiveProject
+from apidefgen.lsp.protocol import AnsweringProtocol
 from apidefgen.lsp.session import OpenFile, Session
 
 #: Long enough to take in the edits that piled up during a check, and too short to be felt.
@@ -27,22 +28,21 @@ _LEAST_SECONDS_BETWEEN_LOOKS = 0.5
 _SHARE_FOR_LOOKS = 0.02
 
 
-def path_of(uri: str) -> Path | None:
-    """None for a text that is no file, such as an unnamed buffer or one side of a git diff."""
-    path = to_fs_path(uri)
-    return full_path(path) if path else None
-
-
 class Server(LanguageServer):
+    """The connection to one editor."""
+
+    protocol: AnsweringProtocol
+
     def __init__(self, session: Session) -> None:
         # Whole texts, because pygls applies a partial edit to the wrong line after a form feed.
-        super().__init__("apidefgen", version("apidefgen"), types.TextDocumentSyncKind.Full)
+        sync = types.TextDocumentSyncKind.Full
+        super().__init__("apidefgen", version("apidefgen"), sync, protocol_cls=AnsweringProtocol)
         self.session = session
         self.positions = Positions()
-        self._published: dict[str, list[Diagnostic]] = {}
+        self._published: dict[Path, list[Diagnostic]] = {}
         self._warnings: set[str] = set()
-        #: The URIs whose text has changed since their findings were last published.
-        self._awaiting_findings: set[str] = set()
+        #: The files whose text has changed since their findings were last published.
+        self._awaiting_findings: set[Path] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._last_edit = 0.0
         self._tasks: list[asyncio.Task[None]] = []
@@ -50,6 +50,9 @@ class Server(LanguageServer):
 
     def start_session(self) -> None:
         self.positions.encoding = self.workspace.position_encoding or self.positions.encoding
+        self.positions.accepts_versions = self.client_has(
+            "workspace.workspace_edit.document_changes"
+        )
         self.update_folders()
         # The server looks at the disk itself, since not every editor can watch files for it.
         self._tasks = [
@@ -57,41 +60,57 @@ class Server(LanguageServer):
             asyncio.create_task(_repeat(self._check_targets, lambda: _SECONDS_OF_A_PAUSE)),
         ]
 
+    def client_has(self, capability: str) -> Any:
+        """Return the value of one of the editor's capabilities, or False if it lacks it."""
+        return get_capability(self.client_capabilities, capability, False)
+
     def update_folders(self) -> None:
         uris = [folder.uri for folder in self.workspace.folders.values()]
         paths = map(path_of, uris or [self.workspace.root_uri or ""])
         self.session.folders = [path for path in paths if path]
 
     def take_text(self, uri: str) -> None:
-        """Notes a file's new text. Its findings follow."""
-        if path := path_of(uri):
-            text = self.workspace.get_text_document(uri).source
-            self.positions.uris[path] = uri
-            self.session.edit(path, text.encode(errors="surrogatepass"))
-            self._awaiting_findings.add(uri)
-            self._update_soon()
+        """Record an open file's new text, and schedule a check."""
+        path = path_of(uri)
+        if path is None:
+            return
+        if self.positions.uri(path) != uri and path in self._published:
+            # The editor may take the two spellings for different files, and show findings twice.
+            self._publish(path, [])
+        document = self.workspace.get_text_document(uri)
+        self.positions.uris[path], self.positions.versions[path] = uri, document.version
+        self.session.edit(path, document.source.encode(errors="surrogatepass"))
+        self._awaiting_findings.add(path)
+        self._update_soon()
 
     def drop_text(self, uri: str) -> None:
-        if path := path_of(uri):
-            self.positions.uris.pop(path, None)
-            self.session.close(path)
-            self._update_soon()
+        """Go back to a closed file's saved text, unless it is still open under another URI."""
+        path = path_of(uri)
+        if path is None:
+            return
+        self.positions.versions.pop(path, None)
+        self.session.close(path)
+        for document in self.workspace.text_documents.values():
+            if path_of(document.uri) == path:
+                self.take_text(document.uri)
+        self._update_soon()
 
     def open_file(self, uri: str) -> OpenFile | None:
-        """The file with every edit so far."""
+        """Return a file of ApiDefs or OpDefs with all edits so far, or None for any other file."""
         self.finish_pending_update()
         path = path_of(uri)
         return self.session.open_file(path) if path else None
 
     def findings_in(self, uri: str) -> list[Diagnostic]:
-        return self._published.get(uri, [])
+        path = path_of(uri)
+        return self._published.get(path, []) if path else []
 
     def finish_pending_update(self) -> None:
         if self._timer:
             self.update()
 
     def update(self) -> None:
-        """Checks what has changed, and publishes the findings that differ."""
+        """Check what has changed, and publish the findings that differ."""
         if self._timer:
             self._timer.cancel()
             self._timer = None
@@ -109,21 +128,20 @@ class Server(LanguageServer):
         self._timer = asyncio.get_running_loop().call_later(_SECONDS_AFTER_AN_EDIT, self.update)
 
     def _publish_findings(self) -> None:
-        by_uri = {self.positions.uri(path): own for path, own in self.session.findings().items()}
+        before, now = self._published, self.session.findings()
         edited, self._awaiting_findings = self._awaiting_findings, set()
-        changed = {
-            uri
-            for uri in (*by_uri, *self._published)
-            if by_uri.get(uri) != self._published.get(uri)
-        }
-        self._published = by_uri
+        changed = {path for path in (*before, *now) if before.get(path) != now.get(path)}
+        self._published = now
         # The edited files come last, so that their findings mark the end of an update.
-        for uri in (*sorted(changed - edited), *edited):
-            diagnostics = [to_diagnostic(found, self.positions) for found in self.findings_in(uri)]
-            text_version = self.workspace.get_text_document(uri).version
-            self.text_document_publish_diagnostics(
-                types.PublishDiagnosticsParams(uri, diagnostics, text_version)
-            )
+        for path in (*sorted(changed - edited), *edited):
+            self._publish(path, now.get(path, []))
+
+    def _publish(self, path: Path, findings: list[Diagnostic]) -> None:
+        diagnostics = [to_diagnostic(found, self.positions) for found in findings]
+        uri, text_version = self.positions.uri(path), self.positions.versions.get(path)
+        self.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(uri, diagnostics, text_version)
+        )
 
     async def _check_targets(self) -> None:
         for live in list(self.session.projects.values()):

@@ -1,7 +1,7 @@
-"""What is being typed at a position: a field's name, a value, or a rule in a comment.
+"""Finds what is being typed at a position: a field's name, a value, or a rule in a comment.
 
-Half a field is a syntax error, which would spoil the tree around it. So that field is blanked out
-and the rest is read again, to learn which block the position is in and what that block has so far.
+A half-typed field is a syntax error, which makes the tree around it unreliable. So the file is
+parsed again without that field, to learn which block the position is in and what it contains.
 """
 
 import re
@@ -13,16 +13,18 @@ from apidefgen.syntax.reader import read_document
 from apidefgen.syntax.tokens import FreeText, find_free_text
 from apidefgen.syntax.tree import Block, Document, Node
 
-#: More than the longest field's name and a list of values take.
-_REACH = 1000
+#: How far back to search. It covers the longest field name followed by a list of values.
+_MAX_LOOKBEHIND = 1000
 _FIELD_BEFORE = re.compile(r"\b(\w+)[ \t]*:[ \t]*(\[[^][{}:]*)?\Z")
 _WORD_BEFORE = re.compile(r"(?<![\w-])[\w-]*\Z")
 _WORD_AFTER = re.compile(r"[\w-]*")
 _NAME_IN_OPEN_STRING = re.compile(r"[\w>]*")
-_SILENCE = re.compile(r"#+\s*apidefgen:\s*ignore(?:-file)?\s(?!.*\s--\s)[\w\s,-]*")
+_IGNORE_COMMENT = re.compile(r"#+\s*apidefgen:\s*ignore(?:-file)?\s(?!.*\s--\s)[\w\s,-]*")
 
 
 class Slot(NamedTuple):
+    """The field name or value that is being typed, and its surroundings."""
+
     #: What a completion replaces. In a string, that is the text after the opening quote.
     typed: Location
     #: The field whose value is being typed. Empty if a field's name is.
@@ -36,20 +38,20 @@ class Slot(NamedTuple):
 
 
 def rule_slot(source: Source, offset: int) -> Location | None:
-    """The word at the offset, if it is where a comment names the rules to ignore."""
+    """Return the word at an offset if it is a rule's id in an `apidefgen: ignore` comment."""
     text = source.text or ""
     token = _free_text_at(text, offset)
-    if token and token.kind == "comment" and _SILENCE.fullmatch(text, token.start, offset):
-        return _word_at(source, offset)
+    if token and token.kind == "comment" and _IGNORE_COMMENT.fullmatch(text, token.start, offset):
+        return word_at(source, offset)
     return None
 
 
 def field_slot(source: Source, offset: int) -> Slot | None:
-    """None in a comment, in a heredoc, and where the text around is beyond reading."""
+    """Return what is being typed at an offset, or None in a comment, heredoc or invalid block."""
     text = source.text or ""
     token = _free_text_at(text, offset)
     if token is None:
-        typed, quote = _word_at(source, offset), ""
+        typed, quote = word_at(source, offset), ""
         start, end = typed.offset, typed.end.offset
     elif token.kind in ("string", "unclosed"):
         start, quote, end = token.start, text[token.start], token.end
@@ -59,7 +61,7 @@ def field_slot(source: Source, offset: int) -> Slot | None:
     else:
         return None
     field = _field_before(text, start)
-    if field and field[2]:  # The other items of a list stay, to be told from those that are left.
+    if field and field[2]:  # Keep a list's other items, so that they are not offered again.
         placeholder = '""'
     elif field:
         start, placeholder = field.start(), ""
@@ -80,8 +82,8 @@ def field_slot(source: Source, offset: int) -> Slot | None:
 
 
 def _field_before(text: str, offset: int) -> re.Match[str] | None:
-    """The `name:` or `name: [a, b,` that ends at the offset, unless it is only a comment's end."""
-    field = _FIELD_BEFORE.search(text, max(0, offset - _REACH), offset)
+    """Match the `name:` or `name: [a, b,` that ends at an offset, unless it is in a comment."""
+    field = _FIELD_BEFORE.search(text, max(0, offset - _MAX_LOOKBEHIND), offset)
     return None if not field or _free_text_at(text, field.start()) else field
 
 
@@ -94,9 +96,10 @@ def _free_text_at(text: str, offset: int) -> FreeText | None:
     return None
 
 
-def _word_at(source: Source, offset: int) -> Location:
+def word_at(source: Source, offset: int) -> Location:
+    """Return the run of letters, digits, underscores and hyphens around an offset."""
     text = source.text or ""
-    before = _WORD_BEFORE.search(text, max(0, offset - _REACH), offset)
+    before = _WORD_BEFORE.search(text, max(0, offset - _MAX_LOOKBEHIND), offset)
     start = before.start() if before else offset
     return Location(source, start, _end_of(_WORD_AFTER, text, offset) - start)
 

@@ -8,7 +8,7 @@ from tests.lsp.editor import BASE, OPS, SERVER, Buffer, start
 
 @pytest_lsp.fixture(scope="module", config=ClientServerConfig(SERVER))
 async def client(lsp_client: LanguageClient):
-    """One server for many tests, each of which has a project of its own."""
+    """Start one server for many tests, each of which has its own project."""
     await start(lsp_client)
     yield
     await lsp_client.shutdown_session()
@@ -21,12 +21,12 @@ def project(workspace):
 
 @pytest.fixture
 def open_file(client, project):
-    """Opens a file, by default a new one in the last layer. The server must meet no error."""
+    """Open a file, by default a new one in the last layer. Fail if the server shows an error."""
     buffers = []
     client.messages.clear()
 
-    def open_file(text, path="layer1/api_def_Scale.pbtxt"):
-        buffers.append(Buffer(client, path, text))
+    def open_file(text, path="layer1/api_def_Scale.pbtxt", uri=None):
+        buffers.append(Buffer(client, path, text, uri))
         return buffers[-1]
 
     yield open_file

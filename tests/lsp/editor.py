@@ -1,13 +1,14 @@
-"""An editor in few words, on top of pytest-lsp's client."""
+"""A minimal editor for tests, built on pytest-lsp's client."""
 
 import asyncio
 import itertools
 import re
 import sys
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from lsprotocol import types
-from pytest_lsp import client_capabilities
+from pytest_lsp import ClientServerConfig, client_capabilities
 
 from tests.support import api_def, op
 
@@ -34,11 +35,26 @@ BASE = api_def(
 _versions = itertools.count()
 
 
-async def start(client, name="visual-studio-code", *, root=None, encodings=None):
-    capabilities = client_capabilities(name)
+async def start(client, *, is_minimal=False, root=None, encodings=None):
+    """Initialize the server as VS Code does, or as a client with no optional capability."""
+    capabilities = (
+        types.ClientCapabilities() if is_minimal else client_capabilities("visual-studio-code")
+    )
     capabilities.general = types.GeneralClientCapabilities(position_encodings=encodings)
     uri = root and root.as_uri()
     await client.initialize_session(types.InitializeParams(capabilities, root_uri=uri))
+
+
+@asynccontextmanager
+async def server(*flags, **options):
+    """Start a server for one test."""
+    client = await ClientServerConfig([*SERVER, *flags]).start()
+    await start(client, **options)
+    try:
+        yield client
+    finally:
+        await client.shutdown_session()
+        await client.stop()
 
 
 def _units(text):
@@ -71,24 +87,30 @@ def edited(text, edits):
     return text
 
 
+def edits_by_uri(workspace_edit):
+    changes = workspace_edit.document_changes or ()
+    return workspace_edit.changes or {each.text_document.uri: each.edits for each in changes}
+
+
 class Buffer:
     """An open file. It need not exist on disk."""
 
-    def __init__(self, client, path, text):
-        self.client, self.uri = client, Path(path).absolute().as_uri()
+    def __init__(self, client, path, text, uri=None):
+        self.client, self.uri = client, uri or Path(path).absolute().as_uri()
         self.document = types.TextDocumentIdentifier(self.uri)
         self._take(text)
-        item = types.TextDocumentItem(self.uri, "pbtxt", next(_versions), self.text)
+        item = types.TextDocumentItem(self.uri, "pbtxt", self.version, self.text)
         client.text_document_did_open(types.DidOpenTextDocumentParams(item))
 
     def _take(self, text):
         before, _, after = text.partition(CURSOR)
         self.text, self.position = before + after, position_after(before)
+        self.version = next(_versions)
 
     def type(self, text):
-        """Replaces the whole text."""
+        """Replace the whole text."""
         self._take(text)
-        document = types.VersionedTextDocumentIdentifier(next(_versions), self.uri)
+        document = types.VersionedTextDocumentIdentifier(self.version, self.uri)
         change = types.TextDocumentContentChangeWholeDocument(self.text)
         self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
         return self
@@ -97,7 +119,7 @@ class Buffer:
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.document))
 
     async def findings(self, path=None):
-        """Those of this file or another. The server publishes before it answers any request."""
+        """Return this file's findings, or another's. They are published before any answer."""
         await self.hover()
         return list(
             self.client.diagnostics.get(Path(path).absolute().as_uri() if path else self.uri, [])
@@ -107,7 +129,7 @@ class Buffer:
         return [found.code for found in await self.findings(path)]
 
     async def until_rules_are(self, rules, path=None):
-        """Waits for what the server finds out by itself."""
+        """Wait until the server has noticed a change on disk or finished a slow check."""
         for _ in range(1200):
             if await self.rules(path) == rules:
                 return
@@ -133,12 +155,25 @@ class Buffer:
         params = types.ReferenceParams(context, self.document, self.position)
         return await self.client.text_document_references_async(params)
 
-    async def actions(self, only=None):
-        """By title: the text as each action would leave it."""
+    async def code_actions(self, only=None):
         here = types.Range(self.position, self.position)
         params = types.CodeActionParams(self.document, here, types.CodeActionContext([], only))
-        actions = await self.client.text_document_code_action_async(params)
-        return {each.title: edited(self.text, each.edit.changes[self.uri]) for each in actions}
+        return await self.client.text_document_code_action_async(params)
+
+    async def actions(self, only=None):
+        """Return the text that each code action would produce, by the action's title."""
+        return {
+            each.title: edited(self.text, edits_by_uri(each.edit)[self.uri])
+            for each in await self.code_actions(only)
+        }
+
+    async def symbols(self):
+        params = types.DocumentSymbolParams(self.document)
+        return await self.client.text_document_document_symbol_async(params)
+
+    async def folding_ranges(self):
+        params = types.FoldingRangeParams(self.document)
+        return await self.client.text_document_folding_range_async(params)
 
     async def formatted(self):
         params = types.DocumentFormattingParams(self.document, types.FormattingOptions(4, False))

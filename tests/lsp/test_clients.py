@@ -1,17 +1,15 @@
-"""Servers of their own: for other clients, other flags, and Neovim with the manual's lines."""
+"""Other clients and flags, each with its own server, and Neovim with the manual's setup."""
 
 import json
 import os
 import re
 import shutil
 import sys
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
-from pytest_lsp import ClientServerConfig
 
-from tests.lsp.editor import BASE, OPS, SERVER, Buffer, start
+from tests.lsp.editor import BASE, OPS, Buffer, server
 from tests.support import ROOT, api_def, run_process
 
 WRONG_ARG = api_def("Scale", 'in_arg { description: "\U0001f600" name: "inptu" }')
@@ -40,28 +38,23 @@ vim.cmd("qall!")
 """
 
 
-@asynccontextmanager
-async def server(*flags, **options):
-    client = await ClientServerConfig([*SERVER, *flags]).start()
-    await start(client, **options)
-    try:
-        yield client
-    finally:
-        await client.shutdown_session()
-        await client.stop()
-
-
 @pytest.mark.asyncio
-async def test_flags_name_the_project_for_a_client_with_utf8_and_no_snippets(project):
+async def test_flags_name_the_project_for_a_minimal_client_with_utf8(project):
     Path("apidefgen.yaml").unlink()
     flags = "--ops", "ops.pbtxt", "--layer", "layer0", "--stdio"
-    async with server(*flags, name="neovim@v0.7.0", encodings=["utf-8"]) as client:
+    async with server(*flags, is_minimal=True, encodings=["utf-8"]) as client:
         buffer = Buffer(client, "layer0/defs.pbtxt", BASE + WRONG_ARG)
         found = next(each for each in await buffer.findings() if each.code == "unknown-arg")
         line = buffer.text.split("\n")[found.range.start.line].encode()
         assert line[found.range.start.character : found.range.end.character] == b'name: "inptu"'
         summary = (await buffer.type("op { |").completions())["summary"]
         assert (summary.text_edit.new_text, summary.insert_text_format) == ('summary: ""', None)
+        symbols = await buffer.type(BASE).symbols()
+        assert [(each.name, each.container_name) for each in symbols] == [
+            ("Scale", None),
+            ("factor", "Scale"),
+        ]
+        assert await buffer.type(WRONG_ARG.replace("inptu", "in|ptu")).actions()
 
 
 @pytest.mark.asyncio

@@ -1,5 +1,6 @@
 """Completion, hover, navigation, formatting and quick fixes."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -173,7 +174,7 @@ async def test_formatting_is_that_of_fmt(project, open_file):
     assert await open_file(OPS, "ops.pbtxt").formatted() == OPS
 
 
-async def test_quick_fixes_mend_or_silence(open_file):
+async def test_quick_fixes_fix_or_ignore(open_file):
     redundant, typo = 'endpoint { name: "Scale" }', 'attr { name: "axs" }'
     buffer = open_file(scale(f"|{redundant}", typo))
     silenced = scale("# apidefgen: ignore redundant-override", redundant, typo)
@@ -187,3 +188,65 @@ async def test_quick_fixes_mend_or_silence(open_file):
         'Change it to "axis"': scale(redundant, 'attr { name: "axis" }')
     }
     assert await buffer.type(silenced).rules() == ["unknown-arg"]
+
+
+async def test_an_edit_names_the_version_of_the_text(open_file):
+    buffer = open_file("").type(scale('attr { name: "a|xs" }'))
+    (action,) = await buffer.code_actions()
+    assert [each.text_document.version for each in action.edit.document_changes] == [buffer.version]
+
+
+def outline(symbols):
+    return [(each.name, each.detail, *outline(each.children or ())) for each in symbols]
+
+
+async def test_document_symbols_list_ops_and_their_entries(open_file):
+    text = scale('endpoint { name: "grow" }', 'attr { name: "axis" rename_to: "dim" }', "in_arg {")
+    symbols = await open_file(f"op {{}}\n{text}").symbols()
+    assert outline(symbols) == [
+        ("Scale", "op", ("grow", "endpoint"), ("axis", "attr, renamed to dim"))
+    ]
+    assert text_in(f"op {{}}\n{text}", symbols[0].selection_range) == '"Scale"'
+    shift = outline(await open_file(OPS, "ops.pbtxt").symbols())[1]
+    assert shift == ("Shift", "op", ("x", "input_arg"), ("y", "output_arg"))
+
+
+async def test_blocks_lists_and_heredocs_fold(open_file):
+    text = scale('endpoint { name: "a" }', "description: <<END\n{\nEND", 'arg_order: [\n"a"\n]')
+    folds = [(each.start_line, each.end_line) for each in await open_file(text).folding_ranges()]
+    assert folds == [(0, 8), (3, 4), (6, 7)]
+    assert await open_file("node {\n\n}", "graph.pbtxt").folding_ranges() is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "labels"),
+    [
+        ("apidefgen.yaml", "docs:\n  title: T\n  |\n  out: site\n", "hidden, repo_url"),
+        ("apidefgen.yaml", "\ufeffdocs:\r\n\thidden: |\r\nops: [", "true, false"),
+        ("apidefgen.yaml", "targets: {cpp: {layers: [a, b], ou|", "templates, out, package"),
+        ("apidefgen.yaml", "releases:\n  - name: a\n  - tag: b\n    |", "name, ops"),
+        ("apidefgen.yaml", "lint:\n  rules:\n    file-name: w|", "error, warning, note, off"),
+        ("apidefgen.yaml", "layers:\n  - |", ""),
+        ("apidefgen.yaml", "unknown:\n  |", ""),
+        ("apidefgen.yaml", "docs:\n  # hid|", ""),
+        ("apidefgen.yaml", 'docs: {title: "a |"}', ""),
+        ("other.yaml", "|", ""),
+    ],
+)
+async def test_yaml_completion_follows_the_schema(open_file, name, text, labels):
+    assert ", ".join(await open_file(text, name).completions()) == labels
+
+
+@pytest.mark.parametrize(
+    ("name", "subject"), [("apidefgen.yaml", "config"), ("go/target.yaml", "target")]
+)
+async def test_an_empty_yaml_file_completes_every_key(project, open_file, name, subject):
+    schema = json.loads(project.run("schema", subject).stdout)
+    offered = await open_file("|", name).completions()
+    assert list(offered) == list(schema["properties"])
+
+
+@pytest.mark.parametrize(("before", "after"), [("pack|", "package: "), ("p|k: a", "package: a")])
+async def test_a_completed_key_gets_one_colon(open_file, before, after):
+    buffer = open_file(before, "apidefgen.yaml")
+    assert edited(buffer.text, [(await buffer.completions())["package"].text_edit]) == after

@@ -31,6 +31,25 @@ async def test_closing_a_file_returns_to_what_is_saved(project, open_file):
     assert (await saved.rules(), await unsaved.rules()) == (["unknown-arg"], [])
 
 
+@pytest.mark.parametrize("saved", ["", WRONG_ARG], ids=["clean", "wrong"])
+async def test_findings_keep_the_editors_spelling_of_a_uri(client, project, open_file, saved):
+    project.project(OPS, BASE, saved, at="c++")
+    path = project.path / "c++/layer1/defs.pbtxt"
+    await open_file(BASE, "c++/layer0/defs.pbtxt").findings()
+    buffer = open_file("oops", uri=f"file://{path}")
+    assert buffer.uri != path.as_uri()
+    assert (await buffer.rules(), await buffer.rules(path)) == (["syntax"], [])
+    buffer.close()
+    assert (await buffer.rules(), await buffer.rules(path)) == (["unknown-arg"] * bool(saved), [])
+
+
+async def test_a_file_that_is_open_twice_stays_open_when_one_is_closed(open_file):
+    Path("link").symlink_to("layer1")
+    kept, closed = open_file(WRONG_ARG, "layer1/a.pbtxt"), open_file("oops", "link/a.pbtxt")
+    closed.close()
+    assert (await kept.rules(), await closed.rules()) == (["unknown-arg"], [])
+
+
 async def test_an_edit_brings_and_clears_findings_in_other_files(project, open_file):
     project.write("layer1/defs.pbtxt", api_def("Shift", "visibility: HIDDEN"))
     base = open_file(api_def("Shift", "visibility: HIDDEN"), "layer0/shift.pbtxt")
