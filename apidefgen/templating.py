@@ -1,7 +1,9 @@
-"""Jinja templates, which a user's folder can override one by one."""
+"""Loads and renders Jinja templates: the built-in ones, and those in a user's folder."""
 
+import re
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -10,117 +12,170 @@ from jinja2.exceptions import SecurityError
 from jinja2.loaders import split_template_path
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostic, InputError
+from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError, quoted
 from apidefgen.errors import RunError
 from apidefgen.resources import TEMPLATES
 from apidefgen.rules import Severity
 from apidefgen.source import Location, Source
+from apidefgen.syntax.text_files import decode
+
+_Filters = Mapping[str, Callable[..., Any]]
+#: Returns a file's content, or None if there is no such file.
+_Reader = Callable[[Path], bytes | None]
+
+#: Jinja's messages give the whole dotted name of our classes.
+_MODULE_OF_CLASS = re.compile(r"\bapidefgen\.[\w.]+\.(?=\w+ object)")
 
 
 def _read_from_disk(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-class Templates:
-    """Our templates, behind those of the folder `overrides`, which `read` gives the files of.
+class FolderLoader(jinja2.BaseLoader):
+    """Loads the templates in a user's folder, and reports their errors at the right line.
 
-    A template can run any code. `sandboxed` prevents that, for checking a stranger's change.
+    With `confined`, a symbolic link that leads outside the folder is an error.
+    """
+
+    def __init__(self, folder: Path, read: _Reader, *, confined: bool = False) -> None:
+        self.folder = folder
+        self._read = read
+        self._confined = confined
+        #: The templates that have been loaded, by path.
+        self._sources: dict[str, Source] = {}
+
+    def read(self, name: str) -> Source | None:
+        """Return a file's text, or None if it is absent. Raises InputError if it is not text."""
+        path = self.folder.joinpath(*split_template_path(name))
+        if self._confined and not path.resolve().is_relative_to(self.folder.resolve()):
+            raise RunError(f"{path} leads outside the folder of templates", "copy the file there")
+        content = self._read(path)
+        if content is None:
+            return None
+        diagnostics = Diagnostics()
+        source = decode(str(path), content, diagnostics)
+        diagnostics.raise_errors()
+        return source
+
+    def has(self, name: str) -> bool:
+        return self._read(self.folder / name) is not None
+
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, None]:
+        source = self.read(template)
+        if source is None:
+            raise jinja2.TemplateNotFound(template)
+        self._sources[source.path] = source
+        return source.text or "", source.path, None
+
+    @contextmanager
+    def locating_errors(self, fallback: Location, activity: str = "") -> Iterator[None]:
+        """Turn any exception into an InputError at its template's line, or else at `fallback`.
+
+        `activity` ends the message, as in "while writing main.txt".
+        """
+        try:
+            yield
+        except (InputError, RunError):
+            raise
+        except Exception as error:  # A template can raise anything.
+            diagnostics = Diagnostics()
+            message = f"{_describe(error)}, {activity}" if activity else _describe(error)
+            diagnostics.report(rules.INVALID_TEMPLATE, self._locate(error) or fallback, message)
+            raise InputError(diagnostics) from error
+
+    def _locate(self, error: Exception) -> Location | None:
+        # Jinja rewrites tracebacks so that their frames are lines of templates.
+        for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+            if source := self._sources.get(frame.f_code.co_filename):
+                return source.start_of_line(line)
+        return None
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, jinja2.TemplateNotFound):
+        return f"the folder has no template {quoted(str(error.name))}"
+    if isinstance(error, jinja2.TemplateError):
+        return _MODULE_OF_CLASS.sub("", str(error.message).rstrip("."))
+    # Our filters raise a plain LookupError, with a complete message.
+    return str(error) if type(error) is LookupError else f"{type(error).__name__}: {error}"
+
+
+def new_environment(
+    loader: jinja2.BaseLoader, filters: _Filters, *, sandboxed: bool
+) -> jinja2.Environment:
+    """Create an environment with the settings that all our templates are written for.
+
+    A template can run any code unless it is `sandboxed`.
+    """
+    environment_class = jinja2.Environment
+    if sandboxed:
+        from jinja2.sandbox import SandboxedEnvironment  # Most commands do not need it.
+
+        environment_class = SandboxedEnvironment
+    environment = environment_class(
+        loader=loader,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(filters)
+    return environment
+
+
+class Templates:
+    """The built-in templates. A file of the same name in the folder `overrides` replaces one.
+
+    Pass `sandboxed` to check an untrusted change, and `read` if the folder is not on the disk.
     """
 
     def __init__(
         self,
         overrides: Path | None,
-        filters: Mapping[str, Callable[..., Any]] | None = None,
+        filters: _Filters | None = None,
         *,
-        read: Callable[[Path], bytes | None] = _read_from_disk,
+        read: _Reader = _read_from_disk,
         sandboxed: bool = False,
     ) -> None:
-        self._overrides = overrides
-        self._read = read
-        #: The overriding templates that have been loaded, by path.
-        self._sources: dict[str, Source] = {}
+        self._overrides = FolderLoader(overrides, read) if overrides else None
         if overrides and not self.overridden():
-            _refuse_folder(overrides)
-        loaders = [jinja2.FunctionLoader(self._load_override), jinja2.FileSystemLoader(TEMPLATES)]
-        self._environment = _environment_class(sandboxed)(
-            loader=jinja2.ChoiceLoader(loaders),
-            undefined=jinja2.StrictUndefined,
-            autoescape=jinja2.select_autoescape(["html.jinja"]),
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-            auto_reload=False,
-        )
-        self._environment.filters.update(filters or {})
+            _reject_folder(overrides)
+        loaders = filter(None, [self._overrides, jinja2.FileSystemLoader(TEMPLATES)])
+        loader = jinja2.ChoiceLoader(list(loaders))
+        self._environment = new_environment(loader, filters or {}, sandboxed=sandboxed)
+        self._environment.autoescape = jinja2.select_autoescape(["html.jinja"])
 
     def overridden(self) -> list[str]:
-        """The names of our templates that the folder has its own of."""
-        folder = self._overrides
-        return [name for name in _overridable() if folder and self._read(folder / name) is not None]
+        """Return the names of the built-in templates that the user's folder replaces."""
+        return list(filter(self._overrides.has, _overridable())) if self._overrides else []
 
     def render(self, name: str, /, **context: object) -> str:
-        """Raises InputError, at the template's line, if an overriding template fails."""
-        try:
-            return self._environment.get_template(name).render(context)
-        except InputError:
-            raise
-        except Exception as error:  # A template can raise anything.
-            if self._overrides is None:
-                raise
-            message = getattr(error, "message", None) or f"{type(error).__name__}: {error}"
-            location = location_in_templates(error, self._sources) or Location(
-                Source(str(self._overrides))
-            )
-            if isinstance(error, SecurityError):
-                message = f"only 'generate' can check this template, since {message}"
-                raise _invalid_template(location, message, Severity.NOTE) from error
-            raise _invalid_template(location, message) from error
-
-    def _load_override(self, name: str) -> tuple[str, str, None] | None:
+        """Render a template. Raises InputError, at the line, if a user's template fails."""
         if self._overrides is None:
-            return None
-        path = self._overrides.joinpath(*split_template_path(name))
-        content = self._read(path)
-        if content is None:
-            return None
+            return self._environment.get_template(name).render(context)
         try:
-            text = content.decode("utf-8-sig").replace("\r\n", "\n")
-        except UnicodeDecodeError:
-            raise _invalid_template(Location(Source(str(path))), "this file is not UTF-8") from None
-        self._sources[str(path)] = Source(str(path), text)
-        return text, str(path), None
+            with self._overrides.locating_errors(Location(Source(str(self._overrides.folder)))):
+                return self._environment.get_template(name).render(context)
+        except InputError as error:
+            if isinstance(error.__cause__, SecurityError):
+                raise InputError([_not_checked(each) for each in error.diagnostics]) from error
+            raise
 
 
-def location_in_templates(error: Exception, sources: Mapping[str, Source]) -> Location | None:
-    """The line at which one of the templates, given by path, raised the error."""
-    # Jinja rewrites tracebacks so that their frames are lines of templates.
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if source := sources.get(frame.f_code.co_filename):
-            return source.start_of_line(line)
-    return None
+def _not_checked(error: Diagnostic) -> Diagnostic:
+    """Turn an error from the sandbox into a note, since `generate` runs without the sandbox."""
+    message = f"only 'generate' can check this template, since {error.message}"
+    return Diagnostic(error.rule, Severity.NOTE, message, error.location)
 
 
-def _environment_class(sandboxed: bool) -> type[jinja2.Environment]:
-    if not sandboxed:
-        return jinja2.Environment
-    from jinja2.sandbox import SandboxedEnvironment
-
-    return SandboxedEnvironment
-
-
-def _invalid_template(
-    location: Location, message: str, severity: Severity = Severity.ERROR
-) -> InputError:
-    return InputError([Diagnostic(rules.INVALID_TEMPLATE.id, severity, message, location)])
-
-
-def _refuse_folder(folder: Path) -> NoReturn:
+def _reject_folder(folder: Path) -> NoReturn:
     if not folder.is_dir():
         raise RunError(f"no such folder of templates: {folder}")
     raise RunError(f"{folder} overrides no template", f"the names are {', '.join(_overridable())}")
 
 
 def _overridable() -> list[str]:
-    # Not the review's: a pull request must not be able to word its own report.
+    # The review's templates are not listed: a pull request must not write its own report.
     paths = [*TEMPLATES.glob("python/*.jinja"), *TEMPLATES.glob("docs/*.jinja")]
     return sorted(path.relative_to(TEMPLATES).as_posix() for path in paths)

@@ -1,6 +1,6 @@
 """The checks of names that all languages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, quoted
@@ -22,12 +22,10 @@ def report_collision(
     subject: str,
     suggestion: str = ANOTHER_ENDPOINT,
 ) -> None:
-    """Reports a function of the op whose name is taken, by whatever stands at `other_place`."""
+    """Report that a function's name is already used by the definition at `other_location`."""
     if other_location and location == op.op_def.location:
-        location, other_location = (
-            other_location,
-            location,
-        )  # The override is what its author can change.
+        # Report at the override, which is easier to change than the OpDef.
+        location, other_location = other_location, location
     found.report(
         rules.ENDPOINT_COLLISION,
         location,
@@ -45,12 +43,17 @@ def check_member_names(
     noun: str,
     found: Diagnostics,
     target: str | None = None,
+    *,
+    unescape: Callable[[str], str] = str,
 ) -> None:
-    """Checks parameters or results, as a target spells them. Without a target, that is Python."""
+    """Report invalid and duplicate names among an op's parameters, or among its results.
+
+    `target` is None for Python. `unescape` removes the escape of a reserved name, such as `r#`.
+    """
     where, prefix = ("", "") if target is None else (f" in {target}", f"{target}: ")
     seen: dict[str, Member] = {}
     for name, member in names:
-        if not PLAIN_NAME.fullmatch(name):
+        if not PLAIN_NAME.fullmatch(unescape(name)):
             found.report(
                 rules.INVALID_NAME,
                 op.members[member].location,

@@ -1,4 +1,4 @@
-"""Where an op's functions stand, by the rules that all languages share."""
+"""The rules for naming an op's functions, which all languages share."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -17,15 +17,17 @@ _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^>])(?=[A-Z][a-z])")
 
 @dataclass(frozen=True, slots=True)
 class FunctionName:
-    """One function in a package."""
+    """The name of one function in a package."""
 
     path: tuple[str, ...]
-    #: The endpoint or visibility that puts it there.
+    #: The endpoint or visibility that gives the function this name.
     location: Location
-    #: Whether this endpoint is deprecated in its own right, and not just through its op.
+    #: Whether this endpoint itself is deprecated. Its op may be deprecated too.
     is_deprecated: bool = False
     #: The first API version that leaves it out, or 0.
     removed_in: int = 0
+    #: The endpoint as it is written. Empty for a name in the namespace of hidden ops.
+    endpoint: str = ""
 
     @property
     def module(self) -> tuple[str, ...]:
@@ -40,24 +42,26 @@ class FunctionName:
 
 
 class OpNames(NamedTuple):
-    #: The canonical one first.
+    """All the names of one op."""
+
+    #: The names that are generated, with the canonical one first.
     live: tuple[FunctionName, ...]
-    #: Those that the API version leaves out.
+    #: The names that the API version leaves out.
     expired: tuple[FunctionName, ...]
 
 
 @dataclass(frozen=True)
 class Clashes(Generic[_Function]):
-    """The pairs of functions that one package cannot hold."""
+    """The pairs of functions whose names conflict."""
 
     #: A function, and the earlier one at the same path.
     same_path: list[tuple[_Function, _Function]]
-    #: A function, and one in a namespace that has its path.
+    #: A function, and a function inside a namespace with the same path.
     with_namespace: list[tuple[_Function, _Function]]
 
 
 def find_clashes(functions: Iterable[tuple[tuple[str, ...], _Function]]) -> Clashes[_Function]:
-    """Takes each function with its path."""
+    """Find the conflicts among functions, each of which is given with its path."""
     same_path = []
     by_path: dict[tuple[str, ...], _Function] = {}
     by_namespace: dict[tuple[str, ...], _Function] = {}
@@ -75,7 +79,7 @@ def snake_case(name: str) -> str:
 
 
 def type_names(op_names: Iterable[str], suffix: str = "") -> dict[str, str]:
-    """For each op, a name for its types that no other has, even `Acme>Foo` beside `AcmeFoo`."""
+    """Give each op a unique name for its types, even if `Acme>Foo` and `AcmeFoo` both exist."""
     owners: dict[str, str] = {}
     for op_name in op_names:
         name = op_name.replace(">", "").lstrip("_") + suffix
@@ -86,7 +90,7 @@ def type_names(op_names: Iterable[str], suffix: str = "") -> dict[str, str]:
 
 
 def apply_prefixes(endpoint: str, prefixes: Mapping[str, str]) -> str:
-    """The endpoint with the `IO` of `IO>Read` replaced by the namespace that it maps to."""
+    """Replace a prefix, such as the `IO` of `IO>Read`, with the namespace that it maps to."""
     if ">" not in endpoint:
         return endpoint
     prefix = max((p for p in prefixes if endpoint.startswith(f"{p}>")), key=len, default=None)
@@ -100,19 +104,26 @@ def name_op(
     endpoint_path: Callable[[str], tuple[str, ...]],
     hidden_path: Callable[[str], tuple[str, ...]] | None,
     api_version: int | None,
+    *,
+    hidden_keeps_endpoints: bool = False,
 ) -> OpNames:
-    """The op's names, as the two functions spell them. Without the second, a hidden op has none."""
+    """Return the op's names in one language.
+
+    `endpoint_path` spells an endpoint, and `hidden_path` spells the name of a hidden op. Without
+    `hidden_path` or `hidden_keeps_endpoints`, a hidden op has no name.
+    """
     names = []
-    if op.visibility is Visibility.VISIBLE:
+    is_hidden = op.visibility is Visibility.HIDDEN
+    if op.visibility is Visibility.VISIBLE or (is_hidden and hidden_keeps_endpoints):
         for each in op.endpoints:
             removed_in = _earliest(op.deprecation_version, each.deprecation_version)
             path = endpoint_path(each.name)
-            names.append(FunctionName(path, each.location, each.is_deprecated, removed_in))
-    elif op.visibility is Visibility.HIDDEN and hidden_path:
-        location, removed_in = (
-            op.final(Field.VISIBILITY).location,
-            _earliest(op.deprecation_version),
-        )
+            names.append(
+                FunctionName(path, each.location, each.is_deprecated, removed_in, each.name)
+            )
+    elif is_hidden and hidden_path:
+        location = op.final(Field.VISIBILITY).location
+        removed_in = _earliest(op.deprecation_version)
         names.append(FunctionName(hidden_path(op.name), location, removed_in=removed_in))
     live = _merge_spellings(name for name in names if not 0 < name.removed_in <= (api_version or 0))
     live_paths = {name.path for name in live}
@@ -124,7 +135,10 @@ def _earliest(*versions: int) -> int:
 
 
 def _merge_spellings(names: Iterable[FunctionName]) -> tuple[FunctionName, ...]:
-    """One name for each path. `ScatterAdd` and `scatter_add` are one, and live if either is."""
+    """Keep one name for each path, and prefer one that is not deprecated.
+
+    For example, the endpoints `ScatterAdd` and `scatter_add` have the same path in Python.
+    """
     merged: dict[tuple[str, ...], FunctionName] = {}
     for name in names:
         earlier = merged.get(name.path)

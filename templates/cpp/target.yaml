@@ -1,4 +1,9 @@
 # Header-only C++20 over TensorFlow's C API.
+language: C++
+signature: signature.jinja
+import_line: >
+  #include "{{ package | replace('.', '/') }}/{{ function.namespace | join('/') or 'top-level' }}.h"
+
 files:
   - template: all.h.jinja
     path: "{{ package | replace('.', '/') }}/{{ package.split('.') | last }}.h"
@@ -23,6 +28,7 @@ names:
   namespaces: snake_case
   functions: snake_case
   parameters: as_written
+  separator: "::"
   hidden_namespace: internal
 
 # Designated initializers go by name, but must follow the order of the struct.

@@ -16,11 +16,11 @@ from apidefgen.targets.templated.literals import c_literal, json_literal
 @pytest.mark.parametrize(
     ("name", "spellings"),
     [
-        ("LRNGrad", "LRNGrad lrn_grad lrnGrad LrnGrad LRN_GRAD"),
-        ("Conv2D", "Conv2D conv2d conv2d Conv2d CONV2D"),
-        ("Acme>Foo", "Acme_Foo acme_foo acmeFoo AcmeFoo ACME_FOO"),
-        ("keep_dims", "keep_dims keep_dims keepDims KeepDims KEEP_DIMS"),
-        ("lambda_", "lambda_ lambda_ lambda_ Lambda_ LAMBDA_"),
+        ("LRNGrad", "LRNGrad lrn_grad lrnGrad LrnGrad LRN_GRAD lRNGrad"),
+        ("Conv2D", "Conv2D conv2d conv2d Conv2d CONV2D conv2D"),
+        ("Acme>Foo", "Acme_Foo acme_foo acmeFoo AcmeFoo ACME_FOO acme_Foo"),
+        ("keep_dims", "keep_dims keep_dims keepDims KeepDims KEEP_DIMS keep_dims"),
+        ("lambda_", "lambda_ lambda_ lambda_ Lambda_ LAMBDA_ lambda_"),
     ],
 )
 def test_styles(name, spellings):

@@ -1,16 +1,17 @@
-"""Spells the neutral model as a manifest says, and places the ops in namespaces."""
+"""Builds a target's API: the neutral model in the manifest's spelling, grouped by namespace."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.naming import FunctionName, OpNames, apply_prefixes, name_op, type_names
 from apidefgen.targets.neutral import ModelArg, ModelAttr, ModelOp, build_op
-from apidefgen.targets.templated.cases import STYLES
+from apidefgen.targets.templated.cases import STYLES, as_written
 from apidefgen.targets.templated.folder import TemplateFolder
 from apidefgen.targets.templated.manifest import LeaveOutRule, Manifest
 from apidefgen.targets.templated.views import Function, Input, LeftOut, Namespace, Op, Output
@@ -20,7 +21,7 @@ _NAME_IN_BACKTICKS = re.compile(r"`(\w+)`")
 
 @dataclass(frozen=True)
 class TargetOptions:
-    """The settings that shape a target's API."""
+    """The settings from the config that affect a target's API."""
 
     name: str
     package: str
@@ -30,26 +31,31 @@ class TargetOptions:
 
 @dataclass(frozen=True, eq=False)
 class TargetApi:
-    """What a target's callers see."""
+    """The functions that a templated target generates, and the ops behind them."""
 
     options: TargetOptions
     folder: TemplateFolder
-    #: Those that have a function, by graph name, in name order.
+    #: The ops that have a function, by graph name, in name order.
     ops: dict[str, Op]
     left_out: tuple[LeftOut, ...]
-    #: What the ops were made of, with the origin of each field. It has those with no function too.
+    #: Every selected op, with the origin of each field. It includes the ops with no function.
     resolved: dict[str, ResolvedOp]
-    #: The names of each of those, before `leave_out` applies.
+    #: The names of every selected op, before `leave_out` applies.
     names: dict[str, OpNames]
+
+    @property
+    def language(self) -> str:
+        """Return the language's name for readers, such as `C++`."""
+        return self.folder.manifest.language or self.options.name
 
     @cached_property
     def functions(self) -> dict[tuple[str, ...], Function]:
-        """By path."""
+        """Return every function, by its path."""
         return {each.path: each for op in self.ops.values() for each in op.functions}
 
     @cached_property
     def namespaces(self) -> tuple[Namespace, ...]:
-        """Those that have a function, in name order."""
+        """Return the namespaces that have a function, in name order."""
         grouped: dict[tuple[str, ...], list[Function]] = defaultdict(list)
         for function in sorted(
             self.functions.values(), key=lambda each: (each.namespace, each.name)
@@ -57,26 +63,45 @@ class TargetApi:
             grouped[function.namespace].append(function)
         return tuple(Namespace(path, tuple(own)) for path, own in grouped.items())
 
+    def full_name(self, path: Iterable[str]) -> str:
+        """Spell a function's or namespace's path as callers do, such as `tfops::math::argmax`."""
+        return self.folder.manifest.names.separator.join([*self.options.package.split("."), *path])
+
 
 def build_target_api(
     ops: Iterable[ResolvedOp], folder: TemplateFolder, options: TargetOptions
 ) -> TargetApi:
-    """Raises InputError if an expression in the manifest fails."""
+    """Build the API, and make it visible to the folder's templates.
+
+    Raises InputError if an expression in the manifest fails.
+    """
     resolved = {op.name: op for op in ops}
     names = {name: _names(op, folder.manifest, options) for name, op in resolved.items()}
     conditions = [_condition(rule, folder) for rule in folder.manifest.leave_out]
-    placed, left_out = {}, []
+    kept, left_out = {}, []
     for name, type_name in type_names(name for name in resolved if names[name].live).items():
-        op = _respell(build_op(resolved[name]), folder.manifest, type_name, names[name].live)
+        written_names = tuple(
+            (each, _written_name(each.endpoint or name, options)) for each in names[name].live
+        )
+        op = _respell(build_op(resolved[name]), folder.manifest, type_name, written_names)
         if reason := next(filter(None, (reason_for(op) for reason_for in conditions)), None):
             left_out.append(LeftOut(name, reason))
         else:
-            placed[name] = op
-    return TargetApi(options, folder, placed, tuple(left_out), resolved, names)
+            kept[name] = op
+    api = TargetApi(options, folder, kept, tuple(left_out), resolved, names)
+    # These are globals, so that imported macros see them too.
+    folder.environment.globals.update(
+        package=options.package,
+        ops=tuple(api.ops.values()),
+        namespaces=api.namespaces,
+        left_out=api.left_out,
+        types=MappingProxyType(folder.manifest.types),
+    )
+    return api
 
 
 def _condition(rule: LeaveOutRule, folder: TemplateFolder) -> Callable[[Op], str | None]:
-    """A function that gives the rule's reason for the ops to which it applies."""
+    """Compile a rule into a function that returns its reason, or None if it does not apply."""
     with folder.locating_errors(rule.location):
         applies = folder.environment.compile_expression(rule.when, undefined_to_none=False)
 
@@ -88,16 +113,23 @@ def _condition(rule: LeaveOutRule, folder: TemplateFolder) -> Callable[[Op], str
 
 
 def _names(op: ResolvedOp, manifest: Manifest, options: TargetOptions) -> OpNames:
-    hidden_namespace = manifest.names.hidden_namespace
+    names = manifest.names
 
     def endpoint_path(endpoint: str) -> tuple[str, ...]:
-        return _path(apply_prefixes(endpoint, options.prefixes), manifest)
+        path = _path(apply_prefixes(endpoint, options.prefixes), manifest)
+        if len(path) == 1 and names.default_namespace:
+            return *names.default_namespace.split("."), *path
+        return path
 
     def hidden_path(op_name: str) -> tuple[str, ...]:
-        return *hidden_namespace.split("."), *_path(op_name, manifest)
+        return *names.hidden_namespace.split("."), *_path(op_name, manifest)
 
     return name_op(
-        op, endpoint_path, hidden_path if hidden_namespace else None, options.api_version
+        op,
+        endpoint_path,
+        hidden_path if names.hidden_namespace else None,
+        options.api_version,
+        hidden_keeps_endpoints=names.hidden_keep_endpoints,
     )
 
 
@@ -105,15 +137,19 @@ def _path(endpoint: str, manifest: Manifest) -> tuple[str, ...]:
     *namespaces, function = endpoint.split(".")
     styles = manifest.names
     parts = *map(STYLES[styles.namespaces], namespaces), STYLES[styles.functions](function)
-    # C and its relatives keep names with two leading underscores, as `_Arg` would have.
+    # C and related languages reserve names with two leading underscores, as `_Arg` would get.
     parts = tuple(f"_{part.lstrip('_')}" if part.startswith("__") else part for part in parts)
     return tuple(map(manifest.reserved.function_identifier, parts))
 
 
+def _written_name(endpoint: str, options: TargetOptions) -> str:
+    return as_written(apply_prefixes(endpoint, options.prefixes).rpartition(".")[2])
+
+
 def _respell(
-    op: ModelOp, manifest: Manifest, type_name: str, names: tuple[FunctionName, ...]
+    op: ModelOp, manifest: Manifest, type_name: str, names: tuple[tuple[FunctionName, str], ...]
 ) -> Op:
-    """The op with its members in the target's spelling, in its docs too."""
+    """Return the op with its inputs, attrs and outputs in the target's spelling, in docs too."""
     style = STYLES[manifest.names.parameters]
     members: tuple[ModelArg | ModelAttr, ...] = (*op.inputs, *op.attrs, *op.outputs)
     spelling = {each.name: manifest.reserved.identifier(style(each.name)) for each in members}
@@ -121,7 +157,7 @@ def _respell(
     def docs(text: str) -> str:
         return _NAME_IN_BACKTICKS.sub(lambda name: f"`{spelling.get(name[1], name[1])}`", text)
 
-    def respelt(member: ModelArg | ModelAttr) -> dict[str, Any]:
+    def respelled(member: ModelArg | ModelAttr) -> dict[str, Any]:
         return vars(member) | {
             "name": spelling[member.name],
             "description": docs(member.description),
@@ -130,8 +166,8 @@ def _respell(
     changed: dict[str, Any] = {
         "summary": docs(op.summary),
         "description": docs(op.description),
-        "inputs": tuple(Input(**respelt(arg)) for arg in op.inputs),
-        "attrs": tuple(ModelAttr(**respelt(attr)) for attr in op.attrs),
-        "outputs": tuple(Output(**respelt(arg)) for arg in op.outputs),
+        "inputs": tuple(Input(**respelled(arg)) for arg in op.inputs),
+        "attrs": tuple(ModelAttr(**respelled(attr)) for attr in op.attrs),
+        "outputs": tuple(Output(**respelled(arg)) for arg in op.outputs),
     }
     return Op(**(vars(op) | changed), type_name=type_name, _names=names)

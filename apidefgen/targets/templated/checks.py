@@ -11,6 +11,7 @@ from apidefgen.targets.templated.views import Function, Op, location_of, member_
 
 
 def check_names(api: TargetApi) -> Diagnostics:
+    """Report the invalid and colliding names of functions, parameters and results."""
     found = Diagnostics()
     target = api.options.name
     for op in api.ops.values():
@@ -41,4 +42,5 @@ def _check_members(
     api: TargetApi, op: Op, members: Sequence[ModelArg | ModelAttr], noun: str, found: Diagnostics
 ) -> None:
     names = [(each.name, member_of(each)) for each in members]
-    check_member_names(api.resolved[op.name], names, noun, found, api.options.name)
+    resolved, unescape = api.resolved[op.name], api.folder.manifest.reserved.unescape
+    check_member_names(resolved, names, noun, found, api.options.name, unescape=unescape)

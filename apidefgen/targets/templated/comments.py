@@ -1,8 +1,8 @@
-"""Users' Markdown as comments in source code. Whatever a text holds, it stays in its comment."""
+"""Writes users' Markdown as comments in source code. No text can break out of its comment."""
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -10,31 +10,37 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-#: Control characters, and those that change the direction of text. Compilers warn of them.
+#: Control characters, and those that change the direction of text. Compilers warn about them.
 _UNSAFE_CHARACTER = re.compile("[\0-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
-#: Java expands `\u` even in comments, and refuses a malformed one. Those beyond ASCII are harmless.
+#: Java expands `\u` even in comments, and rejects a malformed one. Those beyond ASCII are harmless.
 _JAVA_ESCAPE = re.compile(r"(?<!\\)((?:\\\\)*\\)(?=u(?!(?!00[0-7])[0-9a-fA-F]{4}))")
-#: Between the two characters of `/*` or `*/`, and inside the trigraph `??/`.
+#: The position between the two characters of `/*` or `*/`, or inside the trigraph `??/`.
 _INSIDE_DELIMITER = re.compile(r"(?<=/)(?=\*)|(?<=\*)(?=/)|(?<=\?\?)(?=/)")
-_CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?P<code>[^`].*?)(?<!`)(?P=ticks)(?!`)"
-#: Text without any of these has no block of code, and need not be parsed.
+_BACKTICKS = re.compile(r"(`+)")
+#: Text without any of these has no code block, and need not be parsed.
 _MAY_HAVE_CODE = re.compile(r"```|~~~|    ")
 
 
+def clean_lines(text: str) -> list[str]:
+    """Split at every kind of line break, and drop control characters and outer blank lines."""
+    lines = (_UNSAFE_CHARACTER.sub("", line).rstrip() for line in text.expandtabs(4).splitlines())
+    return "\n".join(lines).strip("\n").splitlines()
+
+
 def one_line(text: str) -> str:
-    """The text with each run of spaces and line breaks as one space."""
-    return " ".join(" ".join(_lines(text)).split())
+    """Replace each run of spaces and line breaks with one space."""
+    return " ".join(" ".join(clean_lines(text)).split())
 
 
 def line_comment(text: str, marker: str = "//") -> str:
-    """Each line after the marker."""
+    """Put the comment marker before each line."""
     lines = [f"{marker} {line}".rstrip() for line in _comment_lines(text)]
     # In C, a final backslash would make the next line a part of the comment.
     return "\n".join(f"{line} {marker}" if line.endswith(("\\", "??/")) else line for line in lines)
 
 
 def block_comment(text: str) -> str:
-    """The text between `/**` and `*/`. Empty if the text is."""
+    """Put the text between `/**` and `*/`. Return "" for an empty text."""
     lines = [_INSIDE_DELIMITER.sub(r"\\", line) for line in _comment_lines(text)]
     if len(lines) <= 1:
         return f"/** {lines[0]} */" if lines else ""
@@ -42,8 +48,8 @@ def block_comment(text: str) -> str:
 
 
 def wrap(text: str, width: int = 80) -> str:
-    """Breaks the lines of paragraphs that are wider than `width`. Code and tables stay whole."""
-    lines = _lines(text)
+    """Break the lines of paragraphs that are wider than `width`. Code and tables do not change."""
+    lines = clean_lines(text)
     if all(len(line) <= width for line in lines):
         return "\n".join(lines)
     for number in _line_numbers(_parse(lines), "paragraph_open"):
@@ -52,7 +58,7 @@ def wrap(text: str, width: int = 80) -> str:
             lines[number] = textwrap.fill(
                 line,
                 width,
-                subsequent_indent=line.removesuffix(line.lstrip()),
+                subsequent_indent=line.removesuffix(line.lstrip())[:width],
                 break_long_words=False,
                 break_on_hyphens=False,
             )
@@ -60,45 +66,90 @@ def wrap(text: str, width: int = 80) -> str:
 
 
 def escape_prose(text: str, characters: str) -> str:
-    """Puts a backslash before these characters, except in code, and closes an open code fence.
+    """Put a backslash before these characters, except in code, and close an open code fence.
 
-    Doxygen, JSDoc and the like would otherwise take a user's `@` or `\\` for a command.
+    Tools such as Doxygen and JSDoc would otherwise read a user's `@` or `\\` as a command.
     """
-    lines = _lines(text)
-    tokens = _parse(lines) if _MAY_HAVE_CODE.search("\n".join(lines)) else []
+    lines = clean_lines(text)
+    tokens = _parse_if_code(lines)
     code = _line_numbers(tokens, "fence", "code_block")
-    special = re.compile(f"{_CODE_SPAN}|```+|~~~+|[{re.escape(characters)}]")
-    escaped = [line if n in code else special.sub(_escape, line) for n, line in enumerate(lines)]
+    special = re.compile("|".join(["```+", "~~~+", *map(re.escape, characters)]))
+    escaped = [line if n in code else _escape_line(line, special) for n, line in enumerate(lines)]
     if tokens and _is_open_fence(tokens[-1]):
         escaped.append(tokens[-1].markup)
     return "\n".join(escaped)
 
 
+def tag_fences(text: str, language: str = "text") -> str:
+    """Give a language to each code block that has none. Indented code becomes a fenced block.
+
+    rustdoc would otherwise compile such a block as a test.
+    """
+    lines = clean_lines(text)
+    for token in _parse_if_code(lines):
+        first, end = token.map or (0, 0)
+        if token.type == "fence" and not token.info.strip():
+            lines[first] += language
+        elif token.type == "code_block":
+            lines[first:end] = _fenced(lines[first], token.content, language)
+    return "\n".join(lines)
+
+
 def enclose(items: Sequence[str], opening: str, closing: str, width: int = 80) -> str:
-    """The items between brackets, with commas: on one line if they fit, or else on a line each."""
+    """Join the items with commas between brackets: on one line if they fit, or one to a line."""
     line = f"{opening}{', '.join(items)}{closing}"
     if len(line) <= width or not items:
         return line
     return f"{opening}\n    " + ",\n    ".join(items) + closing
 
 
-def _escape(found: re.Match[str]) -> str:
-    # Doxygen takes three backticks for a fence even where Markdown sees a span, or mere text.
-    if not found["ticks"]:
-        return "".join(f"\\{character}" for character in found[0])
-    if len(found["ticks"]) < 3:
-        return found[0]
-    return "`" + found["code"].replace("`", "'").strip() + "`"
+def _fenced(first_line: str, code: str, language: str) -> list[str]:
+    """Return the lines of an indented code block. The fences join its first and last items."""
+    code_lines = code.removesuffix("\n").split("\n")
+    # The markers of the lists and quotes around the block. Only those of quotes are repeated.
+    markers = first_line.removesuffix(code_lines[0]).removesuffix("    ")
+    margin = re.sub(r"[^>]", " ", markers)
+    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(code))])
+    lines = [f"{margin}{line}".rstrip() for line in code_lines]
+    lines[0] = f"{markers}{fence}{language}\n{lines[0]}"
+    lines[-1] += f"\n{margin}{fence}"
+    return lines
 
 
-def _lines(text: str) -> list[str]:
-    """Splits at all that any language takes for a line break, and drops blank lines at the ends."""
-    lines = (_UNSAFE_CHARACTER.sub("", line).rstrip() for line in text.expandtabs(4).splitlines())
-    return "\n".join(lines).strip("\n").splitlines()
+def _escape_line(line: str, special: re.Pattern[str]) -> str:
+    parts = []
+    for backticks, text in _split_code_spans(line):
+        if not backticks:
+            parts.append(special.sub(lambda found: "\\" + "\\".join(found[0]), text))
+        elif len(backticks) < 3:
+            parts.append(f"{backticks}{text}{backticks}")
+        else:  # Doxygen reads three backticks as a fence, even where Markdown sees a code span.
+            parts.append("`" + text.replace("`", "'").strip() + "`")
+    return "".join(parts)
+
+
+def _split_code_spans(line: str) -> Iterator[tuple[str, str]]:
+    """Yield a line's prose and code spans in order, each after its backticks: "" for prose."""
+    parts = _BACKTICKS.split(line)  # The runs of backticks are at the odd positions.
+    last_of = {parts[position]: position for position in range(1, len(parts), 2)}
+    start, position = 0, 1
+    while position < len(parts):
+        backticks = parts[position]
+        if position < last_of[backticks]:
+            closing = parts.index(backticks, position + 1)
+            yield "", "".join(parts[start:position])
+            yield backticks, "".join(parts[position + 1 : closing])
+            start, position = closing + 1, closing
+        position += 2
+    yield "", "".join(parts[start:])
 
 
 def _comment_lines(text: str) -> list[str]:
-    return [_JAVA_ESCAPE.sub(r"\1\\", line) for line in _lines(text)]
+    return [_JAVA_ESCAPE.sub(r"\1\\", line) for line in clean_lines(text)]
+
+
+def _parse_if_code(lines: list[str]) -> "list[Token]":
+    return _parse(lines) if any(map(_MAY_HAVE_CODE.search, lines)) else []
 
 
 def _parse(lines: list[str]) -> "list[Token]":
@@ -107,7 +158,8 @@ def _parse(lines: list[str]) -> "list[Token]":
 
 @cache
 def _block_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt  # Only a target that asks for it pays for the import.
+    """Return a parser of plain CommonMark, which is how other languages' doc tools read text."""
+    from markdown_it import MarkdownIt  # It is slow to import, and not every target needs it.
 
     return MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 

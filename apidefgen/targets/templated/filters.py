@@ -16,12 +16,15 @@ def filters_for(manifest: Manifest) -> dict[str, Callable[..., str]]:
         "camel_case": cases.camel_case,
         "pascal_case": cases.pascal_case,
         "upper_case": cases.upper_case,
+        "lower_first": cases.lower_first,
         "identifier": manifest.reserved.identifier,
         "type": partial(_look_up_type, manifest.types),
         "wrap": comments.wrap,
         "one_line": comments.one_line,
         "enclose": comments.enclose,
         "escape_prose": comments.escape_prose,
+        "tag_fences": comments.tag_fences,
+        "javadoc": _javadoc,
         "line_comment": comments.line_comment,
         "block_comment": comments.block_comment,
         "c_literal": literals.c_literal,
@@ -29,8 +32,14 @@ def filters_for(manifest: Manifest) -> dict[str, Callable[..., str]]:
     }
 
 
+def _javadoc(text: str) -> str:
+    from apidefgen.targets.templated.javadoc import to_javadoc  # It imports the Markdown parser.
+
+    return to_javadoc(text)
+
+
 def _look_up_type(types: Mapping[str, str], subject: ModelArg | ModelAttr | str) -> str:
-    """The table's entry for an input, an output, an attr or a key, such as a dtype."""
+    """Return the entry of `types` for an input, an output, an attr, or a key such as a dtype."""
 
     def entry(key: str) -> str:
         if key not in types:

@@ -1,89 +1,62 @@
 """A target's folder: its manifest, and its templates in Jinja's sandbox."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
 from pathlib import Path
 
 import jinja2
-from jinja2.loaders import split_template_path
-from jinja2.sandbox import SandboxedEnvironment
 
-from apidefgen import rules
 from apidefgen.config.yaml_file import YamlFile
-from apidefgen.diagnostics import Diagnostics, InputError, quoted
+from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files
-from apidefgen.source import Location, Source
-from apidefgen.syntax.text_files import decode
+from apidefgen.source import Location
 from apidefgen.targets.templated.filters import filters_for
 from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
-from apidefgen.templating import location_in_templates
+from apidefgen.templating import FolderLoader, new_environment
+
+_FILE_NAME = re.compile(r"[\w./-]+")
 
 
 class TemplateFolder:
-    """Raises InputError for a bad manifest, and RunError for a missing one.
+    """A target's manifest and templates, loaded from a folder.
 
-    Review runs on strangers' changes. So templates see only data, and read only this folder.
+    Raises InputError for an invalid manifest, and RunError for a missing one. Review runs on
+    untrusted changes, so the templates see only data, and can read only this folder.
     """
 
     def __init__(self, path: Path, files: Files) -> None:
         self.path = path
-        self._files = files
-        self._sources: dict[str, Source] = {}
-        source = self._read(MANIFEST_NAME)
+        loader = FolderLoader(path, lambda file: files.read([str(file)])[0], confined=True)
+        source = loader.read(MANIFEST_NAME)
         if source is None:
             raise RunError(
                 f"no such file: {path / MANIFEST_NAME}", "a target's folder needs this manifest"
             )
-        self.manifest = YamlFile(source, Diagnostics()).read(Manifest)
-        self.environment = SandboxedEnvironment(
-            loader=jinja2.FunctionLoader(self._load_template),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-            auto_reload=False,
-        )
-        self.environment.filters.update(filters_for(self.manifest))
-
-    @contextmanager
-    def locating_errors(self, fallback: Location, activity: str = "") -> Iterator[None]:
-        """Raises any failure as an InputError at its template's line, or else at `fallback`."""
-        try:
-            yield
-        except (InputError, RunError):
-            raise
-        except Exception as error:  # A template can raise anything.
-            diagnostics = Diagnostics()
-            message = f"{_describe(error)}, {activity}" if activity else _describe(error)
-            location = location_in_templates(error, self._sources) or fallback
-            diagnostics.report(rules.INVALID_TEMPLATE, location, message)
-            raise InputError(diagnostics) from error
-
-    def _read(self, name: str) -> Source | None:
-        path = self.path.joinpath(*split_template_path(name))
-        if not path.resolve().is_relative_to(self.path.resolve()):
-            raise RunError(f"{path} leads outside the target's folder", "copy the file there")
-        (content,) = self._files.read([str(path)])
-        if content is None:
-            return None
         diagnostics = Diagnostics()
-        source = decode(str(path), content, diagnostics)
+        self._manifest_file = YamlFile(source, diagnostics)
+        self.manifest = self._manifest_file.read(Manifest)
+        if self.manifest.names.hidden_keep_endpoints and self.manifest.names.hidden_namespace:
+            self._manifest_file.report(
+                ("names", "hidden_keep_endpoints"),
+                "hidden ops cannot both keep their endpoints and move to 'hidden_namespace'",
+                "remove one of the two keys",
+            )
         diagnostics.raise_errors()
-        return source
+        self.environment = new_environment(loader, filters_for(self.manifest), sandboxed=True)
+        self.locating_errors = loader.locating_errors
+        self.signature = self._compile("signature", self.manifest.signature)
+        self.import_line = self._compile("import_line", self.manifest.import_line)
 
-    def _load_template(self, name: str) -> tuple[str, str, None] | None:
-        source = self._read(name)
-        if source is None:
+    def location_of(self, *keys: str) -> Location:
+        """Return where a key is in the manifest, or the start of the manifest if it is absent."""
+        locations = self._manifest_file.locations
+        return locations.get(keys, locations[()])
+
+    def _compile(self, key: str, text: str) -> jinja2.Template | None:
+        """Compile a key that holds a template or a template's name. Return None if it is empty."""
+        if not text:
             return None
-        self._sources[source.path] = source
-        return source.text or "", source.path, None
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, jinja2.TemplateNotFound):
-        return f"the target's folder has no template {quoted(str(error.name))}"
-    if isinstance(error, jinja2.TemplateError):
-        # Jinja gives the whole dotted name of our classes.
-        return str(error.message).rstrip(".").replace(f"{__package__}.views.", "")
-    return str(error) if type(error) is LookupError else f"{type(error).__name__}: {error}"
+        with self.locating_errors(self.location_of(key)):
+            if _FILE_NAME.fullmatch(text):
+                return self.environment.get_template(text)
+            return self.environment.from_string(text)

@@ -1,4 +1,4 @@
-"""Values as source code. Whatever a string holds, it stays inside its quotes."""
+"""Writes values as source code. No string can break out of its quotes."""
 
 import json
 import math
@@ -6,23 +6,23 @@ import re
 
 from apidefgen.targets.neutral.export import json_data
 
-_LEAST_INT64 = -(2**63)
+_MIN_INT64 = -(2**63)
 _C_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
 
 def json_literal(value: object) -> str:
-    """A value as the model's JSON has it. A string also suits JavaScript, Java and C#."""
+    """Write a value as in the model's JSON. A string is also valid in JavaScript, Java and C#."""
     return json.dumps(json_data(value))
 
 
 def c_literal(value: object) -> str:
-    """A value for C or C++. A float is a `float`, and may need `<math.h>`."""
+    """Write a value for C or C++. A float has the type `float`, and may need `<math.h>`."""
     match value:
         case bool():
             return "true" if value else "false"
         case int():
             # The minus is an operator, and the number after it would be too large.
-            return f"({value + 1} - 1)" if value == _LEAST_INT64 else str(value)
+            return f"({value + 1} - 1)" if value == _MIN_INT64 else str(value)
         case float() if math.isnan(value):
             return "NAN"
         case float():
@@ -46,5 +46,5 @@ def _c_character(character: str) -> str:
         return _C_ESCAPES[character]
     if character.isprintable():
         return character
-    # Octal, because a hexadecimal escape would swallow the digits after it.
+    # Octal, because a hexadecimal escape would include the digits after it.
     return "".join(f"\\{byte:03o}" for byte in character.encode("utf-8", "surrogateescape"))

@@ -1,82 +1,113 @@
 """Renders a target's files to memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import PurePosixPath
-from types import MappingProxyType
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, quoted
 from apidefgen.output import RECORD
+from apidefgen.resources import TEMPLATES
 from apidefgen.targets.templated.build import TargetApi
 from apidefgen.targets.templated.manifest import FileRule
+from apidefgen.targets.templated.signatures import import_line, signature
 
 _NOT_IN_FILE_NAMES = set('\\:*?"<>|')
-_MAX_NAME_BYTES = 230  # Of 255, leaving room for the marks of a temporary file.
+_MAX_NAME_BYTES = 230  # The limit is 255, and a temporary file's name is longer than the final one.
+
+
+@dataclass(frozen=True)
+class OutputFile:
+    """One file that a target writes."""
+
+    #: Relative to the output folder.
+    path: str
+    #: What the file is for, such as "the namespace math". For `each: once`, the template's name.
+    subject: str
+    rule: FileRule
+    #: The variables that only this file's template sees.
+    variables: Mapping[str, object]
 
 
 def render(api: TargetApi) -> dict[str, bytes]:
-    """The files by relative path. Raises InputError at the line of a template or the manifest."""
-    folder = api.folder
-    # As globals, so that imported macros see them too.
-    folder.environment.globals.update(
-        package=api.options.package,
-        ops=tuple(api.ops.values()),
-        namespaces=api.namespaces,
-        left_out=api.left_out,
-        types=MappingProxyType(folder.manifest.types),
-    )
-    files, paths = {}, _Paths()
+    """Return the content of each file by its relative path.
+
+    Raises InputError at the line of a template or the manifest.
+    """
+    folder, contents = api.folder, {}
+    for rule in folder.manifest.files:  # Even a template that no file uses must be valid.
+        with folder.locating_errors(rule.location):
+            folder.environment.get_template(rule.template)
+    for file in output_files(api):
+        with folder.locating_errors(file.rule.location, f"while writing {file.path}"):
+            template = folder.environment.get_template(file.rule.template)
+            contents[file.path] = template.render(file.variables).encode()
+    # No file holds these, but an error in a user's template for them must be reported.
+    if not folder.path.is_relative_to(TEMPLATES):
+        for function in api.functions.values():
+            signature(api, function)
+            import_line(api, function)
+    return contents
+
+
+def output_files(api: TargetApi) -> list[OutputFile]:
+    """List the files without rendering their content. Raises InputError for an invalid path."""
+    folder, files, paths = api.folder, [], _UsedPaths()
     for rule in folder.manifest.files:
         with folder.locating_errors(rule.location):
             path_template = folder.environment.from_string(rule.path)
-            template = folder.environment.get_template(rule.template)
-        for subject, own in _subjects(api, rule):
+        for subject, variables in _subjects(api, rule):
             with folder.locating_errors(rule.location, f"in the path of {subject}"):
-                path = path_template.render(own).strip()
-            paths.claim(path, subject, rule)
-            with folder.locating_errors(rule.location, f"while writing {path}"):
-                files[path] = template.render(own).encode()
+                path = path_template.render(variables).strip()
+            files.append(OutputFile(path, subject, rule, variables))
+            paths.add(files[-1])
     return files
 
 
 def _subjects(api: TargetApi, rule: FileRule) -> Iterator[tuple[str, dict[str, object]]]:
-    """For each file of a rule: what messages call it, and the variable that it alone has."""
-    if rule.each == "once":
-        yield rule.template, {}
-    elif rule.each == "op":
-        for op in api.ops.values():
-            yield f"the op {op.name}", {"op": op}
-    else:
-        for namespace in api.namespaces:
-            name = f"the namespace {'.'.join(namespace.path)}"
-            yield name if namespace.path else "the top level", {"namespace": namespace}
+    """Yield the subject and the variables of each file that a rule writes."""
+    match rule.each:
+        case "once":
+            yield rule.template, {}
+        case "op":
+            for op in api.ops.values():
+                yield f"the op {op.name}", {"op": op}
+        case "function":
+            for function in api.functions.values():
+                yield f"the function {function}", {"function": function, "op": function.op}
+        case "namespace":
+            for namespace in api.namespaces:
+                name = f"the namespace {'.'.join(namespace.path)}"
+                yield name if namespace.path else "the top level", {"namespace": namespace}
 
 
-class _Paths:
-    """Refuses a path that could leave the output folder, or that another file has."""
+class _UsedPaths:
+    """The paths of the files so far, each with its subject."""
 
     def __init__(self) -> None:
-        # Lower-case, because macOS and Windows do not tell such paths apart.
+        # The keys are lower-case, because macOS and Windows ignore the case of paths.
         self._files: dict[str, str] = {}
         self._folders: dict[str, str] = {}
 
-    def claim(self, path: str, subject: str, rule: FileRule) -> None:
-        key = path.lower()
+    def add(self, file: OutputFile) -> None:
+        """Record a file's path. Raises InputError if it is unsafe or already in use."""
+        key = file.path.lower()
         folders = [str(parent) for parent in PurePosixPath(key).parents]
         others = self._files.get(key), self._folders.get(key), *map(self._files.get, folders)
-        problem = _problem_with(path)
+        problem = _problem_with(file.path)
         if not problem and (other := next(filter(None, others), None)):
             problem = f"collides with that of {other}"
         if problem:
             diagnostics = Diagnostics()
-            message = f"the path of {subject}, {quoted(path)}, {problem}"
-            diagnostics.report(rules.INVALID_TEMPLATE, rule.location, message)
+            message = f"the path of {file.subject}, {quoted(file.path)}, {problem}"
+            diagnostics.report(rules.INVALID_TEMPLATE, file.rule.location, message)
             diagnostics.raise_errors()
-        self._files[key] = subject
-        self._folders.update(dict.fromkeys(folders, subject))
+        self._files[key] = file.subject
+        self._folders.update(dict.fromkeys(folders, file.subject))
 
 
 def _problem_with(path: str) -> str:
+    """Say why a relative path cannot be written. Return "" if it can."""
     parts = path.lower().split("/")
     if path.startswith("/") or ".." in parts:
         return "leads outside the output folder"

@@ -1,7 +1,7 @@
 """What templates see: the neutral model in the target's spelling, and the functions made of it.
 
-All in these classes is public, and `docs/targets.md` lists it. The sandbox keeps templates from
-what has a leading underscore.
+Everything in these classes is public, and `docs/targets.md` lists it. The exception is a name with
+a leading underscore, which the sandbox hides from templates.
 """
 
 from dataclasses import dataclass
@@ -18,26 +18,27 @@ from apidefgen.targets.neutral import ModelArg, ModelAttr, ModelOp
 
 @dataclass(frozen=True)
 class Input(ModelArg):
-    """An input. The type table can tell it from an output."""
+    """An op's input. It has a class of its own, so that the filter `type` can recognize it."""
 
 
 @dataclass(frozen=True)
 class Output(ModelArg):
-    """An output."""
+    """An op's output."""
 
 
 @dataclass(frozen=True)
 class Op(ModelOp):
     """An op that has at least one function."""
 
-    #: The op's name as a start for the names of types, such as `AcmeBlend`. No other op has it.
+    #: A unique prefix for the names of the op's types, such as `AcmeBlend`.
     type_name: str
-    _names: tuple[FunctionName, ...]
+    #: The name of each function, and the last part of its endpoint as it is written.
+    _names: tuple[tuple[FunctionName, str], ...]
 
     @cached_property
     def functions(self) -> tuple["Function", ...]:
-        """The canonical one first."""
-        return tuple(Function(self, name) for name in self._names)
+        """Return one function for each of the op's names, with the canonical one first."""
+        return tuple(Function(self, name, written) for name, written in self._names)
 
     @cached_property
     def required_attrs(self) -> tuple[ModelAttr, ...]:
@@ -55,7 +56,7 @@ class Op(ModelOp):
         return {attr.graph_name: attr for attr in self.attrs}[graph_name]
 
     def inputs_with(self, attr: ModelAttr) -> tuple[ModelArg, ...]:
-        """The inputs that determine an attr."""
+        """Return the inputs whose dtypes or lengths determine the attr."""
         return tuple(
             arg
             for arg in self.inputs
@@ -69,10 +70,12 @@ class Function:
 
     op: Op
     _name: FunctionName
+    #: The last part of the endpoint, with no style or escape applied, such as `BlockLSTM`.
+    written_name: str
 
     @property
     def path(self) -> tuple[str, ...]:
-        """The namespaces within the package, and then the name."""
+        """Return the namespaces within the package, followed by the name."""
         return self._name.path
 
     @property
@@ -84,13 +87,17 @@ class Function:
         return self.path[-1]
 
     @property
+    def hidden(self) -> bool:
+        return self.op.visibility == "HIDDEN"
+
+    @property
     def deprecated(self) -> bool:
-        """Through its endpoint or through its op."""
+        """Return whether the endpoint or the whole op is deprecated."""
         return self._name.is_deprecated or self.op.deprecation is not None
 
     @property
     def replacement(self) -> "Function | None":
-        """The function to use instead of a deprecated one."""
+        """Return the function to use instead, if this one is deprecated and another is not."""
         live = (other for other in self.op.functions if not other.deprecated)
         return next(live, None) if self.deprecated else None
 
@@ -100,6 +107,8 @@ class Function:
 
 @dataclass(frozen=True)
 class Namespace:
+    """A namespace, and the functions that are directly in it."""
+
     #: Within the package. Empty for the package itself.
     path: tuple[str, ...]
     #: In name order.
@@ -110,24 +119,24 @@ class Namespace:
         return tuple({function.op.name: function.op for function in self.functions}.values())
 
     def __call__(self, **values: object) -> jinja2.utils.Namespace:
-        """Jinja's own `namespace(...)`, which the variable `namespace` would otherwise hide."""
+        """Call Jinja's own `namespace(...)`, which the template variable `namespace` hides."""
         return jinja2.utils.Namespace(**values)
 
 
 class LeftOut(NamedTuple):
-    """An op that the manifest's `leave_out` keeps from having a function."""
+    """An op that has no function because it matches the manifest's `leave_out`."""
 
     name: str
     reason: str
 
 
 def location_of(function: Function) -> Location:
-    """The endpoint or visibility that gives the function its name."""
+    """Return the location of the endpoint or visibility that gives the function its name."""
     return function._name.location
 
 
 def member_of(view: ModelArg | ModelAttr) -> Member:
-    """What the resolved op calls an input, an output or an attr."""
+    """Return the key under which the resolved op has this input, output or attr."""
     if isinstance(view, ModelAttr):
         return Member(Group.ATTR, view.graph_name)
     return Member(Group.OUTPUT if isinstance(view, Output) else Group.INPUT, view.graph_name)
