@@ -4,6 +4,7 @@ import re
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,7 +13,7 @@ from jinja2.exceptions import SecurityError
 from jinja2.loaders import split_template_path
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError, quoted
+from apidefgen.diagnostics import Diagnostics, InputError, quoted
 from apidefgen.errors import RunError
 from apidefgen.resources import TEMPLATES
 from apidefgen.rules import Severity
@@ -158,15 +159,11 @@ class Templates:
             with self._overrides.locating_errors(Location(Source(str(self._overrides.folder)))):
                 return self._environment.get_template(name).render(context)
         except InputError as error:
-            if isinstance(error.__cause__, SecurityError):
-                raise InputError([_not_checked(each) for each in error.diagnostics]) from error
-            raise
-
-
-def _not_checked(error: Diagnostic) -> Diagnostic:
-    """Turn an error from the sandbox into a note, since `generate` runs without the sandbox."""
-    message = f"only 'generate' can check this template, since {error.message}"
-    return Diagnostic(error.rule, Severity.NOTE, message, error.location)
+            found = replace(next(iter(error.diagnostics)), rule=rules.INVALID_TEMPLATE.id)
+            if isinstance(error.__cause__, SecurityError):  # `generate` uses no sandbox.
+                message = f"only 'generate' can check this template, since {found.message}"
+                found = replace(found, severity=Severity.NOTE, message=message)
+            raise InputError([found]) from error
 
 
 def _reject_folder(folder: Path) -> NoReturn:
