@@ -1,16 +1,24 @@
 """Output folders: only our own files change, and a failure changes none."""
 
 import errno
+import itertools
 import json
 import os
+import shutil
 import signal
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from apidefgen.output import plan_output, replace_files, staging
+from apidefgen.errors import RunError
+from apidefgen.output import RECORD, plan_output, read_record, replace_files, staging
 from tests.support import ROOT, SUB, api_def, read_tree, run_process
 
 NESTED = api_def("Sub", 'endpoint { name: "deep.er.sub" }', 'endpoint { name: "sub" }')
@@ -139,14 +147,14 @@ def test_a_copied_library_that_becomes_the_input_is_kept(generated, given):
 
 def test_an_input_is_never_replaced(generated):
     generated.write(PACKAGE / "py.typed", SUB)
-    refused = generated.run("generate", "stubs", "--ops", PACKAGE / "py.typed", code=2)
-    assert "py.typed is an input" in refused.stderr
+    rejected = generated.run("generate", "stubs", "--ops", PACKAGE / "py.typed", code=2)
+    assert "py.typed is an input" in rejected.stderr
     assert (PACKAGE / "py.typed").read_text() == SUB
 
 
 @pytest.mark.parametrize("theirs", ["deep/er/__init__.py", "deep/er.abi3.so", "deep.py"])
 @pytest.mark.parametrize("flags", [[], ["--check"]])
-def test_two_modules_of_one_name_are_refused(generated, theirs, flags):
+def test_two_modules_of_one_name_are_rejected(generated, theirs, flags):
     generated.write(PACKAGE / theirs, "")
     assert theirs in generated.run("generate", "stubs", *flags, code=2).stderr
 
@@ -229,3 +237,144 @@ def test_records_of_version_0_1_0_keep_their_meaning(workspace):
     workspace.run("generate")
     assert not (PACKAGE / "deep").exists()
     assert b"old" not in read_tree("build").values()
+
+
+@pytest.mark.parametrize("readme", ["", ", readme: PYPI.md"])
+def test_a_readme_that_a_released_record_lists_is_kept(workspace, readme):
+    workspace.project(SUB, config=f"stubs: {{out: ., distribution: {{version: '1'{readme}}}}}")
+    shutil.copy(ROOT / "tests/released/records/wheel_project.json", ".apidefgen.json")
+    workspace.write("README.md", "mine")
+    workspace.write("PYPI.md", "other")
+    workspace.run("generate", "stubs", code=None)
+    workspace.project(SUB, config="stubs: {out: .}").run("generate", "stubs")
+    assert Path("README.md").read_text() == "mine"
+    assert not Path("pyproject.toml").exists()
+
+
+@pytest.mark.parametrize("spelling", ["./nn.py", "link/nn.py", "NN.py"])
+def test_another_spelling_of_a_kept_file_is_not_removed(tmp_path, spelling):
+    plan_output(tmp_path, {"nn.py": b"old"}, product="test").apply()
+    os.symlink(".", tmp_path / "link")
+    if not (tmp_path / "NN.py").exists():  # Imitates a case-insensitive disk.
+        os.link(tmp_path / "nn.py", tmp_path / "NN.py")
+    for names, content in [([spelling, "nn.py"], b"old"), ([spelling], b"new")]:
+        (tmp_path / RECORD).write_text(json.dumps({"format": 1, "product": "test", "files": names}))
+        assert plan_output(tmp_path, {"nn.py": content}, product="test").apply().to_remove == []
+        assert (tmp_path / "nn.py").read_bytes() == content
+        assert read_record(tmp_path).files == {"nn.py"}
+
+
+def test_another_spelling_of_an_input_is_not_removed(tmp_path):
+    (tmp_path / "ops.pbtxt").write_text("mine")
+    (tmp_path / RECORD).write_text('{"format": 1, "product": "test", "files": ["./ops.pbtxt"]}')
+    plan_output(tmp_path, {}, product="test", inputs=[tmp_path / "ops.pbtxt"]).apply()
+    assert read_tree(tmp_path) == {"ops.pbtxt": b"mine"}
+
+
+def failing_move(number):
+    """Patches `os.replace` so that one call fails, counting from 0."""
+    calls, replace = itertools.count(), os.replace
+
+    def replace_or_fail(*paths):
+        if next(calls) == number:
+            raise OSError(errno.EIO, "Input/output error")
+        replace(*paths)
+
+    return mock.patch("os.replace", replace_or_fail)
+
+
+def test_a_failure_halfway_is_explained_and_the_next_run_repairs_it(generated):
+    generated.project(SUB, api_def("Sub", 'endpoint { name: "other.sub" }'))
+    generated.run("generate", "stubs", "--out", "clean")
+    with failing_move(2):
+        assert "files are now mixed" in generated.run("generate", "stubs", code=2).stderr
+    generated.run("generate", "stubs")
+    assert read_tree("build/python") == read_tree("clean")
+
+
+NAMES = st.sampled_from(["a", "b", "in/a", "in/b", "in/deep/a"])
+CONTENTS = st.sampled_from([b"", b"one", b"two"])
+
+
+class OutputFolder(RuleBasedStateMachine):
+    """A user and runs with random files and inputs take turns in one folder."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp())
+        #: The files that no run may change: those of the user, and all that were ever inputs.
+        self.theirs = {}
+
+    def teardown(self):
+        shutil.rmtree(self.folder)
+
+    @rule(name=NAMES, content=CONTENTS)
+    def user_adds_a_file(self, name, content):
+        path = self.folder / name
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            self.theirs[name] = content
+
+    @rule(name=NAMES)
+    def user_removes_a_file(self, name):
+        if self.theirs.pop(name, None) is not None:
+            (self.folder / name).unlink()
+
+    @rule(
+        files=st.dictionaries(NAMES, CONTENTS),
+        inputs=st.sets(NAMES | st.just("in/deep"), max_size=2),
+        failure=st.none() | st.integers(0, 3),
+    )
+    def generate(self, files, inputs, failure):
+        before = read_tree(self.folder)
+        before.pop(RECORD, None)
+        read = {name: before[name] for name in before if {name, os.path.dirname(name)} & inputs}
+        paths = [self.folder / name for name in inputs if (self.folder / name).exists()]
+        try:
+            with failing_move(failure):
+                plan_output(self.folder, files, product="test", inputs=paths).apply()
+        except RunError:
+            is_blocked = any(files.get(name, each) != each for name, each in self.theirs.items())
+            assert is_blocked or read or failure is not None
+            assert read.items() <= read_tree(self.folder).items()
+            return
+        self.theirs |= read
+        after = read_tree(self.folder)
+        recorded = json.loads(after.pop(RECORD, '{"files": []}'))["files"]
+        assert after == self.theirs | files
+        assert set(recorded) == files.keys() - self.theirs.keys()
+
+    @invariant()
+    def no_file_that_we_did_not_write_changes(self):
+        assert self.theirs.items() <= read_tree(self.folder).items()
+
+
+TestOutputFolder = OutputFolder.TestCase
+TestOutputFolder.settings = settings(max_examples=60, stateful_step_count=12)
+
+
+def test_a_replaced_file_keeps_its_hard_links(tmp_path):
+    (tmp_path / "a").write_bytes(b"a long text")
+    os.link(tmp_path / "a", tmp_path / "b")
+    replace_files({tmp_path / "a": b"short"})
+    assert read_tree(tmp_path) == {"a": b"short", "b": b"short"}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_replaced_file_keeps_its_owner(tmp_path):
+    path = tmp_path / "a"
+    path.write_bytes(b"old")
+    os.chown(path, 1234, 5678)
+    replace_files({path: b"new"})
+    assert (path.read_bytes(), path.stat().st_uid, path.stat().st_gid) == (b"new", 1234, 5678)
+
+
+@pytest.mark.parametrize("command", [["fmt"], ["lint", "--fix"]])
+def test_a_read_only_file_is_reported_and_nothing_is_written(workspace, command):
+    redundant = 'op { graph_op_name: "Sub" arg_order: ["x", "y"] }'
+    workspace.project(SUB, redundant, redundant)
+    Path("layer1/defs.pbtxt").chmod(0o444)
+    before = read_tree(".")
+    assert "read-only files: layer1/defs.pbtxt" in workspace.run(*command, code=2).stderr
+    assert read_tree(".") == before

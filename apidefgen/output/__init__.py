@@ -1,4 +1,4 @@
-"""Writes files without harming anyone else's, or a previous run's on failure."""
+"""Writes files safely: users' files are never harmed, and a failure keeps the previous output."""
 
 from apidefgen.output.plan import OutputPlan, check_is_ours, plan_output
 from apidefgen.output.record import PACKAGE, RECORD, SITE, read_record

@@ -1,4 +1,4 @@
-"""`.apidefgen.json`, which lists the files that we wrote in a folder, and for which product."""
+"""The record, `.apidefgen.json`, which lists the files that apidefgen wrote in a folder."""
 
 import json
 from contextlib import suppress
@@ -9,33 +9,38 @@ from apidefgen.errors import RunError
 
 RECORD = ".apidefgen.json"
 
-# A product's name stands in records, and in messages after "the".
+# Names of products, as records and messages give them.
 PACKAGE = "package"
 SITE = "site"
+_WHEEL_PROJECT = "wheel project"
 
 
 class Record(NamedTuple):
+    """The product that a folder holds, and the files that apidefgen wrote for it."""
+
     product: str
     #: Relative to the folder, with forward slashes.
     files: frozenset[str]
 
     def encode(self) -> bytes:
+        """Return the content of the record file."""
         content = {"format": 1, "product": self.product, "files": sorted(self.files)}
         return f"{json.dumps(content, indent=1)}\n".encode()
 
 
 def read_record(folder: Path) -> Record | None:
-    """The folder's record, or None if it has none."""
+    """Return the folder's record, or None if it has none. Raise RunError if it is damaged."""
     path = folder / RECORD
-    try:
-        content = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    if not path.is_file():
         return None
+    content = path.read_bytes()
     with suppress(ValueError, RecursionError):
         match json.loads(content):
             case {"format": 1, "files": list(names), **others} if all(map(_is_file_name, names)):
-                product = others.get("product") or _product_of(names)
-                return Record(str(product), frozenset(names))
+                product = str(others.get("product") or _product_of(names))
+                # Released versions listed the README.md beside a package even if a user wrote it.
+                not_ours = {"README.md"} if product.startswith(_WHEEL_PROJECT) else set()
+                return Record(product, frozenset(names) - not_ours)
     raise RunError(
         f"{path} is damaged, or is from a newer apidefgen",
         "restore it, or delete the generated files along with it",
@@ -43,10 +48,10 @@ def read_record(folder: Path) -> Record | None:
 
 
 def _product_of(names: list[str]) -> str:
-    """The product of a record from version 0.1.0, which names none, and had only these two."""
+    """Infer the product of a record from version 0.1.0, which names none, from its files."""
     return SITE if "objects.inv" in names else PACKAGE
 
 
 def _is_file_name(name: object) -> bool:
-    """Raises ValueError for text that no file system could hold."""
+    """Return whether a JSON value can be a file name. Raise ValueError for a lone surrogate."""
     return isinstance(name, str) and b"\0" not in name.encode(errors="surrogateescape")

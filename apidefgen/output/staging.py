@@ -1,21 +1,31 @@
-"""Replaces several files at once: all are written aside first, and only then moved into place."""
+"""Replaces several files at once: all are written to a staging folder first, and then moved."""
 
 import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from apidefgen.diagnostics import first_few
 from apidefgen.errors import RunError
+from apidefgen.source import relative_path
 
-#: Where new files wait. The name is fixed, so the next run clears what a killed run left.
+#: The name is fixed, so that the next run can clear what a killed run left.
 _STAGING_FOLDER = ".apidefgen.tmp"
 
 
 def replace_files(contents: Mapping[Path, bytes]) -> None:
-    """Writes the files, and replaces none until all are on disk. They may be in any folders."""
+    """Write the files, in any folders, and replace none until all are on disk.
+
+    An existing file keeps its mode, owner and hard links. Raise RunError if one is read-only.
+    """
+    if read_only := [str(relative_path(path)) for path in contents if _is_read_only(path)]:
+        raise RunError(
+            f"nothing was written, because of read-only files: {first_few(read_only)}",
+            "make them writable, and run the command again",
+        )
     by_folder: dict[Path, dict[Path, bytes]] = {}
     for path, content in contents.items():
         by_folder.setdefault(path.parent.resolve(), {})[path] = content
@@ -24,19 +34,46 @@ def replace_files(contents: Mapping[Path, bytes]) -> None:
         for folder in sorted(by_folder):  # In one order, so that two runs cannot deadlock.
             stack.enter_context(exclusive_use(folder))
             staged |= stage(folder, by_folder[folder])
-        move_into_place(staged)
+        move_into_place(staged, _move_keeping_links_and_owner)
+
+
+def _is_read_only(path: Path) -> bool:
+    # The mode is checked too, because root may write any file.
+    return path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+
+
+def _move_keeping_links_and_owner(staged: Path, path: Path) -> None:
+    """Move a staged file to the path, or copy its content if a move would lose links or owner."""
+    new = staged.stat()
+    old = path.stat() if path.is_file() else new
+    if old.st_nlink <= 1 and (old.st_uid, old.st_gid) == (new.st_uid, new.st_gid):
+        os.replace(staged, path)
+        return
+    old_content = path.read_bytes()
+    try:
+        _overwrite(path, staged.read_bytes())
+    except OSError:
+        _overwrite(path, old_content)  # This needs no new space, so it works on a full disk.
+        raise
+    staged.unlink()
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """Replace a file's content in place, without emptying the file first."""
+    with open(path, "r+b") as file:
+        file.write(content)
+        file.truncate()
 
 
 @contextmanager
 def exclusive_use(folder: Path) -> Iterator[None]:
-    """Makes the folder, waits until no other run writes in it, and clears up staged files."""
+    """Create and lock the folder for the block, and remove its staged files afterwards."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = _lock(folder)
     except OSError as error:
         raise RunError(f"cannot write in {folder}: {error.strerror}") from error
     try:
-        shutil.rmtree(folder / _STAGING_FOLDER, ignore_errors=True)
         yield
     finally:
         shutil.rmtree(folder / _STAGING_FOLDER, ignore_errors=True)
@@ -44,13 +81,17 @@ def exclusive_use(folder: Path) -> Iterator[None]:
 
 
 def stage(folder: Path, contents: Mapping[Path, bytes]) -> dict[Path, Path]:
-    """Writes the files aside, and returns where each one waits. Call it under `exclusive_use`."""
+    """Write the contents to temporary files, and return each one's path by its destination.
+
+    Call it inside `exclusive_use(folder)`.
+    """
     staged: dict[Path, Path] = {}
     staging_folder = folder / _STAGING_FOLDER
     for path, content in contents.items():
         try:
             if not staged:
-                staging_folder.mkdir(exist_ok=True)
+                shutil.rmtree(staging_folder, ignore_errors=True)  # A failed run may have left it.
+                staging_folder.mkdir()
             staged[path] = staging_folder / str(len(staged))
             with open(staged[path], "xb") as file:
                 file.write(content)
@@ -61,19 +102,31 @@ def stage(folder: Path, contents: Mapping[Path, bytes]) -> dict[Path, Path]:
     return staged
 
 
-def move_into_place(staged: Mapping[Path, Path]) -> None:
-    """Moves the staged files in their order, and finishes even after Ctrl+C."""
+def move_into_place(
+    staged: Mapping[Path, Path], move: Callable[[Path, Path], None] | None = None
+) -> None:
+    """Move each staged file to its destination in order, and finish even after Ctrl+C.
+
+    `move` takes the place of `os.replace`. Raise RunError if a file cannot be moved.
+    """
     try:
-        for path, waiting in staged.items():
-            os.replace(waiting, path)
+        for done, (path, temporary) in enumerate(staged.items()):
+            try:
+                (move or os.replace)(temporary, path)
+            except OSError as error:
+                state = "old and new files are now mixed" if done else "no file was replaced"
+                raise RunError(
+                    f"cannot replace {path}: {error.strerror}",
+                    f"{state}: fix the cause, and run the command again",
+                ) from error
     except KeyboardInterrupt:
-        # Half of each generation would be usable as neither.
-        move_into_place({path: waiting for path, waiting in staged.items() if waiting.exists()})
+        # A mix of old and new files would not work.
+        move_into_place({path: each for path, each in staged.items() if each.exists()}, move)
         raise
 
 
 def _lock(folder: Path) -> int:
-    """A descriptor that holds the folder's lock until it is closed, or the process dies."""
+    """Wait for the folder's lock, and return a descriptor that holds it until it is closed."""
     if sys.platform == "win32":
         flags = os.O_CREAT | os.O_EXCL | os.O_TEMPORARY
         while True:
