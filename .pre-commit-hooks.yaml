@@ -5,6 +5,8 @@
   description: Puts the commit's ApiDef files in canonical form.
   entry: apidefgen hook fmt
   language: python
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0 # It introduced these names of stages.
   files: \.pbtxt$
   always_run: true
   require_serial: true
@@ -13,5 +15,7 @@
   description: Reports what is wrong with the ApiDefs.
   entry: apidefgen hook lint
   language: python
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0 # It introduced these names of stages.
   always_run: true
-  pass_filenames: false # It takes every layer to judge one file.
+  pass_filenames: false # A finding in one file can depend on every layer.

@@ -12,10 +12,10 @@ inputs:
     description: Where to run the review.
     default: .
   fail-on:
-    description: The mildest severity that fails the step (error, warning, note or never). By default, the config's.
+    description: The lowest severity that fails the step (error, warning, note or never). By default, the config's.
     default: ""
   allow-unreadable-base:
-    description: Whether to pass a change whose base cannot be read, such as the one that mends it.
+    description: Whether to pass a change whose base cannot be read, such as the one that fixes it.
     default: "false"
   comment:
     description: Whether to keep one comment on the pull request up to date. Needs the permission to write pull requests.

@@ -1,11 +1,11 @@
-# Works out where a change began. A wrong guess would pass the commits that it leaves out, so
+# Finds where a change began. A wrong guess would pass the commits that it leaves out, so
 # `find_base` either prints a revision or fails with the cause.
 
 find_base() {
   if [ -n "${REVIEW_BASE:-}" ]; then
     printf '%s\n' "$REVIEW_BASE"
   elif ! git rev-parse --verify --quiet HEAD > /dev/null; then
-    refuse "there is no git checkout here" "run actions/checkout first"
+    fail "there is no git checkout here" "run actions/checkout first"
   elif [ -n "${PULL_REQUEST_HEAD:-}" ]; then
     base_of_pull_request
   elif [ -n "${MERGE_GROUP_BASE:-}" ]; then
@@ -16,7 +16,7 @@ find_base() {
   elif [[ "${BEFORE_PUSH:-}" =~ [^0] && "${GITHUB_REF:-}" != refs/tags/* ]]; then
     base_of_push
   else
-    refuse "this event does not say where the change began" "set the input 'base'"
+    fail "this event does not say where the change began" "set the input 'base'"
   fi
 }
 
@@ -27,7 +27,7 @@ base_of_pull_request() {
   elif is_ancestor "$PULL_REQUEST_HEAD"; then
     echo "$PULL_REQUEST_BASE"
   else
-    refuse "the checkout does not hold the pull request's last commit" \
+    fail "the checkout does not have the pull request's last commit" \
       "use the trigger pull_request, and leave out actions/checkout's 'ref' or add fetch-depth: 0"
   fi
 }
@@ -36,7 +36,7 @@ base_of_push() {
   if is_ancestor "$BEFORE_PUSH"; then
     echo "$BEFORE_PUSH"
   else
-    refuse "the checkout's history lacks the commit that the branch was at before this push" \
+    fail "the checkout's history lacks the commit that the branch was at before this push" \
       "check out with fetch-depth: 0; after a forced push, set the input 'base'"
   fi
 }
@@ -55,7 +55,7 @@ second_parent() {
   git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | sed -n 2p
 }
 
-refuse() {
+fail() {
   printf 'apidefgen: error: %s\n  help: %s\n' "$1" "$2" >&2
   return 2
 }

@@ -41,12 +41,15 @@ github_api() {
     gh api "$@"
 }
 
+# Anyone can write the marker, so a comment is ours only if the token's account wrote it.
 post_comment() {
-  local issues="repos/$GITHUB_REPOSITORY/issues" marker body ids
+  local issues="repos/$GITHUB_REPOSITORY/issues" marker body author ids
   marker=$(comment_marker)
   body="$marker"$'\n'"$(cat "$reports/comment")"
+  # The REST endpoint `user` rejects the job's own token.
+  author=$(github_api graphql --raw-field 'query={viewer{login}}' --jq .data.viewer.login) || return
   ids=$(github_api --paginate "$issues/$PULL_REQUEST/comments" \
-    --jq ".[] | select(.body | startswith(\"$marker\")) | .id") || return
+    --jq ".[] | select(.user.login == \"$author\" and (.body | startswith(\"$marker\"))) | .id") || return
   if [ -n "$ids" ]; then
     github_api --silent --method PATCH "$issues/comments/${ids%%$'\n'*}" --field body=@- <<< "$body"
   else
@@ -58,7 +61,7 @@ review 2> "$reports/errors"
 status=$?
 cat "$reports/errors" >&2
 if [ "$status" -gt 1 ] || [ ! -s "$reports/summary" ]; then
-  # In the comment too, where the verdict on an earlier commit would otherwise stand.
+  # In the comment too, which would otherwise keep the result for an earlier commit.
   report_failure | tee "$reports/summary" > "$reports/comment"
   status=2
 fi

@@ -12,6 +12,15 @@ from apidefgen.diagnostics import quoted
 from apidefgen.errors import RunError
 
 _DEEPEN = "this clone is shallow: run 'git fetch --unshallow', or check out with fetch-depth: 0"
+_REVISION_SUFFIX = re.compile(r"[~^]|@\{")
+#: The refs that a short name can mean, as `git help revisions` lists them.
+_REF_PATTERNS = (
+    "refs/{}",
+    "refs/tags/{}",
+    "refs/heads/{}",
+    "refs/remotes/{}",
+    "refs/remotes/{}/HEAD",
+)
 _LFS_POINTER = re.compile(rb"version https://git-lfs\.")
 
 
@@ -57,11 +66,28 @@ class Repository:
         return found.stdout.decode().strip()
 
     def merge_base(self, base: str, head: str) -> str:
+        self._check_is_unambiguous(base)
+        self._check_is_unambiguous(head)
         found = self._run("merge-base", self.commit(base), self.commit(head))
         if found.returncode:
             remedy = _DEEPEN if self._is_shallow() else "compare two checkouts with --base-dir"
             raise RunError(f"{quoted(base)} and {quoted(head)} have no commit in common", remedy)
         return found.stdout.decode().strip()
+
+    def _check_is_unambiguous(self, revision: str) -> None:
+        """Raise RunError if the revision starts with a name that several refs have.
+
+        git would take the tag, and a review against the wrong commit can pass a break.
+        """
+        name = _REVISION_SUFFIX.split(revision)[0]
+        candidates = [pattern.format(name) for pattern in _REF_PATTERNS]
+        listed = self._output("for-each-ref", "--format=%(refname)", *candidates)
+        refs = [ref for ref in os.fsdecode(listed).split() if ref in candidates]
+        if len(refs) > 1:
+            raise RunError(
+                f"{quoted(name)} is ambiguous: it can mean {' or '.join(refs)}",
+                "give the full name of the one that you mean",
+            )
 
     def tree(self, commit: str) -> dict[str, TreeEntry]:
         """Every file of a commit, by its path from the root."""

@@ -6,11 +6,13 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
+from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.load.api_defs import read_api_defs_document
-from apidefgen.load.files import Disk, layer_files
+from apidefgen.load.files import DISK, layer_files
 from apidefgen.load.loader import report_empty_layer
+from apidefgen.load.overlay import full_path
 from apidefgen.syntax.printer import print_document
 
 
@@ -30,16 +32,30 @@ class FormattedFile(NamedTuple):
                 yield "\\ No newline at end of file"
 
 
+def all_layers(settings: Settings) -> list[Path]:
+    """Return the project's layers and those of its targets, each once."""
+    of_targets = (layer for target in settings.targets.values() for layer in target.layers)
+    return list(dict.fromkeys([*settings.layers, *of_targets]))
+
+
+def api_def_files_under(folder: Path, settings: Settings) -> list[Path]:
+    """Return a folder's own ApiDef files, and those of the project's layers below it."""
+    below = [each for each in all_layers(settings) if folder.resolve() in each.resolve().parents]
+    not_api_defs = {path.resolve() for path in (*settings.ops, settings.kernels) if path}
+    files = (Path(file) for layer in (folder, *below) for file in layer_files(layer, DISK))
+    by_full_path = {full_path(file): file for file in files if file.resolve() not in not_api_defs}
+    return list(by_full_path.values())
+
+
 def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[FormattedFile]:
     """Formats every file of the layers that has no errors, in memory."""
-    disk = Disk()
     paths = []
     for layer in layers:
-        if not (files := layer_files(layer, disk)):
+        if not (files := layer_files(layer, DISK)):
             report_empty_layer(layer, diagnostics)
         paths += files
     formatted = []
-    for path, content in dict(zip(paths, disk.read(paths), strict=True)).items():
+    for path, content in dict(zip(paths, DISK.read(paths), strict=True)).items():
         if content is None:
             raise RunError(f"no such file or folder: {path}")
         if (after := format_file(path, content, diagnostics)) is not None:

@@ -8,6 +8,7 @@ from typing_extensions import Unpack
 
 from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
+from apidefgen.config.settings import Settings, find_config
 from apidefgen.diagnostics import Diagnostics, counted
 from apidefgen.errors import RunError
 from apidefgen.output import replace_files
@@ -23,9 +24,10 @@ def fmt(
     paths: tuple[Path, ...], check: bool, diff: bool, **flags: Unpack[options.ProjectFlags]
 ) -> None:
     """Put ApiDef files in canonical form: the files and folders PATHS, or all the layers."""
-    from apidefgen.authoring.formatting import format_layers
+    from apidefgen.authoring.formatting import all_layers, format_layers
 
-    layers = (*paths, *flags["layers"]) or options.settings_from(flags).layers
+    layers = [file for path in paths for file in _files_of(path, flags["config"])]
+    layers = [*layers, *flags["layers"]] or all_layers(options.settings_from(flags))
     if not layers:
         raise RunError("there is nothing to format", "name files or folders, or configure 'layers'")
     diagnostics = Diagnostics()
@@ -49,3 +51,21 @@ def fmt(
     )
     if broken or (is_dry_run and changed):
         sys.exit(FOUND_PROBLEMS)
+
+
+def _files_of(path: Path, config: Path | None) -> list[Path]:
+    """Return the ApiDef files that a path on the command line names. Raise RunError for none."""
+    from apidefgen.authoring.formatting import api_def_files_under
+    from apidefgen.project.loading import read_settings
+
+    if not path.is_dir():
+        return [path]
+    # A folder without subfolders can be formatted even while the config has errors.
+    may_hold_layers = any(entry.is_dir() for entry in path.iterdir())
+    settings = read_settings(config or find_config(path)) if may_hold_layers else Settings()
+    if files := api_def_files_under(path, settings):
+        return files
+    raise RunError(
+        f"{path} has no ApiDef files, and none of the project's layers",
+        "name a layer's folder, or the project's config with --config",
+    )

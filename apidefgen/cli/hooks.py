@@ -36,14 +36,15 @@ def fmt_hook(
     paths: Sequence[Path], config: Path | None, layers: Sequence[Path], check: bool, diff: bool
 ) -> None:
     """Format those of PATHS that are in a layer. A folder among them is taken for a layer."""
-    from apidefgen.load.files import Disk, layer_files
+    from apidefgen.authoring.formatting import all_layers
+    from apidefgen.load.files import DISK, layer_files
     from apidefgen.project.loading import read_settings
 
     layers = [*layers, *(path for path in paths if path.is_dir())]
     if not layers:
         configs = [config] if config else _tracked_configs()
-        layers = [layer for each in configs for layer in read_settings(each).layers]
-    in_layers = {Path(file).resolve() for layer in layers for file in layer_files(layer, Disk())}
+        layers = [layer for each in configs for layer in all_layers(read_settings(each))]
+    in_layers = {Path(file).resolve() for layer in layers for file in layer_files(layer, DISK)}
     if files := [str(path) for path in paths if path.resolve() in in_layers]:
         flags = [flag for flag, is_set in {"--check": check, "--diff": diff}.items() if is_set]
         sys.exit(_exit_code(fmt.fmt, [*flags, "--", *files]))

@@ -33,7 +33,7 @@ def _key(finding: Diagnostic) -> _Key:
 
 def write(findings: Iterable[Diagnostic], path: Path) -> None:
     """An entry to a line, sorted, so that changes merge well."""
-    if path.exists() and (content := path.read_bytes()) and b'"findings"' not in content:
+    if path.is_file() and (content := path.read_bytes()) and b'"findings"' not in content:
         raise RunError(f"{path} is not a baseline, so it is not overwritten", "name another file")
     keys = sorted(_key(finding) for finding in findings if RULES[finding.rule].adjustable)
     entries = ",".join(f"\n  {json.dumps(key._asdict())}" for key in keys)
@@ -54,7 +54,7 @@ def compare(findings: Iterable[Diagnostic], baseline: Path) -> Comparison:
 
 
 def _read(path: Path) -> list[_Key]:
-    if not path.exists():
+    if not path.is_file():
         raise RunError(
             f"no such baseline: {path}", "write it with 'apidefgen lint --write-baseline'"
         )

@@ -1,12 +1,16 @@
 """Where input bytes come from: the disk here, and a git revision in `project`."""
 
 import os
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
 from apidefgen.errors import RunError
-from apidefgen.syntax.text_files import MAX_FILE_BYTES
+from apidefgen.syntax.text_files import MAX_FILE_BYTES, NOT_A_REGULAR_FILE
+
+#: How shells name the pipes of `--ops /dev/stdin` and `--ops <(command)`, which do end.
+_SHELL_PIPES = "/dev/stdin", "/dev/fd/", "/proc/self/fd/"
 
 
 class Files(Protocol):
@@ -35,6 +39,9 @@ class Disk:
     @staticmethod
     def _read(path: str) -> bytes | None:
         try:
+            kind = stat.S_IFMT(os.stat(path).st_mode)
+            if kind not in (stat.S_IFREG, stat.S_IFDIR) and not path.startswith(_SHELL_PIPES):
+                return NOT_A_REGULAR_FILE
             with open(path, "rb") as file:
                 # Asking for the whole limit at once would allocate it for every small file.
                 head = file.read(2**16)

@@ -15,6 +15,8 @@ MAX_NAME_LENGTH = 150
 #: Some work is quadratic within one op. The largest real ones have about 30 members and 5 names.
 MAX_MEMBERS = 500
 MAX_ENDPOINTS = 100
+#: In characters. Wrapping one long word into lines of source code takes quadratic time.
+MAX_DEPRECATION_LENGTH = 100_000
 OP_NAME = re.compile(r"_*[A-Za-z][A-Za-z0-9_]*(?:>[A-Za-z][A-Za-z0-9_]*)*")
 #: A name that a language can use as it is. A `rename_to` must be one.
 PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
@@ -43,6 +45,9 @@ def op_problems(op: OpDef, attr_names: list[str]) -> Iterator[Problem]:
     """
     if not is_valid_name(op.name, OP_NAME):
         yield Problem(op.location, f"{quoted(op.name)} is not a valid op name", NAME_ADVICE)
+    if op.deprecation and len(op.deprecation.explanation) > MAX_DEPRECATION_LENGTH:
+        limit = f"the limit of {MAX_DEPRECATION_LENGTH:,} characters"
+        yield Problem(op.location, f"the explanation of this op's deprecation is over {limit}")
     if len(op.inputs) + len(op.outputs) + len(attr_names) > MAX_MEMBERS:
         yield Problem(
             op.location, f"this op has more than the limit of {MAX_MEMBERS} args and attrs"

@@ -8,6 +8,7 @@ from apidefgen.diagnostics import Diagnostics, quoted
 from apidefgen.load.api_defs import document_of
 from apidefgen.load.inputs import Layer
 from apidefgen.load.op_checks import (
+    MAX_DEPRECATION_LENGTH,
     MAX_ENDPOINTS,
     MAX_NAME_LENGTH,
     NAME_ADVICE,
@@ -107,9 +108,16 @@ def _check_endpoints(assignment: Assignment, op_def: OpDef) -> Iterator[_Problem
             yield _Problem(rules.INVALID_NAME, endpoint.location, message, suggestion)
 
 
+def _check_deprecation_message(assignment: Assignment, op_def: OpDef) -> Iterator[_Problem]:
+    if len(assignment.text) > MAX_DEPRECATION_LENGTH:
+        message = f"a deprecation_message can have at most {MAX_DEPRECATION_LENGTH:,} characters"
+        yield _Problem(rules.INVALID_VALUE, assignment.location, message)
+
+
 _CHECKS: dict[Field, Callable[[Assignment, OpDef], Iterator[_Problem]]] = {
     Field.RENAME_TO: _check_rename,
     Field.DEFAULT_VALUE: _check_default,
     Field.ARG_ORDER: _check_arg_order,
     Field.ENDPOINT: _check_endpoints,
+    Field.DEPRECATION_MESSAGE: _check_deprecation_message,
 }

@@ -10,6 +10,8 @@ from apidefgen.source import Location, Source
 MAX_FILE_BYTES = 64 * 2**20
 #: How the small file starts that git keeps in place of one in Git LFS.
 LFS_POINTER = b"version https://git-lfs."
+#: Used as the content of a FIFO, socket or device, because reading one may never end.
+NOT_A_REGULAR_FILE = b"\0not a regular file"
 
 _CONFLICT_MARKER = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 
@@ -23,6 +25,8 @@ def check_is_usable(
         suggestion = ""
     elif content.startswith(LFS_POINTER):
         message, suggestion = "this file is a Git LFS pointer", "fetch it with 'git lfs pull'"
+    elif content == NOT_A_REGULAR_FILE:
+        message, suggestion = "this is a FIFO, a socket or a device, not a regular file", ""
     else:
         return True
     diagnostics.report(

@@ -62,6 +62,7 @@ op {
   graph_op_name: "B"
 }
 """
+CONFIG_WITH_A_TARGET = "{ops: api/ops.pbtxt, layers: api/base, targets: {cpp: {layers: api/cpp}}}"
 
 
 def formatted(text):
@@ -135,3 +136,19 @@ def test_line_ends_modes_and_links_are_kept(workspace):
     workspace.run("fmt", "link.pbtxt")
     assert target.read_bytes() == TIDY.replace("\n", "\r\n").encode()
     assert (target.stat().st_mode & 0o777, Path("link.pbtxt").is_symlink()) == (0o640, True)
+
+
+@pytest.mark.parametrize("paths", [[], ["."], ["api"]])
+def test_the_layers_of_the_project_and_its_targets_are_found(workspace, paths):
+    workspace.write("apidefgen.yaml", CONFIG_WITH_A_TARGET)
+    workspace.write("api/ops.pbtxt", SUB)
+    workspace.write("api/base/defs.pbtxt", TIDY)
+    workspace.write("api/cpp/defs.pbtxt", TIDY)
+    assert "2 unchanged" in workspace.run("fmt", "--check", *paths).stderr
+    workspace.write("api/cpp/defs.pbtxt", "op {")
+    assert "api/cpp/defs.pbtxt:1" in workspace.run("fmt", "--check", *paths, code=1).stderr
+
+
+def test_a_folder_without_api_defs_does_not_pass(workspace):
+    workspace.write("not_a_layer/defs.pbtxt", UNTIDY)
+    assert "has no ApiDef files" in workspace.run("fmt", "--check", ".", code=2).stderr

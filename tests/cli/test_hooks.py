@@ -85,3 +85,15 @@ def test_every_project_is_linted_unless_args_choose_one(repository, hook_config)
 
 def test_a_repository_without_a_project_fails_with_the_cause(repository):
     assert "git tracks no apidefgen.yaml" in repository.run("hook", "lint", code=2).stderr
+
+
+def test_the_hooks_do_not_run_for_other_hook_types(repository):
+    repository.project(SUB, "op {").commit()
+    assert "apidefgen" not in pre_commit("run", "--hook-stage", "post-checkout")
+
+
+def test_fmt_checks_the_layers_of_targets(repository):
+    repository.project(SUB, TIDY, config="targets: {cpp: {layers: [layer0, cpp]}}")
+    repository.write("cpp/defs.pbtxt", "op {")
+    repository.commit()
+    assert "cpp/defs.pbtxt:1" in repository.run("hook", "fmt", "cpp/defs.pbtxt", code=1).stderr

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import api_def, op
+from tests.support import SUB, api_def, op
 
 OPS = "".join(op(name, extra='summary: "Does it."') for name in ("Abs", "Add", "Cos"))
 KEYWORD = 'endpoint { name: "If" }'
@@ -145,3 +145,14 @@ def test_three_edits_to_the_corpus_give_three_findings(workspace, corpus):
         ("Asinh", "respelt-name"),
         ("Atanh", "version-without-message"),
     ]
+
+
+@pytest.mark.parametrize("command", ["lint", "review"])
+def test_a_base_that_names_a_tag_and_a_branch_is_rejected(workspace, command):
+    workspace.project(SUB, "").commit()
+    workspace.git("tag", "main")
+    workspace.commit()
+    for base in ("main", "main~0"):
+        error = workspace.run(command, "--base", base, code=2).stderr
+        assert "refs/heads/main or refs/tags/main" in error
+    workspace.run(command, "--base", "refs/heads/main")

@@ -3,11 +3,13 @@
 import codecs
 import inspect
 import os
+import sys
+from pathlib import Path
 
 import pytest
 
 from tests.oracle import parse_op_list
-from tests.support import SUB, api_def, op, read_tree
+from tests.support import SUB, api_def, op, read_tree, run_process
 
 LAYER = api_def("Sub", 'summary: "Café."', "description: <<END\nOne.\n\nTwo.\nEND")
 SAVED_AS = {
@@ -167,3 +169,19 @@ def test_lint_and_review_report_a_name_that_the_package_needs(workspace, endpoin
     workspace.write("layer0/defs.pbtxt", api_def("Sub", f'endpoint {{ name: "{endpoint}" }}'))
     for command in (["generate"], ["lint"], ["review", "--base", "HEAD"]):
         assert "[endpoint-collision]" in workspace.run(*command, code=1).output
+
+
+@pytest.mark.timeout(60)
+@pytest.mark.parametrize("name", ["layer0/pipe.pbtxt", "ops.pbtxt", "apidefgen.yaml"])
+def test_an_input_that_is_not_a_regular_file_is_a_finding(workspace, name):
+    workspace.project(SUB, LAYER)
+    Path(name).unlink(missing_ok=True)
+    os.mkfifo(name)
+    (found,) = workspace.findings("lint", "--config", "apidefgen.yaml", code=1)
+    assert (found["rule"], found["path"]) == ("unreadable-file", name)
+    assert "not a regular file" in found["message"]
+
+
+def test_an_op_list_can_come_from_a_shell_pipe(workspace):
+    command = sys.executable, "-m", "apidefgen", "resolve", "--ops", "/dev/stdin"
+    assert 'graph_op_name: "Sub"' in run_process(*command, input=SUB).stdout

@@ -16,7 +16,7 @@ ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 HIDE_SUB = api_def("Sub", "visibility: HIDDEN")
 BREAKS = "## This change breaks the API"
 
-# Keeps a pull request's comments in a file. It knows the three calls that the script makes, and
+# Keeps a pull request's comments in a file. It knows the four calls that the script makes, and
 # chooses a host and a token as `gh help environment` describes.
 GH = """
 import json, os, re, sys
@@ -29,19 +29,24 @@ assert os.environ["GITHUB_SERVER_URL"] == f"https://{host}"
 
 store, arguments = Path(os.environ["COMMENTS"]), " ".join(sys.argv[1:])
 comments = json.loads(store.read_text())
-if "--method" not in arguments:
+login = "someone" if token == "personal" else "github-actions[bot]"
+if arguments.startswith("api graphql "):
+    assert arguments.endswith("query={viewer{login}} --jq .data.viewer.login")
+    print(login)
+elif "--method" not in arguments:
     assert "--paginate repos/owner/name/issues/7/comments " in arguments
     marker = re.search(r'startswith\\("(.*)"\\)', arguments)[1]
-    for number, body in enumerate(comments):
-        if body.startswith(marker):
+    wanted = re.search(r'user.login == "(.*?)" and', arguments)[1]
+    for number, (author, body) in enumerate(comments):
+        if author == wanted and body.startswith(marker):
             print(number)
 elif token == "read-only":
     sys.exit("gh: Resource not accessible by integration (HTTP 403)")
 elif edit := re.search(r"PATCH repos/owner/name/issues/comments/(\\d+) --field body=@-", arguments):
-    comments[int(edit[1])] = sys.stdin.read()
+    comments[int(edit[1])][1] = sys.stdin.read()
 else:
     assert "POST repos/owner/name/issues/7/comments --field body=@-" in arguments
-    comments.append(sys.stdin.read())
+    comments.append([login, sys.stdin.read()])
 store.write_text(json.dumps(comments))
 """
 # Notes each run, and the token if it was given one.
@@ -60,7 +65,7 @@ def write_program(path, text):
 class Runner:
     def __init__(self, folder):
         self.folder, self.store = folder, folder / "comments"
-        self.store.write_text(json.dumps(["Looks good."]))
+        self.store.write_text(json.dumps([["someone", "Looks good."]]))
         write_program(folder / "apidefgen/bin/apidefgen", APIDEFGEN)
         write_program(folder / "tools/gh", f"#!{sys.executable}{GH}")
         #: The fields of `github.event`, by their dotted names.
@@ -105,7 +110,7 @@ class Runner:
 
     @property
     def comments(self):
-        return json.loads(self.store.read_text())
+        return [body for _, body in json.loads(self.store.read_text())]
 
 
 class History:
@@ -166,6 +171,14 @@ def test_one_comment_is_kept_up_to_date_from_any_folder(runner, workspace, tmp_p
     assert "could not review" in runner.comments[1]
 
 
+def test_a_comment_that_someone_else_wrote_is_left_alone(runner):
+    runner.run(1, comment="true", token="personal")
+    theirs = runner.comments
+    runner.run(0, comment="true", base="HEAD")
+    assert runner.comments[:-1] == theirs
+    assert "No changes" in runner.comments[-1]
+
+
 def test_each_project_has_its_own_comment(runner, workspace):
     workspace.project(SUB, "", at="second")
     runner.run(1, comment="true")
@@ -200,7 +213,7 @@ def test_an_unreadable_base_passes_only_with_the_input(runner, workspace):
     runner.run(0, base=broken, allow_unreadable_base="true")
 
 
-def test_a_crash_is_no_verdict(runner):
+def test_a_crash_is_not_reported_as_a_result(runner):
     write_program(runner.folder / "apidefgen/bin/apidefgen", "#!/bin/sh\necho Oops >&2; exit 1")
     runner.run(2)
     assert runner.summary == "## apidefgen could not review this change\n\n    Oops\n"
@@ -232,10 +245,10 @@ def test_the_head_of_a_pull_request_is_reviewed_whole(runner, history, workspace
     assert ("Sub" in annotations, "Other" in annotations) == (True, False)
 
 
-def test_a_checkout_of_the_target_alone_is_refused(runner, workspace):
+def test_a_checkout_of_the_target_alone_is_rejected(runner, workspace):
     workspace.git("switch", "--quiet", "main")
     runner.run(2)
-    assert "does not hold the pull request's last commit" in runner.summary
+    assert "does not have the pull request's last commit" in runner.summary
 
 
 @pytest.mark.parametrize(
