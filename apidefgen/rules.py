@@ -78,6 +78,23 @@ INVALID_MODULE = _rule(
     "A module in `stubs.modules` is not valid Python, or reuses a name of the package.",
     fixed=True,
 )
+UNKNOWN_NAME = _rule(
+    "unknown-name",
+    "error",
+    "A module in `stubs.modules` imports, uses or exports a name that the package does not have.",
+    fixed=True,
+)
+INVALID_CALL = _rule(
+    "invalid-call",
+    "error",
+    "A module in `stubs.modules` calls an op's function with arguments that it does not take.",
+    fixed=True,
+)
+UNKNOWN_GRADIENT_OP = _rule(
+    "unknown-gradient-op",
+    "warning",
+    "A module registers a gradient for an op that no OpList has. It is TensorFlow's, or a typo.",
+)
 NEWER_SCHEMA = _rule(
     "newer-schema",
     "warning",

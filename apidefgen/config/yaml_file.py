@@ -156,13 +156,16 @@ class YamlFile:
         self.report(path, f"{_subject(path)} takes {'text or ' if is_of_text else ''}a list")
         return ()
 
-    def _word(self, node: yaml.Node, choices: tuple[str, ...], path: KeyPath) -> str | None:
+    def _word(self, node: yaml.Node, choices: tuple[Any, ...], path: KeyPath) -> str | bool | None:
         word = node.value if isinstance(node, yaml.ScalarNode) else "a list or mapping"
         if node.tag == _BOOL and not _constructed(node) and "off" in choices:
             return "off"
+        if node.tag == _BOOL and _constructed(node) in choices:
+            return bool(_constructed(node))
         if word in choices:
             return str(word)
-        self.report(path, f"{_subject(path)} cannot be {quoted(word)}", did_you_mean(word, choices))
+        suggestion = did_you_mean(word, [str(each).lower() for each in choices])
+        self.report(path, f"{_subject(path)} cannot be {quoted(word)}", suggestion)
         return None
 
     def _scalar(self, node: yaml.Node, wanted: type, path: KeyPath) -> Any:

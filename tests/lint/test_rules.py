@@ -101,7 +101,7 @@ def test_a_default_for_an_inferred_attr_changes_nothing(workspace):
 def test_every_rule_has_a_case():
     # Lint runs no code. Templates, modules and kernels have tests of their own.
     elsewhere = {"invalid-template", "example-failed", "stale-op-list", "no-kernel"}
-    elsewhere.add("invalid-module")
+    elsewhere |= {"invalid-module", "unknown-name", "invalid-call", "unknown-gradient-op"}
     assert {case[0] for case in CASES} == set(RULES) - elsewhere
 
 
