@@ -1,4 +1,4 @@
-"""Reads a git repository, and changes nothing in it."""
+"""Reads a git repository without changing it."""
 
 import io
 import os
@@ -11,7 +11,9 @@ from typing import NamedTuple
 from apidefgen.diagnostics import quoted
 from apidefgen.errors import RunError
 
-_DEEPEN = "this clone is shallow: run 'git fetch --unshallow', or check out with fetch-depth: 0"
+_SHALLOW_HINT = (
+    "this clone is shallow: run 'git fetch --unshallow', or check out with fetch-depth: 0"
+)
 _REVISION_SUFFIX = re.compile(r"[~^]|@\{")
 #: The refs that a short name can mean, as `git help revisions` lists them.
 _REF_PATTERNS = (
@@ -25,12 +27,14 @@ _LFS_POINTER = re.compile(rb"version https://git-lfs\.")
 
 
 def repository_root(start: Path) -> Path:
-    """The top of the work tree that holds the folder, or the folder itself if none does."""
+    """Return the top of the git work tree that contains a folder, or else the folder itself."""
     start = start.resolve()
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), start)
 
 
 class TreeEntry(NamedTuple):
+    """A file, symbolic link or submodule in a commit."""
+
     mode: str
     object_id: str
 
@@ -44,7 +48,7 @@ class TreeEntry(NamedTuple):
 
 
 class Repository:
-    """The repository whose work tree holds a folder."""
+    """The git repository whose work tree contains a folder. Raises RunError if there is none."""
 
     def __init__(self, folder: Path, environment: Mapping[str, str] | None = None) -> None:
         self.root = folder
@@ -52,26 +56,27 @@ class Repository:
         found = self._run("rev-parse", "--show-toplevel")
         if found.returncode:
             raise RunError(
-                f"cannot review in {folder.resolve()}: {_complaint(found)}",
+                f"cannot review in {folder.resolve()}: {_error_text(found)}",
                 "run it in a git work tree, or compare two folders with --base-dir",
             )
         self.root = Path(os.fsdecode(found.stdout.removesuffix(b"\n"))).resolve()
 
     def commit(self, revision: str) -> str:
-        """The id of the commit that a name such as `main` or `HEAD^` stands for."""
+        """Return the id of the commit that a revision such as `main` or `HEAD^` names."""
         found = self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         if found.returncode:
-            remedy = _DEEPEN if self._is_shallow() else "check the spelling, or fetch it"
-            raise RunError(f"git has no revision {quoted(revision)}", remedy)
+            hint = _SHALLOW_HINT if self._is_shallow() else "check the spelling, or fetch it"
+            raise RunError(f"git has no revision {quoted(revision)}", hint)
         return found.stdout.decode().strip()
 
     def merge_base(self, base: str, head: str) -> str:
+        """Return the id of the latest common ancestor of two revisions."""
         self._check_is_unambiguous(base)
         self._check_is_unambiguous(head)
         found = self._run("merge-base", self.commit(base), self.commit(head))
         if found.returncode:
-            remedy = _DEEPEN if self._is_shallow() else "compare two checkouts with --base-dir"
-            raise RunError(f"{quoted(base)} and {quoted(head)} have no commit in common", remedy)
+            hint = _SHALLOW_HINT if self._is_shallow() else "compare two checkouts with --base-dir"
+            raise RunError(f"{quoted(base)} and {quoted(head)} have no commit in common", hint)
         return found.stdout.decode().strip()
 
     def _check_is_unambiguous(self, revision: str) -> None:
@@ -90,7 +95,7 @@ class Repository:
             )
 
     def tree(self, commit: str) -> dict[str, TreeEntry]:
-        """Every file of a commit, by its path from the root."""
+        """Return every file of a commit, by its path from the repository's root."""
         entries = {}
         for line in os.fsdecode(self._output("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
             details, _, path = line.partition("\t")
@@ -99,7 +104,10 @@ class Repository:
         return entries
 
     def read_files(self, object_ids: Mapping[str, str]) -> dict[str, bytes]:
-        """The contents of objects, by the paths that they are given with. LFS is followed."""
+        """Read the git object given for each path, and return the contents by path.
+
+        A Git LFS pointer is replaced by the content that it points to.
+        """
         if not object_ids:
             return {}
         request = "".join(f"{object_id}\n" for object_id in object_ids.values()).encode()
@@ -116,6 +124,7 @@ class Repository:
         return contents
 
     def _from_lfs(self, path: str, pointer: bytes) -> bytes:
+        """Return the content for an LFS pointer, from git-lfs or from a matching file on disk."""
         import hashlib
 
         done = self._run("lfs", "smudge", "--", path, stdin=pointer)
@@ -124,12 +133,12 @@ class Repository:
             if hashlib.sha256(content).hexdigest().encode() in pointer:
                 return content
         raise RunError(
-            f"{path} is in Git LFS, which cannot give that version: install git-lfs, "
+            f"{path} is in Git LFS, which does not have that version: install git-lfs, "
             "and run 'git lfs fetch' for that revision"
         )
 
     def with_filters(self, paths: Collection[str]) -> set[str]:
-        """Those of the paths from the root that pass through a filter other than LFS."""
+        """Return the paths that have a git filter other than LFS. Paths are from the root."""
         if not paths:
             return set()
         request = os.fsencode("".join(f"{path}\0" for path in paths))
@@ -139,27 +148,28 @@ class Repository:
         return {path for path, name in filters if name not in ("unspecified", "unset", "lfs")}
 
     def read_through_filter(self, path: str, object_id: str) -> bytes:
-        """An object as a checkout would write it at the path, which may mean decrypting it."""
+        """Return an object as a checkout would write it at the path, for example decrypted."""
         return self._output("cat-file", "--filters", f"--path={path}", object_id)
 
     def moves(self, base: str, head: str | None) -> dict[Path, Path]:
-        """The old path of each file that has moved, by its path in `head` or the work tree."""
+        """Map each renamed file's new path to its path in `base`. No `head` means the work tree."""
         fields = self._differences(base, head, "--find-renames", "--diff-filter=R")
         pairs = zip(fields[1::3], fields[2::3], strict=True)
         return {self.root / new: self.root / old for old, new in pairs}
 
     def deletions(self, base: str, head: str | None) -> list[Path]:
-        """The files that `head` or the index lacks, or has elsewhere."""
+        """Return the paths of `base` that are gone in `head` or, without it, in the work tree."""
         fields = self._differences(base, head, "--no-renames", "--diff-filter=D")
         return [self.root / path for path in fields[1::2]]
 
     def _differences(self, base: str, head: str | None, *flags: str) -> list[str]:
+        """Return the fields of a `--name-status` diff from `base` to `head` or the work tree."""
         command, *commits = ("diff-tree", base, head) if head else ("diff-index", base)
         output = self._output(command, "-r", "-z", "--name-status", *flags, *commits)
         return os.fsdecode(output).split("\0")
 
     def files_not_checked_out(self) -> dict[Path, str]:
-        """The object of each file that a sparse checkout leaves out."""
+        """Return the object id of each file that a sparse checkout leaves out, by path."""
         if self._run("config", "--bool", "core.sparseCheckout").stdout.strip() != b"true":
             return {}
         entries = os.fsdecode(self._output("ls-files", "-t", "--stage", "-z")).split("\0")
@@ -167,7 +177,7 @@ class Repository:
         return {self.root / path: details.split()[2] for details, _, path in skipped}
 
     def submodule(self, path: str, commit: str) -> "Repository":
-        """The submodule's own repository. Raises RunError if that lacks the commit."""
+        """Return the submodule's repository. Raise RunError if it does not have the commit."""
         if (self.root / path / ".git").exists():
             found = Repository(self.root / path, _without_repository(self._environment))
             if found._run("cat-file", "-e", f"{commit}^{{commit}}").returncode == 0:
@@ -175,18 +185,21 @@ class Repository:
         raise RunError(f"the submodule {path} lacks its commit {commit[:12]}: fetch it there")
 
     def ignores(self, path: str) -> bool:
+        """Return whether git's ignore rules match the path."""
         return self._run("check-ignore", "--quiet", "--", path).returncode == 0
 
     def _is_shallow(self) -> bool:
         return self._output("rev-parse", "--is-shallow-repository").strip() == b"true"
 
     def _output(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Run git and return its standard output. Raise RunError if it fails."""
         done = self._run(*arguments, stdin=stdin)
         if done.returncode:
-            raise RunError(f"git {arguments[0]} failed: {_complaint(done)}")
+            raise RunError(f"git {arguments[0]} failed: {_error_text(done)}")
         return done.stdout
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Run git in the repository, and return the result whether or not it fails."""
         try:
             command = ["git", "-C", str(self.root), *arguments]
             return subprocess.run(command, input=stdin, capture_output=True, env=self._environment)
@@ -195,9 +208,10 @@ class Repository:
 
 
 def _own_environment() -> dict[str, str]:
-    """The environment without what git sets for a hook, which holds only in the hook's folder.
+    """Return the environment without the variables that git sets for a hook.
 
-    Given `GIT_DIR` alone, git takes whatever folder it runs in for the top of the work tree.
+    They are only valid in the hook's folder: with `GIT_DIR` alone, git treats any folder that it
+    runs in as the top of the work tree.
     """
     environment = _without_repository(os.environ)
     if "GIT_DIR" in os.environ and os.path.isabs(os.environ.get("GIT_WORK_TREE", "")):
@@ -207,9 +221,11 @@ def _own_environment() -> dict[str, str]:
 
 
 def _without_repository(environment: Mapping[str, str]) -> dict[str, str]:
+    """Return the environment without the variables that tie git to one repository."""
     dropped = "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LFS_SKIP_SMUDGE"
     return {name: value for name, value in environment.items() if name not in dropped}
 
 
-def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+def _error_text(done: subprocess.CompletedProcess[bytes]) -> str:
+    """Return what a failed git command printed, as one line."""
     return " ".join(done.stderr.decode(errors="replace").removeprefix("fatal: ").split())

@@ -1,1 +1,1 @@
-"""Writes the files that people go on to edit: formatted ApiDefs, starters and new projects."""
+"""Writes the files that users then edit: formatted ApiDefs, starter ApiDefs and new projects."""

@@ -1,4 +1,4 @@
-"""Works out what `fmt` would change."""
+"""Formats ApiDef files in memory, for `fmt`."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -17,11 +17,14 @@ from apidefgen.syntax.printer import print_document
 
 
 class FormattedFile(NamedTuple):
+    """A file's content before and after formatting or fixing."""
+
     path: str
     before: bytes
     after: bytes
 
     def diff(self) -> Iterator[str]:
+        """Yield the lines of a unified diff from the old content to the new."""
         before, after = (
             io.StringIO(content.decode(), newline="\n").readlines()
             for content in (self.before, self.after)
@@ -48,7 +51,7 @@ def api_def_files_under(folder: Path, settings: Settings) -> list[Path]:
 
 
 def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[FormattedFile]:
-    """Formats every file of the layers that has no errors, in memory."""
+    """Format the layers' files in memory. A file with errors is reported and skipped."""
     paths = []
     for layer in layers:
         if not (files := layer_files(layer, DISK)):
@@ -64,12 +67,12 @@ def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[Form
 
 
 def format_file(path: str, content: bytes, diagnostics: Diagnostics) -> bytes | None:
-    """The file in canonical form. None if it has errors."""
+    """Return an ApiDef file's content in canonical form, or report its errors and return None."""
     found = Diagnostics()
     document = read_api_defs_document(path, content, found)
     diagnostics += found
     if document is None or found.errors():
         return None
     formatted = print_document(document).encode()
-    # Line ends are the checkout's choice: every file of a Windows one would otherwise differ.
+    # Line ends are kept, or every file of a Windows checkout would change.
     return formatted.replace(b"\n", b"\r\n") if b"\r\n" in content else formatted

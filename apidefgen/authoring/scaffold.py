@@ -1,4 +1,4 @@
-"""The files with which `init` starts a project in the working folder."""
+"""Builds the files with which `init` starts a project in the working folder."""
 
 import json
 import os
@@ -24,22 +24,28 @@ _PLAIN_YAML = re.compile(
 
 
 def with_checkout(settings: Settings, checkout: Path) -> Settings:
-    """Takes the ops and the Python API of a TensorFlow checkout, or of its `tensorflow` folder."""
+    """Return the settings plus the OpList and Python layers of a TensorFlow checkout.
+
+    `checkout` can also be the `tensorflow` folder inside one.
+    """
     for core in (checkout / "tensorflow/core", checkout / "core"):
         if (core / "ops/ops.pbtxt").is_file():
             layers = core / "api_def/base_api", core / "api_def/python_api", *settings.layers
             return replace(settings, ops=(core / "ops/ops.pbtxt", *settings.ops), layers=layers)
-    raise RunError(f"{checkout} is no TensorFlow checkout: it lacks tensorflow/core/ops/ops.pbtxt")
+    raise RunError(
+        f"{checkout} is not a TensorFlow checkout: it lacks tensorflow/core/ops/ops.pbtxt"
+    )
 
 
 def check_is_free(paths: Iterable[Path]) -> None:
+    """Raise RunError if any of the paths exists."""
     for path in paths:
         if os.path.lexists(path):
             raise RunError(f"{path} exists already", "init never overwrites: use another folder")
 
 
 def project_files(settings: Settings, op_names: Iterable[str]) -> dict[Path, bytes]:
-    """The config, and layer folders unless the settings bring their own."""
+    """Return a new project's files by path: the config, and two layers if none is given."""
     files = {}
     if not settings.layers:
         settings = replace(settings, layers=tuple(_NEW_LAYERS))
@@ -58,7 +64,7 @@ def project_files(settings: Settings, op_names: Iterable[str]) -> dict[Path, byt
 
 
 def _yaml(value: Path | str) -> str:
-    """Quoted, unless YAML could not take it for a number, a truth value or syntax."""
+    """Return a value as YAML text, in quotes if YAML could read it as anything but a string."""
     text = value.as_posix() if isinstance(value, Path) else value
     if any("\ud800" <= character <= "\udfff" for character in text):
         raise RunError(f"the name {text} is not UTF-8, so the config cannot hold it", "rename it")

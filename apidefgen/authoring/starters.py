@@ -1,4 +1,4 @@
-"""Starter ApiDefs, which change nothing but what they are asked to."""
+"""Builds the ApiDefs that `new` writes."""
 
 from collections.abc import Iterator
 
@@ -11,9 +11,9 @@ from apidefgen.syntax.reader import read_document
 
 
 def starter_to_edit(op: ResolvedOp, *, copy_docs: bool) -> str:
-    """An ApiDef that names the op's members, and has a blank for each text that is missing.
+    """Return the text of an ApiDef that lists the op's members, with blanks for missing docs.
 
-    With `copy_docs` it takes over the OpDef's texts. A copy hides every later edit of the original.
+    With `copy_docs` it also copies the OpDef's docs. A copy hides later edits of the original.
     """
 
     def docs(*keys: FieldKey) -> Iterator[str]:
@@ -30,12 +30,15 @@ def starter_to_edit(op: ResolvedOp, *, copy_docs: bool) -> str:
 
 
 def classification(op: ResolvedOp, visibility: Visibility | None, namespace: str | None) -> str:
-    """An ApiDef that says how to offer the op, and nothing else. "" is the top namespace."""
+    """Return the text of an ApiDef that sets only the op's visibility, its namespace or both.
+
+    An empty `namespace` means the top level.
+    """
     fields = []
     if namespace is not None:
-        # The namespace takes the place of a prefix.
+        # The namespace replaces any prefix.
         name = f"{namespace}.{op.name.rpartition('>')[2]}".lstrip(".")
-        if [each.name for each in op.endpoints] != [name]:  # Lint would take a repeat away.
+        if [each.name for each in op.endpoints] != [name]:  # A repeat would be redundant.
             fields.append(f"endpoint {{ name: {quoted_string(name)} }}")
     if visibility or op.visibility is not Visibility.VISIBLE or not fields:
         fields.append(f"visibility: {visibility or Visibility.VISIBLE}")
@@ -43,11 +46,13 @@ def classification(op: ResolvedOp, visibility: Visibility | None, namespace: str
 
 
 def _is_written_in_a_layer(op: ResolvedOp, key: FieldKey) -> bool:
+    """Return whether a layer, and not the OpDef, provides the field's text."""
     if key == FieldKey(Field.DESCRIPTION):
         return any(part.layer is not None for part in op.description_parts)
     return op.final(*key).layer is not None
 
 
 def _api_def(op: ResolvedOp, fields: list[str]) -> str:
+    """Return the formatted text of an ApiDef for the op, with the given fields."""
     text = f"op {{ graph_op_name: {quoted_string(op.name)} {' '.join(fields)} }}"
     return print_document(read_document(Source(op.name, text), "ApiDefs", Diagnostics()))

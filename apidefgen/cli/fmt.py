@@ -1,4 +1,4 @@
-"""`fmt`."""
+"""The `fmt` command."""
 
 import sys
 from pathlib import Path
@@ -23,7 +23,7 @@ from apidefgen.report.terminal import format_diff_line
 def fmt(
     paths: tuple[Path, ...], check: bool, diff: bool, **flags: Unpack[options.ProjectFlags]
 ) -> None:
-    """Put ApiDef files in canonical form: the files and folders PATHS, or all the layers."""
+    """Format ApiDef files: those in PATHS, or in all the layers of the project and its targets."""
     from apidefgen.authoring.formatting import all_layers, format_layers
 
     layers = [file for path in paths for file in _files_of(path, flags["config"])]
@@ -36,7 +36,7 @@ def fmt(
     print_diagnostics(diagnostics)
     is_dry_run = check or diff
     if not is_dry_run:
-        # Through a symbolic link, rather than in its place.
+        # Resolving the path keeps a symbolic link, and changes the file that it points to.
         replace_files({Path(file.path).resolve(): file.after for file in changed})
     for file in changed:
         if diff:

@@ -1,4 +1,4 @@
-"""`hook fmt` and `hook lint`, which `.pre-commit-hooks.yaml` runs.
+"""The commands `hook fmt` and `hook lint`, which `.pre-commit-hooks.yaml` runs.
 
 pre-commit starts a hook at the top of the repository, wherever the projects are, and offers it
 pbtxt files of every kind. These commands choose the projects and files, and run the usual ones.
@@ -22,7 +22,7 @@ _FLAGS_THAT_NAME_A_PROJECT = {"--config", "--ops"}
 
 @click.group(hidden=True)
 def hook() -> None:
-    """The hooks for pre-commit."""
+    """Run a pre-commit hook."""
 
 
 @hook.command("fmt")
@@ -35,7 +35,7 @@ def hook() -> None:
 def fmt_hook(
     paths: Sequence[Path], config: Path | None, layers: Sequence[Path], check: bool, diff: bool
 ) -> None:
-    """Format those of PATHS that are in a layer. A folder among them is taken for a layer."""
+    """Format those of PATHS that are in a layer. A folder among them counts as a layer."""
     from apidefgen.authoring.formatting import all_layers
     from apidefgen.load.files import DISK, layer_files
     from apidefgen.project.loading import read_settings
@@ -66,7 +66,7 @@ def lint_hook(flags: Sequence[str]) -> None:
 
 
 def _tracked_configs() -> list[Path]:
-    """The configs that git tracks. Failing those, the nearest one, which git may ignore."""
+    """Return the configs that git tracks or, if there are none, the nearest one."""
     from apidefgen.project.tracked_files import list_files
 
     listed = list_files("--", f":(glob)**/{CONFIG_NAME}")
@@ -82,7 +82,7 @@ def _tracked_configs() -> list[Path]:
 
 
 def _exit_code(command: click.Command, arguments: Sequence[str], files: object = None) -> int:
-    """Runs another command to its end, so that a failure in one project hides no other's."""
+    """Run another command and return its exit code instead of exiting."""
     try:
         command.main(arguments, prog_name=f"apidefgen {command.name}", obj=files)
     except SystemExit as ending:

@@ -1,4 +1,4 @@
-"""`init`."""
+"""The `init` command."""
 
 from dataclasses import replace
 from pathlib import Path

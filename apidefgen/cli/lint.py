@@ -1,4 +1,4 @@
-"""`lint`."""
+"""The `lint` command."""
 
 from __future__ import annotations
 
@@ -35,12 +35,12 @@ if TYPE_CHECKING:
     "op_globs",
     metavar="GLOB",
     multiple=True,
-    help="Report only on the ops with such an op or Python name. Repeats.",
+    help="Report only on ops whose op name or Python name matches. Repeats.",
 )
 @click.option("--base", metavar="REF", help="Report only what is new since this git revision.")
-@click.option("--fix", is_flag=True, help="Apply the fixes that leave the resolved API as it is.")
-@click.option("--diff", is_flag=True, help="Show what --fix would change, and exit 1 if anything.")
-@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: the other fixes too.")
+@click.option("--fix", is_flag=True, help="Apply the safe fixes, which do not change the API.")
+@click.option("--diff", is_flag=True, help="Show what --fix would change. Exit 1 if it would.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, include unsafe fixes.")
 @options.format_option("text", "json", "github", "sarif")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @click.option(
@@ -50,8 +50,8 @@ if TYPE_CHECKING:
     multiple=True,
     help="A layer that must have an ApiDef for every op. Repeats.",
 )
-@click.option("--baseline", type=options.FILE, help="A file of known findings to leave out.")
-@click.option("--write-baseline", is_flag=True, help="Record today's findings in the baseline.")
+@click.option("--baseline", type=options.FILE, help="A file of known findings to ignore.")
+@click.option("--write-baseline", is_flag=True, help="Save all findings in the baseline.")
 @click.option("--rules", "list_rules", is_flag=True, help="List the rules, and check nothing.")
 def lint(
     paths: tuple[Path, ...],
@@ -68,7 +68,7 @@ def lint(
     list_rules: bool,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Report what is wrong with the ApiDefs: all of them, or the files and folders PATHS."""
+    """Check the ApiDefs, and report the problems in all files or only in PATHS."""
     if list_rules:
         return _print_rules(format)
     from apidefgen.lint.fixing import fix_project
@@ -77,12 +77,12 @@ def lint(
 
     if write_baseline and (paths or op_globs or base is not None or fix or diff):
         raise click.UsageError(
-            "--write-baseline goes without PATHS, --only, --base, --fix and --diff"
+            "--write-baseline cannot be used with PATHS, --only, --base, --fix or --diff"
         )
     if unsafe_fixes and not (fix or diff):
-        raise click.UsageError("--unsafe-fixes goes with --fix or --diff")
+        raise click.UsageError("--unsafe-fixes needs --fix or --diff")
     if diff and format != "text":
-        raise click.UsageError("--diff has no other --format")
+        raise click.UsageError("--diff cannot be used with --format")
     if paths and not (flags["config"] or flags["ops"]):
         flags["config"] = find_config() or find_config(paths[0])
 
@@ -112,7 +112,7 @@ def lint(
 def _load(
     config: Path | None, with_flags: Callable[[Settings], Settings], base: str | None
 ) -> tuple[Project | None, Project]:
-    """The project at the base, if one is named, and the project as it is."""
+    """Load the project at the merge base with `base`, if given, and the current project."""
     from apidefgen.load.files import DISK
     from apidefgen.project.loading import load_project, read_settings
 
@@ -132,13 +132,17 @@ def _load(
 
 
 def _require_layers(complete_layers: Sequence[Path], settings: Settings) -> None:
+    """Raise a usage error if a `--complete-layer` is not one of the project's layers."""
     for layer in complete_layers:
         if layer.resolve() not in [each.resolve() for each in settings.layers]:
             raise click.UsageError(f"--complete-layer {layer} is not one of the layers")
 
 
 def _findings(project: Project, scope: Scope, write_baseline: bool) -> list[Diagnostic]:
-    """What `scope.findings_of` gives, with a word on what is left out."""
+    """Return the findings in scope and not in the baseline, and print how many are left out.
+
+    With `write_baseline`, write the baseline first.
+    """
     from apidefgen.lint import baseline
     from apidefgen.lint.run import lint_project
 
@@ -149,10 +153,10 @@ def _findings(project: Project, scope: Scope, write_baseline: bool) -> list[Diag
     if path:
         if write_baseline:
             baseline.write(findings, path)
-        findings, known, mended = baseline.compare(findings, path)
+        findings, known, fixed = baseline.compare(findings, path)
         say(f"{path} {'now holds' if write_baseline else 'covers'} {counted(known, 'finding')}.")
-        if mended:
-            say(f"It lists {mended:,} more, now mended: --write-baseline drops those.")
+        if fixed:
+            say(f"It lists {fixed:,} more, now fixed: --write-baseline drops those.")
     in_scope = scope.narrow(findings, project)
     if left_out := len(findings) - len(in_scope):
         say(f"Left out {counted(left_out, 'other finding')}.")
@@ -160,14 +164,16 @@ def _findings(project: Project, scope: Scope, write_baseline: bool) -> list[Diag
 
 
 def _write(fixed: Fixed) -> None:
+    """Write the fixed files, and print how much was fixed."""
     from apidefgen.output import replace_files
 
-    # Through a symbolic link, rather than in its place.
+    # Resolving the path keeps a symbolic link, and changes the file that it points to.
     replace_files({Path(file.path).resolve(): file.after for file in fixed.files})
     say(f"Fixed {_extent(fixed)}.")
 
 
 def _show_diff(fixed: Fixed) -> None:
+    """Print the fixes as a diff. Exit 1 if there are any, or if a file could not be read."""
     for file in fixed.files:
         click.echo("\n".join(map(terminal.format_diff_line, file.diff())))
     unread = [found for found in fixed.remaining if not RULES[found.rule].adjustable]
@@ -178,12 +184,14 @@ def _show_diff(fixed: Fixed) -> None:
 
 
 def _extent(fixed: Fixed) -> str:
+    """Return how much was fixed, as in "3 findings in 2 files"."""
     if not fixed.files:
         return "nothing"
     return f"{counted(fixed.fix_count, 'finding')} in {counted(len(fixed.files), 'file')}"
 
 
 def _finish(findings: Sequence[Diagnostic], format: str, strict: bool) -> None:
+    """Print the findings. Exit 1 if any is an error or, with `strict`, a warning."""
     print_findings(findings, format)
     if offer := terminal.offer_of_fixes(findings):
         say(offer)
@@ -193,6 +201,7 @@ def _finish(findings: Sequence[Diagnostic], format: str, strict: bool) -> None:
 
 
 def print_findings(findings: Sequence[Diagnostic], format: str) -> None:
+    """Print the findings in the format to standard output, and their count to standard error."""
     from apidefgen.git import repository_root
     from apidefgen.report import machine
 

@@ -1,4 +1,4 @@
-"""`new`."""
+"""The `new` command."""
 
 from __future__ import annotations
 
@@ -91,7 +91,7 @@ def new(
 
 
 def _named_ops(api: PythonApi, names: Sequence[str]) -> list[PythonOp]:
-    """The ops that the names and globs stand for, each once. With none, all ops."""
+    """Return the ops that the names and globs match, each once. No names means all ops."""
     from apidefgen.targets.python.selection import Selection, is_pattern, require_matches
 
     require_matches(api, list(filter(is_pattern, names)))
@@ -102,6 +102,7 @@ def _named_ops(api: PythonApi, names: Sequence[str]) -> list[PythonOp]:
 
 
 def _ops_at(revision: str, flags: options.ProjectFlags) -> set[str]:
+    """Return the names of the project's ops at its merge base with a git revision."""
     from apidefgen.project.comparison import Request, from_git
 
     def without_layers(settings: Settings) -> Settings:
@@ -116,12 +117,13 @@ def _ops_at(revision: str, flags: options.ProjectFlags) -> set[str]:
 
 
 def _layers_with(settings: Settings, into: str | None) -> Sequence[Path]:
-    """The project's layers or, if only a target has the one that is named, that target's."""
+    """Return the list of layers that has the layer `into`: the project's, or else a target's."""
     stacks = [settings.layers, *(target.layers for target in settings.targets.values())]
     return next((stack for stack in stacks if _called(stack, into)), settings.layers)
 
 
 def _called(layers: Sequence[Path], into: str | None) -> list[Path]:
+    """Return the layers whose name or path is `into`, or all of them if it is None."""
     return [
         layer
         for layer in layers
@@ -130,6 +132,7 @@ def _called(layers: Sequence[Path], into: str | None) -> list[Path]:
 
 
 def _chosen_layer(layers: Sequence[Path], into: str | None) -> Path:
+    """Return the layer folder that `into` names, by default the last. Raise RunError if none."""
     if not layers:
         raise RunError("there is no layer to write into", "pass --layer FOLDER")
     if not (chosen := _called(layers, into)):

@@ -1,1 +1,1 @@
-"""`apidefgen.yaml`. The dataclasses of `settings` give its keys, their types and their docs."""
+"""Reads `apidefgen.yaml`. The dataclasses in `settings` define its keys, types and docs."""

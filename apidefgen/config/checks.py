@@ -1,4 +1,4 @@
-"""Checks of single values, which the config and the command line share."""
+"""Checks single values for the config and the command line. Each returns None if valid."""
 
 import keyword
 import re
@@ -16,6 +16,7 @@ def _is_identifier(name: str) -> bool:
 
 
 def package_name(name: str) -> Rejection | None:
+    """Reject a name that cannot be imported, or that hides TensorFlow or a standard module."""
     parts = name.split(".")
     if not all(map(_is_identifier, parts)):
         reason = "a package name is made of Python identifiers, such as my_ops or acme.ops"
@@ -27,6 +28,7 @@ def package_name(name: str) -> Rejection | None:
 
 
 def namespace(name: str) -> Rejection | None:
+    """Reject a namespace that is neither a dotted name nor empty."""
     if name and not (len(name) < 100 and _DOTTED_NAME.fullmatch(name)):
         reason = "a namespace is a dotted name such as io.audio, or empty to strip the prefix"
         return Rejection(f"{quoted(name)} is not a namespace", reason)
@@ -34,20 +36,23 @@ def namespace(name: str) -> Rejection | None:
 
 
 def parameter_name(name: str) -> Rejection | None:
+    """Reject a name that is not a public Python identifier."""
     if _is_identifier(name) and not name.startswith("_"):
         return None
     return Rejection(f"{quoted(name)} cannot be a parameter's name")
 
 
 def web_address(address: str) -> Rejection | None:
+    """Reject an address that is neither empty nor an HTTP or HTTPS URL."""
     if not address or address.startswith(("https://", "http://")):
         return None
     return Rejection("this address must start with https:// or http://")
 
 
 def adjustable_rule(rule: str) -> Rejection | None:
+    """Reject a rule id that is unknown, or whose severity cannot be changed."""
     if rule not in RULES:
         return Rejection(f"unknown rule {quoted(rule)}", did_you_mean(rule, RULES))
     if not RULES[rule].adjustable:
-        return Rejection(f"{rule} stops a file being read, so it is fixed")
+        return Rejection(f"the severity of {rule} is fixed, and cannot be changed")
     return None

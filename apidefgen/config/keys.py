@@ -1,4 +1,4 @@
-"""How a dataclass describes a YAML file: the reader and the JSON Schema both follow it.
+"""Describes a YAML file with a dataclass, for both the reader and the JSON Schema.
 
 A field that is made by `key` is a key of the file. Its type can be `str`, `bool`, `int`, `Path`,
 a `Literal` of words, another such dataclass, `tuple[X, ...]`, `Mapping[str, X]` or `X | None`.
@@ -16,16 +16,18 @@ _SCALAR_TYPES = {str: "string", Path: "string", bool: "boolean", int: "integer"}
 
 
 class Rejection(NamedTuple):
+    """The reason that a value is invalid, and a hint for correcting it."""
+
     message: str
     suggestion: str = ""
 
 
-#: Says what is wrong with a value, if anything is.
+#: Returns what is wrong with a value, or None if it is valid.
 Check = Callable[[Any], Rejection | None]
 
 
 def key(description: str, default: object = dataclasses.MISSING) -> Any:
-    """A field that is a key of the file. Without a default, the key is required."""
+    """Declare a dataclass field as a key of the file. Without a default, the key is required."""
     metadata = {"description": description}
     if default is dataclasses.MISSING:
         return dataclasses.field(metadata=metadata)
@@ -33,11 +35,13 @@ def key(description: str, default: object = dataclasses.MISSING) -> Any:
 
 
 def section(dataclass: type) -> Any:
-    """A field that is a key with keys of its own, none of which is required."""
+    """Declare a dataclass field as an optional key that holds the keys of another dataclass."""
     return key("", dataclass())
 
 
 class Key(NamedTuple):
+    """One key of a YAML file, as its dataclass declares it."""
+
     name: str
     type: Any
     description: str
@@ -50,6 +54,7 @@ class Key(NamedTuple):
 
 
 def keys_of(section: Any) -> Iterator[Key]:
+    """Yield the YAML keys that a dataclass declares."""
     for field in dataclasses.fields(section):
         if "description" in field.metadata:
             factory = field.default_factory
@@ -58,7 +63,7 @@ def keys_of(section: Any) -> Iterator[Key]:
 
 
 def unwrap(annotation: Any) -> tuple[Any, tuple[Check, ...]]:
-    """The type within `X | None` and `Annotated[X, ...]`, and its checks."""
+    """Return the `X` of `X | None` or `Annotated[X, ...]`, and the checks attached to it."""
     if typing.get_origin(annotation) in (typing.Union, types.UnionType):
         annotation = typing.get_args(annotation)[0]
     if typing.get_origin(annotation) is Annotated:
@@ -68,12 +73,13 @@ def unwrap(annotation: Any) -> tuple[Any, tuple[Check, ...]]:
 
 
 def json_schema(section: type, title: str) -> dict[str, Any]:
-    """The schema of the files that the dataclass describes, for editors."""
+    """Return the JSON Schema of the YAML files that a dataclass describes."""
     dialect = "https://json-schema.org/draft/2020-12/schema"
     return {"$schema": dialect, "title": title, **_schema(section)}
 
 
 def _schema(annotation: Any) -> dict[str, Any]:
+    """Return the JSON Schema for a field's type annotation."""
     wanted, checks = unwrap(annotation)
     origin, arguments = typing.get_origin(wanted), typing.get_args(wanted)
     if origin is Literal:
@@ -98,6 +104,7 @@ def _schema(annotation: Any) -> dict[str, Any]:
 
 
 def _key_schema(key: Key) -> dict[str, Any]:
+    """Return the JSON Schema for a key, with its description and default."""
     schema = ({"description": key.description} if key.description else {}) | _schema(key.type)
     default = key.default.as_posix() if isinstance(key.default, Path) else key.default
     if isinstance(default, str | int) and default != "":
@@ -106,10 +113,12 @@ def _key_schema(key: Key) -> dict[str, Any]:
 
 
 def positive(number: int) -> Rejection | None:
+    """Reject a number below 1."""
     return None if number >= 1 else Rejection(f"{number} is less than the minimum of 1")
 
 
 def not_empty(text: str) -> Rejection | None:
+    """Reject an empty string."""
     return None if text else Rejection("this cannot be empty")
 
 

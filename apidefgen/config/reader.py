@@ -10,7 +10,7 @@ from apidefgen.source import Source
 
 
 def read_config(source: Source) -> Settings:
-    """The config's settings. Raises InputError with all that is wrong in it."""
+    """Parse a config file into Settings. Raise InputError with all of its errors."""
     diagnostics = Diagnostics()
     file = YamlFile(source, diagnostics)
     settings = file.read(Settings)
@@ -27,6 +27,7 @@ def read_config(source: Source) -> Settings:
 
 
 def _check_across_keys(settings: Settings, file: YamlFile) -> None:
+    """Report the errors that involve more than one key."""
     layers = [*settings.layers, *(each for t in settings.targets.values() for each in t.layers)]
     for layer in settings.lint.complete_layers:
         if layer not in layers:

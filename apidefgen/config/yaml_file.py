@@ -1,4 +1,4 @@
-"""Reads a YAML file into the dataclass that describes it, with a place for every mistake."""
+"""Reads a YAML file into the dataclass that describes it, with a location for every error."""
 
 import dataclasses
 import os
@@ -20,14 +20,14 @@ _Section = TypeVar("_Section")
 KeyPath = tuple[str | int, ...]
 
 _UNUSABLE_CHARACTER = re.compile(r"[\0\ud800-\udfff]")
-#: Where it is no part of a value. Text that is pasted from a web page has them.
+#: A no-break space in the indentation or after a key, as in text pasted from a web page.
 _NO_BREAK_SPACE = re.compile(r"^[ \t-]*(?:\w+: *)?\xa0", re.MULTILINE)
 _NULL, _BOOL, _INT = (f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int"))
 _BLANK = yaml.ScalarNode(_NULL, "")
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses aliases, repeated keys, and escapes that no path or message could hold."""
+    """A YAML loader that rejects aliases, repeated keys, and NUL or surrogate escapes."""
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
@@ -46,7 +46,7 @@ class _Loader(yaml.SafeLoader):
 
 
 class YamlFile:
-    """One file. `config.keys` says how a dataclass describes it."""
+    """A YAML file to be read into a dataclass. `config.keys` says how to declare one."""
 
     def __init__(self, source: Source, diagnostics: Diagnostics) -> None:
         # YAML forbids the tabs that some editors indent with.
@@ -57,7 +57,10 @@ class YamlFile:
         self.locations: dict[KeyPath, Location] = {(): Location(self._source)}
 
     def read(self, section: type[_Section]) -> _Section:
-        """The file's content, with paths relative to its folder. Raises InputError."""
+        """Parse the file into the dataclass, or raise InputError.
+
+        Paths in the file are taken to be relative to its folder.
+        """
         try:
             root = _Loader(self._source.text or "").get_single_node()
             content: _Section = self._value(root or _BLANK, section, ())
@@ -72,7 +75,7 @@ class YamlFile:
         return content
 
     def _report_invisible_causes(self) -> None:
-        """Names what may be behind the other errors, and cannot be seen in an editor."""
+        """Report no-break spaces and mixed indentation, which cause errors but are hard to see."""
         text, causes = self._written.text or "", []
         if space := _NO_BREAK_SPACE.search(text):
             causes.append((space.end() - 1, "this is a no-break space", "type a plain one"))
@@ -84,11 +87,12 @@ class YamlFile:
             self._diagnostics.report(rules.INVALID_CONFIG, location, message, suggestion=suggestion)
 
     def report(self, path: KeyPath, message: str, suggestion: str = "") -> None:
+        """Report an error at the key or list item that the path leads to."""
         location = self.locations[path]
         self._diagnostics.report(rules.INVALID_CONFIG, location, message, suggestion=suggestion)
 
     def _value(self, node: yaml.Node, annotation: Any, path: KeyPath) -> Any:
-        """The node as a value of the type. None, with a finding, if it is not one."""
+        """Convert a node to the annotated type, or report an error and return None."""
         wanted, checks = unwrap(annotation)
         origin, arguments = typing.get_origin(wanted), typing.get_args(wanted)
         if dataclasses.is_dataclass(wanted):
@@ -103,12 +107,14 @@ class YamlFile:
         if origin is Literal:
             return self._word(node, arguments, path)
         value = self._scalar(node, wanted, path)
-        for check in checks if value is not None else ():
-            if rejection := check(value):
-                self.report(path, *rejection)
+        if value is not None:
+            for check in checks:
+                if rejection := check(value):
+                    self.report(path, *rejection)
         return value
 
     def _section(self, node: yaml.Node, section: Any, path: KeyPath) -> Any:
+        """Convert a mapping node to a dataclass instance, or report errors and return None."""
         keys, values = {key.name: key for key in keys_of(section)}, {}
         errors_before = len(self._diagnostics)
         for name, value, at in self._entries(node, path):
@@ -132,6 +138,7 @@ class YamlFile:
     def _entries(
         self, node: yaml.Node, path: KeyPath
     ) -> list[tuple[yaml.Node, yaml.Node, KeyPath]]:
+        """Return the key node, value node and key path of each entry of a mapping node."""
         if isinstance(node, yaml.MappingNode):
             return [
                 (name, value, self._mark(name, *path, name.value)) for name, value in node.value
@@ -142,6 +149,7 @@ class YamlFile:
         return []
 
     def _list(self, node: yaml.Node, item_type: Any, path: KeyPath) -> tuple[Any, ...]:
+        """Convert a sequence node to a tuple. A single string or path counts as a list of one."""
         is_of_text = unwrap(item_type)[0] in (str, Path)
         if node.tag == _NULL:
             return ()
@@ -157,6 +165,7 @@ class YamlFile:
         return ()
 
     def _word(self, node: yaml.Node, choices: tuple[Any, ...], path: KeyPath) -> str | bool | None:
+        """Return the choice that the node names, or report an error and return None."""
         word = node.value if isinstance(node, yaml.ScalarNode) else "a list or mapping"
         if node.tag == _BOOL and not _constructed(node) and "off" in choices:
             return "off"
@@ -169,23 +178,25 @@ class YamlFile:
         return None
 
     def _scalar(self, node: yaml.Node, wanted: type, path: KeyPath) -> Any:
+        """Convert a node to a str, Path, bool or int, or report an error and return None."""
         tag, words = {bool: (_BOOL, "true or false"), int: (_INT, "a whole number")}.get(
             wanted, (None, "text")
         )
         if isinstance(node, yaml.ScalarNode) and node.tag == tag:
             return _constructed(node)
         if isinstance(node, yaml.ScalarNode) and tag is None and node.tag != _NULL:
-            # As it is written, so that the version 2.20 does not become the number 2.2.
+            # The text is kept as written, so that the version 2.20 does not become the number 2.2.
             return self._path(node.value) if wanted is Path else node.value
         self.report(path, f"{_subject(path)} takes {words}")
         return None
 
     def _path(self, written: str) -> Path:
+        """Resolve a path from the file against the file's folder, and expand `~`."""
         name = os.fsdecode(written.replace("\\", "/").encode())  # UTF-8, in any locale.
         return Path(os.path.normpath(Path(self._source.path).parent / os.path.expanduser(name)))
 
     def _mark(self, node: yaml.Node, *path: str | int) -> KeyPath:
-        """Records where the path is written."""
+        """Record the node's location under the key path, and return that path."""
         start = node.start_mark.index
         length = node.end_mark.index - start if isinstance(node, yaml.ScalarNode) else 0
         self.locations[path] = Location(self._source, start, length)
@@ -193,15 +204,17 @@ class YamlFile:
 
 
 def _constructed(node: yaml.Node) -> Any:
+    """Return the Python value that YAML gives a scalar node."""
     return yaml.SafeLoader("").construct_object(node)
 
 
 def _subject(path: KeyPath) -> str:
+    """Return a key path as messages name it, such as `stubs.out`."""
     return ".".join(step for step in path if isinstance(step, str)) or "the file"
 
 
 def _hint(unknown: str, keys: Collection[str]) -> str:
-    """Messages and the manual write a nested key with dots, so users type it that way."""
+    """Return a hint for an unknown key: the closest key, or how to nest one written with dots."""
     section, dot, rest = unknown.partition(".")
     if dot and section in keys:
         return f"indent {quoted(rest + ':')} on a line of its own, below {quoted(section + ':')}"

@@ -1,4 +1,7 @@
-"""Known findings, which lint leaves out. They are keyed without lines, so edits keep them valid."""
+"""Baselines: files of known findings that lint does not report.
+
+An entry has no line number, so other edits keep it valid.
+"""
 
 import json
 from collections import Counter
@@ -21,10 +24,12 @@ class _Key(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    """The result of comparing findings with a baseline."""
+
     new: list[Diagnostic]
     known: int
     #: How many entries match no finding any more.
-    mended: int
+    fixed: int
 
 
 def _key(finding: Diagnostic) -> _Key:
@@ -32,7 +37,7 @@ def _key(finding: Diagnostic) -> _Key:
 
 
 def write(findings: Iterable[Diagnostic], path: Path) -> None:
-    """An entry to a line, sorted, so that changes merge well."""
+    """Write the findings as a baseline file, sorted and one per line so that changes merge well."""
     if path.is_file() and (content := path.read_bytes()) and b'"findings"' not in content:
         raise RunError(f"{path} is not a baseline, so it is not overwritten", "name another file")
     keys = sorted(_key(finding) for finding in findings if RULES[finding.rule].adjustable)
@@ -42,7 +47,7 @@ def write(findings: Iterable[Diagnostic], path: Path) -> None:
 
 
 def compare(findings: Iterable[Diagnostic], baseline: Path) -> Comparison:
-    """An entry covers one finding, so a second of the same kind is new."""
+    """Match the findings against a baseline file. Each entry covers only one finding."""
     entries = Counter(_read(baseline))
     total, new = entries.total(), []
     for finding in findings:
@@ -54,11 +59,12 @@ def compare(findings: Iterable[Diagnostic], baseline: Path) -> Comparison:
 
 
 def _read(path: Path) -> list[_Key]:
+    """Return the entries of a baseline file. Raise RunError if it is missing or invalid."""
     if not path.is_file():
         raise RunError(
             f"no such baseline: {path}", "write it with 'apidefgen lint --write-baseline'"
         )
-    remedy = "restore it, or delete it and run --write-baseline"
+    hint = "restore it, or delete it and run --write-baseline"
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > _FORMAT:
@@ -68,7 +74,7 @@ def _read(path: Path) -> list[_Key]:
         ]
     except json.JSONDecodeError as error:
         raise RunError(
-            f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}", remedy
+            f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}", hint
         ) from None
     except (KeyError, TypeError, ValueError, RecursionError):
-        raise RunError(f"{path} is not a baseline", remedy) from None
+        raise RunError(f"{path} is not a baseline", hint) from None

@@ -1,4 +1,4 @@
-"""Rules that keep a deprecation useful to the caller who meets it."""
+"""Checks that deprecations tell callers what to use, and take effect."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from apidefgen.targets.naming import FunctionName
 def check_names(
     op: ResolvedOp, names: Sequence[FunctionName], api: ResolvedApi, found: Diagnostics
 ) -> None:
-    """Checks the public names that an op has in one language."""
+    """Report a deprecated canonical name that has no message. `names` are for one language."""
     canonical, in_op_def = names[0], op.op_def.deprecation
     has_advice = op.deprecation_message or (in_op_def and in_op_def.explanation)
     if has_advice or not canonical.is_deprecated:
@@ -39,7 +39,7 @@ def check_names(
 
 
 def _swap(first: FunctionName, live: FunctionName, op: ResolvedOp, api: ResolvedApi) -> Fix:
-    """Makes two endpoints change places."""
+    """Return an unsafe fix that swaps the endpoints of the two names."""
     document = document_of(op.final(Field.ENDPOINT), api.layers)
     source, text = document.source, document.source.text or ""
     one, other = (document.field_at(name.location)[0] for name in (first, live))
@@ -51,6 +51,7 @@ def _swap(first: FunctionName, live: FunctionName, op: ResolvedOp, api: Resolved
 
 
 def check_versions(op: ResolvedOp, found: Diagnostics) -> None:
+    """Report a `deprecation_version` that is negative or has no message."""
     version, op_location = op.deprecation_version, op.final(Field.DEPRECATION_VERSION).location
     versions = [("", version, op_location)]
     versions += [(each.name, each.deprecation_version, each.location) for each in op.endpoints]

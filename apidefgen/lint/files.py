@@ -1,4 +1,4 @@
-"""Rules about the files of a layer."""
+"""Checks the files of a layer: their names, duplicate ops, heredocs and missing ops."""
 
 import os
 import re
@@ -20,6 +20,7 @@ _NAMED_FOR_AN_OP = re.compile(r"api_def_([A-Z].*)\.pbtxt")
 
 
 def check_layer(layer: Layer, registry: OpRegistry) -> Diagnostics:
+    """Return findings for duplicate ops, misnamed files and heredocs that close early."""
     found = Diagnostics()
     first_of_op: dict[str, ApiDef] = {}
     duplicated: set[str] = set()
@@ -38,7 +39,7 @@ def check_layer(layer: Layer, registry: OpRegistry) -> Diagnostics:
             )
     for file in layer.files.values():
         if named_for := _other_op_in_file_name(file):
-            # The op's name, rather than the file's, is wrong where the file began as a copy.
+            # If the file began as a copy of another, the op's name is wrong and not the file's.
             first = file.api_defs[0]
             is_copy = first.op_name in duplicated and named_for in registry.ops
             fix = fix_op_name(first, named_for, layer) if is_copy else None
@@ -49,7 +50,7 @@ def check_layer(layer: Layer, registry: OpRegistry) -> Diagnostics:
 
 @once_per_object
 def _other_op_in_file_name(file: LayerFile) -> str | None:
-    """The op that the file is named for, if it has ApiDefs but none for that op."""
+    """Return the op in the file's name if the file defines only other ops, or else None."""
     named_for = _NAMED_FOR_AN_OP.fullmatch(os.path.basename(file.source.path))
     defined = {_letters(api_def.op_name) for api_def in file.api_defs}
     return named_for[1] if named_for and defined and _letters(named_for[1]) not in defined else None
@@ -73,12 +74,13 @@ def _report_file_name(
 
 
 def _letters(op_name: str) -> str:
-    """A file name may spell the `>` of an op's name as an underscore, or leave it out."""
+    """Return an op name without `>` and `_`, which file names may spell differently."""
     return op_name.replace(">", "").replace("_", "")
 
 
 @once_per_object
 def _check_heredocs(file: LayerFile) -> Sequence[Diagnostic]:
+    """Return a finding for each heredoc that TensorFlow would close too early."""
     found, text = Diagnostics(), file.source.text or ""
     for op in file.document.root.block.each("op") if file.document and "<<" in text else ():
         for node in op.walk():
@@ -102,6 +104,7 @@ def _check_heredocs(file: LayerFile) -> Sequence[Diagnostic]:
 
 
 def _other_marker(heredoc: Heredoc, source: Source, opened_at: int) -> Fix:
+    """Return a safe fix that gives a heredoc a marker that starts none of its lines."""
     marker, length = heredoc_marker(heredoc.text), len(heredoc.marker)
     offsets = opened_at + len("<<"), heredoc.end - length
     edits = tuple(Edit(Location(source, offset, length), marker) for offset in offsets)
@@ -109,6 +112,7 @@ def _other_marker(heredoc: Heredoc, source: Source, opened_at: int) -> Fix:
 
 
 def check_is_complete(layer: Layer, ops: Iterable[ResolvedOp], found: Diagnostics) -> None:
+    """Report each of the ops for which the layer has no ApiDef."""
     covered = {api_def.op_name for api_def in layer.api_defs}
     for op in ops:
         if op.name not in covered:

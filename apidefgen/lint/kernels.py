@@ -1,4 +1,4 @@
-"""Finds what OpDefs promise and no kernel implements."""
+"""Finds ops and dtypes that an OpDef allows but no kernel implements."""
 
 from collections.abc import Iterable
 
@@ -10,6 +10,7 @@ from apidefgen.resolve import ResolvedOp
 
 
 def check_op(op: ResolvedOp, found: Diagnostics) -> None:
+    """Report an op that has no kernel, or that allows dtypes without one."""
     kernels = op.kernels
     if kernels is None or not _can_be_called(op):
         return
@@ -36,7 +37,7 @@ def check_op(op: ResolvedOp, found: Diagnostics) -> None:
 
 
 def check_coverage(ops: Iterable[ResolvedOp], kernel_list: KernelList, found: Diagnostics) -> None:
-    """Says which ops could not be checked, so that no warning does not read as a pass."""
+    """Report the ops that the kernel list does not cover, since they could not be checked."""
     unknown = [op.name for op in ops if op.kernels is None and _can_be_called(op)]
     if unknown:
         found.report(

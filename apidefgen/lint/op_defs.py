@@ -1,4 +1,4 @@
-"""Finds OpDefs that we can use, but that TensorFlow's `ValidateOpDef` would refuse to register."""
+"""Finds OpDefs that apidefgen can use, but that TensorFlow's `ValidateOpDef` would reject."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,13 @@ from apidefgen.model import ArgDef, AttrDef, AttrKind, OpDef
 from apidefgen.syntax.fields import fields_of
 
 _CAMEL_CASE = re.compile(r"_.*|[A-Z]\w*(?:>[A-Z]\w*)*")
-#: Where C++ spells a dtype otherwise than its enum does.
+#: The dtype names in C++ that differ from those of the enum.
 _OTHER_DTYPE_NAMES = {"float32", "float64", "float16"}
 
 
 def check(op: OpDef, found: Diagnostics) -> None:
+    """Report each reason that TensorFlow would not register the op."""
+
     def report(member: OpDef | ArgDef | AttrDef, problem: str) -> None:
         found.report(
             rules.UNREGISTRABLE_OP,
@@ -38,6 +40,7 @@ def check(op: OpDef, found: Diagnostics) -> None:
 
 
 def _attr_problems(attr: AttrDef) -> Iterator[str]:
+    """Yield why TensorFlow would reject the attr, each as a phrase to follow its name."""
     if _is_dtype_name(attr.name):
         yield "is named like a dtype"
     if attr.unused_minimum:
@@ -54,6 +57,7 @@ def _is_dtype_name(name: str) -> bool:
 
 
 def _arg_problems(arg: ArgDef, op: OpDef) -> Iterator[str]:
+    """Yield why TensorFlow would reject the arg, each as a phrase to follow its name."""
     if arg.number_attr:
         minimum = op.attrs[arg.number_attr].minimum
         if minimum is None or minimum < 0:

@@ -1,4 +1,4 @@
-"""Rules about what an override does, or fails to do."""
+"""Finds overrides that have no effect, and names that cause trouble."""
 
 import keyword
 import os
@@ -19,6 +19,7 @@ _WINDOWS_DEVICE = re.compile(r"aux|con|nul|prn|com[1-9]|lpt[1-9]")
 
 
 def check(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
+    """Report an op's overrides that have no effect, and names that Windows reserves."""
     _check_redundancy(op, api, found)
     _check_defaults_are_used(op, api, found)
     _check_endpoints_are_used(op, api, found)
@@ -26,6 +27,7 @@ def check(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
 
 
 def _check_redundancy(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
+    """Report each override that repeats the value that its field already has."""
     for key in dict.fromkeys(assignment.key for assignment in op.assignments):
         for earlier, assignment in pairwise(op.history(key)):
             if assignment.value == earlier.value and not _may_repeat(op, earlier):
@@ -49,6 +51,7 @@ def _is_read_twice(earlier: Assignment, later: Assignment) -> bool:
 
 
 def _removal(assignment: Assignment, api: ResolvedApi, *, is_safe: bool) -> Fix:
+    """Return a fix that removes an override from its file."""
     document, name = document_of(assignment, api.layers), assignment.key.field.value
     parent, _ = document.field_at(assignment.location)
     return Fix(
@@ -57,11 +60,12 @@ def _removal(assignment: Assignment, api: ResolvedApi, *, is_safe: bool) -> Fix:
 
 
 def _may_repeat(op: ResolvedOp, earlier: Assignment) -> bool:
+    """Return whether there is a good reason for a later layer to repeat this assignment."""
     field, member = earlier.key
     # It is the default, but written out it tells review that somebody has classified the op.
     if earlier.value is Visibility.VISIBLE:
         return True
-    # These add up, and repeating the description drops those that came since.
+    # Prefixes and suffixes add up, and repeating the description drops the earlier ones.
     if field.startswith("description") and not member and _has_additions(op):
         return True
     # Docs are copied out of an OpDef so that they can be edited without compiling.
@@ -69,10 +73,12 @@ def _may_repeat(op: ResolvedOp, earlier: Assignment) -> bool:
 
 
 def _has_additions(op: ResolvedOp) -> bool:
+    """Return whether any layer gives the op a description prefix or suffix."""
     return any(assignment.key.field.is_additive for assignment in op.assignments)
 
 
 def _check_defaults_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
+    """Report defaults for attrs that the op's inputs determine."""
     for assignment in op.assignments:
         key, _, location, layer = assignment
         attr = key.member.name if key.member and key.field is Field.DEFAULT_VALUE else None
@@ -89,6 +95,7 @@ def _check_defaults_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnostic
 
 
 def _check_endpoints_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
+    """Report endpoints on an op that ends up hidden or skipped."""
     endpoints, visibility = op.final(Field.ENDPOINT), op.final(Field.VISIBILITY)
     if endpoints.layer is None or visibility.value is Visibility.VISIBLE:
         return
@@ -128,6 +135,7 @@ def _check_names_work_on_windows(op: ResolvedOp, found: Diagnostics) -> None:
 
 
 def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
+    """Report endpoints and members whose names have to change to be valid in Python."""
     if not op.names:
         return
     for name in op.names:
@@ -156,6 +164,6 @@ def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
 
 
 def _is_written_so(op: PythonOp, name: PythonName) -> bool:
-    """Whether the endpoint's author wrote the trailing underscore."""
+    """Return whether the endpoint of a Python name is written with a trailing underscore."""
     written = (each.name for each in op.resolved.endpoints if each.location == name.location)
     return any(part.endswith("_") for endpoint in written for part in endpoint.split("."))

@@ -1,4 +1,4 @@
-"""Switches, regrades and silences findings, as the config and the files' comments say."""
+"""Applies the config's severities and the files' `ignore` comments to findings."""
 
 import re
 from bisect import bisect_right
@@ -24,7 +24,10 @@ _RULE_ID = re.compile(r"[\w-]+")
 def apply_policy(
     findings: Iterable[Diagnostic], inputs: Inputs, settings: LintSettings
 ) -> list[Diagnostic]:
-    """The findings that are not switched off or silenced, and the faults of the comments."""
+    """Return the findings with their configured severities, without those off or silenced.
+
+    Findings about invalid `ignore` comments are added.
+    """
     op_lists = inputs.registry.files.values()
     in_layers = [file for layer in inputs.layers for file in layer.files.values()]
     silences = {
@@ -40,9 +43,9 @@ def apply_policy(
         )
 
     graded = []
-    for finding in (*findings, *(found for each in silences.values() for found in each.faults)):
-        # A faulty override is an error here even if its op is unused, since TensorFlow refuses
-        # the file. A faulty OpDef that is unused may be somebody else's, so it stays a warning.
+    for finding in (*findings, *(found for each in silences.values() for found in each.problems)):
+        # An invalid override is an error here even if its op is unused, since TensorFlow rejects
+        # the file. An invalid OpDef that is unused may be somebody else's, so it stays a warning.
         is_op_def = finding.rule == rules.INVALID_OP.id
         default = finding.severity if is_op_def else RULES[finding.rule].severity
         severity = settings.severity_of(finding.rule, default)
@@ -53,7 +56,7 @@ def apply_policy(
 
 
 def silencing_edit(finding: Diagnostic, document: Document) -> Edit | None:
-    """Adds the comment that silences a finding, above the innermost field that starts a line."""
+    """Return an edit that adds an `ignore` comment above the finding's field, if there is one."""
     source, text = document.source, document.source.text or ""
     for node in reversed(document.nodes_at(finding.location.offset)[1:]):
         line_start = text.rfind("\n", 0, node.start) + 1
@@ -70,7 +73,7 @@ class _Silences:
     """
 
     def __init__(self, document: Document) -> None:
-        self.faults = Diagnostics()
+        self.problems = Diagnostics()
         spans = []
         for node, comments in document.comments.items():
             for comment in (*comments.above, *comments.beside, *comments.last):
@@ -87,10 +90,12 @@ class _Silences:
                 known.append(span)
 
     def _rules(self, directive: re.Match[str], location: Location) -> list[str]:
+        """Return the rule ids that a comment names, and report what is invalid in it."""
+
         def report(
             message: str, suggestion: str, subject: str = "", fix: Fix | None = None
         ) -> None:
-            self.faults.report(
+            self.problems.report(
                 rules.INVALID_SILENCE,
                 location,
                 message,
@@ -112,6 +117,7 @@ class _Silences:
         return [word[0] for word in words]
 
     def cover(self, rule: str, location: Location) -> bool:
+        """Return whether a comment silences the rule at the location."""
         spans = self._spans.get(rule, [])
         index = bisect_right(spans, location.offset, key=lambda span: span.start)
         return index > 0 and location.offset in spans[index - 1]
@@ -119,5 +125,6 @@ class _Silences:
 
 @once_per_object
 def _silences_of(file: InputFile) -> _Silences | None:
+    """Return the file's `ignore` comments, or None if it has none."""
     has_any = _MARK in (file.source.text or "")
     return _Silences(file.document) if file.document and has_any else None

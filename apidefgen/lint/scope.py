@@ -1,7 +1,7 @@
-"""Narrows findings to those that concern some files, some ops or a change.
+"""Filters findings to those about some files, some ops or a change.
 
-Lint still checks the whole project, since a fault such as a collision has two parties. What kept
-it from looking, such as an OpList that cannot be read, concerns everything.
+Lint still checks the whole project, because a collision involves two ops. An error that stops other
+checks, such as an unreadable OpList, is always kept.
 """
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
@@ -18,7 +18,7 @@ from apidefgen.syntax.tree import Block
 def in_paths(
     findings: Iterable[Diagnostic], paths: Sequence[Path], files: Mapping[str, InputFile]
 ) -> list[Diagnostic]:
-    """The findings that have a place in these files or folders. `files` has all the inputs."""
+    """Return the findings located in these files or folders. `files` has all the inputs."""
     wanted = {path.resolve() for path in paths}
     return [
         found
@@ -29,7 +29,7 @@ def in_paths(
 
 
 def real_paths(file: str | Path) -> set[Path]:
-    """The real paths by which a file can be asked for: its own, and those of its folders."""
+    """Return the resolved paths of a file and of every folder that contains it."""
     real, folder = Path(file).resolve(), Path(file).parent.resolve()
     return {real, *real.parents, folder, *folder.parents}
 
@@ -37,7 +37,7 @@ def real_paths(file: str | Path) -> set[Path]:
 def about_ops(
     findings: Iterable[Diagnostic], op_names: Collection[str], files: Mapping[str, InputFile]
 ) -> list[Diagnostic]:
-    """The findings about these ops, and the syntax errors and the like that may be."""
+    """Return the findings about these ops, and the parse errors whose op is unknown."""
 
     def concerns(found: Diagnostic) -> bool:
         ops = {found.op, *(_op_at(location, files) for location in _locations(found))} - {None}
@@ -49,21 +49,23 @@ def about_ops(
 
 
 def not_in_base(findings: Iterable[Diagnostic], base: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """The findings that a change brings. One that only moved, even to another file, is not new."""
+    """Return the findings that `base` lacks. One that only moved, even between files, is old."""
     new = list(findings)
-    # A file that cannot be read whole may hide what the change did, so it is always reported.
+    # A file that cannot be read completely may hide what the change did, so it is always reported.
     old = [found for found in base if RULES[found.rule].adjustable]
-    # Among findings that are alike, the one that stands where it stood is the old one.
+    # Among findings that are alike, the one on the same line of text is the old one.
     for key in (_identity_and_line, _identity):
         new, old = unmatched(new, old, key), unmatched(old, new, key)
     return new
 
 
 def _identity(found: Diagnostic) -> Hashable:
+    """Return a key that identifies a finding wherever it is located."""
     return found.rule, found.severity, found.op, found.subject, found.message
 
 
 def _identity_and_line(found: Diagnostic) -> Hashable:
+    """Return a key that identifies a finding together with its file and its line's text."""
     return _identity(found), found.location.path, found.location.excerpt()
 
 
@@ -72,14 +74,14 @@ def _locations(found: Diagnostic) -> list[Location]:
 
 
 def _hides_ops(found: Diagnostic, files: Mapping[str, InputFile]) -> bool:
-    """Whether it is a fault of the config or an OpList after which other checks prove nothing."""
+    """Return whether a finding is an error in the config or an OpList that stops other checks."""
     is_in_op_list = isinstance(files.get(found.location.path), OpListFile)
     is_in_config = found.rule == rules.INVALID_CONFIG.id
     return is_in_config or (is_in_op_list and not RULES[found.rule].adjustable)
 
 
 def _op_at(location: Location, files: Mapping[str, InputFile]) -> str | None:
-    """The op whose ApiDef or OpDef holds the place."""
+    """Return the name of the op whose ApiDef or OpDef contains the location, if any."""
     file = files.get(location.path)
     op = file.document.nodes_at(location.offset)[1:2] if file and file.document else []
     if not (op and isinstance(op[0].value, Block)):

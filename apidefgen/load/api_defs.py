@@ -44,7 +44,7 @@ _OP_DEF_FIELD = re.compile(rb"\b(?:input_arg|output_arg)\s*:?\s*[{<]")
 
 
 def read_layer_file(path: str, content: bytes, layer: int) -> LayerFile:
-    """As much of the file as can be read. `layer` is the position of its layer."""
+    """Parse a file of ApiDefs, keeping what is valid. `layer` is the position of its layer."""
     diagnostics = Diagnostics()
     document = read_api_defs_document(path, content, diagnostics)
     if document is None:
@@ -64,7 +64,7 @@ def read_layer_file(path: str, content: bytes, layer: int) -> LayerFile:
 
 
 def read_api_defs_document(path: str, content: bytes, diagnostics: Diagnostics) -> Document | None:
-    """The file's syntax tree. None, with a finding, if it is not text or is an OpList."""
+    """Parse an ApiDef file into a syntax tree. If it is unreadable, report it and return None."""
     if path.endswith(".pb") or (b"graph_op_name" not in content and _OP_DEF_FIELD.search(content)):
         diagnostics.report(
             rules.UNREADABLE_FILE,
@@ -78,7 +78,7 @@ def read_api_defs_document(path: str, content: bytes, diagnostics: Diagnostics) 
 
 
 def document_of(written: ApiDef | Assignment, layers: Sequence[Layer]) -> Document:
-    """The syntax tree that an ApiDef, or one of its assignments, was read from."""
+    """Return the syntax tree that an ApiDef, or one of its assignments, was read from."""
     assert written.layer is not None
     document = layers[written.layer].files[written.location.path].document
     assert document
@@ -86,6 +86,7 @@ def document_of(written: ApiDef | Assignment, layers: Sequence[Layer]) -> Docume
 
 
 def _api_def(block: Block, source: Source, layer: int) -> ApiDef:
+    """Convert one `op` block of a layer file to an ApiDef."""
     assignments = []
     for name, key in _OP_FIELDS.items():
         if (nodes := block.nodes.get(name)) and (value := _op_value(name, nodes, source)):
@@ -95,7 +96,7 @@ def _api_def(block: Block, source: Source, layer: int) -> ApiDef:
         for node in block.each(name):
             entry = node.block
             name_node = entry.first("name")
-            if name_node or (entry.is_whole and not entry.unread):  # Else it is still being typed.
+            if name_node or (entry.is_whole and not entry.unread):  # Otherwise it is incomplete.
                 member = Member(group, entry.text("name"))
                 members.append((member, (name_node or node).location(source)))
                 assignments += _member_assignments(member, entry, source, layer)
@@ -104,9 +105,9 @@ def _api_def(block: Block, source: Source, layer: int) -> ApiDef:
 
 
 def _op_value(name: str, nodes: list[Node], source: Source) -> FieldValue:
-    """The value of one of the op's own fields. It is falsy if it sets nothing."""
+    """Return the value of an op-level field from its nodes. A falsy value sets nothing."""
     if name == "endpoint":
-        # One that is still being typed is left out.
+        # An endpoint that is still being typed is skipped.
         named = (node for node in nodes if node.block.first("name") or not node.block.unread)
         return tuple(_endpoint(node, source) for node in named)
     if name == "arg_order":
@@ -131,6 +132,7 @@ def _endpoint(node: Node, source: Source) -> Endpoint:
 def _member_assignments(
     member: Member, block: Block, source: Source, layer: int
 ) -> Iterator[Assignment]:
+    """Yield the assignments in the block of one `in_arg`, `out_arg` or `attr`."""
     for name, (node,) in block.nodes.items():
         if name == "name" or not node.value:
             continue

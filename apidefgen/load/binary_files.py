@@ -10,7 +10,7 @@ from apidefgen.syntax.text_files import check_is_usable
 
 
 def parse_binary(path: str, content: bytes, message_name: str, diagnostics: Diagnostics) -> Any:
-    """The file's message. None, with a finding, if it holds no such message."""
+    """Parse a binary file as the named message, or report an error and return None."""
     from google.protobuf.message import DecodeError
 
     if not check_is_usable(path, content, diagnostics):

@@ -1,4 +1,4 @@
-"""Where input bytes come from: the disk here, and a git revision in `project`."""
+"""Reads input files from the disk, and defines the interface for other sources such as git."""
 
 import os
 import stat
@@ -14,15 +14,17 @@ _SHELL_PIPES = "/dev/stdin", "/dev/fd/", "/proc/self/fd/"
 
 
 class Files(Protocol):
+    """A source of input files, such as the disk, a git revision or an editor."""
+
     def names_in(self, folder: Path) -> list[str] | None:
-        """The names of a folder's files. None if the path is not a folder."""
+        """Return the names of the files in a folder, or None if the path is not a folder."""
 
     def read(self, paths: Sequence[str]) -> list[bytes | None]:
-        """The contents of all the files at once, with None for a missing one."""
+        """Return the content of each file, with None for a missing one."""
 
 
 class Disk:
-    """The files as they are saved."""
+    """The input files as they are saved on disk."""
 
     def has_file(self, path: Path) -> bool:
         return path.is_file()
@@ -38,6 +40,7 @@ class Disk:
 
     @staticmethod
     def _read(path: str) -> bytes | None:
+        """Return a file's content, cut just past the size limit, or None if it is missing."""
         try:
             kind = stat.S_IFMT(os.stat(path).st_mode)
             if kind not in (stat.S_IFREG, stat.S_IFDIR) and not path.startswith(_SHELL_PIPES):
@@ -56,7 +59,7 @@ DISK = Disk()
 
 
 def layer_files(layer: Path, files: Files) -> list[str]:
-    """A layer is a file, or a folder whose pbtxt files apply in name order."""
+    """Return the paths of a layer's files: a folder's pbtxt files by name, or the file itself."""
     names = files.names_in(layer)
     if names is None:
         return [str(layer)]
@@ -66,5 +69,6 @@ def layer_files(layer: Path, files: Files) -> list[str]:
 
 
 def api_def_file_name(op_name: str) -> str:
+    """Return the conventional name of the file for an op's ApiDef."""
     # Windows allows no `>` in a file name.
     return f"api_def_{op_name.replace('>', '_')}.pbtxt"

@@ -1,4 +1,4 @@
-"""The input files of a run, each with its tree, its definitions and its faults."""
+"""The input files of a run, each with its syntax tree, its definitions and its findings."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +12,8 @@ from apidefgen.syntax.tree import Document
 
 @dataclass(frozen=True, eq=False)
 class InputFile:
+    """A parsed input file, and the findings from parsing it."""
+
     source: Source
     content: bytes
     #: None for a binary file, and for one that could not be decoded.
@@ -21,6 +23,8 @@ class InputFile:
 
 @dataclass(frozen=True, eq=False)
 class OpListFile(InputFile):
+    """A parsed OpList file."""
+
     ops: tuple[OpDef, ...]
     #: The ops that have errors, with nothing but their names.
     invalid_ops: tuple[OpDef, ...]
@@ -28,12 +32,16 @@ class OpListFile(InputFile):
 
 @dataclass(frozen=True, eq=False)
 class KernelListFile(InputFile):
+    """A parsed KernelList file."""
+
     #: None if the file has errors.
     kernel_list: KernelList | None
 
 
 @dataclass(frozen=True, eq=False)
 class LayerFile(InputFile):
+    """A parsed file of ApiDefs."""
+
     api_defs: tuple[ApiDef, ...]
 
 
@@ -46,7 +54,7 @@ class Layer:
     path: str
     #: By path, in the order in which they apply.
     files: dict[str, LayerFile]
-    #: About the layer as a whole.
+    #: The findings about the layer as a whole.
     own_diagnostics: tuple[Diagnostic, ...] = ()
 
     @cached_property
@@ -68,12 +76,14 @@ class OpRegistry:
     ops: dict[str, OpDef]
     invalid_ops: dict[str, OpDef]
     diagnostics: tuple[Diagnostic, ...]
-    #: False when an OpList could not be read whole, so that an op's absence proves nothing.
+    #: False when an OpList could not be read completely, so that ops may be missing.
     is_complete: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
+    """The parsed OpLists, layers and kernel list of a project."""
+
     registry: OpRegistry
     layers: tuple[Layer, ...]
     #: The paths that do not exist.
@@ -90,7 +100,7 @@ class Inputs:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        """All that reading found."""
+        """Return the findings from reading all the files."""
         in_layers = (found for layer in self.layers for found in layer.diagnostics)
         in_kernels = self.kernel_file.diagnostics if self.kernel_file else ()
         return [*self.registry.diagnostics, *in_layers, *in_kernels]

@@ -24,6 +24,7 @@ _COMPILED_DEVICES = ("XLA_", "TPU")
 
 
 def read_kernel_list(path: str, content: bytes) -> KernelListFile:
+    """Parse a KernelList file, which is binary if its name ends in `.pb`."""
     diagnostics = Diagnostics()
     source, document, block, note_text = Source(path), None, None, ""
     if path.endswith(".pb"):
@@ -46,18 +47,20 @@ def read_kernel_list(path: str, content: bytes) -> KernelListFile:
 def _kernel_list(
     block: Block, note_text: str, source: Source, diagnostics: Diagnostics
 ) -> KernelList | None:
-    def refuse(message: str) -> None:
+    """Convert a parsed KernelList and its build note, or report an error and return None."""
+
+    def reject(message: str) -> None:
         suggestion = "write it with 'apidefgen extract --kernels FILE'"
         diagnostics.report(rules.UNREADABLE_FILE, Location(source), message, suggestion=suggestion)
 
     try:
         note = read_note(note_text) if note_text else None
     except (ValueError, KeyError, TypeError, RecursionError):
-        refuse("the note of which build these kernels are from is damaged")
+        reject("the note that names the build of these kernels is damaged")
         return None
     nodes = block.each("kernel")
     if not (nodes or note) or not all(node.block.text("op") for node in nodes):
-        refuse("this file is not a KernelList, or has no kernels")
+        reject("this file is not a KernelList, or has no kernels")
         return None
     kernels: dict[str, list[Kernel]] = (
         {name: [] for name in note.ops_without_kernels} if note else {}
@@ -76,6 +79,7 @@ def _kernel_list(
 
 
 def _constraints(kernel: Block) -> dict[str, tuple[Item, ...]]:
+    """Return the values that a kernel allows for each attr that it constrains."""
     constraints: dict[str, tuple[Item, ...]] = {}
     for node in kernel.each("constraint"):
         name, allowed = node.block.text("name"), node.block.first("allowed_values")
@@ -86,6 +90,7 @@ def _constraints(kernel: Block) -> dict[str, tuple[Item, ...]]:
 
 
 def _build(note: BuildNote | None, kernels: dict[str, list[Kernel]], source: Source) -> Build:
+    """Describe the build that the kernels are from, using the note or else the kernels."""
     # A CPU build of TensorFlow registers a few kernels for GPUs too, but far from all there are.
     if note and not note.libraries:
         kind, devices = ("GPU", ("CPU", "GPU")) if note.has_gpu else ("CPU", ("CPU",))
@@ -104,6 +109,7 @@ def _build(note: BuildNote | None, kernels: dict[str, list[Kernel]], source: Sou
 
 
 def _devices(kernels: dict[str, list[Kernel]]) -> tuple[str, ...]:
+    """Return "CPU" and the other devices that have kernels, except those that XLA compiles for."""
     named = {kernel.device for of_op in kernels.values() for kernel in of_op}
     others = (
         each for each in named - {"CPU", DEFAULT_DEVICE} if not each.startswith(_COMPILED_DEVICES)

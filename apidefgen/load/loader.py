@@ -1,4 +1,4 @@
-"""Loads the inputs of a run. A file whose bytes are as they were last time is not parsed again."""
+"""Loads the inputs of a run, and reuses the parsed files that have not changed."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -24,9 +24,10 @@ def load_inputs(
     extracted: Mapping[str, bytes] | None = None,
     previous: Inputs | None = None,
 ) -> Inputs:
-    """Reads all that exists of the inputs.
+    """Read and parse the OpLists, layers and kernel list. Missing paths are listed, not raised.
 
-    `extracted` holds further OpLists that are in no file, by the name to show for them.
+    `extracted` holds more OpLists that are not in files, by the name to show for each. Files that
+    have not changed are taken from `previous`.
     """
     op_paths = [str(path) for path in op_lists]
     layer_paths = [layer_files(layer, files) for layer in layers]
@@ -58,9 +59,10 @@ def load_inputs(
 
 
 def with_edited_file(inputs: Inputs, edited: Path, files: Files) -> Inputs | None:
-    """The inputs with one of their layer files read again, and no other file looked at.
+    """Return the inputs with one layer file read again, without looking at any other file.
 
-    None if the path is no such file, or is gone. All inputs must then be loaded again.
+    Return None if the path is not a known layer file, or is gone. All inputs must then be loaded
+    again.
     """
     layers, real_folder = list(inputs.layers), os.path.realpath(edited.parent)
     for position, layer in enumerate(inputs.layers):
@@ -77,10 +79,12 @@ def with_edited_file(inputs: Inputs, edited: Path, files: Files) -> Inputs | Non
 
 
 def _layer_file(path: str, content: bytes, position: int, known: LayerFile | None) -> LayerFile:
+    """Parse a layer file, or return `known` if the content is the same."""
     return known if known and known.content == content else read_layer_file(path, content, position)
 
 
 def _kernel_file(path: str, content: bytes, previous: Inputs | None) -> KernelListFile:
+    """Parse a KernelList file, or reuse that of `previous` if it is the same."""
     from apidefgen.load.kernels import read_kernel_list  # Most runs have no kernels.
 
     known = previous.kernel_file if previous else None
@@ -90,6 +94,7 @@ def _kernel_file(path: str, content: bytes, previous: Inputs | None) -> KernelLi
 
 
 def _load_registry(contents: dict[str, bytes], previous: Inputs | None) -> OpRegistry:
+    """Parse OpLists into a registry, reusing the unchanged files of `previous`."""
     known = previous.registry.files if previous else {}
     op_lists = [
         known[path]
@@ -103,6 +108,7 @@ def _load_registry(contents: dict[str, bytes], previous: Inputs | None) -> OpReg
 
 
 def _registry_of(op_lists: list[OpListFile]) -> OpRegistry:
+    """Combine the ops of several OpLists, and report those with conflicting definitions."""
     diagnostics = Diagnostics(found for file in op_lists for found in file.diagnostics)
     ops: dict[str, OpDef] = {}
     for op in (op for file in op_lists for op in file.ops):

@@ -29,19 +29,22 @@ _TYPE_LIST = AttrType(AttrKind.TYPE, is_list=True)
 
 
 class Problem(NamedTuple):
+    """An error in an OpDef."""
+
     location: Location
     message: str
     suggestion: str = ""
 
 
 def is_valid_name(name: str, pattern: re.Pattern[str]) -> bool:
+    """Return whether the name matches the pattern and is within the length limit."""
     return len(name) <= MAX_NAME_LENGTH and pattern.fullmatch(name) is not None
 
 
 def op_problems(op: OpDef, attr_names: list[str]) -> Iterator[Problem]:
-    """What is wrong with the op, apart from what `member_problems` finds.
+    """Yield the errors in an op's name, size and references from args to attrs.
 
-    `attr_names` are as they were written, since `op.attrs` cannot hold a name twice.
+    `attr_names` are the names as written, because `op.attrs` cannot hold a name twice.
     """
     if not is_valid_name(op.name, OP_NAME):
         yield Problem(op.location, f"{quoted(op.name)} is not a valid op name", NAME_ADVICE)
@@ -69,7 +72,7 @@ def op_problems(op: OpDef, attr_names: list[str]) -> Iterator[Problem]:
 
 
 def member_problems(member: ArgDef | AttrDef) -> Iterator[Problem]:
-    """What is wrong with an arg or attr, whichever op has it."""
+    """Yield the errors in one arg or attr that do not depend on the rest of its op."""
     location, name = member.location, quoted(member.name)
     if not is_valid_name(member.name, _MEMBER_NAME):
         yield Problem(location, f"{name} is not a valid name", NAME_ADVICE)
@@ -85,5 +88,6 @@ def member_problems(member: ArgDef | AttrDef) -> Iterator[Problem]:
 
 
 def _can_be_allowed_values(attr: AttrDef) -> bool:
+    """Return whether the attr's type permits allowed values, and they all have that type."""
     kind = attr.type.kind
     return kind in (AttrKind.TYPE, AttrKind.STRING) and set(map(kind_of, attr.allowed)) == {kind}

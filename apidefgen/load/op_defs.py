@@ -28,7 +28,7 @@ class OpDefReader:
         self._problems: list[Problem] = []
 
     def read(self, node: Node) -> tuple[OpDef, list[Problem]]:
-        """The op, and what is wrong with it."""
+        """Convert an `op` node to an OpDef, and return it with its errors."""
         block, self._problems = node.block, []
         attr_nodes = block.each("attr")
         attrs = [self._attr(each) for each in attr_nodes]
@@ -51,6 +51,7 @@ class OpDefReader:
         return self._member(node, _arg_def, self._valid_args)
 
     def _attr(self, node: Node) -> AttrDef | None:
+        """Convert an `attr` node, or record an error and return None if its type is unknown."""
         type_name = node.block.text("type")
         if type_name in _ATTR_TYPES:
             return self._member(node, _attr_def, self._valid_attrs)
@@ -64,9 +65,10 @@ class OpDefReader:
     def _member(
         self, node: Node, convert: Callable[[Block, Location], _Member], valid: dict[Block, _Member]
     ) -> _Member:
+        """Convert and check an arg or attr, reusing the result in `valid` for the same block."""
         block, location = node.block, node.location(self._source)
-        if twin := valid.get(block):
-            return twin.at(location)
+        if known := valid.get(block):
+            return known.at(location)
         member = convert(block, location)
         if problems := list(member_problems(member)):
             self._problems += problems

@@ -20,7 +20,7 @@ _API_DEF_FIELD = re.compile(r"^[ \t]*(?:op[ \t:]*\{[ \t]*)?(graph_op_name)\b", r
 
 
 def read_op_list(path: str, content: bytes) -> OpListFile:
-    """The file with its valid ops. The others are reported."""
+    """Parse an OpList file, which is binary if its name ends in `.pb`. Report its invalid ops."""
     diagnostics = Diagnostics()
     if path.endswith(".pb"):
         document, block = None, _read_binary(path, content, diagnostics)
@@ -35,7 +35,7 @@ def read_op_list(path: str, content: bytes) -> OpListFile:
     reader = OpDefReader(source)
     for node in nodes:
         if not node.block.is_whole:
-            continue  # A syntax error has been reported. What seems to be missing may not be.
+            continue  # Its syntax error is reported. More errors would only follow from that.
         op, problems = reader.read(node)
         for location, message, suggestion in problems:
             diagnostics.report(
@@ -51,6 +51,7 @@ def read_op_list(path: str, content: bytes) -> OpListFile:
 
 
 def _read_binary(path: str, content: bytes, diagnostics: Diagnostics) -> Block | None:
+    """Parse a binary OpList into a block, or report an error and return None."""
     op_list = parse_binary(path, content, "OpList", diagnostics)
     if op_list is None:
         return None
@@ -63,6 +64,7 @@ def _read_binary(path: str, content: bytes, diagnostics: Diagnostics) -> Block |
 
 
 def _read_text(path: str, content: bytes, diagnostics: Diagnostics) -> Document | None:
+    """Parse a text OpList, or report an error and return None if it is another kind of file."""
     if re.search(rb"[\x00-\x08\x12\x1a]", content[:100]) and content.startswith((b"\n", b"\x7f")):
         diagnostics.report(
             rules.UNREADABLE_FILE,
@@ -74,10 +76,10 @@ def _read_text(path: str, content: bytes, diagnostics: Diagnostics) -> Document 
     source = decode(path, content, diagnostics)
     if source is None:
         return None
-    if b"graph_op_name" in content and (telltale := _API_DEF_FIELD.search(source.text or "")):
+    if b"graph_op_name" in content and (field := _API_DEF_FIELD.search(source.text or "")):
         diagnostics.report(
             rules.UNREADABLE_FILE,
-            Location(source, telltale.start(1), len(telltale[1])),
+            Location(source, field.start(1), len(field[1])),
             "this file holds ApiDefs, but is given as an OpList",
             suggestion="pass it with --layer, or list it under 'layers'",
         )
@@ -86,13 +88,14 @@ def _read_text(path: str, content: bytes, diagnostics: Diagnostics) -> Document 
 
 
 def _is_history(path: str, ops: list[OpDef]) -> bool:
-    """Whether the file lists every version that its ops have had, as `ops_history` files do."""
+    """Return whether the file has several versions of its ops, as `ops_history` files do."""
     latest = {op.name: op for op in ops}
     older_versions = sum(op is not latest[op.name] and op != latest[op.name] for op in ops)
     return older_versions > (0 if "ops_history" in path else 1)
 
 
 def _history_error(ops: list[OpDef]) -> Diagnostics:
+    """Return the error for an `ops_history` file that was given as an OpList."""
     name, versions = Counter(op.name for op in ops).most_common(1)[0]
     diagnostics = Diagnostics()
     diagnostics.report(

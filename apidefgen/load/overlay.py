@@ -1,4 +1,4 @@
-"""Files with unsaved text in place of what is on disk."""
+"""A source of input files in which unsaved text replaces what is on disk."""
 
 import os
 from collections.abc import Sequence
@@ -8,18 +8,18 @@ from apidefgen.load.files import DISK, Files
 
 
 def full_path(path: str | Path) -> Path:
-    """One spelling of a file's path: absolute, and with no link among its folders."""
+    """Return the absolute path with the links among its folders resolved, but not the last part."""
     folder, name = os.path.split(path)
     return Path(os.path.realpath(folder), name)
 
 
 class Overlay:
-    """The disk, under an editor's open files or the results of fixes."""
+    """Saved files, with an editor's unsaved text or the results of fixes on top."""
 
     def __init__(self, saved: Files = DISK) -> None:
         self._saved = saved
-        #: By `full_path`. A file that is here need not be on disk. It is read from copies,
-        #: since one thread may edit while another reads.
+        #: Contents by `full_path`. These files need not be on disk. The methods work on a copy of
+        #: this dict, because one thread may edit while another reads.
         self.unsaved: dict[Path, bytes] = {}
 
     def has_file(self, path: Path) -> bool:

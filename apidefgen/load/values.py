@@ -33,7 +33,7 @@ VALUE_FIELDS = {
 
 
 def read_attr_value(block: Block) -> AttrValue:
-    """The value that an `AttrValue` message holds."""
+    """Convert a parsed `AttrValue` message to the model's value."""
     list_node = block.first("list")
     holder = list_node.block if list_node else block
     items = tuple(_item(node) for nodes in holder.nodes.values() for node in nodes)
@@ -42,6 +42,7 @@ def read_attr_value(block: Block) -> AttrValue:
 
 
 def _item(node: Node) -> Item:
+    """Convert one value field of an `AttrValue`, or of its list, to the model's item."""
     match node.name, node.value:
         case "type", name:
             return DType(name)
@@ -72,7 +73,7 @@ def _shape(block: Block) -> Shape:
 
 
 def fill_attr_value(message: Any, value: AttrValue) -> None:
-    """Writes the value into an empty `AttrValue` message."""
+    """Write the value into an empty `AttrValue` message."""
     message.SetInParent()
     if value.is_list and not value.is_blank:
         message.list.SetInParent()
@@ -97,6 +98,7 @@ def _dtype_number(dtype: DType) -> int:
 
 
 def _fill_item(message: Any, item: Shape | Tensor | Function) -> None:
+    """Write a shape, tensor or function into an empty message of its type."""
     message.SetInParent()
     if not isinstance(item, Shape):
         message.MergeFromString(item.serialized)
@@ -108,13 +110,15 @@ def _fill_item(message: Any, item: Shape | Tensor | Function) -> None:
 
 
 class ValueProblem(NamedTuple):
+    """The reason that a value is not valid for an attr."""
+
     #: It completes a sentence about the value, as in "is below the minimum of 1".
     predicate: str
     suggestion: str = ""
 
 
 def value_problem(value: AttrValue, attr: AttrDef) -> ValueProblem | None:
-    """Why the value cannot be the attr's. None if it can."""
+    """Return why the value breaks the attr's type or constraints, or None if it is valid."""
     kinds = dict.fromkeys(map(kind_of, value.items))
     if value.is_list != attr.type.is_list or any(kind is not attr.type.kind for kind in kinds):
         return _type_mismatch(value, list(kinds), attr)
@@ -137,6 +141,7 @@ def value_problem(value: AttrValue, attr: AttrDef) -> ValueProblem | None:
 
 
 def _type_mismatch(value: AttrValue, kinds: list[AttrKind | None], attr: AttrDef) -> ValueProblem:
+    """Describe a value whose items have the given kinds, when the attr needs another type."""
     found = " and ".join(kind or "placeholder" for kind in kinds)
     found = f"of type {f'list({found})' if value.is_list else found}" if kinds else "empty"
     wanted = f"{VALUE_FIELDS[attr.type.kind]}: ..."

@@ -1,4 +1,4 @@
-"""What the input files say, as frozen data with a place on everything. It knows no language."""
+"""The contents of the input files as immutable data with locations, for any language."""
 
 from apidefgen.model.api_defs import (
     ApiDef,

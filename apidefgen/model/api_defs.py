@@ -1,4 +1,4 @@
-"""An ApiDef: how one layer presents one op."""
+"""ApiDefs: the names, defaults, docs and visibility that one layer gives one op."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
@@ -10,6 +10,8 @@ from apidefgen.source import Location
 
 
 class Visibility(Word):
+    """Whether an op gets a public function, no function, or only an internal one."""
+
     VISIBLE = "VISIBLE"
     SKIP = "SKIP"
     HIDDEN = "HIDDEN"
@@ -17,6 +19,8 @@ class Visibility(Word):
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
+    """One public name of an op, such as `math.add`."""
+
     name: str
     deprecated: bool
     deprecation_version: int
@@ -44,11 +48,12 @@ class Field(Word):
 
     @property
     def is_additive(self) -> bool:
-        """Whether it adds to the description, instead of replacing an earlier value."""
+        """Return whether the field adds to the description, instead of replacing a value."""
         return self in (Field.DESCRIPTION_PREFIX, Field.DESCRIPTION_SUFFIX)
 
     @property
     def is_docs(self) -> bool:
+        """Return whether the field is a summary, a description or a part of one."""
         return self in (Field.SUMMARY, Field.DESCRIPTION) or self.is_additive
 
 
@@ -62,14 +67,14 @@ class FieldKey(NamedTuple):
         return f"{self.member}.{self.field}" if self.member else str(self.field)
 
 
-#: The tuple of strings is an `arg_order`, and None is an attr's lack of a default.
+#: The tuple of strings is an `arg_order`, and None means that an attr has no default.
 FieldValue: TypeAlias = (
     Visibility | tuple[Endpoint, ...] | tuple[str, ...] | AttrValue | str | int | None
 )
 
 
 class Assignment(NamedTuple):
-    """One value given to one field, and where."""
+    """A value that an ApiDef or the OpDef gives to one field, and where it is written."""
 
     key: FieldKey
     value: FieldValue
@@ -79,7 +84,7 @@ class Assignment(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The value of a field that holds text."""
+        """Return the value, which must be a string."""
         assert isinstance(self.value, str)
         return self.value
 

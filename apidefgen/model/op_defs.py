@@ -1,4 +1,4 @@
-"""An op's wire contract: what graphs and kernels agree on."""
+"""OpDefs: the inputs, outputs and attrs of an op, as graphs and kernels see them."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +20,7 @@ class Group(Word):
 
     @property
     def noun(self) -> str:
+        """Return the word for this group in messages: "input", "output" or "attr"."""
         return self.name.lower()
 
 
@@ -52,43 +53,49 @@ class ArgDef:
 
     @property
     def attr_names(self) -> tuple[str, ...]:
-        """The attrs that give this arg's dtype and length."""
+        """Return the names of the attrs that determine this arg's dtype and length."""
         return tuple(filter(None, (self.type_attr, self.number_attr, self.type_list_attr)))
 
     def at(self, location: Location) -> "ArgDef":
-        """A copy that stands elsewhere. It is several times faster than `dataclasses.replace`."""
+        """Return a copy with another location, several times faster than `dataclasses.replace`."""
         typing = self.dtype, self.type_attr, self.number_attr, self.type_list_attr
         return ArgDef(self.name, self.description, *typing, self.is_ref, location)
 
 
 @dataclass(frozen=True, slots=True)
 class AttrDef:
+    """An attr of an op, with its type, default and constraints."""
+
     name: str
     description: str
     type: AttrType
     default: AttrValue | None
     #: Empty when any value is allowed.
     allowed: tuple[Item, ...]
-    #: The least value of an int, or the least length of a list.
+    #: The smallest value of an int, or the smallest length of a list.
     minimum: int | None
     #: A `minimum` that was written without `has_minimum`, and so does not apply.
     unused_minimum: int = field(compare=False)
     location: Location = field(compare=False)
 
     def at(self, location: Location) -> "AttrDef":
-        """A copy that stands elsewhere."""
+        """Return a copy with another location."""
         limits = self.allowed, self.minimum, self.unused_minimum
         return AttrDef(self.name, self.description, self.type, self.default, *limits, location)
 
 
 class Deprecation(NamedTuple):
-    #: TensorFlow refuses the op in graphs that were produced at this version or later.
+    """An OpDef's own deprecation, as opposed to one from an ApiDef."""
+
+    #: TensorFlow rejects the op in graphs that were produced at this version or later.
     version: int
     explanation: str
 
 
 @dataclass(frozen=True, slots=True)
 class OpDef:
+    """An op as TensorFlow registers it, before any ApiDef applies."""
+
     name: str
     inputs: tuple[ArgDef, ...]
     outputs: tuple[ArgDef, ...]
@@ -101,21 +108,21 @@ class OpDef:
 
     @property
     def inferred_attrs(self) -> set[str]:
-        """The attrs whose values the inputs determine."""
+        """Return the names of the attrs whose values the inputs determine."""
         return {name for arg in self.inputs for name in arg.attr_names}
 
     @property
     def needs_graph(self) -> bool:
-        """Whether it works on reference tensors, which do not exist in eager mode."""
+        """Return whether the op uses reference tensors, which do not exist in eager mode."""
         return any(arg.is_ref for arg in (*self.inputs, *self.outputs))
 
     @property
     def is_removed(self) -> bool:
-        """Whether today's TensorFlow refuses to build it. Only older graphs can still use it."""
+        """Return whether current TensorFlow rejects the op, so that only old graphs can use it."""
         return self.deprecation is not None and self.deprecation.version <= GRAPH_VERSION
 
     def members(self) -> dict[Member, ArgDef | AttrDef]:
-        """The inputs, then the outputs, then the attrs."""
+        """Return the definitions of the inputs, the outputs and the attrs, in that order."""
         groups = (
             (Group.INPUT, self.inputs),
             (Group.OUTPUT, self.outputs),
@@ -124,4 +131,5 @@ class OpDef:
         return {Member(group, each.name): each for group, members in groups for each in members}
 
     def args(self, group: Group) -> tuple[ArgDef, ...]:
+        """Return the inputs for `Group.INPUT`, and otherwise the outputs."""
         return self.inputs if group is Group.INPUT else self.outputs

@@ -9,6 +9,8 @@ _FLOAT_NAMES = {"DT_FLOAT": "float32", "DT_DOUBLE": "float64", "DT_HALF": "float
 
 
 class AttrKind(Word):
+    """The type of an attr's value, or of each item if the attr is a list."""
+
     STRING = "string"
     INT = "int"
     FLOAT = "float"
@@ -20,6 +22,8 @@ class AttrKind(Word):
 
 
 class AttrType(NamedTuple):
+    """An attr's type, such as `int` or `list(string)`."""
+
     kind: AttrKind
     is_list: bool = False
 
@@ -30,19 +34,19 @@ class AttrType(NamedTuple):
 class DType(str):
     """A `DataType`: its name, such as `DT_FLOAT`, or its number if our schema lacks the name.
 
-    It is no enum, because a newer TensorFlow has more of them.
+    It is not an enum, because a newer TensorFlow has more of them.
     """
 
     __slots__ = ()
 
     @property
     def number(self) -> int | None:
-        """The number of a dtype that has no name here."""
+        """Return the enum number if our schema has no name for this dtype, and otherwise None."""
         return None if self.isidentifier() else int(self)
 
     @property
     def name(self) -> str:
-        """The name that NumPy and `tf.as_dtype` know, such as `float32`."""
+        """Return the name that NumPy and `tf.as_dtype` use, such as `float32`."""
         if self.number is not None:
             return f"dtype {self}"
         return _FLOAT_NAMES.get(self) or self.removeprefix("DT_").lower()
@@ -54,20 +58,26 @@ class DType(str):
 
 @dataclass(frozen=True, slots=True)
 class Shape:
+    """The value of a `shape` attr."""
+
     #: The sizes, with -1 for an unknown one. None is an unknown rank.
     dims: tuple[int, ...] | None
-    #: The dimensions' labels. They mean nothing, and are only kept to be written out again.
+    #: The dimensions' labels. TensorFlow ignores them, but `resolve` prints them.
     labels: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Tensor:
+    """The value of a `tensor` attr."""
+
     #: A serialized `TensorProto`.
     serialized: bytes
 
 
 @dataclass(frozen=True, slots=True)
 class Function:
+    """The value of a `func` attr."""
+
     #: A serialized `NameAttrList`.
     serialized: bytes
 
@@ -95,7 +105,7 @@ _KINDS: dict[type, AttrKind] = {
 
 
 def kind_of(item: Item) -> AttrKind | None:
-    """The kind of attr that the item fits. None for a placeholder."""
+    """Return the kind of attr that can hold the item, or None for a placeholder."""
     return _KINDS.get(type(item))
 
 
@@ -110,7 +120,7 @@ class AttrValue:
     is_blank: bool = field(default=False, repr=False)
 
     def __eq__(self, other: object) -> bool:
-        # By spelling, so that 0.0 differs from -0.0, and NaN equals itself.
+        # Compared by `repr`, so that 0.0 differs from -0.0, and NaN equals itself.
         return self is other or (isinstance(other, AttrValue) and repr(self) == repr(other))
 
     def __hash__(self) -> int:

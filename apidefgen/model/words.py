@@ -1,10 +1,10 @@
-"""The base of the model's enums."""
+"""The base class of the model's enums."""
 
 from enum import Enum
 
 
 class Word(str, Enum):
-    """An enum whose members are written as their values. It is Python 3.11's `StrEnum`."""
+    """An enum whose members print as their values, like Python 3.11's `StrEnum`."""
 
     __hash__ = str.__hash__
 

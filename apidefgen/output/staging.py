@@ -107,7 +107,7 @@ def move_into_place(
 ) -> None:
     """Move each staged file to its destination in order, and finish even after Ctrl+C.
 
-    `move` takes the place of `os.replace`. Raise RunError if a file cannot be moved.
+    `move` is used instead of `os.replace`. Raise RunError if a file cannot be moved.
     """
     try:
         for done, (path, temporary) in enumerate(staged.items()):

@@ -1,4 +1,4 @@
-"""Applies layers of ApiDefs to OpDefs, keeping the origin of each field. It knows no language."""
+"""Applies layers of ApiDefs to OpDefs for any language, and keeps the origin of each field."""
 
 from apidefgen.resolve.api import ResolvedApi, resolve
 from apidefgen.resolve.resolved import ResolvedOp

@@ -1,4 +1,4 @@
-"""What the author of a wrong name probably meant: in words, and as a fix that guesses."""
+"""Guesses which name was meant in place of a wrong one, and builds a hint and a fix."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -18,12 +18,14 @@ _MAX_SEARCHES = 200
 
 
 class Advice(NamedTuple):
+    """A hint for a finding, and an unsafe fix if there is a good guess."""
+
     suggestion: str
     fix: Fix | None = None
 
 
 def advise_on_op_names(api_defs: Sequence[ApiDef], inputs: Inputs) -> Iterator[Advice]:
-    """For each of the ApiDefs, whose ops do not exist."""
+    """Yield the closest existing op name as advice for each ApiDef of an unknown op."""
     search = _op_name_search(inputs.registry)
     guessed: set[tuple[int, str | None]] = set()
     for position, api_def in enumerate(api_defs):
@@ -37,7 +39,7 @@ def advise_on_op_names(api_defs: Sequence[ApiDef], inputs: Inputs) -> Iterator[A
 
 @once_per_object
 def _op_name_search(registry: OpRegistry) -> Callable[[str], tuple[str, str | None]]:
-    """Gives a suggestion and the nearest op. Searching again at every edit would be slow."""
+    """Return a cached function from a wrong op name to a hint and the closest op name."""
     names = list(registry.ops)
 
     @lru_cache(maxsize=1000)
@@ -49,7 +51,7 @@ def _op_name_search(registry: OpRegistry) -> Callable[[str], tuple[str, str | No
 
 
 def fix_op_name(api_def: ApiDef, op_name: str, layer: Layer) -> Fix | None:
-    """Makes the ApiDef that of another op, unless the layer has one for that op already."""
+    """Return a fix that sets `graph_op_name`, or None if the layer already has that op."""
     if op_name in _op_names(layer):
         return None
     document = layer.files[api_def.location.path].document
@@ -69,7 +71,10 @@ def advise_on_member(
     op_def: OpDef,
     earlier: Sequence[Assignment],
 ) -> Advice:
-    """For an arg or attr that the op does not have."""
+    """Return advice for an arg or attr that an ApiDef names but the op does not have.
+
+    `earlier` holds the assignments applied so far, in case the name comes from a `rename_to`.
+    """
     members = op_def.members()
     if renamed := _renamed_to(unknown.name, earlier):
         suggestion = f"that is a rename; use the OpDef's name, '{renamed.name}'"
@@ -89,7 +94,10 @@ def advise_on_member(
 def fix_arg_order(
     location: Location, document: Document, op_def: OpDef, earlier: Sequence[Assignment]
 ) -> Fix | None:
-    """Puts the OpDef's names for renamed or misspelt ones, if that makes the order whole."""
+    """Return a fix that corrects renamed or misspelled names in `arg_order`.
+
+    Return None if the order would still not list each input once.
+    """
     op, _ = document.field_at(location)
     inputs = [arg.name for arg in op_def.inputs]
     order, edits = [], []
@@ -106,10 +114,12 @@ def fix_arg_order(
 
 
 def _renamed_to(name: str, assignments: Sequence[Assignment]) -> Member | None:
+    """Return the member that one of the assignments renames to `name`, if any."""
     renames = (each for each in assignments if each.key.field is Field.RENAME_TO)
     return next((each.key.member for each in renames if each.value == name), None)
 
 
 def _other_name(field: Location, document: Document, name: str) -> Fix:
+    """Return an unsafe fix that sets the string field at a location to `name`."""
     _, node = document.field_at(field)
     return guess(node.value_location(document.source), quoted_string(name))

@@ -21,16 +21,16 @@ class ResolvedApi:
     #: The ops whose OpDefs have errors. Only their visibility and endpoints are known.
     invalid_ops: dict[str, ResolvedOp]
     layers: tuple[Layer, ...]
-    #: All that reading and resolving found.
+    #: The findings from reading and resolving.
     diagnostics: tuple[Diagnostic, ...]
 
     def origin(self, layer: int | None) -> str:
-        """The name of the layer at a position, or `OpDef`."""
+        """Return the name of the layer at a position, or "OpDef" for None."""
         return "OpDef" if layer is None else self.layers[layer].name
 
 
 def resolve(inputs: Inputs, previous: ResolvedApi | None = None) -> ResolvedApi:
-    """Applies the layers. An op whose definitions are those of `previous` is taken from there."""
+    """Apply the layers to every op. Ops whose definitions are unchanged come from `previous`."""
     api_defs: dict[str, tuple[ApiDef, ...]] = defaultdict(tuple)
     for layer in inputs.layers:
         for api_def in layer.api_defs:

@@ -1,4 +1,4 @@
-"""Resolved ops as an `ApiDefs` message, as TensorFlow's ApiDefMap would give them."""
+"""Exports resolved ops as an `ApiDefs` message, as TensorFlow's ApiDefMap would."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,7 +12,7 @@ from apidefgen.schema import new_message
 
 
 def serialize(ops: Iterable[ResolvedOp], format: str) -> bytes:
-    """The ops as `pbtxt`, `json` or `binary`."""
+    """Encode the ops as an `ApiDefs` message in the format `pbtxt`, `json` or `binary`."""
     message = new_message("ApiDefs")
     for op in ops:
         _fill(message.op.add(), op)
@@ -27,6 +27,7 @@ def serialize(ops: Iterable[ResolvedOp], format: str) -> bytes:
 
 
 def _fill(api_def: Any, op: ResolvedOp) -> None:
+    """Write the op's final values into an empty `ApiDef` message."""
     api_def.graph_op_name = op.name
     api_def.visibility = op.visibility.value
     api_def.summary = op.summary

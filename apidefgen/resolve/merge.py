@@ -31,7 +31,7 @@ class _Problem(NamedTuple):
 
 
 def merge(op_def: OpDef, api_defs: tuple[ApiDef, ...], layers: Sequence[Layer]) -> ResolvedOp:
-    """The op with its overrides. One that is reported is left out, and the rest still apply."""
+    """Apply ApiDefs to an op in order. An invalid override is reported and skipped."""
     diagnostics = Diagnostics()
     accepted: list[Assignment] = []
     members = op_def.members()

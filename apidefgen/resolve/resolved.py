@@ -38,7 +38,7 @@ class ResolvedOp:
     api_defs: tuple[ApiDef, ...]
     #: In the order in which they apply.
     assignments: tuple[Assignment, ...]
-    #: What is wrong with its ApiDefs.
+    #: The errors in its ApiDefs.
     diagnostics: tuple[Diagnostic, ...]
     kernel_list: KernelList | None = None
 
@@ -48,17 +48,18 @@ class ResolvedOp:
 
     @cached_property
     def kernels(self) -> OpKernels | None:
-        """None if no kernel list is given, or if its build lacks this op."""
+        """Return the op's kernels, or None if there is no kernel list or it lacks this op."""
         return self.kernel_list.of(self.op_def) if self.kernel_list else None
 
     # Where each value comes from
 
     @cached_property
     def _last(self) -> dict[tuple[Field, Member | None], Assignment]:
+        """Return the last assignment to each field that a layer sets."""
         return {assignment.key: assignment for assignment in self.assignments}
 
     def inherited(self, key: FieldKey) -> Assignment:
-        """What a field is before any layer."""
+        """Return the value that a field has from the OpDef, before any layer applies."""
         location = self.members[key.member].location if key.member else self.op_def.location
         return Assignment(key, self._inherited_value(*key), location, None)
 
@@ -84,11 +85,11 @@ class ResolvedOp:
         return ""
 
     def final(self, field: Field, member: Member | None = None) -> Assignment:
-        """The assignment that decides a field."""
+        """Return the assignment that gives a field its final value: a layer's, or the OpDef's."""
         return self._last.get((field, member)) or self.inherited(FieldKey(field, member))
 
     def history(self, key: FieldKey) -> list[Assignment]:
-        """Every value that a field had, from the OpDef's to the last layer's."""
+        """Return every assignment to a field, from the OpDef's to the last layer's."""
         return [self.inherited(key), *self._by_key.get(key, ())]
 
     @cached_property
@@ -99,7 +100,7 @@ class ResolvedOp:
         return grouped
 
     def field_keys(self) -> Iterator[FieldKey]:
-        """All the fields that an ApiDef could set for this op."""
+        """Yield every field that an ApiDef could set for this op and its members."""
         yield from (FieldKey(field) for field in Field if field not in _MEMBER_ONLY_FIELDS)
         for member in self.members:
             yield FieldKey(Field.RENAME_TO, member)
@@ -108,7 +109,7 @@ class ResolvedOp:
             yield FieldKey(Field.DESCRIPTION, member)
 
     def overridden_by(self, assignment: Assignment) -> Assignment | None:
-        """The later assignment that makes this one count for nothing."""
+        """Return the later assignment that replaces this one, or None if it still applies."""
         if assignment.key.field.is_additive:
             return None if assignment in self.description_parts else self.final(Field.DESCRIPTION)
         last = self.final(*assignment.key)
@@ -135,7 +136,7 @@ class ResolvedOp:
 
     @property
     def deprecation(self) -> str | None:
-        """Why the whole op is deprecated, perhaps "". None if it is not."""
+        """Return why the whole op is deprecated, which may be "", or None if it is not."""
         in_op_def = self.op_def.deprecation
         return self.deprecation_message or (in_op_def.explanation if in_op_def else None)
 
@@ -150,7 +151,7 @@ class ResolvedOp:
 
     @cached_property
     def description_parts(self) -> list[Assignment]:
-        """The description that is in force, between the prefixes and suffixes that came since."""
+        """Return the last description and the prefixes and suffixes added since, in text order."""
         parts = [self.inherited(FieldKey(Field.DESCRIPTION))]
         for assignment in self.assignments:
             field, member = assignment.key
@@ -166,7 +167,7 @@ class ResolvedOp:
 
     @property
     def written_description(self) -> str:
-        """The description before the names in backticks follow the renames."""
+        """Return the description as written, without renaming the names in backticks."""
         return "\n".join(part.text for part in self.description_parts)
 
     @property
@@ -174,18 +175,22 @@ class ResolvedOp:
         return self._follow_renames(self.written_description)
 
     def name_of(self, member: Member) -> str:
+        """Return the member's name after any `rename_to`."""
         return self._new_names.get(member, member.name)
 
     def description_of(self, member: Member) -> str:
+        """Return the member's final description, with the names in backticks renamed."""
         written = self._last.get((Field.DESCRIPTION, member))
         return self._follow_renames(written.text if written else self.members[member].description)
 
     def default_of(self, attr: AttrDef) -> AttrValue | None:
+        """Return the attr's final default, or None if it has none."""
         default = self._last.get((Field.DEFAULT_VALUE, Member(Group.ATTR, attr.name)))
         return cast(AttrValue, default.value) if default else attr.default
 
     @cached_property
     def _new_names(self) -> dict[Member, str]:
+        """Return the final `rename_to` of each member that has one."""
         return {
             member: assignment.text
             for (field, member), assignment in self._last.items()
@@ -194,6 +199,7 @@ class ResolvedOp:
 
     @cached_property
     def _renames_in_docs(self) -> dict[str, str]:
+        """Map the OpDef's names of the op and its members to their new names, where they differ."""
         # An output may share an input's name. The input's rename then wins, as in TensorFlow.
         renames = {
             member.name: self._new_names[member]
@@ -205,6 +211,7 @@ class ResolvedOp:
         return renames
 
     def _follow_renames(self, text: str) -> str:
+        """Replace each old name in backticks with its new name."""
         if "`" not in text or not (renames := self._renames_in_docs):
             return text
         # One pass, so that swapping two names works.

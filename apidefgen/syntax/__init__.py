@@ -1,1 +1,1 @@
-"""Protobuf text format with heredocs: the tree, its reader and printer, and edits."""
+"""Protobuf text format with heredocs: its syntax tree, reader, printer and edits."""

@@ -1,4 +1,4 @@
-"""Gives a value's token the type that its field has in the schema."""
+"""Converts a value's token to the type that its field has in the schema."""
 
 import re
 
@@ -11,9 +11,10 @@ _SPACE_AFTER_SIGN = re.compile(rf"^-{SPACE}")
 
 
 def convert(token: str, kind: str, field_type: FieldType) -> Scalar:
-    """The token's value. Raises ValueError if it does not fit the field.
+    """Convert a token to the field's type, or raise ValueError.
 
-    `kind` is the reader's name for the token. An enum's value may be one that the schema lacks.
+    `kind` is the reader's name for the token. An enum value is returned even if the schema lacks
+    it.
     """
     wanted = field_type.type
     if wanted == "message":

@@ -1,4 +1,4 @@
-"""Makes small edits of a file's text, and applies them to its bytes."""
+"""Builds small edits of a file's text, and applies them to its bytes."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,10 +14,7 @@ _BLANKS = re.compile(r"[ \t]*")
 
 
 def apply_edits(source: Source, edits: Iterable[Edit]) -> bytes:
-    """The file with each edit's range replaced, and every other byte as it was.
-
-    Raises ValueError if two edits overlap.
-    """
+    """Return the file's bytes with the edits applied. Raise ValueError if two edits overlap."""
     pieces, done = [], 0
     for edit in sorted(edits, key=lambda edit: (edit.location.offset, edit.location.length)):
         start = source.byte_offset(edit.location.offset)
@@ -29,7 +26,7 @@ def apply_edits(source: Source, edits: Iterable[Edit]) -> bytes:
 
 
 def with_line_ends_of_file(edit: Edit) -> str:
-    """The edit's text, with the line end that the file has at that place."""
+    """Return the edit's text, with the kind of line end that the file has at that location."""
     source, offset, _ = edit.location
     content = source.content
     line_end = _LINE_END.search(content, source.byte_offset(offset)) or _LINE_END.search(content)
@@ -37,14 +34,14 @@ def with_line_ends_of_file(edit: Edit) -> str:
 
 
 def guess(location: Location, text: str) -> Fix:
-    """A fix that writes what the author probably meant in place of what is there."""
+    """Return an unsafe fix that replaces the range with what the author probably meant."""
     return Fix(f"Change it to {text}", (Edit(location, text),), is_safe=False)
 
 
 def remove_fields(document: Document, fields: Iterable[Node]) -> tuple[Edit, ...]:
-    """Edits that remove the fields and their separators, and keep the comments in them.
+    """Return edits that remove the fields and their separators, but keep their comments.
 
-    An item of a `[...]` list takes the whole list with it.
+    For an item of a `[...]` list, the whole list is removed.
     """
     source, text = document.source, document.source.text or ""
     spans: list[tuple[int, int]] = []
@@ -52,13 +49,13 @@ def remove_fields(document: Document, fields: Iterable[Node]) -> tuple[Edit, ...
         separator = _SEPARATOR.match(text, field.end)
         start, end = field.start, separator.end() if separator else field.end
         if spans and _BLANKS.fullmatch(text, spans[-1][1], start):
-            start = spans.pop()[0]  # Neighbours on one line go as one, so that the line can go.
+            start = spans.pop()[0]  # Merged, so that a line that ends up empty is removed.
         spans.append((start, end))
     return tuple(edit for start, end in spans for edit in _remove(source, start, end))
 
 
 def _remove(source: Source, start: int, end: int) -> Iterator[Edit]:
-    """Removes a span, except for its comments and their line ends."""
+    """Yield edits that remove a span but not its comments, and its line if that ends up empty."""
     text = source.text or ""
     for offset in [start + comment.offset for comment in find_comments(text[start:end])]:
         yield Edit(Location(source, start, offset - start), "")
@@ -73,6 +70,7 @@ def _remove(source: Source, start: int, end: int) -> Iterator[Edit]:
 
 
 def _after_blanks(text: str, offset: int) -> int:
+    """Return the offset after any spaces and tabs at the offset."""
     blanks = _BLANKS.match(text, offset)
     assert blanks
     return blanks.end()

@@ -42,16 +42,18 @@ class FieldType:
     enum: Mapping[str, int]
 
     def enum_name(self, number: int) -> str | int:
-        """The name of an enum's number, or the number itself if it has none."""
+        """Return the name for an enum's number, or the number itself if it has none."""
         return next((name for name, known in self.enum.items() if known == number), number)
 
 
 @cache
 def fields_of(message_name: str) -> Mapping[str, FieldType]:
+    """Return the fields of one of our protobuf messages, by name."""
     return _describe(new_message(message_name).DESCRIPTOR, {})
 
 
 def _describe(descriptor: Any, known: dict[str, dict[str, FieldType]]) -> dict[str, FieldType]:
+    """Convert a message descriptor's fields. `known` caches the results by message name."""
     if descriptor.full_name not in known:
         fields = known[descriptor.full_name] = {}  # Registered first: messages are recursive.
         for field in descriptor.fields:

@@ -15,7 +15,10 @@ def from_message(
     fields: Mapping[str, FieldType],
     on_unknown: Callable[[str], object] = lambda _: None,
 ) -> Block:
-    """The message as a tree without spans. `on_unknown` is told what our schema lacks."""
+    """Convert a protobuf message to a block whose nodes have no positions.
+
+    `on_unknown` is called with a description of each field or enum value that our schema lacks.
+    """
     block = Block(fields)
     for unknown in cast(Any, UnknownFieldSet(message)):
         on_unknown(f"field {unknown.field_number} of {message.DESCRIPTOR.name}")
@@ -36,12 +39,14 @@ def from_message(
 
 
 def to_message(block: Block, message_name: str) -> Any:
+    """Convert a block to a new protobuf message of the named type."""
     message = new_message(message_name)
     _fill(message, block)
     return message
 
 
 def _fill(message: Any, block: Block) -> None:
+    """Copy a block's fields into a protobuf message."""
     for name, occurrences in block.nodes.items():
         field_type = block.fields[name]
         for node in occurrences:
@@ -58,6 +63,7 @@ def _fill(message: Any, block: Block) -> None:
 
 
 def _fill_submessage(target: Any, block: Block, field_type: FieldType) -> None:
+    """Copy a block into a field that is a message, a repeated message or a map."""
     if isinstance(target, Mapping):
         entry = target[block.text("key")]
         entry.Clear()

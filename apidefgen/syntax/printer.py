@@ -1,4 +1,4 @@
-"""Prints ApiDefs in their one canonical form, which is that of most of TensorFlow's own files."""
+"""Prints ApiDefs in canonical form, which is the style of most of TensorFlow's own files."""
 
 import re
 from collections.abc import Iterator
@@ -12,21 +12,21 @@ from apidefgen.syntax.tree import Block, Comments, Document, Node, Scalar
 _INDENT = "  "
 _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "'": r"\'", "\\": r"\\"}
 _MAY_NEED_ESCAPE = re.compile(r"""[^ -~]|["'\\]""")
-# A heredoc could not carry these through an editor, or past the check for merge conflicts.
+# In a heredoc, an editor could change these, or they would look like a merge conflict.
 _UNFIT_FOR_HEREDOC = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]|^<{7}", re.MULTILINE)
 _NO_COMMENTS = Comments()
 _BLANK_LINE = re.compile(r"[ \t]*\n[ \t]*\n")
 
 
 def print_document(document: Document) -> str:
-    """The text of a file that has no errors, in canonical form and with its comments."""
+    """Return the canonical text of a document that has no errors, with its comments."""
     text, root = document.source.text or "", document.root
 
     def top_level(comments: list[Comment]) -> Iterator[str]:
         for comment in comments:
             yield comment.text
             if _BLANK_LINE.match(text, comment.offset + len(comment.text)):
-                yield ""  # It sets a heading apart from the op below.
+                yield ""  # Keeps the blank line between a heading and the op below.
 
     paragraphs = [
         [*top_level(_comments(document, op).above), *_field_lines(document, op, root.block, "")]
@@ -41,6 +41,7 @@ def _comments(document: Document, node: Node) -> Comments:
 
 
 def _block_lines(document: Document, node: Node, indent: str) -> Iterator[str]:
+    """Yield the lines inside a block's braces, with the fields in the schema's order."""
     for name in node.block.fields:
         for child in node.block.each(name):
             yield from (indent + comment.text for comment in _comments(document, child).above)
@@ -49,6 +50,7 @@ def _block_lines(document: Document, node: Node, indent: str) -> Iterator[str]:
 
 
 def _field_lines(document: Document, node: Node, parent: Block, indent: str) -> Iterator[str]:
+    """Yield the lines of one field, with the comments that are beside it."""
     assert node.value is not None
     # One line holds one comment. Any others that were beside the field go above it.
     comments = _comments(document, node).beside
@@ -63,6 +65,7 @@ def _field_lines(document: Document, node: Node, parent: Block, indent: str) -> 
 
 
 def _scalar(value: Scalar, field_type: FieldType) -> str:
+    """Return a scalar value as text. Descriptions and multi-line strings become heredocs."""
     match value:
         case bool():
             return str(value).lower()
@@ -84,14 +87,14 @@ def _heredoc(text: str) -> str:
 
 
 def heredoc_marker(text: str) -> str:
-    """A marker that begins no line of the text, since TensorFlow would close the heredoc there."""
+    """Return a heredoc marker that starts no line of the text, so that it cannot close early."""
     taken = set(re.findall(r"^(?:END|EOF|TEXT_\d+_END)", text, re.MULTILINE))
     markers = chain(["END", "EOF"], (f"TEXT_{number}_END" for number in count(1)))
     return next(marker for marker in markers if marker not in taken)
 
 
 def quoted_string(text: str) -> str:
-    """Any text as one string token."""
+    """Return the text as a quoted string of protobuf's text format."""
     return f'"{_MAY_NEED_ESCAPE.sub(lambda found: _escaped(found[0]), text)}"'
 
 

@@ -39,7 +39,7 @@ _AFTER_A_FIELD_NAME = re.compile(r"[ \t]*[:{]")
 _REST_OF_LINE = re.compile(r".*")
 _REST_OF_BLOCK_OR_LINE = re.compile(r"[^}\n]*")
 #: What to underline at a syntax error: an open string or heredoc, a word, or one character.
-_CULPRIT = re.compile(r"""(?:["']|<<).*|\w+|.?""")
+_ERROR_SPAN = re.compile(r"""(?:["']|<<).*|\w+|.?""")
 _CLOSERS = {"{": "}", "<": ">"}
 #: How `text_format` ends an op's arg or attr, and more than the length of any real one.
 _MEMBER_END, _MAX_MEMBER_LENGTH = "\n  }", 2000
@@ -52,7 +52,7 @@ class _SyntaxError(Exception):
     offset: int
     message: str
     suggestion: str = ""
-    #: Where to go on reading. By default, after the rest of the line.
+    #: Where to continue reading. By default, after the rest of the line.
     resume_at: int | None = None
     fix: Fix | None = None
 
@@ -60,11 +60,12 @@ class _SyntaxError(Exception):
 def read_document(
     source: Source, message_name: str, diagnostics: Diagnostics, *, is_generated: bool = False
 ) -> Document:
-    """Reads as much as can be read, and reports the rest.
+    """Parse a text as the named message, keep what is valid, and report the errors.
 
     A generated file, such as an OpList, may come from a newer TensorFlow, so unknown fields and
-    enum names are only warnings. It also repeats itself: three in four of the args and attrs of
-    TensorFlow's ops are copies. Those share one block, whose inner spans are the first copy's.
+    enum names in it are only warnings. It also repeats itself: three in four of the args and attrs
+    of TensorFlow's ops are copies. Copies share one block, whose inner spans are those of the
+    first.
     """
     root = Node("", Block(fields_of(message_name)), 0, 0, len(source.text or ""))
     reader = _Reader(source, diagnostics, is_generated)
@@ -73,6 +74,8 @@ def read_document(
 
 
 class _Reader:
+    """A recursive descent parser for one text, which continues after errors."""
+
     def __init__(self, source: Source, diagnostics: Diagnostics, is_generated: bool) -> None:
         self.lists: list[Node] = []
         self._source = source
@@ -82,11 +85,14 @@ class _Reader:
         self._blocks_by_text: dict[str, Block] = {}
         self._newer_names: set[str] = set()
         self._last_heredoc_end = -1
-        #: True from a syntax error to the next op. What seems wrong there may only follow from it.
+        #: True from a syntax error to the next op. Errors in between are not reported.
         self._is_recovering = False
 
     def read_fields(self, block: Block, offset: int, opened_at: int | None, depth: int) -> int:
-        """Fills the block from the offset on, and returns the offset after the block."""
+        """Read fields into the block from the offset on, and return the offset after the block.
+
+        `opened_at` is the offset of the block's opening bracket, or None at the top level.
+        """
         text, fields, nodes, first_offset = self._text, block.fields, block.nodes, offset
         while True:
             token = _NEXT_FIELD.match(text, offset)
@@ -111,7 +117,10 @@ class _Reader:
                 offset = self._recover(error, block, token, opened_at, depth)
 
     def _end_of_block(self, token: _Token, opened_at: int | None) -> int | None:
-        """The offset after the block if the token ends it, rightly or not. Otherwise None."""
+        """Return the offset after the block if the token ends it, and otherwise None.
+
+        The end of the file or a new op also ends it, with an error.
+        """
         closer = "" if opened_at is None else _CLOSERS[self._text[opened_at]]
         if token["close"] == closer:
             return token.end()
@@ -127,7 +136,7 @@ class _Reader:
     def _read_field(
         self, block: Block, field_type: FieldType | None, token: _Token, depth: int
     ) -> int:
-        """Reads the field that the token starts, and returns the offset after it."""
+        """Read the field that the token starts, and return the offset after it."""
         name, kind = token["name"], token.lastgroup
         if name is None:
             found = token[0][-1]
@@ -159,6 +168,7 @@ class _Reader:
     def _read_list(
         self, block: Block, name: str, field_type: FieldType | None, opening: _Token, depth: int
     ) -> int:
+        """Add a node for each item of a `[...]` list, and return the offset after the list."""
         if field_type and not field_type.repeated:
             message = f"{quoted(name)} takes one value, not a list"
             self._report(rules.INVALID_VALUE, opening.span("list"), message)
@@ -181,6 +191,7 @@ class _Reader:
         return after
 
     def _next_character(self, offset: int) -> tuple[str, int]:
+        """Return the next character after spaces and comments, and the offset after it."""
         found = _NEXT_CHARACTER.match(self._text, offset)
         assert found
         return found[1], found.end()
@@ -194,7 +205,7 @@ class _Reader:
         start: int,
         depth: int,
     ) -> int:
-        """Adds a node for the value that the token starts, and returns the offset after it."""
+        """Add a node for the value that the token starts, and return the offset after it."""
         kind = token.lastgroup or ""
         if kind == "open":
             return self._read_block(block, name, field_type, token, start, depth)
@@ -219,6 +230,7 @@ class _Reader:
         start: int,
         depth: int,
     ) -> int:
+        """Add a node for the block that the token opens, and return the offset after it."""
         opened_at = token.end() - 1
         if depth >= MAX_NESTING:
             message = f"blocks are nested more than {MAX_NESTING} deep"
@@ -244,12 +256,13 @@ class _Reader:
         return end
 
     def _member_text(self, start: int) -> str:
-        """The likely text of the arg or attr that starts here. Empty if it is not to be shared."""
+        """Return the likely text of the arg or attr at `start`, or "" if it cannot be shared."""
         end = self._text.find(_MEMBER_END, start, start + _MAX_MEMBER_LENGTH)
         text = self._text[start : end + len(_MEMBER_END)] if end >= 0 else ""
         return text if text[:1].isalpha() and "#" not in text else ""
 
     def _read_heredoc(self, offset: int) -> tuple[str, int]:
+        """Return the text of the heredoc at the offset, and the offset after it."""
         try:
             heredoc = read_heredoc(self._text, offset)
         except ValueError as error:
@@ -259,6 +272,7 @@ class _Reader:
         return heredoc.text, heredoc.end
 
     def _missing_value(self, token: _Token, kind: str) -> _SyntaxError:
+        """Return the syntax error for a field whose value is missing or cannot be read."""
         offset = token.start(kind)
         found = self._text[offset : offset + 1]
         if found in ('"', "'"):
@@ -274,7 +288,7 @@ class _Reader:
         return _SyntaxError(offset, "expected a value")
 
     def _convert(self, written: str, kind: str, field_type: FieldType, node: Node) -> Scalar | None:
-        """The value of a node. None, with a finding, if it does not fit its field."""
+        """Convert a token to its field's type, or report an error and return None."""
         if kind == "word" and written in field_type.enum:
             return written
         span = node.value_start, node.end
@@ -290,12 +304,13 @@ class _Reader:
         return value
 
     def _add(self, block: Block, node: Node) -> None:
+        """Add a node to a block. A duplicate or conflicting one is reported and marked unread."""
         if node.value is not None:
             name, field_type = node.name, block.fields[node.name]
             if name in block.nodes and not field_type.repeated:
                 problem = f"{quoted(name)} is given twice", "keep one of them"
-            elif field_type.oneof and (rivals := field_type.oneof.intersection(block.nodes)):
-                problem = f"{quoted(name)} cannot stand beside {quoted(min(rivals))}", ""
+            elif field_type.oneof and (others := field_type.oneof.intersection(block.nodes)):
+                problem = f"{quoted(name)} cannot be set together with {quoted(min(others))}", ""
             else:
                 block.nodes.setdefault(name, []).append(node)
                 return
@@ -306,7 +321,7 @@ class _Reader:
     def _recover(
         self, error: _SyntaxError, block: Block, token: _Token, opened_at: int | None, depth: int
     ) -> int:
-        """Reports the error, keeps the broken field in the tree, and returns where to go on."""
+        """Report a syntax error, keep the broken field in the tree, and return where to resume."""
         self._report_syntax(error)
         text, resume_at = self._text, error.resume_at
         if resume_at is None:
@@ -329,6 +344,7 @@ class _Reader:
     def _report_unknown(
         self, rule: rules.Rule, noun: str, name: str, span: tuple[int, int], known: Collection[str]
     ) -> None:
+        """Report an unknown field or enum name. In a generated file, warn once for each name."""
         message = f"unknown {noun} {quoted(name)}"
         if not self._is_generated:
             fix = repairs.nearest_word(
@@ -341,9 +357,12 @@ class _Reader:
             self._report(rules.NEWER_SCHEMA, span, message, did_you_mean(name, known), name)
 
     def _report_syntax(self, error: _SyntaxError) -> None:
-        culprit = _CULPRIT.match(self._text, error.offset)
-        assert culprit
-        self._report(rules.SYNTAX, culprit.span(), error.message, error.suggestion, fix=error.fix)
+        """Report a syntax error, and suppress further errors until the next op."""
+        underlined = _ERROR_SPAN.match(self._text, error.offset)
+        assert underlined
+        self._report(
+            rules.SYNTAX, underlined.span(), error.message, error.suggestion, fix=error.fix
+        )
         self._is_recovering = True
 
     def _report(
@@ -356,6 +375,7 @@ class _Reader:
         *,
         fix: Fix | None = None,
     ) -> None:
+        """Report a finding at a span, unless it may only follow from an earlier syntax error."""
         if self._is_recovering:
             return
         start, end = span

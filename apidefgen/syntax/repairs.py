@@ -1,4 +1,4 @@
-"""Fixes for the slips that the reader reports. All of them guess, so none is safe."""
+"""Builds fixes for syntax errors. Each is a guess, so none is safe, and None means no guess."""
 
 import re
 from collections.abc import Iterable
@@ -17,13 +17,16 @@ _IN_TYPOGRAPHIC_QUOTES = re.compile(
 
 
 def nearest_word(location: Location, word: str, known: Iterable[str]) -> Fix | None:
-    """For a misspelt field, enum value or rule."""
+    """Return a fix that replaces a misspelled word with the closest known one, if any is close."""
     meant = nearest(word, known)
     return guess(location, meant) if meant else None
 
 
 def quoting(location: Location, written: str, kind: str, field_type: FieldType) -> Fix | None:
-    """For a string without quotes, or another value in quotes. `kind` is the token's."""
+    """Return a fix that adds quotes to a string or removes them from another value, if valid.
+
+    `kind` is the reader's name for the token.
+    """
     if kind == "word" and field_type.type in ("string", "bytes"):
         return guess(location, f'"{written}"') if written.isprintable() else None
     word = written[1:-1]
@@ -39,18 +42,19 @@ def quoting(location: Location, written: str, kind: str, field_type: FieldType) 
 
 
 def comment_mark(stray: Location) -> Fix | None:
-    """For a comment that starts with `//`."""
+    """Return a fix that changes `//` at the location to `#`, or None if there is no `//`."""
     found = _match_at(stray, _COMMENT_MARK)
     return guess(_span(stray, found), "#") if found else None
 
 
 def colon(after_name: Location) -> Fix | None:
-    """For a value that follows its field's name directly, or after `=`."""
+    """Return a fix that adds the colon after a field's name, or replaces an `=` there."""
     found = _match_at(after_name, _BEFORE_A_VALUE)
     return Fix("Add ':'", (Edit(_span(after_name, found), ":"),), is_safe=False) if found else None
 
 
 def straight_quotes(opening: Location) -> Fix | None:
+    """Return a fix that replaces the typographic quotes of the string at the location."""
     found = _match_at(opening, _IN_TYPOGRAPHIC_QUOTES)
     if not found:
         return None
@@ -64,4 +68,5 @@ def _match_at(location: Location, pattern: re.Pattern[str]) -> re.Match[str] | N
 
 
 def _span(start: Location, found: re.Match[str]) -> Location:
+    """Return the location of a match that begins at `start`."""
     return start._replace(length=len(found[0]))

@@ -1,4 +1,4 @@
-"""Turns scalar tokens into values and back. A token that does not fit raises ValueError."""
+"""Parses scalar tokens into values. An invalid token raises ValueError."""
 
 import math
 import re
@@ -15,7 +15,7 @@ _ESCAPE = re.compile(
 )
 _SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=True))
 _INTEGER = re.compile(r"[-+]?(?:(?P<hex>0[xX][0-9a-fA-F]+)|(?P<octal>0[0-7]*)|[1-9][0-9]*)")
-# A leading zero would make it octal, which protobuf refuses for a float.
+# A leading zero would make it octal, which protobuf rejects for a float.
 _FLOAT = re.compile(
     r"([-+]?(?!0[0-9])(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|infinity|inf|nan))f?",
     re.I,
@@ -31,7 +31,7 @@ _RANGES = {
 
 
 def parse_bytes(token: str) -> bytes:
-    """The value of one or more adjacent quoted strings."""
+    """Return the bytes of one or more adjacent quoted strings, with their escapes decoded."""
     return b"".join(_ESCAPE.sub(_unescape, piece[1:-1].encode()) for piece in _PIECE.findall(token))
 
 
@@ -53,13 +53,15 @@ def _unescape(escape: re.Match[bytes]) -> bytes:
 
 
 def parse_string(token: str) -> str:
+    """Return the text of one or more adjacent quoted strings, which must be UTF-8."""
     try:
         return parse_bytes(token).decode()
     except UnicodeDecodeError:
-        raise ValueError("the escapes in this string do not spell UTF-8") from None
+        raise ValueError("the escapes in this string are not valid UTF-8") from None
 
 
 def parse_number(token: str, type_name: str) -> bool | int | float:
+    """Parse a token as the named protobuf type, such as `bool`, `int32` or `float`."""
     if type_name == "bool":
         if not (_TRUE.fullmatch(token) or _FALSE.fullmatch(token)):
             raise ValueError("expected true or false")
@@ -79,11 +81,12 @@ def parse_number(token: str, type_name: str) -> bool | int | float:
 
 
 def _float32(value: float) -> float:
+    """Round a number to the nearest float32."""
     return array("f", [value])[0]
 
 
 def shortest_float32(value: float) -> float:
-    """The number with the fewest digits that rounds to the same float32."""
+    """Return the number with the fewest digits that rounds to the same float32."""
     if not math.isfinite(value):
         return value
     candidates = (float(f"{value:.{digits}g}") for digits in range(1, 10))

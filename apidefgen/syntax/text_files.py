@@ -1,4 +1,4 @@
-"""Turns a file's bytes into a Source, or says why they are not text that we can read."""
+"""Decodes a file's bytes into a Source, or reports why they are not readable text."""
 
 import codecs
 import re
@@ -8,7 +8,7 @@ from apidefgen.diagnostics import Diagnostics
 from apidefgen.source import Location, Source
 
 MAX_FILE_BYTES = 64 * 2**20
-#: How the small file starts that git keeps in place of one in Git LFS.
+#: The start of a Git LFS pointer file.
 LFS_POINTER = b"version https://git-lfs."
 #: Used as the content of a FIFO, socket or device, because reading one may never end.
 NOT_A_REGULAR_FILE = b"\0not a regular file"
@@ -19,7 +19,10 @@ _CONFLICT_MARKER = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 def check_is_usable(
     path: str, content: bytes, diagnostics: Diagnostics, max_bytes: int = MAX_FILE_BYTES
 ) -> bool:
-    """Reports a file, text or binary, that is too large or is only a pointer to its content."""
+    """Report a file that is too large, an LFS pointer or not a regular file, and return False.
+
+    Return True for any other file.
+    """
     if len(content) > max_bytes:
         message = f"this file is larger than the limit of {max_bytes // 2**20} MiB"
         suggestion = ""
@@ -38,15 +41,15 @@ def check_is_usable(
 def decode(
     path: str, content: bytes, diagnostics: Diagnostics, *, max_bytes: int = MAX_FILE_BYTES
 ) -> Source | None:
-    """The file's text. None, with a finding, if it has none that we can read."""
+    """Decode a file as UTF-8 with LF line ends, or report why not and return None."""
     if not check_is_usable(path, content, diagnostics, max_bytes):
         return None
 
-    def refuse(location: Location, message: str, suggestion: str = "save it as UTF-8") -> None:
+    def reject(location: Location, message: str, suggestion: str = "save it as UTF-8") -> None:
         diagnostics.report(rules.UNREADABLE_FILE, location, message, suggestion=suggestion)
 
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:4]:
-        refuse(Location(Source(path)), "this file is UTF-16 or binary, not UTF-8 text")
+        reject(Location(Source(path)), "this file is UTF-16 or binary, not UTF-8 text")
         return None
     try:
         text = _with_lf(content.decode("utf-8-sig"))
@@ -54,13 +57,13 @@ def decode(
         readable = _with_lf(error.object[: error.start].decode())
         shown = Source(path, _with_lf(error.object.decode(errors="replace")))
         location = Location(shown, len(readable), 1)
-        refuse(location, f"byte 0x{error.object[error.start]:02X} is not UTF-8; is this Latin-1?")
+        reject(location, f"byte 0x{error.object[error.start]:02X} is not UTF-8; is this Latin-1?")
         return None
     source = Source(path, text, content)
     if marker := "<<<<<<<" in text and _CONFLICT_MARKER.search(text):
         location = Location(source, marker.start(), len(marker[0]))
         advice = "resolve the conflict and remove the markers"
-        refuse(location, "this file has a merge conflict marker", advice)
+        reject(location, "this file has a merge conflict marker", advice)
         return None
     return source
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-# Here and in the reader, `(?:x|)` stands for `(?:x)?`, which `re` matches more slowly.
+# Here and in the reader, `(?:x|)` is used for `(?:x)?`, which `re` matches more slowly.
 SPACE = r"\s*(?:#[^\n]*(?:\n\s*#[^\n]*)*(?:\n\s*|\Z)|)"
 STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
 
@@ -19,7 +19,7 @@ _FREE_TEXT = re.compile(
 
 
 class FreeText(NamedTuple):
-    """A span in which the syntax of fields does not apply."""
+    """The span of a comment, string or heredoc, in which the syntax of fields does not apply."""
 
     #: `comment`, `heredoc`, `string`, or `unclosed` for a string that lacks its last quote.
     kind: str
@@ -33,6 +33,8 @@ class Comment(NamedTuple):
 
 
 class Heredoc(NamedTuple):
+    """A multi-line string between `<<MARKER` and a line that starts with the marker."""
+
     marker: str
     text: str
     text_offset: int
@@ -41,7 +43,7 @@ class Heredoc(NamedTuple):
 
 
 def read_heredoc(text: str, offset: int) -> Heredoc:
-    """Reads the heredoc whose `<<` is at the offset. Raises ValueError if there is none."""
+    """Parse the heredoc whose `<<` is at the offset. Raise ValueError if it is malformed."""
     opening = _HEREDOC_OPENING.match(text, offset)
     if not opening:
         raise ValueError("a heredoc opens with '<<', a marker such as END, and a line break")
@@ -57,7 +59,7 @@ def read_heredoc(text: str, offset: int) -> Heredoc:
 
 
 def find_free_text(text: str) -> Iterator[FreeText]:
-    """The comments, strings and heredocs of a text. A broken heredoc takes all the rest."""
+    """Yield the spans of comments, strings and heredocs. A malformed heredoc runs to the end."""
     offset = 0
     while token := _FREE_TEXT.search(text, offset):
         offset = token.end()
@@ -70,6 +72,7 @@ def find_free_text(text: str) -> Iterator[FreeText]:
 
 
 def find_comments(text: str) -> Iterator[Comment]:
+    """Yield the `#` comments of a text, skipping any `#` in strings and heredocs."""
     for kind, start, end in find_free_text(text) if "#" in text else ():
         if kind == "comment":
             yield Comment(text[start:end].rstrip(), start)

@@ -30,22 +30,23 @@ class Node:
 
     @property
     def block(self) -> Block:
-        """The value of a field that holds a message."""
+        """Return the value, which must be a message."""
         assert isinstance(self.value, Block)
         return self.value
 
     def location(self, source: Source) -> Location:
+        """Return the location of the whole field, name and value."""
         return Location(source, self.start, self.end - self.start)
 
     def name_location(self, source: Source) -> Location:
-        """Where its name is. It is not for an item of a list, which has none."""
+        """Return the location of the field's name. Do not call it for an item of a list."""
         return Location(source, self.start, len(self.name))
 
     def value_location(self, source: Source) -> Location:
         return Location(source, self.value_start, self.end - self.value_start)
 
     def walk(self) -> Iterator[Node]:
-        """This node and all those within it, in written order."""
+        """Yield this node and all those inside it, in written order."""
         yield self
         if isinstance(self.value, Block):
             for child in self.value.children():
@@ -62,32 +63,36 @@ class Block:
         self.fields = fields
         #: The occurrences of each field that could be read.
         self.nodes: dict[str, list[Node]] = {}
-        #: The fields that could not, which an editor still has to find.
+        #: The fields that could not be read. An editor still needs their positions.
         self.unread: list[Node] = []
-        #: False if a syntax error may have cost it some fields.
+        #: False if fields may be missing because of a syntax error.
         self.is_whole = True
 
     def children(self) -> list[Node]:
-        """All its nodes, in written order."""
+        """Return all the block's nodes, including the unreadable ones, in written order."""
         read = (node for occurrences in self.nodes.values() for node in occurrences)
         return sorted([*read, *self.unread], key=lambda node: node.start)
 
     def each(self, name: str) -> Sequence[Node]:
+        """Return every occurrence of a field."""
         return self.nodes.get(name, ())
 
     def first(self, name: str) -> Node | None:
+        """Return the first occurrence of a field, or None if it is absent."""
         return self.nodes[name][0] if name in self.nodes else None
 
     def text(self, name: str) -> str:
-        """The value of a string or enum field."""
+        """Return the value of a string or enum field, or "" if it is absent."""
         return str(self.nodes[name][0].value) if name in self.nodes else ""
 
     def integer(self, name: str) -> int:
+        """Return the value of an integer field, or 0 if it is absent."""
         value = self.nodes[name][0].value if name in self.nodes else 0
         assert isinstance(value, int)
         return value
 
     def flag(self, name: str) -> bool:
+        """Return the value of a bool field, or False if it is absent."""
         return name in self.nodes and self.nodes[name][0].value is True
 
 
@@ -105,7 +110,7 @@ class Comments:
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """A file and its tree."""
+    """A file and its syntax tree."""
 
     source: Source
     #: The message that the whole file is.
@@ -114,14 +119,14 @@ class Document:
     lists: Sequence[Node] = ()
 
     def whole_field(self, node: Node) -> Node:
-        """The node itself or, if it is an item, its list together with the field's name."""
+        """Return the whole `name: [...]` field for an item of a list, and otherwise the node."""
         if node.start != node.value_start:
             return node
         around = (each for each in self.lists if each.start < node.start < each.end)
         return max(around, key=lambda each: each.start)
 
     def nodes_at(self, offset: int) -> list[Node]:
-        """The nodes whose spans hold the offset or end at it, from the root to the innermost."""
+        """Return the nodes that contain the offset or end at it, from the root to the innermost."""
         path = [self.root]
         while isinstance(path[-1].value, Block):
             children = self._top_level if len(path) == 1 else path[-1].block.children()
@@ -133,22 +138,22 @@ class Document:
 
     @cached_property
     def _top_level(self) -> list[Node]:
-        """Kept, because a file may hold thousands of ops."""
+        """Return the root's children. They are cached, because a file may have thousands of ops."""
         return self.root.block.children()
 
     def field_at(self, location: Location) -> tuple[Node, Node]:
-        """The parent and the node of the field that a place in the model stands for."""
+        """Return the parent and the node of the innermost field at a location."""
         path = self.nodes_at(location.offset)
         return path[-2], path[-1]
 
     @cached_property
     def comments(self) -> Mapping[Node, Comments]:
-        """The comments of each node that has any. Few files do, so they are placed on demand."""
+        """Return the comments of each node that has any."""
         text = self.source.text or ""
-        placed: dict[Node, Comments] = defaultdict(Comments)
+        attached: dict[Node, Comments] = defaultdict(Comments)
         children: dict[Node, list[Node]] = {}
 
-        def location(comment: Comment, parent: Node) -> None:
+        def attach(comment: Comment, parent: Node) -> None:
             if parent not in children:
                 children[parent] = parent.block.children()
             siblings = children[parent]
@@ -157,14 +162,14 @@ class Document:
             line_start = text.rfind("\n", 0, comment.offset) + 1
             shares_a_line = bool(text[line_start : comment.offset].strip())
             if previous and isinstance(previous.value, Block) and comment.offset < previous.end:
-                location(comment, previous)
+                attach(comment, previous)
             elif shares_a_line and (previous or parent is not self.root):
-                placed[previous or parent].beside.append(comment)
+                attached[previous or parent].beside.append(comment)
             elif following < len(siblings):
-                placed[siblings[following]].above.append(comment)
+                attached[siblings[following]].above.append(comment)
             else:
-                placed[parent].last.append(comment)
+                attached[parent].last.append(comment)
 
         for comment in find_comments(text):
-            location(comment, self.root)
-        return dict(placed)
+            attach(comment, self.root)
+        return dict(attached)

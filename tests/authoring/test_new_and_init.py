@@ -121,7 +121,7 @@ def test_a_failed_init_writes_nothing(workspace, flags, code):
     assert list(read_tree(".")) == ["bad.pbtxt"]
 
 
-def test_init_refuses_a_name_that_the_config_cannot_hold(workspace):
+def test_init_rejects_a_name_that_the_config_cannot_hold(workspace):
     name = os.fsdecode(b"caf\xe9.pbtxt")
     workspace.write(name, SUB)
     assert "is not UTF-8" in workspace.run("init", "--ops", name, code=2).stderr

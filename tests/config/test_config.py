@@ -30,7 +30,7 @@ from tests.support import ROOT, SUB, api_def
         ("review: {accept: [{rule: a, op: b}]}", "3:19", "needs the key 'reason'"),
     ],
 )
-def test_a_mistake_has_its_place_and_a_suggestion(workspace, config, location, words):
+def test_an_error_has_its_location_and_a_suggestion(workspace, config, location, words):
     stderr = workspace.project(SUB, config=config).run("generate", code=1).stderr
     assert stderr.startswith(f"apidefgen.yaml:{location}: error:")
     assert words in stderr

@@ -65,7 +65,7 @@ def test_a_baseline_covers_known_findings_wherever_they_move(workspace):
     workspace.write("layer0/defs.pbtxt", "\n\n" + api_def("A", FOR, IF))
     assert subjects(workspace) == ["for_"]
     workspace.write("layer0/defs.pbtxt", "")
-    assert "1 more, now mended" in workspace.run("lint").stderr
+    assert "1 more, now fixed" in workspace.run("lint").stderr
 
 
 @pytest.mark.parametrize(

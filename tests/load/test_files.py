@@ -57,7 +57,7 @@ def test_an_unreadable_file_is_named_with_the_cause(workspace, name, content, ca
     assert cause in workspace.run("resolve", code=1).stderr
 
 
-def test_a_file_beyond_the_size_limit_is_refused(workspace):
+def test_a_file_beyond_the_size_limit_is_rejected(workspace):
     os.truncate(workspace.project(SUB, "#").path / "layer0/defs.pbtxt", 64 * 2**20 + 1)
     assert "larger than the limit of 64 MiB" in workspace.run("resolve", code=1).stderr
 
@@ -134,7 +134,7 @@ def test_what_is_unknown_in_a_binary_op_list_is_warned_of(workspace):
 
 
 @pytest.mark.parametrize(
-    ("ops", "fault"), [(op("Bad", "x: U"), ""), (op("Bad"), 'in_arg { name: "nope" }')]
+    ("ops", "override"), [(op("Bad", "x: U"), ""), (op("Bad"), 'in_arg { name: "nope" }')]
 )
 @pytest.mark.parametrize(
     ("line", "config"),
@@ -145,9 +145,9 @@ def test_what_is_unknown_in_a_binary_op_list_is_warned_of(workspace):
         ('endpoint { name: "old.bad" }', "exclude: old.*"),
     ],
 )
-def test_a_fault_in_an_op_that_is_left_out_only_warns(workspace, ops, fault, line, config):
-    workspace.project(SUB + ops, api_def("Bad", fault)).run("generate", "stubs", code=1)
-    workspace.project(SUB + ops, api_def("Bad", fault, line), config=config)
+def test_an_error_in_an_op_that_is_left_out_only_warns(workspace, ops, override, line, config):
+    workspace.project(SUB + ops, api_def("Bad", override)).run("generate", "stubs", code=1)
+    workspace.project(SUB + ops, api_def("Bad", override, line), config=config)
     stderr = workspace.run("generate", "stubs").stderr
     assert stderr.count("warning:") == 1
 

@@ -1,4 +1,4 @@
-"""The rules that TensorFlow cannot vouch for: errors, and where it is at fault."""
+"""Rules that cannot be compared with TensorFlow: errors, and cases that it gets wrong."""
 
 import json
 
@@ -72,7 +72,7 @@ def test_an_invalid_override_is_an_error_at_its_line(workspace, line, rule, word
     assert f"3 |   {line}" in stderr
 
 
-def test_too_many_endpoints_are_refused(workspace):
+def test_too_many_endpoints_are_rejected(workspace):
     layer = api_def("Sub", *(f'endpoint {{ name: "n{number}" }}' for number in range(101)))
     assert "at most 100" in workspace.project(SUB, layer).run("resolve", code=1).stderr
 

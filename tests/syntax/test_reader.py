@@ -23,7 +23,7 @@ attr { default_value: < list { f: [1.5, -2e3] i: 0x1F } > }
 
 
 def read_by_protobuf(text):
-    """None if it refuses the text. Only its C++ parser takes a space after a minus sign."""
+    """None if it rejects the text. Only its C++ parser takes a space after a minus sign."""
     try:
         return text_format.Parse(text.replace("- ", "-"), new_message("ApiDef"))
     except (text_format.ParseError, ValueError):
@@ -47,7 +47,7 @@ def test_any_spelling_reads_like_protobuf(name, data):
 
 
 @pytest.mark.parametrize("damage", ["", *"{}<>[]:,;\"'#- 0"])
-def test_damaged_text_is_refused_exactly_when_protobuf_refuses_it(damage):
+def test_damaged_text_is_rejected_exactly_when_protobuf_rejects_it(damage):
     verdicts = set()
     for at in range(len(EVERY_CONSTRUCT)):
         for rest in (EVERY_CONSTRUCT[at:], EVERY_CONSTRUCT[at + 1 :]):
@@ -102,7 +102,7 @@ def test_the_rest_of_a_closing_line_is_text_format():
         ("op {\n description: <<END\na\nb\nEND\n bad: 1\n}", "unknown-field", (6, 2), "bad"),
     ],
 )
-def test_a_mistake_has_its_place_and_its_cause(text, rule, location, words):
+def test_an_error_has_its_location_and_its_cause(text, rule, location, words):
     _, (found,) = read_text_format(text)
     assert (found.rule, (found.location.line, found.location.column)) == (rule, location)
     assert words in f"{found.message} {found.suggestion}"
@@ -116,7 +116,7 @@ def test_reading_goes_on_after_a_syntax_error():
     assert message.op[-1].summary == "c"
 
 
-def test_deep_nesting_is_refused():
+def test_deep_nesting_is_rejected():
     _, diagnostics = read_text_format("op { x " + "{ x " * 100_000)
     assert f"more than {MAX_NESTING} deep" in diagnostics[-1].message
 

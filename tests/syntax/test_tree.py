@@ -66,7 +66,7 @@ def test_edits_leave_every_other_byte(saved):
     assert apply_edits(document.source, [*removals, renaming]) == saved(expected)
 
 
-def test_edits_that_overlap_are_refused():
+def test_edits_that_overlap_are_rejected():
     document, _ = read(TEXT.encode())
     edits = [
         Edit(field(document, name).location(document.source), "") for name in ("op", "summary")
