@@ -26,7 +26,7 @@ refresh-manual: $(VENV)/.has-test
 schema:
 	cd apidefgen/schema && protoc --descriptor_set_out=descriptors.binpb values.proto op_def.proto api_def.proto
 	cd apidefgen/schema && protoc --descriptor_set_out=models.binpb graph.proto run.proto
-	cd apidefgen/schema && protoc --descriptor_set_out=kernels.binpb kernel_def.proto
+	cd apidefgen/schema && protoc --descriptor_set_out=kernels.binpb kernel_def.proto runtimes.proto
 
 # Needs Node 22 or later.
 vscode:
