@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -69,42 +69,42 @@ class Api:
     """Ops with their layers applied. Get one from `load_api` or `load_config`."""
 
     def __init__(self, settings: Settings) -> None:
-        self._project = load_project(settings)
-        self._project.diagnostics.raise_errors()
+        self._project = load_project(replace(settings, targets={}))
+        self._project.python.input_diagnostics.raise_errors()
 
     @property
     def op_names(self) -> tuple[str, ...]:
         """The graph names, sorted, skipped ops included."""
-        return tuple(self._project.python.ops)
+        return tuple(self._project.python.selected_ops)
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """As `path:line:column: warning: message [rule]`."""
-        return tuple(map(str, in_file_order(self._project.diagnostics)))
+        return tuple(map(str, in_file_order(self._project.python.input_diagnostics)))
 
     def op(self, name: str) -> Op:
         """Looks an op up by graph name or Python name. Raises RunError if there is none."""
-        op = self._project.python.find(name)
+        op = self._project.python.bindings.find(name)
         return Op(
             op.name,
             op.resolved.visibility.value,
             tuple(map(str, op.names)),
             tuple(parameter.name for parameter in op.signature.parameters),
             op.signature.format("", width=2**31),
-            *whole_docs(op),
+            *whole_docs(op.resolved),
         )
 
     def resolve(self, format: Literal["pbtxt", "json", "binary"] = "pbtxt") -> bytes:
         """The merged `ApiDefs` message, as `apidefgen resolve` prints it."""
-        return serialize((op.resolved for op in self._project.python.ops.values()), format)
+        return serialize((self._project.python.selected_ops.values()), format)
 
     def model(self) -> Model:
         """All that a generator needs, as `apidefgen resolve --format model` prints it."""
-        return build_model(op.resolved for op in self._project.python.ops.values())
+        return build_model(self._project.python.selected_ops.values())
 
     def render_stubs(self) -> dict[str, bytes]:
         """The package's files by relative path. Raises InputError if Python names collide."""
-        self._project.python_diagnostics.raise_errors()
+        self._project.diagnostics.raise_errors()
         return package_files(self._project)
 
 
@@ -146,7 +146,7 @@ def model_usage(
     from apidefgen.usage.summary import KnownOps
 
     project = api._project if api else None
-    known = KnownOps.of(project.unselected_python, project.inputs.registry) if project else None
+    known = KnownOps.of(project.python.all_bindings, project.inputs.registry) if project else None
     format = None if read_as is None else Format.named(read_as)
     options = UsageOptions(format, shapes, strict, graph_version)
     return build_report(_paths(models), known, options).as_plain_data()

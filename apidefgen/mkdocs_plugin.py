@@ -16,12 +16,13 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
+from apidefgen.changes.history import load_histories
+from apidefgen.changes.notes import History
 from apidefgen.config.settings import CONFIG_NAME, find_config
 from apidefgen.diagnostics import InputError, in_file_order
 from apidefgen.docsite.mkdocs_site import MkDocsSite
 from apidefgen.errors import RunError
 from apidefgen.project.loading import load_project, read_settings
-from apidefgen.project.releases import load_history
 from apidefgen.report.terminal import format_diagnostic, printable
 
 _I18N = "i18n"
@@ -46,12 +47,14 @@ class ApiDefGenPlugin(BasePlugin[_Options]):
             raise PluginError(f"no {CONFIG_NAME} in {start} or above: name one with 'config'")
         with _as_plugin_error():
             project = load_project(read_settings(config_file))
-            project.python_diagnostics.raise_errors()
-            history = load_history(project)
-        for found in in_file_order(project.python_diagnostics):
+            project.diagnostics.raise_errors()
+            history = load_histories(project).get("python", History())
+        for found in in_file_order(project.diagnostics):
             _log.warning(format_diagnostic(found))
         self._watched = project.settings.watched_paths
-        self._site = MkDocsSite(project.python, project.settings, history, "/".join(path.parts))
+        self._site = MkDocsSite(
+            project.python.bindings, project.settings, history, "/".join(path.parts)
+        )
         self._site.configure(config)
 
     def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:

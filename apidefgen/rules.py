@@ -267,3 +267,8 @@ EXAMPLE_FAILED = _rule(
     "An example does not do what the docs show. Only `doctest` reports it.",
     fixed=True,
 )
+
+#: After an error of these rules, part of a file is unread, so what is missing proves nothing.
+STOP_READING = {
+    rule.id for rule in (UNREADABLE_FILE, SYNTAX, UNKNOWN_FIELD, INVALID_VALUE, INVALID_OP)
+}

@@ -52,7 +52,7 @@ def material_site(project: Path, folder: Path) -> Path:
     settings = Settings(
         ops=(project / "ops.pbtxt",), layers=tuple(project / each for each in LAYERS)
     )
-    for op in load_project(settings).python.ops.values():
+    for op in load_project(settings).python.bindings.ops.values():
         if op.names:
             (folder / f"docs/ops/{op.name}.md").write_text("\n\n".join(_markdown(op)), "utf-8")
     return folder

@@ -15,7 +15,7 @@ def edit_time_of_cold_load(project: Path, edits: int = 30) -> float:
     layers = tuple(project / name for name in LAYERS)
     start = time.perf_counter()
     workspace = Workspace(Settings(ops=(project / "ops.pbtxt",), layers=layers))
-    workspace.project.python_diagnostics.raise_errors()
+    workspace.project.diagnostics.raise_errors()
     cold = time.perf_counter() - start
     lint_project(workspace.project, of_targets=())
 

@@ -36,8 +36,8 @@ def reader(data: bytes) -> None:
         format_diagnostic(found)
     if (once := format_file("layer", layer, Diagnostics())) is not None:
         assert format_file("layer", once, Diagnostics()) == once
-    if not project.python_diagnostics.errors():
-        serialize((op.resolved for op in project.python.ops.values()), "json")
+    if not project.diagnostics.errors():
+        serialize((op.resolved for op in project.python.bindings.ops.values()), "json")
         for name, content in package_files(project).items():
             if name != "_runtime.py":
                 compile(ast.parse(content), name, "exec")

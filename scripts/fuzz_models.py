@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["apidefgen.graphs", "apidefgen.usage", 
     from apidefgen.usage.summary import KnownOps
 
 _PROJECT = load_project(read_settings(Path(__file__).parents[1] / "apidefgen.yaml"))
-_KNOWN = KnownOps.of(_PROJECT.unselected_python, _PROJECT.inputs.registry)
+_KNOWN = KnownOps.of(_PROJECT.python.all_bindings, _PROJECT.inputs.registry)
 _FOLDER = tempfile.TemporaryDirectory()
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from apidefgen.changes.kinds import KINDS
 from apidefgen.cli import main
 from apidefgen.config.keys import json_schema
 from apidefgen.config.settings import Settings
-from apidefgen.review.kinds import KINDS
 from apidefgen.rules import RULES, Severity
 from apidefgen.targets.neutral import SCHEMA_FILE
 from apidefgen.targets.templated.manifest import Manifest

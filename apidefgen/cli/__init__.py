@@ -18,7 +18,6 @@ from apidefgen.cli import (
     new,
     review,
     serve,
-    targets,
     usage,
 )
 from apidefgen.cli.console import MainGroup
@@ -34,8 +33,6 @@ def main() -> None:
     """
 
 
-generate.generate.add_command(targets.target)
-generate.generate.add_command(targets.cpp)
 for command in (
     generate.generate,
     serve.serve,

@@ -1,7 +1,5 @@
 """Messages, and the exit code for each kind of failure."""
 
-import atexit
-import gc
 import io
 import sys
 from collections.abc import Iterable
@@ -9,6 +7,7 @@ from typing import Any
 
 import click
 
+from apidefgen.cli import garbage
 from apidefgen.diagnostics import Diagnostic, InputError, counted, in_file_order
 from apidefgen.errors import RunError
 from apidefgen.report.terminal import format_diagnostic, printable
@@ -22,29 +21,15 @@ class MainGroup(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-        # A run builds a large model with no cycles. Searching it for garbage took a third of it.
-        gc.disable()
-        atexit.register(gc.freeze)  # Python would search it once more on the way out.
         try:
-            return super().invoke(ctx)
-        except (InputError, RunError) as error:
-            ctx.exit(print_failure(error))
+            with garbage.paused():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # Click ends quietly.
-        except OSError as error:
-            location = f"{error.filename}: " if error.filename else ""
-            ctx.exit(print_failure(RunError(f"{location}{error.strerror or error}")))
+        except (InputError, RunError, OSError) as error:
+            ctx.exit(print_failure(error))
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
-        finally:
-            _resume_collecting()
-
-
-def _resume_collecting() -> None:
-    """Turns the collector on again. The run's objects count as old, or it would search them now."""
-    gc.freeze()
-    gc.unfreeze()
-    gc.enable()
 
 
 def say(message: str) -> None:
@@ -57,8 +42,11 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         click.echo(format_diagnostic(found), err=True)
 
 
-def print_failure(error: InputError | RunError) -> int:
-    """Prints the error, and returns its exit code."""
+def print_failure(error: InputError | RunError | OSError) -> int:
+    """Print an error, and return the exit code that it calls for."""
+    if isinstance(error, OSError):
+        path = f"{error.filename}: " if error.filename else ""
+        error = RunError(f"{path}{error.strerror or error}")
     if isinstance(error, InputError):
         print_diagnostics(error.diagnostics)
         errors = sum(found.severity is Severity.ERROR for found in error.diagnostics)

@@ -64,15 +64,16 @@ def _run(
     from apidefgen.doctest import Environment, check_examples
     from apidefgen.generate.plans import plan_package
     from apidefgen.processes import temporary_folder
-    from apidefgen.targets.python.selection import Selection, require_matches
+    from apidefgen.targets.selection import Selection, require_matches
 
     with temporary_folder() as folder:
         stubs = replace(settings.stubs, out=folder)
-        project = _load(replace(settings, stubs=stubs), python)
-        require_matches(project.python, only)
+        project = _load(replace(settings, stubs=stubs, targets={}), python)
+        require_matches(only, project.python.all_glob_names)
         # The package keeps all its ops, since one op's example may call another.
         plan_package(project).apply()
-        selected = Selection(only, exclude).of(project.python).ops.values()
+        chosen = project.python.select(Selection(only, exclude))
+        selected = [op for name, op in project.python.bindings.ops.items() if name in chosen]
         outcome = check_examples(
             [op.resolved for op in selected if op.names],
             project.inputs,
@@ -89,15 +90,12 @@ def _run(
 def _load(settings: Settings, python: str) -> Project:
     """Loads the project. Without an OpList, the ops come from the TensorFlow that will run them."""
     from apidefgen.extract import extract_op_list
-    from apidefgen.load.files import DISK
-    from apidefgen.load.loader import load_inputs
-    from apidefgen.project.loading import build_project
+    from apidefgen.project.loading import load_what_exists
 
-    if settings.ops or not settings.libraries:
-        return options.load_python_project(settings)
-    extracted = {"<extracted ops>": extract_op_list(settings.libraries, python=python)}
-    inputs = load_inputs((), settings.layers, DISK, extracted=extracted)
-    project = build_project(settings, DISK, inputs, None)
+    extracted = None
+    if settings.libraries and not settings.ops:
+        extracted = {"<extracted ops>": extract_op_list(settings.libraries, python=python)}
+    project = load_what_exists(settings, extracted=extracted)
     project.require_inputs()
-    options.stop_at_errors(project.python_diagnostics)
+    options.stop_at_errors(project.diagnostics)
     return project

@@ -98,9 +98,9 @@ def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) 
 
 
 def _check(settings: Settings, libraries: Sequence[Path], python: str | None, format: str) -> None:
+    from apidefgen.changes.staleness import find_drift
     from apidefgen.extract import run_extraction
     from apidefgen.project.comparison import Comparison
-    from apidefgen.project.drift import find_drift
     from apidefgen.project.loading import load_project
     from apidefgen.review.run import review_change
 

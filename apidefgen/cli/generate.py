@@ -1,20 +1,28 @@
-"""`generate`."""
+"""The `generate` command and its subcommands."""
 
-import gc
+from __future__ import annotations
+
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 from typing_extensions import Unpack
 
-from apidefgen.cli import options
-from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
+from apidefgen.cli import garbage, options
+from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, print_failure, say
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import counted
-from apidefgen.output import OutputPlan
+from apidefgen.diagnostics import Diagnostic, InputError, counted, first_few, unmatched
+from apidefgen.errors import RunError
+
+if TYPE_CHECKING:
+    from apidefgen.output import OutputPlan
+    from apidefgen.project.loading import Project
+    from apidefgen.targets.templated.target import TemplatedTarget
 
 _api_options = options.together(
     options.input_options,
@@ -23,17 +31,30 @@ _api_options = options.together(
     options.selection_options,
     options.templates_option,
 )
+_mode_options = options.together(
+    click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale."),
+    click.option("--watch", is_flag=True, help="Keep running, and generate again after each edit."),
+)
+_target_options = options.together(
+    options.input_options,
+    options.naming_options,
+    options.selection_options,
+    click.option("--out", type=options.FOLDER, help="The folder in which to write the bindings."),
+    _mode_options,
+)
 
 
 @click.group(invoke_without_command=True)
 @_api_options
-@options.check_option
+@_mode_options
 @click.pass_context
-def generate(ctx: click.Context, /, check: bool, **flags: Unpack[options.ProjectFlags]) -> None:
-    """Make the package and the site, or what the config names of them and its targets."""
+def generate(
+    ctx: click.Context, /, check: bool, watch: bool, **flags: Unpack[options.ProjectFlags]
+) -> None:
+    """Generate everything that the config names. By default, the package and the site."""
     if ctx.invoked_subcommand is None:
-        _generate(options.settings_from(flags), check)
-    elif check or any(flags.values()):
+        _run(lambda: options.settings_from(flags), check, watch)
+    elif check or watch or any(flags.values()):
         raise click.UsageError(f"put the options after '{ctx.invoked_subcommand}'")
 
 
@@ -46,31 +67,36 @@ def generate(ctx: click.Context, /, check: bool, **flags: Unpack[options.Project
     default=None,
     help="Copy the libraries into the package (the default), or find them by relative path.",
 )
-@click.option("--raw-ops/--no-raw-ops", default=None, help="Add a typed stand-in for tf.raw_ops.")
+@click.option("--raw-ops/--no-raw-ops", default=None, help="Add a typed version of tf.raw_ops.")
 @click.option(
     "--distribution",
     metavar="VERSION",
     help="Make the output folder a project from which 'pip wheel' builds this version.",
 )
-@options.check_option
+@_mode_options
 def stubs(
     out: Path | None,
     copy_libraries: bool | None,
     raw_ops: bool | None,
     distribution: str | None,
     check: bool,
+    watch: bool,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Write the typed Python package."""
-    settings = options.settings_from(flags)
-    section = options.with_given(
-        settings.stubs,
-        out=out,
-        copy_libraries=copy_libraries,
-        raw_ops=raw_ops,
-        distribution=options.with_given(settings.stubs.distribution, version=distribution),
-    )
-    _generate(replace(settings, stubs=section, products=("stubs",), targets={}), check)
+
+    def read_settings() -> Settings:
+        settings = options.settings_from(flags)
+        section = options.with_given(
+            settings.stubs,
+            out=out,
+            copy_libraries=copy_libraries,
+            raw_ops=raw_ops,
+            distribution=options.with_given(settings.stubs.distribution, version=distribution),
+        )
+        return replace(settings, stubs=section, products=("stubs",), targets={})
+
+    _run(read_settings, check, watch)
 
 
 @generate.command()
@@ -78,90 +104,158 @@ def stubs(
 @click.option("--out", type=options.FOLDER, help="The folder in which to build the site.")
 @click.option("--title", help="The site's name.")
 @click.option("--hidden/--no-hidden", default=None, help="Whether hidden ops get pages.")
-@options.check_option
+@_mode_options
 def docs(
     out: Path | None,
     title: str | None,
     hidden: bool | None,
     check: bool,
+    watch: bool,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Build the reference site."""
-    settings = options.settings_from(flags)
-    section = options.with_given(settings.docs, out=out, title=title, hidden=hidden)
-    _generate(replace(settings, docs=section, products=("docs",), targets={}), check)
+
+    def read_settings() -> Settings:
+        settings = options.settings_from(flags)
+        section = options.with_given(settings.docs, out=out, title=title, hidden=hidden)
+        return replace(settings, docs=section)
+
+    _run(read_settings, check, watch, site_only=True)
 
 
-def _generate(settings: Settings, check: bool) -> None:
-    from apidefgen.generate.folders import check_folders_differ
-    from apidefgen.generate.plans import plan_site, plan_stubs
-
-    # All are rendered before any is written, so that a failure in one leaves them all whole.
-    if settings.targets:
-        from apidefgen.cli.targets import plan_targets
-
-        project, plans = plan_targets(settings)
-    else:
-        project, plans = options.load_python_project(settings), []
-    if settings.ops and settings.libraries:
-        from apidefgen.project.staleness import check_op_lists
-
-        staleness = check_op_lists(project)
-        print_diagnostics(staleness.warnings)
-        if check and staleness.is_certain:
-            sys.exit(FOUND_PROBLEMS)
-    if "stubs" in settings.products:
-        plans += plan_stubs(project, warn=say)
-    if "docs" in settings.products:
-        with _collecting_new_garbage(), _progress() as on_page:
-            plans.append(plan_site(project, on_page))
-    check_folders_differ((plan.product, plan.folder) for plan in plans)
-    carry_out(plans, check=check)
+@generate.command()
+@click.argument("name")
+@_target_options
+@click.option("--templates", type=options.FOLDER, help="The target's folder, with its target.yaml.")
+def target(
+    name: str, out: Path | None, check: bool, watch: bool, **flags: Unpack[options.ProjectFlags]
+) -> None:
+    """Write the bindings of the target NAME."""
+    _run(lambda: options.settings_for_target(name, flags, out), check, watch)
 
 
-def carry_out(plans: Sequence[OutputPlan], *, check: bool) -> None:
-    """Writes the outputs. With `check`, only lists what is stale, and exits 1 if anything is."""
+@generate.command()
+@_target_options
+def cpp(out: Path | None, check: bool, watch: bool, **flags: Unpack[options.ProjectFlags]) -> None:
+    """Write header-only C++ bindings."""
+    _run(lambda: options.settings_for_target("cpp", flags, out), check, watch)
+
+
+def _run(
+    read_settings: Callable[[], Settings], check: bool, watch: bool, *, site_only: bool = False
+) -> None:
+    from apidefgen.project.loading import load_what_exists
+
+    if check and watch:
+        raise click.UsageError("give --check or --watch, not both")
+    if watch:
+        _watch(read_settings, site_only)
+    plans = _plan(load_what_exists(read_settings()), site_only, check=check)
     if check:
-        for plan in plans:
-            _print_staleness(plan)
-        if any(plan.is_stale for plan in plans):
-            sys.exit(FOUND_PROBLEMS)
-        return
+        _report_stale_files(plans)
+    else:
+        _write(plans)
+
+
+def _watch(read_settings: Callable[[], Settings], site_only: bool) -> NoReturn:
+    """Generate now and after each edit. After an error, the last good output stays."""
+    from apidefgen.project.following import FollowedProject
+
+    followed = FollowedProject(read_settings)
+    known_warnings: Sequence[Diagnostic] = ()
+    is_first_run = True
+    while True:
+        try:
+            if not is_first_run:
+                followed.wait_for_change()
+            _write(_plan(followed.project, site_only, known_warnings=known_warnings))
+            known_warnings = followed.project.diagnostics
+        except (InputError, RunError, OSError) as error:
+            print_failure(error)
+            say("The output stays as it was.")
+        if is_first_run:
+            garbage.keep_collecting()
+            say("Watching for changes. Press Ctrl+C to stop.")
+        is_first_run = False
+
+
+def _plan(
+    project: Project,
+    site_only: bool,
+    *,
+    check: bool = False,
+    known_warnings: Sequence[Diagnostic] = (),
+) -> list[OutputPlan]:
+    """Render every output before any is written, so that a failure changes none of them."""
+    from apidefgen.generate import folders, plans
+
+    settings = project.settings
+    products = ("docs",) if site_only else settings.products
+    project.require_inputs()
+    if "stubs" in products:
+        folders.check_modules_folder(settings)
+    project.diagnostics.raise_errors()
+    print_diagnostics(
+        unmatched(project.diagnostics, known_warnings, key=lambda each: (each.rule, each.message))
+    )
+    if settings.ops and settings.libraries:
+        _warn_of_stale_op_lists(project, check)
+    planned = []
+    for each in () if site_only else project.templated_targets:
+        planned.append(plans.plan_target(each))
+        _print_left_out_ops(each)
+    if "stubs" in products:
+        planned += plans.plan_stubs(project, warn=say)
+    if "docs" in products:
+        with garbage.collecting(), _progress_bar() as on_page:
+            planned.append(plans.plan_site(project, on_page))
+    folders.check_folders_differ((plan.product, plan.folder) for plan in planned)
+    return planned
+
+
+def _warn_of_stale_op_lists(project: Project, check: bool) -> None:
+    """Warn if the OpLists differ from the libraries. With `check`, exit 1 if that is certain."""
+    from apidefgen.changes.staleness import check_op_lists
+
+    staleness = check_op_lists(project)
+    print_diagnostics(staleness.warnings)
+    if check and staleness.is_certain:
+        sys.exit(FOUND_PROBLEMS)
+
+
+def _print_left_out_ops(target: TemplatedTarget) -> None:
+    names_by_reason = defaultdict(list)
+    for op in target.bindings.left_out:
+        names_by_reason[op.reason].append(op.name)
+    for reason, names in names_by_reason.items():
+        say(f"{target.name} leaves out {first_few(names, 3)}: {reason}.")
+
+
+def _write(plans: Sequence[OutputPlan]) -> None:
     for plan in plans:
         plan.check_nothing_is_in_the_way()
     for plan in plans:
-        _print_changes(plan.apply())
+        done = plan.apply()
+        unchanged = len(done.files) - len(done.to_write)
+        removed = f", {len(done.to_remove):,} removed" if done.to_remove else ""
+        written = counted(len(done.to_write), "file")
+        say(f"{done.folder}: {written} written, {unchanged:,} unchanged{removed}.")
 
 
-def _print_changes(plan: OutputPlan) -> None:
-    unchanged = len(plan.files) - len(plan.to_write)
-    removed = f", {len(plan.to_remove):,} removed" if plan.to_remove else ""
-    written = counted(len(plan.to_write), "file")
-    say(f"{plan.folder}: {written} written, {unchanged:,} unchanged{removed}.")
-
-
-def _print_staleness(plan: OutputPlan) -> None:
-    stale = [*plan.to_write, *plan.to_remove]
-    for name in stale:
-        say(f"stale: {plan.folder / name}")
-    say(f"{plan.folder} is {'stale: run again without --check' if stale else 'up to date'}.")
-
-
-@contextmanager
-def _collecting_new_garbage() -> Iterator[None]:
-    """Runs the collector for a while: unlike the model, pages leave cycles behind."""
-    gc.freeze()  # Or each collection would go through the whole model, in every process.
-    gc.enable()
-    try:
-        yield
-    finally:
-        gc.disable()
-        gc.unfreeze()
+def _report_stale_files(plans: Sequence[OutputPlan]) -> None:
+    """List the files that generating would change, and exit 1 if there are any."""
+    for plan in plans:
+        stale = [*plan.to_write, *plan.to_remove]
+        for name in stale:
+            say(f"stale: {plan.folder / name}")
+        say(f"{plan.folder} is {'stale: run again without --check' if stale else 'up to date'}.")
+    if any(plan.is_stale for plan in plans):
+        sys.exit(FOUND_PROBLEMS)
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[int], None]]:
-    """A bar for long builds, on a terminal only."""
+def _progress_bar() -> Iterator[Callable[[int], None]]:
+    """Show a progress bar on a terminal, and yield the function to call after each page."""
     is_hidden = not sys.stderr.isatty()
     with click.progressbar(length=1, label="Pages", file=sys.stderr, hidden=is_hidden) as bar:
 

@@ -47,7 +47,7 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
         libraries = expand_libraries(settings.libraries)
         extracted[str(scaffold.EXTRACTED_OPS)] = extract_op_list(libraries, python=python)
     inputs = load_inputs(settings.ops, settings.layers, DISK, extracted=extracted)
-    require_files(inputs)
+    require_files(inputs.missing)
     ops, diagnostics = inputs.ops, Diagnostics(inputs.diagnostics)
     options.stop_at_errors(diagnostics)
     settings = replace(settings, ops=settings.ops or (scaffold.EXTRACTED_OPS,))

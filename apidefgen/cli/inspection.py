@@ -7,7 +7,6 @@ import click
 from typing_extensions import Unpack
 
 from apidefgen.cli import options
-from apidefgen.cli.targets import settings_for_target
 from apidefgen.config.keys import json_schema
 from apidefgen.config.settings import CONFIG_NAME, Settings
 
@@ -37,13 +36,12 @@ def _resolved_ops(target_name: str | None, flags: options.ProjectFlags) -> "list
     """Their names are not checked: another language's may well collide in Python."""
     if target_name is None:
         project = options.load_valid_project(options.settings_from(flags))
-        return [op.resolved for op in project.python.ops.values()]
+        return list(project.python.selected_ops.values())
     from apidefgen.project.loading import load_project
-    from apidefgen.project.targets import Target
 
-    target = Target(load_project(settings_for_target(target_name, flags)), target_name)
-    options.stop_at_errors(target.layer_diagnostics)
-    return target.selected_ops
+    (target,) = load_project(options.settings_for_target(target_name, flags)).targets
+    options.stop_at_errors(target.input_diagnostics)
+    return list(target.selected_ops.values())
 
 
 @click.command()
@@ -54,7 +52,7 @@ def explain(op: str, **flags: Unpack[options.ProjectFlags]) -> None:
     """Show who set each field of OP, an op name or a Python name."""
     from apidefgen.report import explanation
 
-    api = options.load_valid_project(options.settings_from(flags)).python
+    api = options.load_valid_project(options.settings_from(flags)).python.bindings
     click.echo(explanation.explain(api, api.find(op)))
 
 

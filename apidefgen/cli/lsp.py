@@ -1,12 +1,11 @@
 """The `lsp` command."""
 
-import gc
 import sys
 
 import click
 from typing_extensions import Unpack
 
-from apidefgen.cli import options
+from apidefgen.cli import garbage, options
 
 
 @click.command()
@@ -21,8 +20,6 @@ def lsp(**flags: Unpack[options.ProjectFlags]) -> None:
     from apidefgen.lsp.handlers import serve
     from apidefgen.lsp.session import Session
 
-    # A long-running server must collect cycles, but each collection walks the whole model.
-    gc.set_threshold(50_000)
-    gc.enable()
+    garbage.keep_collecting()
     session = Session(flags["config"], lambda settings: options.apply_flags(settings, flags))
     sys.exit(serve(session))

@@ -20,7 +20,8 @@ from apidefgen.errors import RunError
 from apidefgen.report.terminal import printable
 
 if TYPE_CHECKING:
-    from apidefgen.targets.python import PythonApi, PythonOp
+    from apidefgen.targets.python import PythonOp
+    from apidefgen.targets.python.target import PythonTarget
 
 
 @click.command()
@@ -61,8 +62,8 @@ def new(
     layers = _layers_with(settings, into)
     folder = _chosen_layer(layers, into)
     existing = tuple(layer for layer in layers if layer != folder or layer.exists())
-    project = load_project(replace(settings, layers=existing))
-    project.diagnostics.raise_errors()  # A file that cannot be read may hold any op.
+    project = load_project(replace(settings, layers=existing, targets={}))
+    project.python.input_diagnostics.raise_errors()  # An unreadable file may hold any op.
     taken = {
         api_def.op_name: api_def.location.path
         for layer in project.inputs.layers
@@ -90,14 +91,18 @@ def new(
     say(f"{counted(len(starters), 'ApiDef')} written.")
 
 
-def _named_ops(api: PythonApi, names: Sequence[str]) -> list[PythonOp]:
+def _named_ops(python: PythonTarget, names: Sequence[str]) -> list[PythonOp]:
     """Return the ops that the names and globs match, each once. No names means all ops."""
-    from apidefgen.targets.python.selection import Selection, is_pattern, require_matches
+    from apidefgen.targets.selection import Selection, is_pattern, require_matches
 
-    require_matches(api, list(filter(is_pattern, names)))
+    require_matches(list(filter(is_pattern, names)), python.all_glob_names)
+    api = python.bindings
     found: list[PythonOp] = []
     for name in names or ["*"]:
-        found += Selection([name]).of(api).ops.values() if is_pattern(name) else [api.find(name)]
+        if is_pattern(name):
+            found += (api.ops[op] for op in python.select(Selection([name])) if op in api.ops)
+        else:
+            found.append(api.find(name))
     return list(dict.fromkeys(found))
 
 
@@ -106,12 +111,14 @@ def _ops_at(revision: str, flags: options.ProjectFlags) -> set[str]:
     from apidefgen.project.comparison import Request, from_git
 
     def without_layers(settings: Settings) -> Settings:
-        return replace(options.apply_flags(settings, flags), layers=(), only=(), exclude=())
+        return replace(
+            options.apply_flags(settings, flags), layers=(), targets={}, only=(), exclude=()
+        )
 
     comparison = from_git(Request(flags["config"], without_layers), revision, None)
     registry = comparison.base.inputs.registry
     if comparison.base_problem or not registry.is_complete:
-        cause = comparison.base_problem or comparison.base.diagnostics.errors()[0]
+        cause = comparison.base_problem or comparison.base.python.input_diagnostics.errors()[0]
         raise RunError(f"cannot read the ops of {quoted(revision)}: {cause}")
     return registry.ops.keys() | registry.invalid_ops.keys()
 

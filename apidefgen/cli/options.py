@@ -11,10 +11,12 @@ import click
 
 from apidefgen.cli.console import print_diagnostics
 from apidefgen.config import checks
-from apidefgen.config.settings import Settings, find_config
-from apidefgen.diagnostics import Diagnostics
+from apidefgen.config.settings import BUILT_IN_TARGETS, Settings, TargetSettings, find_config
+from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
+from apidefgen.errors import RunError
 
 if TYPE_CHECKING:
+    from apidefgen.project.comparison import Comparison
     from apidefgen.project.loading import Project
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -107,16 +109,16 @@ library_option = click.option(
 python_option = click.option(
     "--python", metavar="PATH", help="The Python whose TensorFlow to use. By default, this one."
 )
-check_option = click.option(
-    "--check", is_flag=True, help="Write nothing, and exit 1 if the output is stale."
-)
 kernels_option = click.option(
     "--kernels", type=FILE, help="The ops' kernels, as 'extract --kernels' records them."
 )
 input_options = together(config_option, ops_option, layer_option)
 selection_options = together(
     click.option(
-        "--only", metavar="GLOB", multiple=True, help="Only the ops with such an op or Python name."
+        "--only",
+        metavar="GLOB",
+        multiple=True,
+        help="Only the ops with such a graph name or function name.",
     ),
     click.option("--exclude", metavar="GLOB", multiple=True, help="Leave such ops out."),
 )
@@ -136,6 +138,11 @@ naming_options = together(
         callback=_parse_prefixes,
         help="Put ops such as IO>Read in a namespace (IO=io), or strip the prefix (IO=).",
     ),
+)
+base_options = together(
+    click.option("--base", metavar="REF", help="Compare with the merge base of this git revision."),
+    click.option("--head", metavar="REF", help="Use this revision instead of the work tree."),
+    click.option("--base-dir", type=FOLDER, help="Compare with another copy of the project."),
 )
 templates_option = click.option(
     "--templates", type=FOLDER, help="A folder of templates that override ours."
@@ -169,22 +176,47 @@ def settings_from(flags: ProjectFlags) -> Settings:
     return with_library_files(settings) if flags.get("libraries") else settings
 
 
+def settings_for_target(name: str, flags: ProjectFlags, out: Path | None = None) -> Settings:
+    """Return settings in which this target is the only output. Flags replace its own keys."""
+    from apidefgen.project.loading import read_settings
+
+    config = read_settings(flags.get("config") or find_config())
+    known = dict.fromkeys([*config.targets, *BUILT_IN_TARGETS])
+    if name not in known and not flags.get("templates"):
+        raise RunError(f"no target {quoted(name)} is in the config", did_you_mean(name, known))
+    own = config.targets.get(name, TargetSettings())
+    if flags.get("ops") or flags.get("layers"):
+        own = replace(own, layers=())  # It then takes those of the flags.
+    own = with_given(own, out=out, package=flags.get("package"), templates=flags.get("templates"))
+    return replace(apply_flags(config, flags), templates=None, products=(), targets={name: own})
+
+
 def load_valid_project(settings: Settings) -> Project:
-    """A project whose inputs have no errors, for any language. It prints their warnings."""
+    """Load the OpLists and the top-level layers, print their warnings, and raise their errors."""
     from apidefgen.project.loading import load_project
 
-    project = load_project(settings)
-    stop_at_errors(project.diagnostics)
+    project = load_project(replace(settings, targets={}))
+    stop_at_errors(project.python.input_diagnostics)
     return project
 
 
-def load_python_project(settings: Settings) -> Project:
-    """A project that can also be a Python package."""
-    from apidefgen.project.loading import load_project
+def compare_projects(
+    base: str | None,
+    head: str | None,
+    base_dir: Path | None,
+    config: Path | None,
+    with_flags: Callable[[Settings], Settings],
+) -> Comparison:
+    """Load the two versions of the project that `base_options` name."""
+    from apidefgen.project.comparison import Request, from_folder, from_git
 
-    project = load_project(settings)
-    stop_at_errors(project.python_diagnostics)
-    return project
+    if head and not base:
+        raise click.UsageError("--head goes with --base")
+    if base and not base_dir:
+        return from_git(Request(config, with_flags), base, head)
+    if base_dir and not base:
+        return from_folder(Request(config, with_flags), base_dir)
+    raise click.UsageError("give either --base REF or --base-dir DIR")
 
 
 def stop_at_errors(diagnostics: Diagnostics) -> None:

@@ -1,4 +1,4 @@
-"""`review` and `changelog`."""
+"""The `review` and `changelog` commands."""
 
 from __future__ import annotations
 
@@ -14,23 +14,19 @@ from typing_extensions import Unpack
 from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import InputError
+from apidefgen.diagnostics import InputError, did_you_mean, quoted
+from apidefgen.errors import RunError
 
 if TYPE_CHECKING:
-    from apidefgen.project.comparison import Comparison
-    from apidefgen.review.outcome import Review
+    from apidefgen.review.report import Review
 
-#: GitHub refuses a comment of more than 65,536 characters.
+#: GitHub rejects a comment of more than 65,536 characters.
 _COMMENT_SIZE = 65_000
 #: GitHub drops a step summary of more than 1 MiB.
 _SUMMARY_SIZE = 1_000_000
 
 _comparison_options = options.together(
-    click.option("--base", metavar="REF", help="Compare with the merge base of this git revision."),
-    click.option("--head", metavar="REF", help="Take this revision, instead of the work tree."),
-    click.option(
-        "--base-dir", type=options.FOLDER, help="Compare with another copy of the project."
-    ),
+    options.base_options,
     options.input_options,
     options.kernels_option,
     options.naming_options,
@@ -55,12 +51,12 @@ _comparison_options = options.together(
 @click.option(
     "--fail-on",
     type=click.Choice(["error", "warning", "note", "never"]),
-    help="The mildest severity that gives exit 1. By default, error: a breaking change.",
+    help="The lowest severity that gives exit 1. By default, error: a breaking change.",
 )
 @click.option(
     "--allow-unreadable-base",
     is_flag=True,
-    help="For a change that mends the base: count no break where the base cannot be read.",
+    help="For a change that fixes the base: count no break where the base cannot be read.",
 )
 @click.option(
     "--max-size",
@@ -89,12 +85,12 @@ def review(
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
     """Show what a change does to the API."""
-    from apidefgen.review.outcome import review_of_errors
+    from apidefgen.review.report import review_of_errors
     from apidefgen.review.run import review_change
 
     with_flags = _applying(flags, fail_on=fail_on, hidden_is_public=hidden_is_public)
     try:
-        comparison = _compare(base, head, base_dir, flags["config"], with_flags)
+        comparison = options.compare_projects(base, head, base_dir, flags["config"], with_flags)
     except InputError as error:  # In the head's config.
         outcome, folder = review_of_errors(error.diagnostics), Path()
     else:
@@ -111,26 +107,32 @@ def review(
 
 @click.command()
 @_comparison_options
+@click.option("--target", metavar="NAME", help="Only this target: python, or a name in 'targets'.")
 def changelog(
     base: str | None,
     head: str | None,
     base_dir: Path | None,
     hidden_is_public: bool | None,
+    target: str | None,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Write release notes for the package's users, in Markdown."""
-    from apidefgen.project.releases import release_notes
-    from apidefgen.report.release_notes import as_markdown
+    """Write release notes in Markdown, with a section for each target."""
+    from apidefgen.changes.changelog import release_notes
+    from apidefgen.changes.compare import compare
+    from apidefgen.changes.notes import as_markdown
 
     with_flags = _applying(flags, hidden_is_public=hidden_is_public)
-    comparison = _compare(base, head, base_dir, flags["config"], with_flags)
-    click.echo(as_markdown(release_notes(comparison)), nl=False)
+    comparison = options.compare_projects(base, head, base_dir, flags["config"], with_flags)
+    notes = release_notes(compare(comparison))
+    if target is not None and target not in notes:
+        raise RunError(f"there is no target {quoted(target)}", did_you_mean(target, notes))
+    click.echo(as_markdown([notes[target]] if target else list(notes.values())), nl=False)
     for remark in comparison.remarks:
         say(f"Note: {remark}")
 
 
 def _applying(flags: options.ProjectFlags, **of_review: object) -> Callable[[Settings], Settings]:
-    """The function that applies the command line to either side's settings."""
+    """Return a function that applies the command line to either side's settings."""
 
     def with_flags(settings: Settings) -> Settings:
         section = options.with_given(settings.review, **of_review)
@@ -139,26 +141,8 @@ def _applying(flags: options.ProjectFlags, **of_review: object) -> Callable[[Set
     return with_flags
 
 
-def _compare(
-    base: str | None,
-    head: str | None,
-    base_dir: Path | None,
-    config: Path | None,
-    with_flags: Callable[[Settings], Settings],
-) -> Comparison:
-    from apidefgen.project.comparison import Request, from_folder, from_git
-
-    if head and not base:
-        raise click.UsageError("--head goes with --base")
-    if base and not base_dir:
-        return from_git(Request(config, with_flags), base, head)
-    if base_dir and not base:
-        return from_folder(Request(config, with_flags), base_dir)
-    raise click.UsageError("give either --base REF or --base-dir DIR")
-
-
 def report(outcome: Review, format: str, folder: Path, max_size: int = _COMMENT_SIZE) -> str:
-    """The review in one of the formats. `folder` is the project's."""
+    """Return a review in one of the output formats. `folder` is the project's folder."""
     from apidefgen.git import repository_root
     from apidefgen.review import formats
 

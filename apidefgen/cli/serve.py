@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, NoReturn
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 from typing_extensions import Unpack
 
-from apidefgen.cli import options
+from apidefgen.cli import garbage, options
 from apidefgen.cli.console import print_diagnostics, print_failure, say
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, InputError
@@ -56,7 +55,7 @@ def _run(live: LiveSite, port: int) -> NoReturn:
 
     show_history()
     print_diagnostics(warned := live.warnings)
-    gc.enable()  # Unlike other commands, this one runs long enough to pile up garbage.
+    garbage.keep_collecting()
     with serving(preview, port) as url:
         say(f"Serving on {url} (Ctrl+C stops it)")
         while True:

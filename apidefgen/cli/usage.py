@@ -90,7 +90,7 @@ def _known_ops(settings: Settings) -> KnownOps:
     from apidefgen.usage.summary import KnownOps
 
     project = options.load_valid_project(settings)
-    return KnownOps.of(project.unselected_python, project.inputs.registry)
+    return KnownOps.of(project.python.all_bindings, project.inputs.registry)
 
 
 @contextmanager

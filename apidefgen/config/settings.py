@@ -12,6 +12,8 @@ from apidefgen.rules import Severity
 from apidefgen.source import Location, Source
 
 CONFIG_NAME = "apidefgen.yaml"
+#: The targets that need no `templates`, because we ship theirs.
+BUILT_IN_TARGETS = ("cpp",)
 
 FailOn = Literal["error", "warning", "note", "never"]
 _Keyword = Annotated[str, checks.parameter_name]
@@ -174,6 +176,17 @@ class Settings:
         return self.config_file.parent if self.config_file else Path()
 
     @property
+    def distribution_name(self) -> str:
+        """Return the name by which the wheel is installed."""
+        return self.stubs.distribution.name or self.package.replace(".", "-").strip("_")
+
+    @property
+    def layer_lists(self) -> list[tuple[Path, ...]]:
+        """Return the top-level layers, and then each other list of layers that a target has."""
+        of_targets = (target.layers for target in self.targets.values() if target.layers)
+        return list(dict.fromkeys([self.layers, *of_targets]))
+
+    @property
     def watched_paths(self) -> list[Path]:
         """The files and folders on which a site depends."""
         inputs = *(self.ops or self.libraries), *self.layers, self.kernels, self.templates
@@ -197,6 +210,7 @@ class Settings:
             layers=moved(self.layers),
             libraries=moved(self.libraries),
             kernels=self.kernels and move(self.kernels),
+            templates=self.templates and move(self.templates),
             stubs=replace(self.stubs, modules=self.stubs.modules and move(self.stubs.modules)),
             targets=targets,
         )

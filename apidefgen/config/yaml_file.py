@@ -173,7 +173,8 @@ class YamlFile:
             return bool(_constructed(node))
         if word in choices:
             return str(word)
-        suggestion = did_you_mean(word, [str(each).lower() for each in choices])
+        words = [str(each).lower() if isinstance(each, bool) else each for each in choices]
+        suggestion = did_you_mean(word, words)
         self.report(path, f"{_subject(path)} cannot be {quoted(word)}", suggestion)
         return None
 

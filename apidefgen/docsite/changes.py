@@ -5,12 +5,12 @@ from zlib import crc32
 
 from markupsafe import Markup
 
+from apidefgen.changes.notes import UNRELEASED, Entry, History, Release
 from apidefgen.docsite.addresses import CHANGES, Links
 from apidefgen.docsite.navigation import Neighbours
 from apidefgen.docsite.views import ChangeView, Link, ReleaseView
 from apidefgen.markup.renderer import render_commonmark
 from apidefgen.model import Member
-from apidefgen.report.release_notes import UNRELEASED, Entry, History, Release
 
 
 class Changes:

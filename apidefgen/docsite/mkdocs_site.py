@@ -14,6 +14,7 @@ from mkdocs.structure.nav import Navigation, Section
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import get_toc
 
+from apidefgen.changes.notes import History
 from apidefgen.config.settings import Settings
 from apidefgen.docsite import own_pages
 from apidefgen.docsite.addresses import (
@@ -27,7 +28,6 @@ from apidefgen.docsite.addresses import (
 from apidefgen.docsite.inventory import merge_inventories
 from apidefgen.docsite.reference import Reference, ReferencePage
 from apidefgen.docsite.search_index import SearchEntry
-from apidefgen.report.release_notes import History
 from apidefgen.targets.python import PythonApi
 from apidefgen.templating import Templates
 

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from apidefgen.changes.notes import UNRELEASED, History, Release
 from apidefgen.config.settings import Settings
 from apidefgen.docsite import addresses
 from apidefgen.docsite.addresses import ALL_OPS, ASSETS, CHANGES, DEPRECATED, Links, python_folder
@@ -25,7 +26,6 @@ from apidefgen.docsite.op_page import OpPages
 from apidefgen.docsite.search_index import SearchEntry, reference_entries, search_index
 from apidefgen.docsite.views import Link, PageView
 from apidefgen.errors import RunError
-from apidefgen.report.release_notes import UNRELEASED, History, Release
 from apidefgen.resources import THEME
 from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.templating import Templates

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import jinja2
 from jinja2.runtime import Context
 
+from apidefgen.changes.notes import History
 from apidefgen.config.settings import Settings
 from apidefgen.docsite.addresses import SCRIPTS, STYLE_SHEETS, index_file, way_up
 from apidefgen.docsite.reference import Reference, ReferencePage
 from apidefgen.parallel import parallel_map
-from apidefgen.report.release_notes import History
 from apidefgen.resources import THEME
 from apidefgen.targets.python import PythonApi
 from apidefgen.templating import Templates

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from apidefgen.config.settings import Settings
 from apidefgen.errors import RunError
+from apidefgen.targets.target import Target
 
 
 def package_folder(settings: Settings) -> Path:
@@ -14,6 +15,11 @@ def package_folder(settings: Settings) -> Path:
 def wheel_product(settings: Settings) -> str:
     """What records and messages call the files that make `stubs.out` a wheel's project."""
     return f"wheel project of {settings.package}"
+
+
+def target_product(target: Target) -> str:
+    """Return the name that records and messages use for a target's output."""
+    return f"{target.name} target"
 
 
 def check_folders_differ(folders: Iterable[tuple[str, Path]]) -> None:

@@ -60,7 +60,9 @@ class ShippedLibraries:
                 f"{error.message}. A text OpList from 'apidefgen extract' records that."
             )
             return self._given
-        selected = {op.name for op in self._project.python.ops.values() if not op.is_skipped}
+        selected = {
+            op.name for op in self._project.python.bindings.ops.values() if not op.is_skipped
+        }
         # A library with no ops of its own holds kernels, or code that the others need.
         needed = [
             library

@@ -1,25 +1,19 @@
-"""Renders a project's package and site to memory, and plans their writing."""
+"""Renders a project's package, site and targets to memory, and plans what to write."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostics
-from apidefgen.generate.folders import (
-    check_modules_folder,
-    package_folder,
-    wheel_product,
-)
+from apidefgen.generate.folders import package_folder, target_product, wheel_product
+from apidefgen.generate.libraries import ShippedLibraries
 from apidefgen.generate.shadowing import check_no_module_is_shadowed
 from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output, read_record
 from apidefgen.project.loading import Project
-from apidefgen.targets.python.modules.loading import load_hand_written
-from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.package import FILTERS, render_package
 
 if TYPE_CHECKING:
-    from apidefgen.generate.libraries import ShippedLibraries
+    from apidefgen.targets.templated.target import TemplatedTarget
 
 _Warn = Callable[[str], None]
 
@@ -29,17 +23,17 @@ def _ignore(_: str) -> None:
 
 
 def package_files(project: Project) -> dict[str, bytes]:
-    """The package's files by relative path, with its libraries and hand-written modules."""
+    """Return the package's files by relative path, with its libraries and hand-written modules."""
     return _package_files(project, _shipped_libraries(project, _ignore))
 
 
 def plan_package(project: Project) -> OutputPlan:
-    """The plan for the package alone, whatever `stubs.distribution` says."""
+    """Plan the Python package alone, without the files that `stubs.distribution` adds."""
     return _plan_package(project.settings, package_files(project))
 
 
 def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
-    """The plans for the package, and for the files beside it that make it a wheel."""
+    """Plan the Python package, and the files beside it from which pip builds a wheel."""
     settings = project.settings
     libraries = _shipped_libraries(project, warn)
     files = _package_files(project, libraries)
@@ -47,7 +41,7 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     product = wheel_product(settings)
     out, inputs = settings.stubs.out, input_paths(settings)
     if settings.stubs.distribution.version:
-        from apidefgen.generate.wheel import wheel_project_files
+        from apidefgen.generate.wheel import wheel_project_files  # It imports `packaging`.
 
         project_files = wheel_project_files(settings, files, libraries)
         plans.append(plan_output(out, project_files, product=product, inputs=inputs))
@@ -57,54 +51,54 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
 
 
 def plan_site(project: Project, on_page: Callable[[int], None] | None = None) -> OutputPlan:
-    """`on_page` is called after each page, with the number of pages in all."""
-    from apidefgen.docsite.standalone import render_site  # Other products need no Markdown.
+    """Plan the reference site. `on_page` is called after each page, with the number of pages."""
+    from apidefgen.docsite.standalone import render_site  # It imports the Markdown libraries.
 
     check_is_ours(project.settings.docs.out)
     history = None
     if project.settings.releases:
-        from apidefgen.project.releases import load_history  # It brings in all of review.
+        from apidefgen.changes.history import load_histories  # It imports the whole comparison.
 
-        history = load_history(project)
-    files = render_site(project.python, project.settings, on_page, history)
+        history = load_histories(project).get("python")
+    files = render_site(project.python.bindings, project.settings, on_page, history)
     inputs = input_paths(project.settings)
     return plan_output(project.settings.docs.out, files, product=SITE, inputs=inputs)
 
 
+def plan_target(target: "TemplatedTarget") -> OutputPlan:
+    """Plan the bindings of a templated target. Raises InputError if a template fails."""
+    inputs = [*input_paths(target.settings), target.bindings.folder.path]
+    return plan_output(target.out, target.render(), product=target_product(target), inputs=inputs)
+
+
 def input_paths(settings: Settings) -> list[Path]:
-    """The files and folders that generating reads."""
+    """Return the files and folders that generating reads, and so must never overwrite."""
     of_stubs = [settings.stubs.modules, settings.stubs.distribution.readme]
-    return [*settings.watched_paths, *settings.libraries, *filter(None, of_stubs)]
+    layers = [layer for listed in settings.layer_lists for layer in listed]
+    return [*settings.watched_paths, *layers, *settings.libraries, *filter(None, of_stubs)]
 
 
-def _shipped_libraries(project: Project, warn: _Warn) -> "ShippedLibraries | None":
+def _shipped_libraries(project: Project, warn: _Warn) -> ShippedLibraries | None:
     if not project.settings.libraries:
         return None
-    from apidefgen.generate.libraries import ShippedLibraries
-
     return ShippedLibraries(project, package_folder(project.settings), warn)
 
 
-def _package_files(project: Project, libraries: "ShippedLibraries | None") -> dict[str, bytes]:
-    settings = project.settings
+def _package_files(project: Project, libraries: ShippedLibraries | None) -> dict[str, bytes]:
+    settings, modules = project.settings, project.python.modules
     files = dict(libraries.copies) if libraries else {}
-    hand_written = HandWritten()
     if folder := settings.stubs.modules:
-        check_modules_folder(settings)
-        diagnostics = Diagnostics()
-        hand_written = load_hand_written(project, diagnostics)
-        diagnostics.raise_errors()
-        files |= {name: (folder / name).read_bytes() for name in hand_written.files}
+        files |= {name: (folder / name).read_bytes() for name in modules.files}
     templates = None
     if settings.templates:
-        from apidefgen.templating import Templates  # Jinja is slow to import.
+        from apidefgen.templating import Templates  # It imports Jinja.
 
         templates = Templates(settings.templates, FILTERS)
     return files | render_package(
-        project.python,
+        project.python.bindings,
         templates=templates,
         libraries=libraries.references if libraries else (),
-        hand_written=hand_written,
+        hand_written=modules,
     )
 
 

@@ -24,7 +24,7 @@ def generate_problems(project: Project) -> Diagnostics:
     settings, found = project.settings, Diagnostics()
     if "stubs" in settings.products:
         with _reporting(found, settings.location_of("stubs", "modules")):
-            _check_modules(project, found)
+            output_folders.check_modules_folder(settings)
         with _reporting(found, settings.location_of("libraries")):
             _check_library_names(project)
         with _reporting(found, settings.location_of("stubs", "distribution")):
@@ -34,9 +34,13 @@ def generate_problems(project: Project) -> Diagnostics:
     ):
         output_folders.check_folders_differ(_folders_of_products(project))
     # Rendering presumes a valid API, and the errors of an invalid one are reported already.
-    if settings.templates and settings.products and not project.python_diagnostics.errors():
+    if settings.templates and settings.products and not project.python.diagnostics.errors():
         with _reporting(found, settings.location_of("templates")):
             _render_templates(project)
+    for target in project.templated_targets:
+        if not target.diagnostics.errors():
+            with _reporting(found, settings.location_of("targets", target.name)):
+                target.render()
     return found
 
 
@@ -49,14 +53,6 @@ def _reporting(found: Diagnostics, location: Location) -> Iterator[None]:
         found.report(rules.INVALID_CONFIG, location, error.message, suggestion=error.suggestion)
     except InputError as error:
         found += error.diagnostics
-
-
-def _check_modules(project: Project, found: Diagnostics) -> None:
-    if project.settings.stubs.modules:
-        from apidefgen.targets.python.modules.loading import load_hand_written
-
-        output_folders.check_modules_folder(project.settings)
-        load_hand_written(project, found)
 
 
 def _check_library_names(project: Project) -> None:
@@ -92,10 +88,9 @@ def _folders_of_products(project: Project) -> list[tuple[str, Path]]:
             folders.append((output_folders.wheel_product(settings), settings.stubs.out))
     if "docs" in settings.products:
         folders.append((SITE, settings.docs.out))
-    if settings.targets:
-        from apidefgen.project.targets import targets_of
-
-        folders += [(f"{target.name} target", target.out) for target in targets_of(project)]
+    folders += [
+        (output_folders.target_product(each), each.out) for each in project.templated_targets
+    ]
     return folders
 
 
@@ -113,12 +108,12 @@ def _render_templates(project: Project) -> None:
     kinds = {name.partition("/")[0] for name in templates.overridden()}
     if "python" in kinds and "stubs" in settings.products:
         libraries = [library.name for library in settings.libraries]
-        render_package(project.python, templates=templates, libraries=libraries)
+        render_package(project.python.bindings, templates=templates, libraries=libraries)
     if "docs" in kinds and "docs" in settings.products:
+        from apidefgen.changes.notes import History
         from apidefgen.docsite.standalone import Site
-        from apidefgen.report.release_notes import History
 
         templates = Templates(settings.templates, read=read, sandboxed=True)
-        site = Site(project.python, settings, templates, History())
+        site = Site(project.python.bindings, settings, templates, History())
         for name in site.names:
             site.render(name)

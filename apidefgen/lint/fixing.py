@@ -9,7 +9,7 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Edit, Fix
 from apidefgen.errors import RunError
 from apidefgen.git import Repository
-from apidefgen.lint.run import layer_lists, unfixable_if_redundant
+from apidefgen.lint.run import unfixable_if_redundant
 from apidefgen.load.files import DISK
 from apidefgen.load.overlay import Overlay, full_path
 from apidefgen.project.loading import Project, load_what_exists, read_config_file
@@ -59,7 +59,7 @@ def fix_project(
 
 def _has_part_of_its_layers(settings: Settings) -> bool:
     """Whether flags leave out some of the config's layers, or a sparse checkout some files."""
-    layers = [layer.resolve() for listed in layer_lists(settings) for layer in listed]
+    layers = [layer.resolve() for listed in settings.layer_lists for layer in listed]
     configured = [each.resolve() for each in read_config_file(settings.config_file, DISK).layers]
     if set(configured) & set(layers) and configured != layers[: len(configured)]:
         return True

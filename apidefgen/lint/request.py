@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.errors import RunError
-from apidefgen.lint.run import layer_lists, lint_project, not_in_baseline
+from apidefgen.lint.run import lint_project, not_in_baseline
 from apidefgen.lint.scope import about_ops, in_paths, not_in_base, real_paths
 from apidefgen.load.inputs import InputFile
-from apidefgen.memo import once_per_object
 from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedApi
-from apidefgen.targets.python.selection import Globs, require_matches
+from apidefgen.targets.selection import Selection, require_matches
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ class Scope:
         if self.op_globs and project.inputs.registry.is_complete:  # Else its errors are reported.
             unusable = _unusable_ops(project)
             globs = [g for g in self.op_globs if not any(fnmatchcase(op, g) for op in unusable)]
-            require_matches(project.python, globs)
+            require_matches(globs, chain(*(each.all_glob_names for each in project.targets)))
 
     def _op_names(self, project: Project) -> set[str]:
-        globs = Globs(self.op_globs)
-        names = {name for name, op in project.python.ops.items() if globs.match(op)}
+        selection = Selection(self.op_globs)
+        names = {name for target in project.targets for name in target.select(selection)}
         unusable = _unusable_ops(project)
         return names | {op for op in unusable for glob in self.op_globs if fnmatchcase(op, glob)}
 
@@ -79,6 +79,5 @@ def _input_files(project: Project) -> dict[str, InputFile]:
     return files
 
 
-@once_per_object
 def _resolved_apis(project: Project) -> list[ResolvedApi]:
-    return [project.resolved, *map(project.resolve, layer_lists(project.settings)[1:])]
+    return [each.resolved for each in project.resolutions.values()]

@@ -1,90 +1,90 @@
-"""Lints a project. `lint` and the editor both get their findings here, so they cannot disagree."""
-
-from __future__ import annotations
+"""Lints a project. The `lint` command and the editor both get their findings here."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, InputError, in_file_order
 from apidefgen.generate.problems import generate_problems
-from apidefgen.lint import baseline, check_names, check_python, lint
+from apidefgen.lint import baseline
+from apidefgen.lint.checks import check_names, check_python, lint
 from apidefgen.load.inputs import Layer
 from apidefgen.project.loading import Project
 from apidefgen.rules import RULES
-
-if TYPE_CHECKING:
-    from apidefgen.project.targets import Target
+from apidefgen.targets.python.target import PythonTarget
+from apidefgen.targets.target import Target
 
 
 def lint_project(
-    project: Project, of_targets: Iterable[Diagnostic] | None = None
+    project: Project, slow_findings: Iterable[Diagnostic] | None = None
 ) -> list[Diagnostic]:
-    """All findings in file order, as the config and comments grade them, before any baseline.
+    """Return all findings in file order, graded by the config and comments, before any baseline.
 
-    The editor calls this after every keystroke, so a check must remember its results for the ops
-    and files that an edit leaves alone. The targets' checks cannot, so the editor runs
-    `lint_targets` less often, and passes in what that found.
+    The editor calls this after every keystroke, so the checks cache their results for the ops and
+    files that an edit does not touch. The checks that need templates cannot. The editor runs
+    those less often, through `lint_templates`, and passes their result as `slow_findings`.
     """
-    found = [*project.diagnostics]
-    if project.settings.products:  # With targets alone, Python's names count for nothing.
-        found = [*project.python_diagnostics, *check_python(project.python, project.resolved)]
-    ops = [op.resolved for op in project.python.ops.values()]
-    found = lint(project.inputs, project.resolved, ops, found, project.settings.lint)
-    found = _without_doubtful_fixes(found, project.inputs.layers, project.settings)
-    if of_targets is None:
-        of_targets = lint_targets(project)
-    return in_file_order(_without_repeats(found, of_targets))
+    found: list[Diagnostic] = []
+    if project.python in project.targets:
+        found = _lint_python(project.python)
+    elif not any(each.inputs is project.inputs for each in project.targets):
+        found = lint_layers(project.python)  # No target uses the top-level layers.
+    if slow_findings is None:
+        slow_findings = lint_templates(project)
+    return in_file_order(_without_repeats(found, slow_findings))
 
 
-def lint_targets(project: Project) -> list[Diagnostic]:
-    """The findings that take rendering: the package's and the site's, and each target's."""
-    problems = generate_problems(project)
-    if not project.settings.targets:
-        return problems
-    from apidefgen.project.targets import targets_of  # Other projects need no Jinja.
+def lint_templates(project: Project) -> list[Diagnostic]:
+    """Return the findings of the templated targets, and what else `generate` would reject."""
+    of_targets = (found for each in project.templated_targets for found in _lint_templated(each))
+    return [*generate_problems(project), *of_targets]
 
-    return problems + [found for target in targets_of(project) for found in _lint_target(target)]
+
+def lint_layers(target: Target) -> list[Diagnostic]:
+    """Return the findings about a target's layers that do not depend on its language."""
+    return _lint(target, target.input_diagnostics)
 
 
 def not_in_baseline(findings: list[Diagnostic], settings: Settings) -> list[Diagnostic]:
-    """Raises RunError if the settings name a baseline that cannot be read."""
+    """Return the findings that the baseline does not list. Raises RunError if it is unreadable."""
     path = settings.lint.baseline
     return baseline.compare(findings, path).new if path else findings
 
 
-def layer_lists(settings: Settings) -> list[tuple[Path, ...]]:
-    """The project's layers, and then those of each target that has others."""
-    of_targets = (target.layers for target in settings.targets.values() if target.layers)
-    return list(dict.fromkeys([settings.layers, *of_targets]))
+def _lint_python(target: PythonTarget) -> list[Diagnostic]:
+    return _lint(target, [*target.diagnostics, *check_python(target.bindings, target.resolved)])
 
 
-def _lint_target(target: Target) -> list[Diagnostic]:
-    found, api, settings = [*target.diagnostics], target.resolved, target.project.settings
-    with suppress(InputError):  # A faulty manifest, which is among those findings.
-        for name, op in target.api.resolved.items():
-            found += check_names(op, target.api.names[name].live, api)
-    inputs = replace(target.project.inputs, layers=api.layers)
-    found = lint(inputs, api, target.selected_ops, found, settings.lint)
-    return _without_doubtful_fixes(found, api.layers, settings)
+def _lint_templated(target: Target) -> list[Diagnostic]:
+    found = [*target.diagnostics]
+    with suppress(InputError):  # The manifest has errors, which are in `found` already.
+        for name, op in target.selected_ops.items():
+            found += check_names(op, target.api.ops[name].names, target.resolved)
+    return _lint(target, found)
 
 
-def _without_repeats(own: list[Diagnostic], of_targets: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Languages share OpLists and layers, and so find many of the same faults."""
+def _lint(target: Target, found: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Add the findings that apply in any language, and grade all of them."""
+    ops, settings = list(target.selected_ops.values()), target.settings
+    graded = lint(target.inputs, target.resolved, ops, found, settings.lint)
+    return _without_doubtful_fixes(graded, target.inputs.layers, settings)
 
-    def fault(found: Diagnostic) -> Hashable:
+
+def _without_repeats(own: list[Diagnostic], others: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Join two lists of findings. Languages share files, so they report many of the same."""
+
+    def identity(found: Diagnostic) -> Hashable:
         # This rule quotes the op's name, which each language spells in its own way.
         is_reworded = found.rule == rules.DEPRECATED_CANONICAL.id
         return found.rule, found.location, found.severity, "" if is_reworded else found.message
 
-    others = {fault(found): found for found in of_targets}
-    for found in own if others else ():
-        others.pop(fault(found), None)
-    return [*own, *others.values()]
+    added = {identity(found): found for found in others}
+    for found in own if added else ():
+        added.pop(identity(found), None)
+    return [*own, *added.values()]
 
 
 def _without_doubtful_fixes(
@@ -109,7 +109,7 @@ def _layers_with_doubtful_predecessors(
 ) -> Iterator[Layer]:
     """Those that follow a layer that cannot be read whole, or other layers in another language."""
     predecessors: dict[Path, set[tuple[Path, ...]]] = {}
-    for listed in layer_lists(settings):
+    for listed in settings.layer_lists:
         real = tuple(path.resolve() for path in listed)
         for position, path in enumerate(real):
             predecessors.setdefault(path, set()).add(real[:position])

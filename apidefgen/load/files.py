@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from apidefgen.errors import RunError
 from apidefgen.syntax.text_files import MAX_FILE_BYTES, NOT_A_REGULAR_FILE
@@ -66,6 +66,35 @@ def layer_files(layer: Path, files: Files) -> list[str]:
     # Names with a leading dot are editors' locks and macOS's resource forks.
     wanted = (name for name in names if name.endswith(".pbtxt") and not name.startswith("."))
     return [os.path.join(layer, name) for name in sorted(wanted)]
+
+
+@runtime_checkable
+class _HasOwnFolders(Protocol):
+    """Files whose folders are not those on the disk, such as a commit's."""
+
+    def names_under(self, folder: Path) -> list[str] | None: ...
+
+
+def files_under(folder: Path, files: Files) -> list[str] | None:
+    """Return the relative paths of a folder's files at any depth, or None if it does not exist.
+
+    Hidden files and Python's caches are left out.
+    """
+    names = files.names_under(folder) if isinstance(files, _HasOwnFolders) else None
+    if names is None and folder.is_dir():
+        names = []
+        for parent, folders, _ in os.walk(folder, followlinks=True):
+            folders[:] = [name for name in folders if not _is_hidden(name)]
+            inner = Path(parent).relative_to(folder)
+            # This includes an editor's new files, which are not saved yet.
+            names += [(inner / name).as_posix() for name in files.names_in(Path(parent)) or ()]
+    elif not names:
+        return None
+    return sorted(name for name in names if not any(map(_is_hidden, name.split("/"))))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__pycache__"
 
 
 def api_def_file_name(op_name: str) -> str:

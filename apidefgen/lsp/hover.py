@@ -22,7 +22,7 @@ def hover_text(cursor: Cursor) -> str:
     if not (op and project):
         return meaning
     if project.settings.products:
-        python = project.unselected_python
+        python = project.python.all_bindings
         head, docs = _python_sections(python.ops[op.name], python, cursor.member)
     else:
         head, docs = _neutral_sections(op, cursor.member)

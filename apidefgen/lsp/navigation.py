@@ -39,7 +39,7 @@ def references(cursor: Cursor, versions: Sequence[Project]) -> list[Location]:
 
 def search(project: Project, query: str) -> list[Symbol]:
     """The graph names and Python names that hold the query, in any case. The closest come first."""
-    api = project.unselected_python
+    api = project.python.all_bindings
     wanted = _folded(query.strip().removeprefix(f"{api.package}."))
     found = [
         symbol
@@ -51,7 +51,7 @@ def search(project: Project, query: str) -> list[Symbol]:
 
 def _symbols(project: Project) -> Iterator[Symbol]:
     """A graph name leads to the op's last ApiDef, and a Python name to what gives it."""
-    api = project.unselected_python
+    api = project.python.all_bindings
     for op in api.ops.values():
         resolved = op.resolved
         location = (resolved.api_defs[-1] if resolved.api_defs else resolved.op_def).location

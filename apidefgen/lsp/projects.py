@@ -4,8 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from copy import copy
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,11 +11,11 @@ from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
-from apidefgen.lint.run import layer_lists, lint_project, lint_targets, not_in_baseline
+from apidefgen.lint.run import lint_layers, lint_project, lint_templates, not_in_baseline
 from apidefgen.load.files import DISK
 from apidefgen.load.overlay import Overlay, full_path
-from apidefgen.lsp.inputs import DiskState, InputPaths, all_inputs, own_inputs
 from apidefgen.project.loading import Project, read_settings
+from apidefgen.project.watcher import DiskState, InputPaths, changed_paths
 from apidefgen.project.workspace import Workspace
 from apidefgen.source import Location, Source
 
@@ -42,8 +40,7 @@ class LiveProject:
         self.full_path = cache(full_path)
         self._with_flags = with_flags
         self._files = files
-        #: The project's own, and then one for each target that has other layers.
-        self._workspaces: list[Workspace] = []
+        self._workspace: Workspace | None = None
         self._last_good: Settings | None = None
         self._disk_state: DiskState = {}
         self._target_findings: list[Diagnostic] = []
@@ -52,20 +49,20 @@ class LiveProject:
 
     @property
     def versions(self) -> list[Project]:
-        """The project, and the same ops under each target's layers. Empty if it never loaded."""
-        return [workspace.project for workspace in self._workspaces]
+        """The project, and or nothing if it never loaded."""
+        return [self._workspace.project] if self._workspace else []
 
     def may_have(self, path: Path) -> bool:
         """Whether the file is an input. Until it is mended, a broken config may mean any nearby."""
         if path in self.inputs or self.is_checked:
             return path in self.inputs
-        was_input = self._last_good is not None and path in all_inputs(self._last_good)
+        was_input = self._last_good is not None and path in InputPaths.of(self._last_good)
         return was_input or (self.config is not None and path.is_relative_to(self.config.parent))
 
     def take_disk_state(self, state: DiskState) -> None:
         """Takes in the files that were changed, added or deleted since the last state."""
         earlier, self._disk_state = self._disk_state, state
-        changed = {Path(path) for path, _ in state.items() ^ earlier.items()}
+        changed = changed_paths(earlier, state)
         if any(path.suffix != ".pbtxt" or path not in self.inputs for path in changed):
             self.reload()
         elif changed:
@@ -79,11 +76,11 @@ class LiveProject:
         self._disk_state = self.inputs.disk_state()
         with self._failure_as_finding():
             settings = self._with_flags(read_settings(self.config, self._files))
-            self._watch(all_inputs(settings))
+            self._watch(InputPaths.of(settings))
             self._refuse_what_may_do_harm(settings)
             self._load(settings)
             self.versions[0].require_inputs()
-            self._target_findings = lint_targets(self.versions[0])
+            self._target_findings = lint_templates(self.versions[0])
             self._lint()
             self._last_good = settings
         if self._last_good and not self.is_checked:
@@ -95,10 +92,8 @@ class LiveProject:
         if self.config in paths or not self.is_checked:
             return self.reload()
         with self._failure_as_finding():
-            for workspace in self._workspaces:
-                inputs = own_inputs(workspace.project.settings)
-                if own := [path for path in paths if path in inputs]:
-                    workspace.reread(own)
+            assert self._workspace
+            self._workspace.reread(paths)
             if self.versions[0].settings.targets:
                 self._edited_since_targets.update(paths)
             self.versions[0].require_inputs()
@@ -112,7 +107,7 @@ class LiveProject:
     async def check_targets(self) -> None:
         """Checks the targets after edits. That renders their templates, so it runs aside."""
         versions = self.versions
-        check = asyncio.create_task(asyncio.to_thread(lint_targets, versions[0]))
+        check = asyncio.create_task(asyncio.to_thread(lint_templates, versions[0]))
         await asyncio.wait([check])
         if check.exception() and versions == self.versions:
             self.reload()  # Which meets the same failure, and reports it.
@@ -139,24 +134,20 @@ class LiveProject:
             self._disk_state = {path: earlier.get(path, state) for path, state in now.items()}
 
     def _load(self, settings: Settings) -> None:
-        if self._workspaces:
-            self._workspaces[0].configure(settings)
-        own, *earlier = self._workspaces or [Workspace(settings, self._files)]
-        self._workspaces = [own]
-        for layers in layer_lists(settings)[1:]:
-            workspace = earlier.pop(0) if earlier else copy(own)  # The copy shares what is read.
-            workspace.configure(replace(settings, layers=layers, products=()))
-            self._workspaces.append(workspace)
+        if self._workspace:
+            self._workspace.configure(settings)
+        else:
+            self._workspace = Workspace(settings, self._files)
 
     def _lint(self) -> None:
         """Until the targets are checked again, an edited file has what its layers alone show."""
-        project, *under_targets = self.versions
+        (project,) = self.versions
         edited, in_full = self._edited_since_targets, self.full_path
         of_targets = [
             found for found in self._target_findings if in_full(found.location.path) not in edited
         ]
-        for version in under_targets if edited else ():
-            of_layers = lint_project(version, of_targets=())
+        for target in project.templated_targets if edited else ():
+            of_layers = lint_layers(target)
             of_targets += (found for found in of_layers if in_full(found.location.path) in edited)
         self.findings = not_in_baseline(lint_project(project, of_targets), project.settings)
         self.is_checked = True

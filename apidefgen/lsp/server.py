@@ -14,11 +14,11 @@ from pygls.lsp.server import LanguageServer
 
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.lsp.actions import to_diagnostic
-from apidefgen.lsp.inputs import DiskState
 from apidefgen.lsp.positions import Positions, path_of
 from apidefgen.lsp.projects import LiveProject
 from apidefgen.lsp.protocol import AnsweringProtocol
 from apidefgen.lsp.session import OpenFile, Session
+from apidefgen.project.watcher import DiskState
 
 #: Long enough to take in the edits that piled up during a check, and too short to be felt.
 _SECONDS_AFTER_AN_EDIT = 0.002

@@ -1,9 +1,11 @@
-"""From settings to a project: load, resolve, and name for Python."""
+"""Loads a project from its settings: the inputs, the resolved ops and the targets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from apidefgen.config.settings import CONFIG_NAME, Settings
 from apidefgen.diagnostics import Diagnostics, InputError
@@ -12,103 +14,116 @@ from apidefgen.load.files import DISK, Files
 from apidefgen.load.inputs import Inputs
 from apidefgen.load.libraries import expand_libraries
 from apidefgen.load.loader import load_inputs
-from apidefgen.model import Visibility
 from apidefgen.resolve import ResolvedApi, resolve
-from apidefgen.rules import Severity
+from apidefgen.rules import STOP_READING
 from apidefgen.syntax.text_files import decode
-from apidefgen.targets.python import ApiOptions, PythonApi, build_python_api
-from apidefgen.targets.python.aliases import check_aliases
-from apidefgen.targets.python.build import place_op
-from apidefgen.targets.python.checks import check_python_api
-from apidefgen.targets.python.selection import Selection, require_matches
+from apidefgen.targets.python.target import PythonTarget, build_python_target
+from apidefgen.targets.selection import require_matches
+from apidefgen.targets.target import Target
+
+if TYPE_CHECKING:
+    from apidefgen.targets.templated.target import TemplatedTarget
+
+LayerList = tuple[Path, ...]
+
+
+class Resolution(NamedTuple):
+    """The project's ops under one list of layers."""
+
+    inputs: Inputs
+    resolved: ResolvedApi
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """As much as could be made of the inputs, and all that is wrong with them. It never changes."""
+    """An immutable project, loaded as far as its inputs allow. Errors are in `diagnostics`."""
 
     settings: Settings
     #: Where the inputs came from: the disk, a git revision or an editor.
     files: Files
-    inputs: Inputs
-    #: Every op, in no language.
-    resolved: ResolvedApi
-    #: Every op with its Python names, whether or not the settings select it.
-    unselected_python: PythonApi
+    #: For the top-level `layers`, and then for each other list of layers that a target has.
+    resolutions: Mapping[LayerList, Resolution]
+    #: It exists even if it is not among `targets`, because commands also find ops by Python name.
+    python: PythonTarget
+
+    @property
+    def inputs(self) -> Inputs:
+        """Return the OpLists and the top-level layers."""
+        return self.resolutions[self.settings.layers].inputs
+
+    @property
+    def resolved(self) -> ResolvedApi:
+        """Return every op with the top-level layers applied."""
+        return self.resolutions[self.settings.layers].resolved
 
     @cached_property
-    def selection(self) -> Selection:
-        return Selection(self.settings.only, self.settings.exclude)
+    def targets(self) -> list[Target]:
+        """Return every language of the project, with Python first if it is one."""
+        has_python = "stubs" in self.settings.products or not self.settings.targets
+        return [self.python, *self.templated_targets] if has_python else [*self.templated_targets]
 
     @cached_property
-    def python(self) -> PythonApi:
-        """The ops that the settings select, as the package has them."""
-        return self.selection.of(self.unselected_python)
+    def templated_targets(self) -> "list[TemplatedTarget]":
+        """Return the targets that the config lists under `targets`."""
+        if not self.settings.targets:
+            return []
+        from apidefgen.targets.templated.target import TemplatedTarget  # It imports Jinja.
+
+        return [
+            TemplatedTarget(
+                name,
+                self.settings,
+                self.files,
+                *self.resolutions[own.layers or self.settings.layers],
+                python_names=self.python.glob_names,
+            )
+            for name, own in self.settings.targets.items()
+        ]
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
-        """What is wrong with the inputs, for any language."""
-        return self.diagnostics_of(self.resolved)
+        """Return the errors and warnings of all targets. One that they share is listed once."""
+        return Diagnostics(dict.fromkeys(chain(*(each.diagnostics for each in self.targets))))
 
-    @cached_property
-    def python_diagnostics(self) -> Diagnostics:
-        """Those, and what keeps the API from being a Python package."""
-        found = Diagnostics([*self.diagnostics, *check_python_api(self.python)])
-        if self.inputs.registry.is_complete:
-            found += check_aliases(self.settings, self.unselected_python.ops)
-        return found
+    @property
+    def missing_paths(self) -> list[str]:
+        """Return the inputs that do not exist."""
+        missing = (each.inputs.missing for each in self.resolutions.values())
+        return list(dict.fromkeys(chain(*missing)))
 
-    def resolve(self, layers: Sequence[Path]) -> ResolvedApi:
-        """The same ops under other layers, such as another language's."""
-        inputs = load_inputs(
-            (), layers, self.files, kernels=self.settings.kernels, previous=self.inputs
-        )
-        require_files(inputs)
-        return resolve(replace(inputs, registry=self.inputs.registry), self.resolved)
+    @property
+    def unreadable_part(self) -> str:
+        """Return the first error after which part of a file is unread, or "" if there is none."""
+        errors = (error for each in self.targets for error in each.input_diagnostics.errors())
+        unread = (error for error in errors if error.rule in STOP_READING)
+        return next((f"{error.location}: {error.message}" for error in unread), "")
 
     def require_inputs(self) -> None:
-        """Raises RunError if no ops are given, a file is missing, or a glob matches nothing."""
+        """Raise RunError if no ops are given, a file is missing, or a glob matches nothing."""
         require_ops(self.settings)
-        require_files(self.inputs)
+        require_files(self.missing_paths)
         self.require_matching_globs()
 
     def require_matching_globs(self) -> None:
+        """Raise RunError if one of the `only` globs matches no op in any target."""
+        if not self.settings.only or self.missing_paths:
+            return
         # An op that a glob names may be absent because of an error.
-        if self.settings.only and not (self.diagnostics.errors() or self.inputs.missing):
-            require_matches(self.unselected_python, self.settings.only)
-
-    def diagnostics_of(self, resolved: ResolvedApi) -> Diagnostics:
-        """What is wrong with the ops under the project's layers, or under others.
-
-        An error in an op that is skipped or not selected stops nothing, so it only warns.
-        """
-        return Diagnostics(
-            replace(found, severity=Severity.WARNING)
-            if found.severity is Severity.ERROR and found.op and self._is_unused(found.op, resolved)
-            else found
-            for found in resolved.diagnostics
-        )
-
-    def _is_unused(self, name: str, resolved: ResolvedApi) -> bool:
-        op = resolved.ops.get(name) or resolved.invalid_ops.get(name)
-        if op is None:
-            return False
-        # `only` and `exclude` go by Python's names, whatever the language.
-        python = self.unselected_python
-        named = python.ops.get(name) or place_op(op, python.options, "")
-        return op.visibility is Visibility.SKIP or named not in self.selection
+        if not any(each.input_diagnostics.errors() for each in self.targets):
+            names = (each.all_glob_names for each in self.targets)
+            require_matches(self.settings.only, chain(*names))
 
 
 def read_settings(config_file: Path | None, files: Files = DISK) -> Settings:
-    """What the config says, or the defaults if there is none. Raises InputError or RunError."""
+    """Read a config, or return the defaults for None. Raises InputError or RunError."""
     return with_library_files(read_config_file(config_file, files))
 
 
 def read_config_file(config_file: Path | None, files: Files) -> Settings:
-    """Like `read_settings`, but with the folders and globs of `libraries` as they are written."""
+    """Read a config like `read_settings`, but leave the folders and globs of `libraries` as is."""
     if config_file is None:
         return Settings()
-    from apidefgen.config.reader import read_config  # Runs without a config need no YAML.
+    from apidefgen.config.reader import read_config  # It imports PyYAML.
 
     (content,) = files.read([str(config_file)])
     if content is None:
@@ -121,11 +136,12 @@ def read_config_file(config_file: Path | None, files: Files) -> Settings:
 
 
 def with_library_files(settings: Settings) -> Settings:
-    """The settings with the folders and globs among `libraries` replaced by their files."""
+    """Return the settings with the folders and globs of `libraries` replaced by their files."""
     return replace(settings, libraries=expand_libraries(settings.libraries))
 
 
 def require_ops(settings: Settings) -> None:
+    """Raise RunError if the settings name neither an OpList nor a library."""
     if not (settings.ops or settings.libraries):
         raise RunError(
             "no ops are given",
@@ -133,59 +149,71 @@ def require_ops(settings: Settings) -> None:
         )
 
 
-def require_files(inputs: Inputs) -> None:
-    if inputs.missing:
-        raise RunError(f"no such file or folder: {', '.join(inputs.missing)}")
+def require_files(missing: Sequence[str]) -> None:
+    """Raise RunError that names the missing paths, if there are any."""
+    if missing:
+        raise RunError(f"no such file or folder: {', '.join(missing)}")
 
 
 def load_project(settings: Settings, files: Files = DISK) -> Project:
-    """The project, with the faults of its files as findings. Raises RunError if one is missing."""
+    """Load a project. A missing file raises RunError, and errors in files become diagnostics."""
     project = load_what_exists(settings, files)
     project.require_inputs()
     return project
 
 
 def load_what_exists(
-    settings: Settings, files: Files = DISK, previous: Project | None = None
+    settings: Settings,
+    files: Files = DISK,
+    previous: Project | None = None,
+    extracted: Mapping[str, bytes] | None = None,
 ) -> Project:
-    """The project without its missing files. What is unchanged is taken from `previous`."""
-    inputs = load_inputs(
-        settings.ops,
-        settings.layers,
-        files,
-        kernels=settings.kernels,
-        extracted=_extracted(settings),
-        previous=previous.inputs if previous else None,
+    """Load a project and skip its missing files. Unchanged files are reused from `previous`.
+
+    `extracted` holds OpLists that are in no file, by the name to show for them. By default, it is
+    the OpList of the libraries if the settings name no other.
+    """
+    extracted = _extracted(settings) if extracted is None else extracted
+    known = (
+        {layers: each.inputs for layers, each in previous.resolutions.items()} if previous else {}
     )
+    latest = previous.inputs if previous else None
+    inputs: dict[LayerList, Inputs] = {}
+    for layers in settings.layer_lists:
+        reusable = known.get(layers, latest)
+        if reusable and latest:  # All lists of layers share one copy of the ops and the kernels.
+            reusable = replace(reusable, registry=latest.registry, kernel_file=latest.kernel_file)
+        inputs[layers] = load_inputs(
+            settings.ops,
+            layers,
+            files,
+            kernels=settings.kernels,
+            extracted=extracted,
+            previous=reusable,
+        )
+        latest = inputs[settings.layers]
     return build_project(settings, files, inputs, previous)
 
 
 def build_project(
-    settings: Settings, files: Files, inputs: Inputs, previous: Project | None
+    settings: Settings, files: Files, inputs: Mapping[LayerList, Inputs], previous: Project | None
 ) -> Project:
-    """Resolves and names the ops whose inputs differ from those of `previous`."""
-    resolved = resolve(inputs, previous.resolved if previous else None)
-    options = _api_options(settings)
-    earlier = previous.unselected_python if previous else None
-    if earlier and earlier.options == options:
-        options = earlier.options
-    return Project(settings, files, inputs, resolved, build_python_api(resolved, options, earlier))
-
-
-def _api_options(settings: Settings) -> ApiOptions:
-    return ApiOptions(
-        package=settings.package,
-        api_version=settings.api_version,
-        prefixes=settings.prefixes,
-        raw_ops=settings.stubs.raw_ops,
-        has_libraries=bool(settings.libraries),
-        keyword_only=settings.stubs.keyword_only,
-        keyword_aliases=settings.stubs.keyword_aliases,
+    """Resolve and name the ops, reusing those of `previous` whose inputs are the same."""
+    known = previous.resolutions if previous else {}
+    latest = previous.resolved if previous else None
+    resolutions: dict[LayerList, Resolution] = {}
+    for layers, own in inputs.items():
+        reusable = known[layers].resolved if layers in known else latest
+        resolutions[layers] = Resolution(own, resolve(own, reusable))
+        latest = resolutions[settings.layers].resolved
+    python = build_python_target(
+        settings, files, *resolutions[settings.layers], previous.python if previous else None
     )
+    return Project(settings, files, resolutions, python)
 
 
 def _extracted(settings: Settings) -> dict[str, bytes]:
-    """The OpList of the libraries, by the name to show for it, where no OpList is given."""
+    """Return the libraries' OpList by the name to show for it, unless an OpList is given."""
     if settings.ops or not settings.libraries:
         return {}
     libraries = settings.libraries
@@ -197,7 +225,7 @@ def _extracted(settings: Settings) -> dict[str, bytes]:
 
 @lru_cache(maxsize=2)
 def _extract_once(libraries: tuple[Path, ...], file_states: object) -> bytes:
-    """Extraction takes seconds, so it is only done again when the files' states change."""
-    from apidefgen.extract import extract_op_list
+    """Extract the libraries' OpList. That takes seconds, so it is cached until a file changes."""
+    from apidefgen.extract import extract_op_list  # It imports subprocess and tempfile.
 
     return extract_op_list(libraries)

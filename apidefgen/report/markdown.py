@@ -2,7 +2,9 @@
 
 import html
 import re
+from collections.abc import Iterable
 
+from apidefgen.diagnostics import listed
 from apidefgen.report.terminal import printable
 
 _MAX_LENGTH = 1000
@@ -31,6 +33,11 @@ def code(value: object) -> str:
     content = line(value)
     fence = fence_around(content, shortest=1)
     return f"{fence} {content} {fence}" if "`" in content else f"`{content}`"
+
+
+def codes(values: Iterable[object], conjunction: str = "and") -> str:
+    """Return the values as a list of code spans, such as "`a`, `b` and `c`"."""
+    return listed(map(code, values), conjunction)
 
 
 def fence_around(content: str, shortest: int = 3) -> str:

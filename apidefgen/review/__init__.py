@@ -1,4 +1,1 @@
-"""Says what a change does to the API, for Python callers and for stored graphs.
-
-`diff` and the targets find the changes and judge them. This room words them, and gives the verdict.
-"""
+"""The `review` command: the changes between two projects, judged by the project's policy."""

@@ -6,15 +6,18 @@ from pathlib import Path
 
 from click import style
 
+from apidefgen.changes.finding import Finding
+from apidefgen.changes.text_diff import Span
 from apidefgen.report import machine
 from apidefgen.report.terminal import COLOURS, format_diagnostic, format_diff_line, printable
-from apidefgen.review.finding import Finding, Hurts
-from apidefgen.review.outcome import INVALID, Review, section_of
-from apidefgen.review.text_diff import Span
+from apidefgen.review.report import INVALID, Review, section_of
 from apidefgen.rules import Severity
+
+_MIGRATE_HINT = "'apidefgen migrate' can update existing calls"
 
 
 def as_text(review: Review) -> str:
+    """Return the review as coloured text for a terminal."""
     paragraphs = []
     for section, findings in review.sections.items():
         paragraphs.append(style(f"{section.title} ({len(findings):,})", bold=True, underline=True))
@@ -47,6 +50,7 @@ def _entry(finding: Finding) -> str:
         "hits": finding.models_in_words,
         "breaks": finding.call,
         "help": not finding.accepted and finding.suggestion,
+        "migrate": finding.is_migratable and finding.hurts and _MIGRATE_HINT,
         "accepted": finding.accepted,
         "not counted": finding.waiver_reason,
     }
@@ -70,20 +74,13 @@ def _span(span: Span) -> str:
 
 
 def as_json(review: Review) -> str:
+    """Return the review as a JSON document."""
     findings = [
         machine.finding_fields(finding)
         | {
             "level": section_of(finding).level,
             "side": "base" if finding.is_in_base else "head",
-            "hurts": [
-                name
-                for name, who in (
-                    ("python", Hurts.PYTHON),
-                    (finding.target, Hurts.TARGET),
-                    ("graphs", Hurts.GRAPHS),
-                )
-                if who in finding.hurts
-            ],
+            "hurts": finding.hurts,
             "models": [hit.path for hit in finding.models or ()],
             "model_hits": [hit._asdict() for hit in finding.models or ()],
             "target": finding.target or None,
@@ -94,6 +91,7 @@ def as_json(review: Review) -> str:
             if finding.text_diff
             else [],
             "line_diff": finding.text_diff.lines if finding.text_diff else [],
+            "migratable": finding.is_migratable,
             "accepted": finding.accepted or None,
             "excuse": finding.waiver_reason or None,
         }
@@ -104,6 +102,8 @@ def as_json(review: Review) -> str:
 
 
 def as_annotations(review: Review, root: Path) -> Iterator[str]:
+    """Yield the review as GitHub workflow commands, with paths relative to `root`."""
+
     def annotation(finding: Finding) -> Finding:
         message = (
             f"{finding.message} (this line is in the base)"

@@ -1,4 +1,4 @@
-"""Sorts the errors of the two sides by what they mean for the comparison."""
+"""Sorts the errors in the two versions' inputs, and finds the changes that those errors explain."""
 
 import os
 import re
@@ -7,42 +7,35 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from apidefgen import rules
+from apidefgen.changes.compare import Changes
+from apidefgen.changes.finding import Finding
+from apidefgen.changes.names import NameChange
 from apidefgen.diagnostics import Diagnostic
-from apidefgen.review.finding import Finding, Hurts
-from apidefgen.review.side import Side
-from apidefgen.targets.python.changes.model import NameChange
+from apidefgen.project.loading import Project
+from apidefgen.targets.target import Target
 
 _OP_NAME = re.compile(r"""graph_op_name\W*([\w>]+)""")
-_RULES_OF_READING = {
-    rule.id
-    for rule in (
-        rules.UNREADABLE_FILE,
-        rules.SYNTAX,
-        rules.UNKNOWN_FIELD,
-        rules.INVALID_VALUE,
-        rules.INVALID_OP,
-    )
-}
-
-
-def stops_reading(error: Diagnostic) -> bool:
-    """Whether a file or an OpDef is not all there, so that what is missing proves nothing."""
-    return error.rule in _RULES_OF_READING
 
 
 @dataclass(frozen=True)
 class InputErrors:
-    #: The head's errors that the base does not have. They are the change's fault.
+    """The errors of both versions, by which of them has each one."""
+
+    #: Only in the head, so the change causes them.
     new: list[Diagnostic]
-    #: Those that both sides have. Both then lack the same, so the comparison holds.
+    #: In both. Both versions then lack the same things, so the comparison is still valid.
     shared: list[Diagnostic]
-    #: The base's errors that the head does not have.
-    mended: list[Diagnostic]
+    #: Only in the base.
+    fixed: list[Diagnostic]
 
 
 def sort_errors(
-    base: Side, base_errors: Sequence[Diagnostic], head: Side, head_errors: Sequence[Diagnostic]
+    base: Project,
+    base_errors: Sequence[Diagnostic],
+    head: Project,
+    head_errors: Sequence[Diagnostic],
 ) -> InputErrors:
+    """Match the errors of the base to those of the head."""
     unmatched: dict[object, list[Diagnostic]] = defaultdict(list)
     for error in base_errors:
         unmatched[_identity(error, base)].append(error)
@@ -57,63 +50,95 @@ def sort_errors(
     return InputErrors(new, shared, [error for errors in unmatched.values() for error in errors])
 
 
-def _identity(error: Diagnostic, side: Side) -> object:
-    """What two errors share if they are the same one. None if no comparison can survive it."""
-    if not stops_reading(error):
+def _identity(error: Diagnostic, project: Project) -> object:
+    """Return a value that is equal for the same error in both versions, or None to match none."""
+    if error.rule not in rules.STOP_READING:
         return error.rule, error.op, error.subject, error.message
-    if op_list := side.inputs.registry.files.get(error.location.path):
-        # An edit to an op that could not be read would go unseen.
+    if op_list := project.inputs.registry.files.get(error.location.path):
+        # An edit to an op that could not be read would go unnoticed.
         return (error.message, op_list.source.text or op_list.content) if error.op else None
     text = error.location.source.text
-    return (_tail(error.location.path), error.message, text) if text else None
+    return (_last_two_parts(error.location.path), error.message, text) if text else None
 
 
-class Doubts:
-    """Tells which findings may follow from errors, rather than from a change of the API."""
+class ErrorEffects:
+    """Decides which findings may result from some errors, and not from a change of the API.
 
-    def __init__(self, errors: Iterable[Diagnostic], faulty: Side, other: Side) -> None:
-        #: The ops of which nothing is certain, and those with doubtful names or signatures.
-        self._whole_ops: set[str | None] = set()
+    An error only affects the targets that have it. Only one in an OpList affects stored graphs.
+    """
+
+    def __init__(self, errors: Sequence[Diagnostic], changes: Changes, *, in_base: bool) -> None:
+        project = changes.base if in_base else changes.head
+        op_lists = project.inputs.registry.files
+        self._for_graphs = _UncertainOps(
+            (error for error in errors if error.location.path in op_lists),
+            project.python,
+            changes.head.python if in_base else changes.base.python,
+        )
+        self._by_language = {}
+        for apis in changes.api_pairs:
+            target, other = apis.old_target, apis.new_target
+            if not in_base:
+                target, other = other, target
+            own = set(target.diagnostics)
+            relevant = (error for error in errors if error in own)
+            self._by_language[apis.new.language] = _UncertainOps(relevant, target, other)
+
+    def may_explain(self, finding: Finding) -> bool:
+        """Return whether the errors may be the cause, for everyone whom the finding concerns."""
+        if finding.breaks_graphs:
+            return finding.op in self._for_graphs.whole_ops
+        own = [finding.pair.apis.new.language] if finding.pair else []
+        if languages := finding.broken_languages or own:
+            uncertain = [self._by_language.get(language) for language in languages]
+            return all(each and each.may_explain(finding) for each in uncertain)
+        return any(each.may_explain(finding) for each in self._by_language.values())
+
+
+class _UncertainOps:
+    """The ops of one target whose API is not fully known, because of errors in its inputs."""
+
+    def __init__(self, errors: Iterable[Diagnostic], target: Target, other: Target) -> None:
+        self.whole_ops: set[str | None] = set()
         self._names: set[str | None] = set()
         self._signatures: set[str | None] = set()
-        broken_files = set()
+        self._modules: set[tuple[str, ...]] = set()
+        unreadable_files = set()
         for error in errors:
-            if stops_reading(error):
-                self._whole_ops.update(
-                    [error.op] if error.op else _OP_NAME.findall(error.location.source.text or "")
-                )
-                broken_files.update([] if error.op else [_tail(error.location.path)])
+            if error.rule in rules.STOP_READING:
+                text = error.location.source.text or ""
+                self.whole_ops.update([error.op] if error.op else _OP_NAME.findall(text))
+                unreadable_files.update([] if error.op else [_last_two_parts(error.location.path)])
             elif error.rule == rules.ENDPOINT_COLLISION.id or error.subject == "endpoint":
                 locations = error.location, error.other_location
-                ops = faulty.python.ops.values()
-                self._names.update(
-                    op.name for op in ops if any(n.location in locations for n in op.names)
-                )
                 self._names.add(error.op)
+                self._names.update(
+                    name
+                    for name, op in target.api.ops.items()
+                    if any(each.location in locations for each in op.names)
+                )
+            elif error.rule == rules.INVALID_MODULE.id:
+                self._modules.add(_last_two_parts(error.location.path))
             else:
                 self._signatures.add(error.op)
-        for op in (*faulty.python.ops.values(), *other.python.ops.values()) if broken_files else ():
-            locations_of_op = (
-                op.resolved.op_def.location,
-                *(each.location for each in op.resolved.api_defs),
-            )
-            if any(_tail(location.path) in broken_files for location in locations_of_op):
-                self._whole_ops.add(op.name)
+        ops = *target.resolved.ops.values(), *other.resolved.ops.values()
+        for op in ops if unreadable_files else ():
+            paths = op.op_def.location.path, *(each.location.path for each in op.api_defs)
+            if unreadable_files.intersection(map(_last_two_parts, paths)):
+                self.whole_ops.add(op.name)
 
-    def cover(self, finding: Finding) -> bool:
+    def may_explain(self, finding: Finding) -> bool:
+        """Return whether the finding is about a part of the API that is not fully known."""
         if finding.op is None:
             return False
-        if finding.op in self._whole_ops:
+        if finding.op in self.whole_ops or _last_two_parts(finding.location.path) in self._modules:
             return True
-        if Hurts.GRAPHS in finding.hurts:
-            return False  # No override has a say in that.
-        if finding.change is None:
+        if finding.change is None and finding.shared_change is None:
             return finding.op in self._names | self._signatures
-        return finding.op in (
-            self._names if isinstance(finding.change, NameChange) else self._signatures
-        )
+        is_about_names = isinstance(finding.change, NameChange)
+        return finding.op in (self._names if is_about_names else self._signatures)
 
 
-def _tail(path: str) -> tuple[str, ...]:
-    """The file and its folder, which are the same in two copies of a project."""
+def _last_two_parts(path: str) -> tuple[str, ...]:
+    """Return a file's folder name and its own, which are the same in two copies of a project."""
     return tuple(os.path.normpath(path).split(os.sep)[-2:])

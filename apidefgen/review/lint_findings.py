@@ -1,40 +1,65 @@
-"""The lint warnings that a change brings, so that such a change is not called safe."""
+"""Reports the lint warnings that a change adds, so that such a change is not called safe."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from apidefgen import rules
+from apidefgen.changes import kinds
+from apidefgen.changes.compare import Changes
+from apidefgen.changes.finding import Finding, Wording
+from apidefgen.changes.locations import Where
+from apidefgen.config.settings import LintSettings
 from apidefgen.diagnostics import Diagnostic, unmatched
-from apidefgen.review import kinds
-from apidefgen.review.finding import Finding, Where, Wording
+from apidefgen.lint.run import lint_layers, lint_project
+from apidefgen.project.loading import Project, build_project
 from apidefgen.rules import Severity
-from apidefgen.targets.python import PythonApi
 
 
 def with_lint_findings(
-    findings: Sequence[Finding],
-    of_base: Iterable[Diagnostic],
-    of_head: Iterable[Diagnostic],
-    base: PythonApi,
+    findings: Sequence[Finding], changes: Changes, lint: LintSettings
 ) -> list[Finding]:
-    """The findings, and a notice for each warning that only the head has."""
+    """Return the findings, plus a notice for each lint warning that only the head has."""
+    touched = {finding.op for finding in findings if finding.op}
+    if not touched:
+        return list(findings)
+    of_base, of_head = (_warnings(side, touched, lint) for side in (changes.base, changes.head))
     new = unmatched(of_head, of_base, key=lambda each: (each.rule, each.op, each.subject))
-    brought = [each for each in new if each.severity is not Severity.NOTE and _is_news(each, base)]
-    faulty_texts = {(warning.op, warning.subject or "summary") for warning in brought}
+    added = [each for each in new if _is_caused_by_change(each, changes.base)]
+    bad_texts = {(warning.op, warning.subject or "summary") for warning in added}
     regraded = [
         replace(finding, severity=Severity.WARNING)
-        if finding.rule == kinds.DOCS_EDITED.id and (finding.op, finding.subject) in faulty_texts
+        if finding.rule == kinds.DOCS_EDITED.id and (finding.op, finding.own_subject) in bad_texts
         else finding
         for finding in findings
     ]
-    return [*regraded, *map(_notice, brought)]
+    return [*regraded, *map(_notice, added)]
 
 
-def _is_news(warning: Diagnostic, base: PythonApi) -> bool:
-    """Whether the change is to blame for it, and review has no finding of its own that says so."""
+def _warnings(project: Project, op_names: Collection[str], lint: LintSettings) -> list[Diagnostic]:
+    """Return what lint adds to a project's errors, for its files and for some of its ops."""
+    settings = replace(
+        project.settings,
+        only=tuple(op_names),
+        lint=replace(project.settings.lint, rules=lint.rules),
+        stubs=replace(project.settings.stubs, modules=None),  # They need the other ops too.
+    )
+    inputs = {layers: each.inputs for layers, each in project.resolutions.items()}
+    narrowed = build_project(settings, project.files, inputs, project)
+    readable = [target for target in narrowed.templated_targets if target.exists]
+    findings = lint_project(narrowed, [each for target in readable for each in lint_layers(target)])
+    targets = (target for target in project.targets if target.exists)
+    errors = {(e.rule, e.location) for target in targets for e in target.diagnostics.errors()}
+    return [each for each in findings if (each.rule, each.location) not in errors]
+
+
+def _is_caused_by_change(warning: Diagnostic, base: Project) -> bool:
+    """Return whether the change causes a warning that review has no finding of its own for."""
+    if warning.severity is Severity.NOTE:
+        return False
     if warning.rule == rules.MISSING_SUMMARY.id:
         # Otherwise every new op of an OpList without docs, such as TensorFlow's, would have one.
-        return warning.op in base.ops and bool(base.ops[warning.op or ""].resolved.summary)
+        op = base.resolved.ops.get(warning.op or "")
+        return bool(op and op.summary)
     return warning.rule not in (rules.UNKNOWN_OP.id, rules.EMPTY_INPUT.id)
 
 

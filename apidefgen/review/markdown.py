@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from apidefgen.changes.finding import Finding
+from apidefgen.changes.text_diff import Span
 from apidefgen.report import markdown
-from apidefgen.review.finding import Finding
-from apidefgen.review.outcome import Review
-from apidefgen.review.text_diff import Span
+from apidefgen.review.report import Review
 from apidefgen.templating import Templates
 
 _MAX_SPANS = 40
@@ -22,7 +22,7 @@ class _SectionView(NamedTuple):
 
 
 def as_markdown(review: Review, max_bytes: int) -> str:
-    """The report. Findings are dropped whole, from the mildest up, until it fits."""
+    """Return the review as Markdown. The least severe findings are dropped until it fits."""
     renderer = Templates(None, {**markdown.FILTERS, "words": _words, "diff_block": _diff_block})
     sections = review.sections
 
@@ -65,7 +65,7 @@ def _words(spans: Sequence[Span]) -> str:
 
 
 def _diff_block(lines: Sequence[str]) -> str:
-    """A fenced block inside a list item. Its fence is longer than any in the lines."""
+    """Return the lines of a diff as a fenced block inside a list item."""
     shown = [markdown.line(line.expandtabs(4)) for line in lines[:_MAX_DIFF_LINES]]
     shown += ["..."] if len(lines) > _MAX_DIFF_LINES else []
     fence = markdown.fence_around("\n".join(shown))

@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from apidefgen.changes import op_defs
+from apidefgen.changes.finding import Finding, ModelHit, SharedChange
+from apidefgen.changes.kernels import KernelsChanged
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.diff import changes
-from apidefgen.diff.changes import AnyChange
-from apidefgen.diff.kernels import KernelsRemoved
 from apidefgen.graphs.model import Graph, Model, Node, NodeGroup
 from apidefgen.graphs.search import read_models
 from apidefgen.load.values import value_problem
 from apidefgen.model import AttrDef, OpDef, Placeholder
 from apidefgen.model.kernels import OpKernels
-from apidefgen.review.finding import Finding, ModelHit
-from apidefgen.review.outcome import Review
-from apidefgen.review.side import Side
+from apidefgen.project.loading import Project
+from apidefgen.review.report import Review
 
 
-def with_model_hits(review: Review, base: Side, head: Side) -> Review:
-    """The same verdict, with the head's models named in each finding that hurts stored graphs."""
+def with_model_hits(review: Review, base: Project, head: Project) -> Review:
+    """Return the review with the head's models named in each finding that breaks them."""
     unread = Diagnostics()
     models = read_models(head.settings.models, unread)
     # A run that was joined to its model has given that model its times.
@@ -32,17 +31,17 @@ def with_model_hits(review: Review, base: Side, head: Side) -> Review:
     ]
 
     def with_hits(finding: Finding) -> Finding:
-        if not (finding.graph_change and finding.op and searched):
+        if not (finding.breaks_graphs and finding.shared_change and finding.op and searched):
             return finding
         old, new = base.inputs.ops[finding.op], head.inputs.ops.get(finding.op)
-        hits = (_hit(model, finding.graph_change, old, new) for model in searched)
+        hits = (_hit(model, finding.shared_change, old, new) for model in searched)
         return replace(finding, models=tuple(hit for hit in hits if hit.nodes))
 
     findings = list(map(with_hits, review.findings))
     return replace(review, findings=findings, remarks=[*review.remarks, *remarks])
 
 
-def _hit(model: Model, change: AnyChange, old: OpDef, new: OpDef | None) -> ModelHit:
+def _hit(model: Model, change: SharedChange, old: OpDef, new: OpDef | None) -> ModelHit:
     nodes: list[Node] = []
     for graph in model.graphs:
         for group in graph.groups.get(old.name, ()):
@@ -60,42 +59,43 @@ def _share_of_time(model: Model, nodes: Sequence[Node]) -> float | None:
     return sum(cost.microseconds for cost in costs if cost) / profile.microseconds
 
 
-def _is_hit(group: NodeGroup, graph: Graph, change: AnyChange, old: OpDef, new: OpDef) -> bool:
-    """Whether these nodes are refused, or mean something else, because of the change."""
+def _is_hit(group: NodeGroup, graph: Graph, change: SharedChange, old: OpDef, new: OpDef) -> bool:
+    """Return whether a change makes these nodes fail, or mean something else."""
     match change:
-        case changes.DeprecationChanged():
+        case op_defs.DeprecationChanged():
             return change.new is not None and graph.versions.producer >= change.new.version
-        case changes.ValuesNarrowed():
+        case op_defs.ValuesNarrowed():
             attr = old.attrs[change.member.name]
-            return _is_refused(group, replace(attr, allowed=change.new, minimum=None))
-        case changes.MinimumChanged():
+            return _is_rejected(group, replace(attr, allowed=change.allowed, minimum=None))
+        case op_defs.MinimumChanged():
             attr = old.attrs[change.member.name]
-            return _is_refused(group, replace(attr, allowed=(), minimum=change.new))
-        case changes.AttrRetyped():
+            return _is_rejected(group, replace(attr, allowed=(), minimum=change.new))
+        case op_defs.AttrRetyped():
             before, after = old.attrs[change.member.name], new.attrs[change.member.name]
             if change.member.name in group.attrs:
-                return _is_refused(group, after)
+                return _is_rejected(group, after)
             # It relies on the default, which may say the same as before in the new type.
             return (
                 not (before.default and after.default)
                 or before.default.items != after.default.items
             )
-        case changes.DefaultChanged() | changes.MemberAdded(new=AttrDef()):
+        case op_defs.AttrDefaultChanged() | op_defs.MemberAdded(new=AttrDef()):
             return change.member.name not in group.attrs
-        case changes.MemberRemoved(old=AttrDef()):
+        case op_defs.MemberRemoved(old=AttrDef()):
             return change.member.name in group.attrs
-        case changes.ArgRenamed():
+        case op_defs.ArgRenamed():
             return group.is_in_function  # Only functions refer to outputs by name.
-        case changes.ArgRetyped():
+        case op_defs.ArgRetyped():
             tensors = group.tensors_of(change.old, old)
             return tensors is None or tensors != group.tensors_of(change.new, new)
-        case KernelsRemoved():
+        case KernelsChanged():
             return _loses_kernel(group, change)
-    return True
+    return True  # Any other change that breaks stored graphs breaks every node of the op.
 
 
-def _loses_kernel(group: NodeGroup, change: KernelsRemoved) -> bool:
-    """A node may be placed on any device, and a value that a function's caller gives may be any."""
+def _loses_kernel(group: NodeGroup, change: KernelsChanged) -> bool:
+    """Return whether the nodes lose a kernel on the device, wherever they are placed."""
+    # An attr that a function's caller sets may have any value.
     if any(isinstance(item, Placeholder) for value in group.attrs.values() for item in value.items):
         return True
     device = change.device
@@ -111,7 +111,7 @@ def _has_kernel(group: NodeGroup, kernels: OpKernels, device: str) -> bool:
     )
 
 
-def _is_refused(group: NodeGroup, attr: AttrDef) -> bool:
-    """A value that a function's caller gives fits no attr, and so counts: it may be any."""
+def _is_rejected(group: NodeGroup, attr: AttrDef) -> bool:
+    """Return whether an attr rejects the nodes' value. One that a caller sets always counts."""
     value = group.value_of(attr)
     return value is not None and value_problem(value, attr) is not None

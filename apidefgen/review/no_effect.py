@@ -1,73 +1,91 @@
-"""Edits that leave the API as it was, and why they do."""
+"""Reports the edits that leave the API unchanged, and says why they do."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from os.path import basename
 from typing import NamedTuple
 
+from apidefgen.changes import kinds
+from apidefgen.changes.compare import Changes
+from apidefgen.changes.finding import Finding, Wording
+from apidefgen.changes.locations import Where, is_in_base, is_in_head
+from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.load.inputs import LayerFile
-from apidefgen.model import Assignment, Field, FieldKey
-from apidefgen.review import kinds
-from apidefgen.review.edits import is_in_base, is_in_head
-from apidefgen.review.finding import Finding, Where, Wording
-from apidefgen.review.wording.calls import brief
+from apidefgen.model import Assignment, Field, FieldKey, Visibility
 from apidefgen.source import Location
-from apidefgen.targets.python import PythonApi, PythonOp
-from apidefgen.targets.python.changes.pair import FunctionPair
+from apidefgen.targets.api import Api, Symbol
 from apidefgen.targets.python.origins import show
 
 
 class _Reason(NamedTuple):
+    """Why an edit has no effect."""
+
     text: str
-    #: The assignment that masks the edit, if one does.
+    #: The assignment that masks the edit, if there is one.
     location: Location | None = None
 
 
 class _FileName(NamedTuple):
-    """What identifies a file in two copies of a project."""
+    """What identifies a layer's file in two copies of a project."""
 
     layer: str
     name: str
 
 
-def ineffective_assignments(pair: FunctionPair, *, has_other_findings: bool) -> Iterator[Finding]:
-    """The assignments that were added to an op or removed from it, and changed nothing."""
-    edits = {
-        each.key: (each, True)
-        for each in pair.old.resolved.assignments
-        if not is_in_head(pair, each)
-    }
-    edits |= {
-        each.key: (each, False)
-        for each in pair.new.resolved.assignments
-        if not is_in_base(pair, each)
+def ineffective_edits(changes: Changes, findings: Sequence[Finding]) -> list[Finding]:
+    """Return a note for each edited field or file that changes no target's API."""
+    notes: dict[tuple[str | None, str, Location], Finding] = {}
+    changed_ops = {finding.op for finding in findings}
+    for apis in changes.api_pairs:
+        # Targets share layers, so an edit that does nothing here may have changed another target.
+        elsewhere = {each.op for each in findings if each.pair and each.pair.apis is not apis}
+        here = {each.op for each in findings if each.pair and each.pair.apis is apis}
+        for name, pair in apis.edited_ops.items():
+            if pair.old.is_selected and pair.new.is_selected and name not in elsewhere - here:
+                for note in _ineffective_assignments(pair, has_findings=name in changed_ops):
+                    notes.setdefault((name, note.subject, note.location), note)
+    found = list(notes.values())
+    for apis in changes.api_pairs:
+        found += _ineffective_files(apis, changed_ops | {note.op for note in found})
+    return list(dict.fromkeys(found))
+
+
+def _ineffective_assignments(pair: SymbolPair, *, has_findings: bool) -> Iterator[Finding]:
+    """Yield a note for each assignment that was added to an op or removed, and changed nothing."""
+    apis = pair.apis
+    removed = (each for each in pair.old_op.assignments if not is_in_head(pair, each))
+    added = (each for each in pair.new_op.assignments if not is_in_base(pair, each))
+    edits = {each.key: (each, True) for each in removed} | {
+        each.key: (each, False) for each in added
     }
     is_renamed = [name.path for name in pair.old.names] != [name.path for name in pair.new.names]
     for key, (assignment, is_removed) in edits.items():
         if key.member and pair.op_defs.successors.get(key.member) != key.member:
             continue
         reason = _why_no_effect(pair, assignment, is_removed)
-        if not (reason or has_other_findings or is_renamed):
-            reason = _Reason("Python callers see the same")
+        if not (reason or has_findings or is_renamed):
+            reason = _Reason("callers see the same")
         if reason:
-            layer = (pair.old_api if is_removed else pair.new_api).origin(assignment.layer)
+            layer = (apis.old if is_removed else apis.new).origin(assignment.layer)
             edit = f"{'removing' if is_removed else 'setting'} {key} in {layer}"
-            yield Wording(
+            note = Wording(
                 kinds.NO_EFFECT,
                 Where(assignment.location, is_in_base=is_removed),
                 f"{edit} has no effect: {reason.text}",
                 str(key),
                 other_location=reason.location,
-            ).finding(pair.old.name, before=brief(pair.old), after=brief(pair.new))
+            ).finding(pair.title)
+            yield replace(note, before=apis.old.brief(pair.old), after=apis.new.brief(pair.new))
 
 
-def _why_no_effect(pair: FunctionPair, edited: Assignment, is_removed: bool) -> _Reason | None:
-    old, new, key = pair.old.resolved, pair.new.resolved, edited.key
+def _why_no_effect(pair: SymbolPair, edited: Assignment, is_removed: bool) -> _Reason | None:
+    old, new, key = pair.old_op, pair.new_op, edited.key
     if key.field.is_additive or key == FieldKey(Field.DESCRIPTION):
         is_same = old.written_description == new.written_description
     else:
         is_same = old.final(*key).value == new.final(*key).value
     if is_same:
-        base, head = (pair.old_api, old), (pair.new_api, new)
+        base, head = (pair.apis.old, old), (pair.apis.new, new)
         (api, op), (other_api, other_op) = (base, head) if is_removed else (head, base)
         if mask := op.overridden_by(edited):
             return _Reason(f"{api.origin(mask.layer)} masks it", mask.location)
@@ -75,23 +93,23 @@ def _why_no_effect(pair: FunctionPair, edited: Assignment, is_removed: bool) -> 
             return _Reason("the description is the same")
         source = other_api.origin(other_op.final(*key).layer)
         return _Reason(f"it {'is' if is_removed else 'was'} {show(edited.value)} from {source}")
-    if _is_out_of_sight(pair.old, key) and _is_out_of_sight(pair.new, key):
+    if _is_unused(pair.old, key) and _is_unused(pair.new, key):
         visibility = new.final(Field.VISIBILITY)
-        layer = pair.new_api.origin(visibility.layer)
+        layer = pair.apis.new.origin(visibility.layer)
         return _Reason(f"{layer} makes the op {show(visibility.value)}", visibility.location)
     return None
 
 
-def _is_out_of_sight(op: PythonOp, key: FieldKey) -> bool:
-    return op.is_skipped or (op.is_hidden and key.field is Field.ENDPOINT)
+def _is_unused(symbol: Symbol, key: FieldKey) -> bool:
+    """Return whether an op's visibility keeps one of its fields from reaching callers."""
+    is_skipped = symbol.resolved is not None and symbol.resolved.visibility is Visibility.SKIP
+    return is_skipped or (symbol.is_hidden and key.field is Field.ENDPOINT)
 
 
-def ineffective_files(
-    old: PythonApi, new: PythonApi, explained: Collection[str | None]
-) -> Iterator[Finding]:
-    """The files that differ, although none of their ops is among those `explained`."""
-    old_files, new_files = _files(old), _files(new)
-    former_homes = {
+def _ineffective_files(apis: ApiPair, explained: Collection[str | None]) -> Iterator[Finding]:
+    """Yield a note for each file that differs, unless a finding about its ops explains it."""
+    old_files, new_files = _files(apis.old), _files(apis.new)
+    former_files = {
         (name.layer, api_def.op_name): name.name
         for name, file in old_files.items()
         for api_def in file.api_defs
@@ -106,10 +124,10 @@ def ineffective_files(
             continue
         done.update(op_names)
         op = op_names[0] if op_names else None
-        if op and op not in new.ops:
+        if op and op not in apis.new_target.selected_ops:
             reason = f"{op} is not in the package"
-        elif op and not before and (name.layer, op) in former_homes:
-            reason = f"its ApiDef only moved here from {former_homes[name.layer, op]}"
+        elif op and not before and (name.layer, op) in former_files:
+            reason = f"its ApiDef only moved here from {former_files[name.layer, op]}"
         else:
             reason = "no field changes its value"
         location = file.api_defs[0].location if file.api_defs else Location(file.source)
@@ -118,7 +136,7 @@ def ineffective_files(
         yield Wording(kinds.NO_EFFECT, where, message, name.name).finding(op)
 
 
-def _files(api: PythonApi) -> dict[_FileName, LayerFile]:
+def _files(api: Api) -> dict[_FileName, LayerFile]:
     return {
         _FileName(layer.name, basename(path)): file
         for layer in api.layers

@@ -1,97 +1,159 @@
-"""Reviews the change between two projects."""
+"""Reviews the change between two projects: checks the inputs, compares, and applies the policy."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from apidefgen.diagnostics import Diagnostic, InputError
+from apidefgen import rules
+from apidefgen.changes import kinds
+from apidefgen.changes.acceptance import accept
+from apidefgen.changes.compare import Changes
+from apidefgen.changes.finding import Finding
+from apidefgen.diagnostics import Diagnostic, InputError, counted
 from apidefgen.errors import RunError
 from apidefgen.generate.problems import generate_problems
-from apidefgen.lint.run import lint_project
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.loading import Project
-from apidefgen.project.module_review import module_findings
-from apidefgen.project.target_review import review_targets
-from apidefgen.review.finding import Finding
-from apidefgen.review.findings import api_findings
-from apidefgen.review.gate import Gate, UnreadableBaseError, waived
-from apidefgen.review.input_errors import sort_errors, stops_reading
-from apidefgen.review.kernels import kernel_findings, kernel_remarks
+from apidefgen.review.input_errors import ErrorEffects, InputErrors, sort_errors
 from apidefgen.review.lint_findings import with_lint_findings
-from apidefgen.review.outcome import Review, review_of_errors
-from apidefgen.review.verdict import decide
-from apidefgen.review.with_targets import combined, findings_without_python
+from apidefgen.review.no_effect import ineffective_edits
+from apidefgen.review.policy import Policy
+from apidefgen.review.report import SECTIONS, Review, review_of_errors, section_of
+from apidefgen.review.undecided import api_defs_without_ops, unclassified_ops
+from apidefgen.rules import Severity
 
 _NOTHING_COMPARED = "Nothing is compared until every file can be read."
 
 
 def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False) -> Review:
-    """Raises UnreadableBaseError unless both sides could be read, or that is allowed."""
+    """Review a change. Raises RunError if the base cannot be read, unless that is allowed."""
     base, head = comparison.base, comparison.head
-    gate = Gate.between(base.settings.review, head.settings.review)
+    changes, policy = Changes(base, head), Policy.between(base.settings, head.settings)
     try:
-        targets = review_targets(base, head, hidden_is_public=gate.hidden_is_public)
-    except InputError as error:
+        for target in head.targets:
+            _ = target.api
+    except InputError as error:  # In a manifest.
         return review_of_errors(error.diagnostics, [_NOTHING_COMPARED])
-    refusals = generate_problems(head)
-    head_errors = _errors(head, [*targets.head_errors, *refusals.errors()])
-    # The base is rendered only to tell whether it has the head's errors too.
-    base_refusals = generate_problems(base).errors() if refusals.errors() else []
-    base_errors = _errors(base, [*targets.base_errors, *base_refusals])
-    errors = sort_errors(base, base_errors, head, head_errors)
-    if any(map(stops_reading, errors.new)):
+    problems = generate_problems(head)
+    errors = _input_errors(changes, problems.errors())
+    if any(error.rule in rules.STOP_READING for error in errors.new):
         return review_of_errors(errors.new, [_NOTHING_COMPARED])
-    unread = (f"{each.location}: {each.message}" for each in errors.mended if stops_reading(each))
-    cause = comparison.base_problem or targets.base_problem or next(unread, "")
+    unread = (f"{e.location}: {e.message}" for e in errors.fixed if e.rule in rules.STOP_READING)
+    cause = comparison.base_problem or changes.base_problem or next(unread, "")
     if cause and not allow_unreadable_base:
-        raise UnreadableBaseError(cause)
-    findings = combined(_findings(base, head, gate), targets.findings)
-    remarks = [*comparison.remarks, *kernel_remarks(base, head)]
-    remarks += [f"{each.location}: {each.message}." for each in refusals if each not in head_errors]
-    if targets.base_problem:
-        remarks.append(f"A target of the base is not compared: {targets.base_problem}.")
+        advice = "if this change fixes that, pass --allow-unreadable-base"
+        raise RunError(f"cannot read the base: {cause}", advice)
+
+    findings = _without_errors_effects(_findings(changes, policy), errors, changes)
+    remarks = [*comparison.remarks, *_uncompared_kernels(changes)]
+    remarks += [f"{p.location}: {p.message}." for p in problems if p.severity is not Severity.ERROR]
+    if changes.base_problem:
+        remarks.append(f"A target of the base is not compared: {changes.base_problem}.")
     if comparison.base_problem:
         remarks.append(f"No break counts, because the base cannot be read: {cause}.")
-        findings = [waived(finding, "the base cannot be read") for finding in findings]
-    return _with_models(decide(findings, base, head, errors, gate, remarks), base, head)
+        findings = [_waived(finding, "the base cannot be read") for finding in findings]
+    findings, on_entries = accept(
+        findings, head.settings.review.accept, base.settings.review.accept
+    )
+    findings.sort(key=lambda finding: (SECTIONS.index(section_of(finding)), finding.op or ""))
+    remarks += [*policy.remarks, *_remarks_on_errors(errors), *on_entries]
+    review = Review([*review_of_errors(errors.new).findings, *findings], remarks, policy.fail_on)
+    return _with_models(review, base, head)
 
 
-def _with_models(review: Review, base: Project, head: Project) -> Review:
-    """Models may be large, so they are only read when some finding could hit them."""
-    for path in head.settings.models:
-        if not path.exists():
-            raise RunError(f"no such model: {path}")
-    if not (head.settings.models and any(finding.graph_change for finding in review.findings)):
-        return review
-    from apidefgen.review.models import with_model_hits
-
-    return with_model_hits(review, base, head)
-
-
-def _errors(project: Project, of_outputs: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
-    """All that would stop `generate`."""
-    own = project.python_diagnostics if project.settings.products else project.diagnostics
-    errors = own.errors()
-    # Languages share OpLists and layers, and so their errors.
-    return [*errors, *(each for each in dict.fromkeys(of_outputs) if each not in errors)]
+def _input_errors(changes: Changes, problems: Sequence[Diagnostic]) -> InputErrors:
+    """Sort everything that would stop `generate`. `problems` are the head's rendering errors."""
+    base, head = changes.base, changes.head
+    base_errors = [error for each in changes.base_targets for error in each.diagnostics.errors()]
+    if problems and not changes.base_problem:  # Only to tell whether the base has them too.
+        base_errors += generate_problems(base).errors()
+    head_errors = [*head.diagnostics.errors(), *problems]
+    return sort_errors(
+        base, list(dict.fromkeys(base_errors)), head, list(dict.fromkeys(head_errors))
+    )
 
 
-def findings_for_python(base: Project, head: Project, gate: Gate) -> list[Finding]:
-    """All that the package's users could notice."""
-    findings = api_findings(base, head, hidden_is_public=gate.hidden_is_public)
-    return [*findings, *kernel_findings(base, head), *module_findings(base, head)]
+def _findings(changes: Changes, policy: Policy) -> list[Finding]:
+    """Return the changes of the API, and the notes about the edit that only a reviewer needs."""
+    findings, docs_edits = [], set()
+    for finding in changes.findings:
+        if finding.rule == kinds.DOCS_EDITED.id:  # Targets that share the text show it once.
+            if (finding.op, finding.own_subject, finding.location) in docs_edits:
+                continue
+            docs_edits.add((finding.op, finding.own_subject, finding.location))
+        findings.append(finding)
+    findings += [*unclassified_ops(changes), *api_defs_without_ops(changes)]
+    findings += ineffective_edits(changes, findings)
+    return with_lint_findings(findings, changes, policy.lint)
 
 
-def _findings(base: Project, head: Project, gate: Gate) -> list[Finding]:
-    if not base.settings.products:  # It made only targets, so Python had no callers.
-        return list(findings_without_python(base, head))
-    findings = findings_for_python(base, head, gate)
-    if touched := {finding.op for finding in findings if finding.op}:
-        return with_lint_findings(findings, _lint(base, touched), _lint(head, touched), base.python)
+def _without_errors_effects(
+    findings: list[Finding], errors: InputErrors, changes: Changes
+) -> list[Finding]:
+    """Drop the findings that new errors may cause, and waive those that fixed errors may cause."""
+    if errors.new:  # An override with an error is ignored, which would look like another change.
+        effects = ErrorEffects(errors.new, changes, in_base=False)
+        findings = [finding for finding in findings if not effects.may_explain(finding)]
+    if errors.fixed:
+        effects, reason = (
+            ErrorEffects(errors.fixed, changes, in_base=True),
+            "the base has errors here",
+        )
+        findings = [
+            _waived(each, reason) if effects.may_explain(each) else each for each in findings
+        ]
     return findings
 
 
-def _lint(project: Project, op_names: Collection[str]) -> list[Diagnostic]:
-    """What lint adds to the project's errors, for its files and for some of its ops."""
-    errors = {(error.rule, error.location) for error in _errors(project)}
-    narrowed = replace(project, settings=replace(project.settings, only=tuple(op_names)))
-    return [each for each in lint_project(narrowed, ()) if (each.rule, each.location) not in errors]
+def _waived(finding: Finding, reason: str) -> Finding:
+    """Return the finding as a notice that cannot fail the review."""
+    if finding.severity is Severity.NOTE:
+        return finding
+    return replace(finding, severity=Severity.WARNING, is_silent=False, waiver_reason=reason)
+
+
+def _remarks_on_errors(errors: InputErrors) -> Iterator[str]:
+    if errors.shared:
+        yield (
+            f"Both sides have {counted(len(errors.shared), 'error')} that this change does not "
+            f"cause, first at {errors.shared[0].location}. 'apidefgen lint' lists them."
+        )
+    if errors.fixed:
+        yield (
+            f"The base has {counted(len(errors.fixed), 'error')}, first at "
+            f"{errors.fixed[0].location}. Breaks that may result from fixing them do not count."
+        )
+
+
+def _uncompared_kernels(changes: Changes) -> Iterator[str]:
+    """Yield a remark about each part of the base's kernel list that cannot be compared."""
+    old_list, new_list = changes.base.inputs.kernel_list, changes.head.inputs.kernel_list
+    if old_list is None or old_list is new_list:
+        return
+    if new_list is None:
+        yield "Kernels are not compared, because only the base has a kernel list."
+        return
+    build = new_list.build
+    if devices := [device for device in old_list.build.devices if not build.covers(device)]:
+        yield (
+            f"{' and '.join(devices)} kernels are not compared: "
+            f"the head's list is from {build.description}."
+        )
+    old, new = changes.base.resolved.ops, changes.head.resolved.ops
+    names = sorted(changes.selected_in_base & new.keys())
+    if unknown := [name for name in names if old[name].kernels and not new[name].kernels]:
+        yield (
+            f"The kernels of {counted(len(unknown), 'op')}, such as {unknown[0]}, are not "
+            "compared: the head's kernel list is from a build without them."
+        )
+
+
+def _with_models(review: Review, base: Project, head: Project) -> Review:
+    """Name the models that each finding breaks. They may be large, so read them only if needed."""
+    for path in head.settings.models:
+        if not path.exists():
+            raise RunError(f"no such model: {path}")
+    if not (head.settings.models and any(finding.breaks_graphs for finding in review.findings)):
+        return review
+    from apidefgen.review.models import with_model_hits  # It imports the readers of models.
+
+    return with_model_hits(review, base, head)

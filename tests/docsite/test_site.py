@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 import sphobjinv
 
+from apidefgen.changes.notes import History
 from apidefgen.docsite.standalone import Site
 from apidefgen.project.loading import load_project, read_settings
-from apidefgen.report.release_notes import History
 from apidefgen.templating import Templates
 from tests.docsite.pages import Page, broken_links, read_site, words
 from tests.strategies import MIXED
@@ -165,7 +165,7 @@ def test_a_site_built_on_several_cores_is_the_same_and_fails_the_same(workspace)
     workspace.project(ops)
     run_process(*command)
     settings = read_settings(Path("apidefgen.yaml"))
-    site = Site(load_project(settings).python, settings, Templates(None), History())
+    site = Site(load_project(settings).python.bindings, settings, Templates(None), History())
     written = read_tree(SITE)
     assert [name for name in site.names if written[name] != site.render(name)] == []
     workspace.write("mine/docs/op.html.jinja", "\n{{ 1 // (op.name != 'Op250') }}")

@@ -41,7 +41,7 @@ def extract_each_build_once():
 
 @pytest.fixture
 def project(workspace, extracted, extract_each_build_once, monkeypatch):
-    for module in ("apidefgen.extract", "apidefgen.project.staleness"):
+    for module in ("apidefgen.extract", "apidefgen.changes.staleness"):
         monkeypatch.setattr(f"{module}.run_extraction", extract_each_build_once)
     shutil.copytree(extracted, ".", dirs_exist_ok=True)
     return workspace

@@ -40,7 +40,7 @@ def test_verdicts(workspace, test_data, name, broken_ops, rules):
 def test_every_comparer_finds_nothing_between_two_copies_of_the_corpus(
     workspace, corpus, monkeypatch
 ):
-    monkeypatch.setattr("apidefgen.review.findings.may_differ", lambda *_: True)
+    monkeypatch.setattr("apidefgen.changes.pairs.SymbolPair.is_edited", True)
     shutil.copytree(corpus.layer("python_api"), "python_api")
     workspace.commit()
     flags = ["--ops", corpus.ops, "--layer", corpus.layer("base_api"), "--layer", "python_api"]

@@ -5,7 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from apidefgen.review.kinds import KINDS
+from apidefgen.changes.kinds import KINDS
 from tests.review.cases import (
     A_AND_B,
     CASES,
@@ -51,7 +51,7 @@ def test_every_kind_has_a_case():
 
 @pytest.fixture
 def without_the_short_cut(monkeypatch):
-    monkeypatch.setattr("apidefgen.review.findings.may_differ", lambda *_: True)
+    monkeypatch.setattr("apidefgen.changes.pairs.SymbolPair.is_edited", True)
 
 
 def test_every_comparer_finds_nothing_between_two_copies(workspace, without_the_short_cut):

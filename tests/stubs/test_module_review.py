@@ -19,7 +19,7 @@ CASES = {
     "its file goes": ({"nn/wrappers.py": None}, ["nn.gelu", "nn.relu"]),
     "it moves": ({"nn/wrappers.py": None, "nn/_more.py": BASE["nn/wrappers.py"]}, []),
     "a module goes": ({"layers.py": None}, ["layers"]),
-    "it becomes a folder": ({"layers.py": None, "layers/dense.py": ""}, []),
+    "it becomes a folder": ({"layers.py": None, "layers/dense.py": ""}, ["layers.Dense"]),
     "a package's name goes": ({"extras/tools.py": "__all__ = []"}, ["extras.tools.saw"]),
     "a package goes": ({"extras/__init__.py": None, "extras/tools.py": None}, ["extras"]),
     "a private module goes": ({"_helpers.py": None}, []),

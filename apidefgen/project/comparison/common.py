@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from apidefgen.config.settings import Settings
@@ -67,16 +68,16 @@ def load_both(base: Settings, base_files: Files, head: Settings, head_files: Fil
     try:
         old = load_what_exists(base, base_files, previous=new)
     except RunError as error:  # Its libraries do not load, or git cannot give a file.
-        nothing = replace(base, ops=(), layers=(), libraries=(), kernels=None)
+        nothing = replace(base, ops=(), layers=(), libraries=(), kernels=None, targets={})
         old, problem = load_what_exists(nothing, base_files), error.message
-    for path in new.inputs.missing:
+    for path in new.missing_paths:
         # Git drops a folder with its last file, so a layer that was there is now empty.
-        is_emptied = Path(path) in head.layers and Path(path) in base.layers
-        if not is_emptied or path in old.inputs.missing:
+        is_emptied = all(Path(path) in chain(*each.layer_lists) for each in (head, base))
+        if not is_emptied or path in old.missing_paths:
             raise RunError(f"no such file or folder: {path}")
-    remarks = [f"The base has no {path}, which counts as empty." for path in old.inputs.missing]
+    remarks = [f"The base has no {path}, which counts as empty." for path in old.missing_paths]
     remarks += [
         f"{path} is gone and counts as empty, but other commands need it."
-        for path in new.inputs.missing
+        for path in new.missing_paths
     ]
     return Comparison(old, new, remarks, problem)

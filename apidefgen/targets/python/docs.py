@@ -10,6 +10,7 @@ from apidefgen.markup.repair import repair, tidy
 from apidefgen.markup.sections import extract_entries, may_have_entries
 from apidefgen.memo import once_per_object
 from apidefgen.model import ArgDef, AttrDef, DType, Field, Group, Item, Member
+from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.python.functions import PythonOp
 from apidefgen.targets.python.literals import item_literal
 from apidefgen.targets.python.signature import Output, Parameter
@@ -57,7 +58,7 @@ def member_descriptions(op: PythonOp) -> Mapping[Member, str]:
 def _texts(op: PythonOp) -> tuple[OpDocs, dict[Member, str]]:
     """All of an op's texts at once, since a description's `Args:` go to the members."""
     resolved = op.resolved
-    summary, description = whole_docs(op)
+    summary, description = whole_docs(resolved)
     members = {member: repair(resolved.description_of(member)) for member in resolved.members}
     if may_have_entries(description):
         signature = op.signature
@@ -70,12 +71,12 @@ def _texts(op: PythonOp) -> tuple[OpDocs, dict[Member, str]]:
     return OpDocs(summary, description), members
 
 
-def whole_docs(op: PythonOp) -> OpDocs:
+def whole_docs(op: ResolvedOp) -> OpDocs:
     """The summary and description, with any `Args:` still in it.
 
     The border between the two is moved if it is plainly in the wrong place.
     """
-    summary, description = repair(op.resolved.summary), repair(op.resolved.description)
+    summary, description = repair(op.summary), repair(op.description)
     if len(summary) > MAX_SUMMARY or "\n\n" in summary:
         summary, rest = _SENTENCE_END.split(summary, maxsplit=1)
         description = f"{rest}\n\n{description}".strip("\n")

@@ -1,21 +1,18 @@
 """The ops of a package, and the names at which they stand."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
-from apidefgen.diagnostics import as_sentence, did_you_mean, quoted
+from apidefgen.diagnostics import did_you_mean, quoted
 from apidefgen.errors import RunError
 from apidefgen.load.inputs import Layer
 from apidefgen.model import Visibility
 from apidefgen.resolve import ResolvedOp
+from apidefgen.targets.deprecation import deprecation_advice
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.signature import Signature, build_signature
-
-# A word that could be an op's name, perhaps in backticks, and is not part of a dotted name.
-_OP_MENTION = re.compile(r"(?<![\w.`>])(`?)(_*[A-Z][\w>]*)\1(?![\w`]|\.\w)")
 
 
 @dataclass(frozen=True)
@@ -126,33 +123,14 @@ class PythonApi:
         return "OpDef" if layer is None else self.layers[layer].name
 
     def deprecation_advice(self, op: PythonOp, name: PythonName) -> str:
-        """What to do about a deprecated name, in Markdown. It may be empty."""
-        sentences = []
-        if op.deprecation:
-            reason = self._with_python_names(" ".join(op.deprecation.split()))
-            sentences.append(as_sentence(reason))
-        elif replacement := op.replacement(name):
-            sentences.append(f"Use `{self.package}.{replacement}` instead.")
-        if in_op_def := op.resolved.op_def.deprecation:
-            outcome = ", so every call fails" if op.is_removed else ""
-            sentences.append(
-                f"TensorFlow refuses it from graph version {in_op_def.version}{outcome}."
-            )
-        if name.removed_in:
-            sentences.append(f"API version {name.removed_in} leaves it out.")
-        return " ".join(sentences)
+        """Return Markdown that says what to do about a deprecated name. It may be empty."""
+        replacement = op.replacement(name)
+        spelled = f"{self.package}.{replacement}" if replacement else ""
+        return deprecation_advice(op.resolved, name, spelled, self._spell_op)
 
-    def _with_python_names(self, message: str) -> str:
-        """The message with each op that it mentions called by its Python name."""
-
-        def python_name(mention: re.Match[str]) -> str:
-            backtick, word = mention.groups()
-            before = message[: mention.start()].rstrip()
-            # The `Switch` of "Switch to FooV2" is a verb, although there is such an op.
-            is_prose = word.isalpha() and word.istitle() and before[-1:] in ".!?:" and not backtick
-            op = self.ops.get(word)
-            if is_prose or not (op and op.names):
-                return mention[0]
-            return f"`{self.package}.{op.replacement(op.names[0]) or op.names[0]}`"
-
-        return _OP_MENTION.sub(python_name, message)
+    def _spell_op(self, op_name: str) -> str:
+        """Return the best name by which to call an op, or "" if it has none."""
+        op = self.ops.get(op_name)
+        if not (op and op.names):
+            return ""
+        return f"{self.package}.{op.replacement(op.names[0]) or op.names[0]}"

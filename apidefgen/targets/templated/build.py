@@ -76,7 +76,7 @@ def build_target_api(
     Raises InputError if an expression in the manifest fails.
     """
     resolved = {op.name: op for op in ops}
-    names = {name: _names(op, folder.manifest, options) for name, op in resolved.items()}
+    names = {name: op_names(op, folder.manifest, options) for name, op in resolved.items()}
     conditions = [_condition(rule, folder) for rule in folder.manifest.leave_out]
     kept, left_out = {}, []
     for name, type_name in type_names(name for name in resolved if names[name].live).items():
@@ -112,7 +112,8 @@ def _condition(rule: LeaveOutRule, folder: TemplateFolder) -> Callable[[Op], str
     return reason_for
 
 
-def _names(op: ResolvedOp, manifest: Manifest, options: TargetOptions) -> OpNames:
+def op_names(op: ResolvedOp, manifest: Manifest, options: TargetOptions) -> OpNames:
+    """Return the names of an op's functions, as the manifest spells them."""
     names = manifest.names
 
     def endpoint_path(endpoint: str) -> tuple[str, ...]:

@@ -1,33 +1,18 @@
 """Reads the folder of hand-written modules that `stubs.modules` names."""
 
-import os
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
-from typing import Protocol, runtime_checkable
+from pathlib import Path
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
-from apidefgen.load.files import Files
-from apidefgen.project.loading import Project
+from apidefgen.load.files import Files, files_under
 from apidefgen.targets.python import PythonApi
 from apidefgen.targets.python.modules.parsed import ParsedModule
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.modules.scanning import DottedName
 from apidefgen.targets.python.package.namespaces import check_hand_written
-
-
-@runtime_checkable
-class _HasOwnFolders(Protocol):
-    """Files whose folders are not those on the disk, such as a commit's."""
-
-    def names_under(self, folder: Path) -> list[str] | None: ...
-
-
-def load_hand_written(project: Project, diagnostics: Diagnostics) -> HandWritten:
-    """Read the project's modules, and report their errors."""
-    return read_modules(project.settings.stubs.modules, project.files, project.python, diagnostics)
 
 
 def read_modules(
@@ -55,7 +40,9 @@ def read_modules(
 
 
 def _read_files(folder: Path, files: Files, package: str) -> HandWritten:
-    names = _file_names(folder, files)
+    names = files_under(folder, files)
+    if names is None:
+        raise RunError(f"no such folder of modules: {folder}")
     python_files = [name for name in names if name.endswith(".py")]
     contents = files.read([str(folder / name) for name in python_files])
     modules = []
@@ -74,27 +61,3 @@ def _parse(file: str, package: str, name: DottedName, content: bytes) -> ParsedM
     from apidefgen.targets.python.modules.parsing import parse_module
 
     return parse_module(file, package, name, content)
-
-
-def _file_names(folder: Path, files: Files) -> list[str]:
-    """Return the relative paths of the files at any depth, without hidden ones."""
-    names = files.names_under(folder) if isinstance(files, _HasOwnFolders) else None
-    if names is None and folder.is_dir():
-        names = _names_on_disk(folder, files)
-    elif not names:
-        raise RunError(f"no such folder of modules: {folder}")
-    return sorted(name for name in names if not any(map(_is_hidden, name.split("/"))))
-
-
-def _names_on_disk(folder: Path, files: Files) -> list[str]:
-    found: list[str] = []
-    for parent, folders, _ in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not _is_hidden(name)]
-        inner = PurePosixPath(Path(parent).relative_to(folder).as_posix())
-        # This includes an editor's new files, which are not saved yet.
-        found += [str(inner / name) for name in files.names_in(Path(parent)) or ()]
-    return found
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__pycache__"

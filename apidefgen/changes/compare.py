@@ -1,0 +1,279 @@
+"""Compares two projects: finds each change, decides whom it breaks, and describes it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from typing_extensions import assert_never
+
+from apidefgen.changes import kinds, names, op_defs, package, signatures, wording
+from apidefgen.changes.docs import DocsEdited, docs_changes
+from apidefgen.changes.finding import (
+    Finding,
+    OpAdded,
+    OpRemoved,
+    SharedChange,
+    TargetChange,
+    Wording,
+)
+from apidefgen.changes.kernels import KernelsChanged, kernel_changes
+from apidefgen.changes.migratable import is_migratable
+from apidefgen.changes.op_def_pair import OpDefPair, op_defs_differ
+from apidefgen.changes.pairs import ApiPair, SymbolPair
+from apidefgen.changes.wording.calls import sample_call
+from apidefgen.diagnostics import InputError
+from apidefgen.errors import RunError
+from apidefgen.project.comparison import Comparison
+from apidefgen.project.loading import Project
+from apidefgen.rules import Severity
+from apidefgen.targets.target import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """The differences between two projects. Each property is computed on first use."""
+
+    base: Project
+    head: Project
+
+    @property
+    def hidden_is_public(self) -> bool:
+        """Return whether hidden functions count as API. One version's setting is enough."""
+        return any(side.settings.review.hidden_is_public for side in (self.base, self.head))
+
+    @property
+    def base_targets(self) -> list[Target]:
+        """Return the targets of the base whose API can be read."""
+        return self._readable_targets[0]
+
+    @property
+    def base_problem(self) -> str:
+        """Return why one of the base's targets cannot be read, or "" if all can."""
+        return self._readable_targets[1]
+
+    @cached_property
+    def api_pairs(self) -> list[ApiPair]:
+        """Return both versions of each target that remains."""
+        remaining = {target.name: target for target in self.head.targets}
+        return [
+            ApiPair(old, remaining[old.name], self.hidden_is_public)
+            for old in self.base_targets
+            if old.name in remaining and not self._is_removed(old)
+        ]
+
+    @cached_property
+    def removed_targets(self) -> list[ApiPair]:
+        """Return each target that is no longer generated, paired with itself."""
+        removed = filter(self._is_removed, self.base_targets)
+        return [ApiPair(old, old, self.hidden_is_public) for old in removed]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Return a finding for every change. Raises InputError if a new manifest has errors."""
+        found: list[Finding] = []
+        for apis in self.removed_targets:
+            found += _target_findings([package.TargetRemoved(apis.old.package)], apis.whole_package)
+        for apis in self.api_pairs:
+            found += _target_findings(package.package_changes(apis), apis.whole_package)
+        for name in sorted(self.selected_in_base | self._selected_in_head):
+            found += self._op_findings(name)
+        for pair in (pair for apis in self.api_pairs for pair in apis.other_pairs()):
+            changes = *names.other_name_changes(pair), *signatures.signature_changes(pair)
+            found += _target_findings(changes, pair)
+        return found
+
+    @cached_property
+    def _readable_targets(self) -> tuple[list[Target], str]:
+        readable, problem = [], ""
+        for target in self.base.targets:
+            try:
+                # A base without a config is read with the head's, whose targets it may not have.
+                if target.exists and target.api:
+                    readable.append(target)
+            except (InputError, RunError) as error:
+                problem = str(error).partition("\n")[0]
+        return readable, problem
+
+    def _is_removed(self, old: Target) -> bool:
+        remaining = (new for new in self.head.targets if new.name == old.name)
+        return old.is_generated and not any(new.is_generated for new in remaining)
+
+    @cached_property
+    def selected_in_base(self) -> set[str]:
+        """Return the names of the ops that any target of the base selects."""
+        targets = self.base_targets or [self.base.python]
+        return {name for target in targets for name in target.selected_ops}
+
+    @cached_property
+    def _selected_in_head(self) -> set[str]:
+        return {name for target in self.head.targets for name in target.selected_ops}
+
+    def _op_findings(self, name: str) -> list[Finding]:
+        """Return the findings about one op, for stored graphs and for every target."""
+        if name not in self.selected_in_base:
+            return list(self._shared_findings([OpAdded(self.head.inputs.ops[name])], name))
+        own: list[Finding] = []
+        for apis in self.api_pairs:
+            if name in apis.edited_ops or name not in apis.new.ops:
+                pair = apis.op_pair(name)
+                own += _target_findings(_op_changes(pair), pair)
+        shared = self._shared_findings(self._shared_changes(name), name)
+        if name not in self._selected_in_head:
+            # An op that is left out is only ignored from the next change on.
+            shared = (finding for finding in shared if finding.breaks_graphs)
+        private = {apis.new.language for apis in self.api_pairs if apis.op_pair(name).is_private}
+        return [_softened(finding, private) for finding in _merged([*own, *shared])]
+
+    def _shared_changes(self, name: str) -> Iterator[SharedChange]:
+        old, new = self.base.resolved.ops[name], self.head.resolved.ops.get(name)
+        if new is None:
+            yield OpRemoved(old.op_def)
+            return
+        if op_defs_differ(old.op_def, new.op_def):
+            yield from op_defs.op_def_changes(OpDefPair(old.op_def, new.op_def))
+        if old.kernel_list is not new.kernel_list and old.kernels and new.kernels:
+            yield from kernel_changes(old.kernels, new.kernels)
+
+    def _shared_findings(self, changes: Iterable[SharedChange], name: str) -> Iterator[Finding]:
+        for change in changes:
+            old, new = self.base.resolved.ops.get(name), self.head.resolved.ops.get(name)
+            pairs = [apis.op_pair(name) for apis in self.api_pairs]
+            definitions = OpDefPair(old.op_def, new.op_def) if old and new else None
+            breaks_graphs = _breaks_stored_graphs(change, definitions)
+            broken = [pair for pair in pairs if _breaks_callers(change, pair)]
+            words = wording.shared_wording(change, old, new, pairs, breaks_graphs or bool(broken))
+            if words is None:
+                continue
+            if words.kind in kinds.REPORTED_FOR_EACH_TARGET:
+                for pair in filter(lambda pair: pair.apis.new.target, broken):
+                    finding = _finding(words, name, pair.apis.new.target, [pair], [pair])
+                    yield replace(finding, shared_change=change)
+                broken = [pair for pair in broken if not pair.apis.new.target]
+            shown = [] if isinstance(change, KernelsChanged) else broken or pairs
+            finding = _finding(words, name, "", shown, broken, breaks_graphs)
+            if _is_reported(finding):
+                yield replace(finding, shared_change=change)
+
+
+def compare(comparison: Comparison) -> Changes:
+    """Compare two projects. Raises InputError or RunError unless both can be read completely."""
+    base, head = comparison.base, comparison.head
+    if head.unreadable_part:
+        raise InputError(head.diagnostics.errors())
+    changes = Changes(base, head)
+    if cause := comparison.base_problem or base.unreadable_part or changes.base_problem:
+        raise RunError(f"cannot read the base: {cause}")
+    return changes
+
+
+def _op_changes(pair: SymbolPair) -> Iterator[TargetChange]:
+    """Yield the changes to an op's function in one target."""
+    yield from names.retargeted_names(pair)
+    if pair.has_ops:
+        yield from names.op_name_changes(pair)
+        yield from signatures.signature_changes(pair)
+        if pair.new.names and pair.old.is_selected:
+            yield from docs_changes(pair.old_op, pair.new_op, pair.op_defs.successors)
+
+
+def _breaks_stored_graphs(change: SharedChange, pair: OpDefPair | None) -> bool:
+    if isinstance(change, OpAdded | OpRemoved):
+        return isinstance(change, OpRemoved)
+    if isinstance(change, KernelsChanged):
+        return change.is_removal
+    assert pair
+    return op_defs.breaks_stored_graphs(change, pair)
+
+
+def _breaks_callers(change: SharedChange | TargetChange, pair: SymbolPair) -> bool:
+    """Return whether some call of one target that worked now fails, or does something else."""
+    if isinstance(change, OpAdded | DocsEdited):
+        return False
+    if isinstance(change, OpRemoved):
+        return bool(pair.old.names) or pair.had_a_raw_function
+    if isinstance(change, KernelsChanged):
+        return change.is_removal and bool(pair.old.names) and not pair.old.is_removed
+    if isinstance(change, op_defs.OpDefChange):
+        return pair.keeps_a_function and op_defs.breaks_callers(change, pair.op_defs)
+    if isinstance(change, package.PackageChange):
+        return package.breaks_callers(change, pair.apis)
+    if isinstance(change, names.NameChange):
+        return names.breaks_callers(change, pair)
+    if isinstance(change, signatures.SignatureChange):
+        return signatures.breaks_callers(change, pair)
+    assert_never(change)
+
+
+def _target_findings(changes: Iterable[TargetChange], pair: SymbolPair) -> Iterator[Finding]:
+    api = pair.apis.new
+    for change in changes:
+        if words := wording.target_wording(change, pair):
+            # Accepted changes name the package for a removed export, and the export as the subject.
+            op = pair.apis.old.package if isinstance(change, names.ExportRemoved) else pair.title
+            broken = [pair] if _breaks_callers(change, pair) else []
+            finding = _finding(words, op, api.target, [pair], broken)
+            if isinstance(change, names.NameRetargeted):
+                before = pair.apis.old.brief(pair.old, change.name)
+                finding = replace(
+                    finding, before=before, after=api.brief(change.other, change.name)
+                )
+            if _is_reported(finding):
+                can_migrate = is_migratable(change, pair)
+                yield replace(finding, change=change, pair=pair, is_migratable=can_migrate)
+
+
+def _finding(
+    words: Wording,
+    op: str,
+    target: str,
+    shown: Sequence[SymbolPair],
+    broken: Sequence[SymbolPair],
+    breaks_graphs: bool = False,
+) -> Finding:
+    """Return a finding that breaks the callers of `broken`, and shows the first of `shown`."""
+    finding = replace(
+        words.finding(op, target),
+        broken_languages=tuple(pair.apis.new.language for pair in broken),
+        breaks_graphs=breaks_graphs,
+    )
+    if shown:
+        apis, old, new = shown[0].apis, shown[0].old, shown[0].new
+        finding = replace(finding, before=apis.old.brief(old), after=apis.new.brief(new))
+        if broken and not apis.new.target:
+            finding = replace(finding, call=words.call or sample_call(shown[0]))
+    return finding
+
+
+def _softened(finding: Finding, private_in: set[str]) -> Finding:
+    """Return a break as a notice if the op was hidden in every language that it breaks."""
+    if not (finding.hurts and private_in.issuperset(finding.hurts)):
+        return finding
+    message = f"{finding.message}; the op was hidden already"
+    return replace(finding, severity=Severity.WARNING, is_silent=False, message=message)
+
+
+def _is_reported(finding: Finding) -> bool:
+    """Return False for a change of a breaking kind that leaves nobody to break."""
+    return bool(finding.hurts) or finding.severity is not Severity.ERROR
+
+
+def _merged(findings: Iterable[Finding]) -> list[Finding]:
+    """Report one edit once, although it changes a signature and the OpDef, or several targets."""
+    merged: list[Finding] = []
+    position_of: dict[tuple[str, str], int] = {}
+    for finding in findings:
+        key = finding.rule, finding.subject
+        if finding.shared_change is None:
+            position_of[key] = len(merged)
+        elif key in position_of:
+            first = merged[position := position_of.pop(key)]
+            languages = dict.fromkeys((*first.broken_languages, *finding.broken_languages))
+            merged[position] = replace(
+                first,
+                shared_change=finding.shared_change,
+                broken_languages=tuple(languages),
+                breaks_graphs=finding.breaks_graphs,
+            )
+            continue
+        merged.append(finding)
+    return merged

@@ -1,0 +1,205 @@
+"""Changes to a target as a whole, and whom they break."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, TypeAlias
+
+from packaging.utils import canonicalize_name
+from typing_extensions import assert_never
+
+from apidefgen.changes.pairs import ApiPair
+from apidefgen.extract.records import records_in
+from apidefgen.load.libraries import LIBRARY_NAME, expand_libraries
+from apidefgen.source import Location
+from apidefgen.targets.api import Registration, Unreadable
+from apidefgen.targets.target import Target
+
+
+class TargetRemoved(NamedTuple):
+    """The target is no longer generated."""
+
+    package: str
+
+
+class PackageRenamed(NamedTuple):
+    """The package is imported by another name."""
+
+    old: str
+    new: str
+
+
+class DistributionRenamed(NamedTuple):
+    """The wheel is installed by another name."""
+
+    old: str
+    new: str
+
+
+class KeywordOnlySwitched(NamedTuple):
+    """`stubs.keyword_only` has another value."""
+
+    old: bool | Literal["warn"]
+    new: bool | Literal["warn"]
+
+
+class LibraryRemoved(NamedTuple):
+    """The package no longer ships a library, although it may still need it."""
+
+    name: str
+    #: The ops that need it. Empty if the OpLists do not record which ops are in which library.
+    ops: tuple[str, ...]
+    #: Whether its ops are unknown, and a new library may have them.
+    may_be_replaced: bool
+
+
+class RegistrationRemoved(NamedTuple):
+    """Hand-written code no longer registers a gradient or a Keras object."""
+
+    registration: Registration
+    location: Location
+
+
+class FilesMoved(NamedTuple):
+    """The manifest gives other paths to the files of one template."""
+
+    template: str
+    #: The old path of each file, and its new path or "".
+    moves: tuple[tuple[str, str], ...]
+    location: Location
+
+
+class TemplateEdited(NamedTuple):
+    """A template differs, so the generated code may differ in ways that are not compared."""
+
+    name: str
+    location: Location
+    is_deleted: bool
+
+
+class UnreadableEdited(NamedTuple):
+    """A hand-written file was edited, and part of its API is only known by running it."""
+
+    part: Unreadable
+
+
+PackageChange: TypeAlias = (
+    TargetRemoved
+    | PackageRenamed
+    | DistributionRenamed
+    | KeywordOnlySwitched
+    | LibraryRemoved
+    | RegistrationRemoved
+    | FilesMoved
+    | TemplateEdited
+    | UnreadableEdited
+)
+
+
+def breaks_callers(change: PackageChange, apis: ApiPair) -> bool:
+    """Return whether some code that used the package now fails, or does something else."""
+    match change:
+        case TargetRemoved() | PackageRenamed() | DistributionRenamed():
+            return True
+        case RegistrationRemoved() | FilesMoved():
+            return True
+        case KeywordOnlySwitched():
+            public = (
+                op for op in apis.old.ops.values() if apis.hidden_is_public or not op.is_hidden
+            )
+            return change.new is True and any(op.names for op in public)
+        case LibraryRemoved():
+            return not change.may_be_replaced
+        case TemplateEdited() | UnreadableEdited():
+            return False
+        case _:
+            assert_never(change)
+
+
+def package_changes(apis: ApiPair) -> Iterator[PackageChange]:
+    """Yield the changes that belong to no single op or name."""
+    old, new = apis.old, apis.new
+    if old.package != new.package:
+        yield PackageRenamed(old.package, new.package)
+    if old.keyword_only != new.keyword_only:
+        yield KeywordOnlySwitched(old.keyword_only, new.keyword_only)
+    for registration, location in old.registrations.items():
+        # The finding about a removed op covers its gradient.
+        is_removed_op = registration.name in old.ops and registration.name not in new.ops
+        if registration not in new.registrations and not is_removed_op:
+            yield RegistrationRemoved(registration, location)
+    yield from _unreadable_edits(apis)
+    yield from _template_edits(apis)
+    yield from _moved_files(apis)
+    if not new.target:
+        yield from _distribution_changes(apis)
+        yield from _removed_libraries(apis)
+
+
+def _unreadable_edits(apis: ApiPair) -> Iterator[UnreadableEdited]:
+    old_texts = {part.path: part.location.source.text for part in apis.old.unreadable}
+    for part in apis.new.unreadable:
+        if old_texts.get(part.path) != part.location.source.text:
+            yield UnreadableEdited(part)
+
+
+def _template_edits(apis: ApiPair) -> Iterator[TemplateEdited]:
+    old, new = apis.old_target.template_files(), apis.new_target.template_files()
+    for name, file in sorted((old | new).items()):
+        if name not in old or name not in new or old[name].content != new[name].content:
+            yield TemplateEdited(name, file.location, is_deleted=name not in new)
+
+
+def _moved_files(apis: ApiPair) -> Iterator[FilesMoved]:
+    old, new = apis.old_target.output_files(), apis.new_target.output_files()
+    remaining = {path for each in new.values() for path in each.paths.values()}
+    for template, before in old.items():
+        after = new.get(template)
+        # A file whose op or namespace is gone is part of that change.
+        moves = tuple(
+            (path, after.paths[subject] if after else "")
+            for subject, path in before.paths.items()
+            if path not in remaining and (after is None or subject in after.paths)
+        )
+        # The package's name is often part of the paths.
+        if moves and (after is None or before.pattern != after.pattern):
+            yield FilesMoved(template, moves, after.location if after else apis.config_location)
+
+
+def _distribution_changes(apis: ApiPair) -> Iterator[DistributionRenamed]:
+    old, new = apis.old_target.settings, apis.new_target.settings
+    before, after = old.stubs.distribution, new.stubs.distribution
+    # Without a name of its own, the distribution follows the package, which has its own finding.
+    if (before.name or before.version) and (before.name or after.name):
+        old_name, new_name = old.distribution_name, new.distribution_name
+        if canonicalize_name(old_name) != canonicalize_name(new_name):
+            yield DistributionRenamed(old_name, new_name)
+
+
+def _removed_libraries(apis: ApiPair) -> Iterator[LibraryRemoved]:
+    old, new = apis.old_target, apis.new_target
+    # Without an OpList, a library's ops go with it. Without any library, `load_libraries` goes.
+    if not (new.settings.ops and new.settings.libraries):
+        return
+    old_names, new_names = _library_names(old), _library_names(new)
+    old_ops, new_ops = _ops_by_library(old), _ops_by_library(new)
+    provided = {op for name in new_names for op in new_ops.get(name, ())}
+    for name in sorted(old_names - new_names):
+        if recorded := old_ops.get(name):
+            callable_ops = (op for op in recorded if op in apis.new.ops and apis.new.ops[op].names)
+            if needed := tuple(op for op in callable_ops if op not in provided):
+                yield LibraryRemoved(name, needed, may_be_replaced=False)
+        else:
+            is_explained = bool(new_names - old_names or apis.old.ops.keys() - apis.new.ops.keys())
+            yield LibraryRemoved(name, (), may_be_replaced=is_explained)
+
+
+def _library_names(target: Target) -> set[str]:
+    """Return the file names of the libraries, whether they are committed or built on this disk."""
+    entries = target.settings.libraries
+    committed = (name for entry in entries for name in target.files.names_in(entry) or ())
+    names = {*committed, *(path.name for path in expand_libraries(entries))}
+    return {name for name in names if LIBRARY_NAME.fullmatch(name) and "*" not in name}
+
+
+def _ops_by_library(target: Target) -> dict[str, tuple[str, ...]]:
+    op_lists = target.inputs.registry.files.values()
+    return {record.name: record.ops for file in op_lists for record in records_in(file.content)}

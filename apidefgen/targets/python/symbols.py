@@ -1,0 +1,145 @@
+"""Translates the Python package into the API model that all targets share."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+from inspect import Parameter as Kinds
+
+from apidefgen.config.settings import Settings
+from apidefgen.memo import once_per_object
+from apidefgen.source import Location
+from apidefgen.targets.api import Output, Parameter, Passing, Registration, Signature, Symbol
+from apidefgen.targets.naming import FunctionName
+from apidefgen.targets.python.annotations import NODE_NAME, type_text
+from apidefgen.targets.python.checks import raw_name
+from apidefgen.targets.python.functions import PythonApi, PythonOp
+from apidefgen.targets.python.literals import string_literal
+from apidefgen.targets.python.modules import model
+from apidefgen.targets.python.modules.reading import HandWritten
+from apidefgen.targets.python.names import RAW_MODULE
+
+_PASSING = {
+    Kinds.POSITIONAL_ONLY: Passing.BY_POSITION,
+    Kinds.POSITIONAL_OR_KEYWORD: Passing.EITHER,
+    Kinds.VAR_POSITIONAL: Passing.EXTRA_POSITIONS,
+    Kinds.KEYWORD_ONLY: Passing.BY_NAME,
+    Kinds.VAR_KEYWORD: Passing.EXTRA_NAMES,
+}
+
+
+def op_symbol(op: PythonOp, *, is_selected: bool) -> Symbol:
+    """Return an op's function. An op that is not selected has no names."""
+    symbol = _selected_op_symbol(op)
+    return symbol if is_selected else replace(symbol, names=(), raw_name=None, is_selected=False)
+
+
+@once_per_object
+def _selected_op_symbol(op: PythonOp) -> Symbol:
+    optional = Passing.BY_NAME if op.options.keyword_only is True else Passing.EITHER
+    parameters = [
+        Parameter(
+            each.name,
+            optional if each.default else Passing.EITHER,
+            each.default_source,
+            each.annotation,
+            each.member,
+            each.definition,
+            each.former_names,
+        )
+        for each in op.signature.parameters
+    ]
+    parameters.append(Parameter("name", optional, "None", type_text(NODE_NAME), is_node_name=True))
+    outputs = [Output(o.name, o.member, o.definition, o.annotation) for o in op.signature.outputs]
+    result_class = op.result_class if len(outputs) > 1 else ""
+    return Symbol(
+        op.names,
+        Signature(tuple(parameters), tuple(outputs), result_class, op.signature.returns),
+        deprecation=op.deprecation,
+        resolved=op.resolved,
+        is_hidden=op.is_hidden,
+        expired_names=op.expired_names,
+        raw_name=raw_name(op) if op.options.raw_ops and not op.is_skipped else None,
+    )
+
+
+def other_symbols(
+    settings: Settings, bindings: PythonApi, modules: HandWritten
+) -> dict[str, Symbol]:
+    """Return the public names that belong to no op, by dotted path."""
+    symbols = []
+    if settings.stubs.raw_ops:
+        name = FunctionName((RAW_MODULE,), settings.location_of("stubs", "raw_ops"))
+        symbols.append(Symbol((name,), None, "module"))
+    if settings.libraries or modules.gradient_modules:
+        keys = ("libraries",) if settings.libraries else ("stubs", "modules")
+        name = FunctionName(("load_libraries",), settings.location_of(*keys))
+        symbols.append(Symbol((name,), Signature(()), summary="Loads the ops and their gradients."))
+    for path, definition, location, _ in modules.api.names.values():
+        name = FunctionName(tuple(path.split(".")), location)
+        symbols += _hand_written_symbols(name, definition, bindings)
+    return {str(symbol.names[0]): symbol for symbol in symbols}
+
+
+def registrations(modules: HandWritten) -> dict[Registration, Location]:
+    """Return the gradients and Keras objects that the modules register, with their locations."""
+    gradients = (item for item in modules.api.gradients.items() if item[1].has_gradient)
+    keras_names = modules.api.keras_names.items()
+    return {
+        **{Registration("gradient", op): each.location for op, each in gradients},
+        **{Registration("Keras object", name): each.location for name, each in keras_names},
+    }
+
+
+def _hand_written_symbols(
+    name: FunctionName, definition: model.Definition | model.Property, bindings: PythonApi
+) -> Iterator[Symbol]:
+    """Yield the symbol for a definition, followed by those of its members if it is a class."""
+    if isinstance(definition, model.GeneratedFunction):
+        function = _selected_op_symbol(bindings.ops[definition.op])
+        yield Symbol((name,), function.signature, deprecation=function.deprecation)
+        return
+    if isinstance(definition, model.Value):
+        yield Symbol((name,), None, "unknown" if definition.unreadable else "value")
+        return
+    summary = definition.docstring.text.partition("\n")[0] if definition.docstring else ""
+    if isinstance(definition, model.Module):
+        yield Symbol((name,), None, "module", summary=summary)
+        return
+    name = replace(name, location=definition.location)
+    symbol = Symbol((name,), None, "property", definition.deprecation, summary=summary)
+    if isinstance(definition, model.Property):
+        yield symbol
+    elif isinstance(definition, model.Function):
+        yield replace(symbol, signature=_signature(definition), kind=definition.kind.value)
+    else:
+        yield replace(symbol, signature=_signature(definition.constructor), kind="class")
+        for members in (definition.methods, definition.properties, definition.attributes):
+            for member_name, member in members.items():
+                path = FunctionName((*name.path, member_name), member.location)
+                yield from _hand_written_symbols(path, member, bindings)
+
+
+def _signature(function: model.Function | None) -> Signature | None:
+    """Return a function's signature as it is written, even if a decorator may change it."""
+    if function is None:
+        return None
+    return Signature(
+        tuple(
+            Parameter(
+                each.name, _PASSING[each.kind], _normal_form(each.default_value), each.annotation
+            )
+            for each in function.parameters
+        ),
+        returns=function.returns,
+    )
+
+
+def _normal_form(default: str) -> str:
+    """Return a default with a string in the same quotes as generated functions use."""
+    if not default.startswith(("'", '"')):
+        return default
+    try:
+        value = ast.literal_eval(default)
+    except (ValueError, SyntaxError):  # It only starts with a string, like `"a" + suffix`.
+        return default
+    return string_literal(value) if isinstance(value, str) else default

@@ -1,0 +1,148 @@
+"""A folder of templates as one of a project's targets."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from apidefgen import rules
+from apidefgen.config.settings import BUILT_IN_TARGETS, TargetSettings
+from apidefgen.diagnostics import Diagnostics, InputError, quoted
+from apidefgen.load.files import DISK
+from apidefgen.resolve import ResolvedOp
+from apidefgen.resources import TEMPLATES
+from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.naming import FunctionName
+from apidefgen.targets.target import OutputFiles, Target, TemplateFile
+from apidefgen.targets.templated.build import TargetApi, TargetOptions, build_target_api, op_names
+from apidefgen.targets.templated.checks import check_names
+from apidefgen.targets.templated.folder import TemplateFolder
+from apidefgen.targets.templated.manifest import MANIFEST_NAME
+from apidefgen.targets.templated.render import output_files, render
+from apidefgen.targets.templated.signatures import import_line, signature
+from apidefgen.targets.templated.symbols import op_symbol
+from apidefgen.targets.templated.views import Function
+
+
+@dataclass(frozen=True, eq=False)
+class TemplatedTarget(Target):
+    """A language that a manifest and its templates define, such as the built-in C++."""
+
+    #: Returns an op's graph name and Python names, by which globs select it in every language.
+    python_names: Callable[[ResolvedOp], list[str]]
+
+    @property
+    def own_settings(self) -> TargetSettings:
+        """Return the target's section of the config."""
+        return self.settings.targets[self.name]
+
+    @property
+    def out(self) -> Path:
+        """Return the folder in which the bindings are written."""
+        return self.own_settings.out or self.settings.folder / "build" / self.name
+
+    @property
+    def exists(self) -> bool:
+        folder = self.own_settings.templates
+        return not folder or self.files.read([str(folder / MANIFEST_NAME)]) != [None]
+
+    @cached_property
+    def bindings(self) -> TargetApi:
+        """Return the selected ops as templates see them. Raises InputError for a bad manifest."""
+        return build_target_api(self.selected_ops.values(), self._folder, self._options)
+
+    @cached_property
+    def api(self) -> Api:
+        bindings = self.bindings
+
+        def function(symbol: Symbol, name: FunctionName) -> Function:
+            assert symbol.resolved
+            functions = bindings.ops[symbol.resolved.name].functions
+            return next(each for each in functions if each.path == name.path)
+
+        return Api(
+            target=self.name,
+            title=bindings.language,
+            separator=self._folder.manifest.names.separator,
+            format_signature=lambda *named: signature(bindings, function(*named)),
+            format_import=lambda *named: import_line(bindings, function(*named)),
+            package=self._options.package,
+            ops={name: op_symbol(op, bindings) for name, op in self.resolved.ops.items()},
+            layers=self.resolved.layers,
+        )
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        try:
+            return Diagnostics([*self.input_diagnostics, *check_names(self.bindings)])
+        except InputError as error:
+            return Diagnostics([*self.input_diagnostics, *error.diagnostics])
+
+    def render(self) -> dict[str, bytes]:
+        """Return the generated files by relative path. Raises InputError if a template fails."""
+        return render(self.bindings)
+
+    def template_files(self) -> dict[str, TemplateFile]:
+        files, manifest = self._read_templates(self.own_settings.templates), self._folder.manifest
+        if MANIFEST_NAME in files:  # The API shows what its other keys do.
+            templates = sorted((rule.template, rule.each) for rule in manifest.files)
+            content = manifest.types, manifest.calls, templates
+            files[MANIFEST_NAME] = TemplateFile(self._folder.location_of("types"), content)
+        return files
+
+    def output_files(self) -> dict[str, OutputFiles]:
+        by_template: dict[str, OutputFiles] = {}
+        with suppress(InputError):  # Rendering reports an invalid path.
+            for file in output_files(self.bindings):
+                rule = file.rule
+                empty = OutputFiles(rule.path, rule.location, {})
+                by_template.setdefault(rule.template, empty).paths[file.subject] = file.path
+        return by_template
+
+    def glob_names(self, op: ResolvedOp) -> list[str]:
+        names = self.python_names(op)
+        try:
+            own = op_names(op, self._folder.manifest, self._options).live
+        except InputError:  # `diagnostics` reports the manifest's errors.
+            return names
+        package = self._options.package.split(".")
+        separators = {".", self._folder.manifest.names.separator}
+        paths = [path for name in own for path in (name.path, (*package, *name.path))]
+        return [*names, *(mark.join(path) for path in paths for mark in separators)]
+
+    @cached_property
+    def _options(self) -> TargetOptions:
+        package = self.own_settings.package or self.settings.package
+        return TargetOptions(self.name, package, self.settings.api_version, self.settings.prefixes)
+
+    @cached_property
+    def _folder(self) -> TemplateFolder:
+        """Open the templates, and check that their language can use the package's name."""
+        folder, package = self._open_templates(), self._options.package
+        if not all(part.isascii() and part.isidentifier() for part in package.split(".")):
+            raise self._config_error(
+                f"{quoted(package)} cannot be the package", "give a name such as my_ops or acme.ops"
+            )
+        if reserved := folder.manifest.reserved.in_package(package):
+            raise self._config_error(
+                f"{quoted(package)} cannot be the package: {self.name} reserves '{reserved}'",
+                "give the target another 'package'",
+            )
+        return folder
+
+    def _open_templates(self) -> TemplateFolder:
+        if self.own_settings.templates:
+            return TemplateFolder(self.own_settings.templates, self.files)
+        if self.name in BUILT_IN_TARGETS:
+            return TemplateFolder(TEMPLATES / self.name, DISK)
+        raise self._config_error(
+            f"the target {quoted(self.name)} needs the key 'templates'",
+            f"only {', '.join(BUILT_IN_TARGETS)} is built in",
+        )
+
+    def _config_error(self, message: str, suggestion: str) -> InputError:
+        found = Diagnostics()
+        location = self.settings.location_of("targets", self.name)
+        found.report(rules.INVALID_CONFIG, location, message, suggestion=suggestion)
+        return InputError(found)
