@@ -1,31 +1,54 @@
-"""Remembers what was worked out about an immutable object, for as long as that object lives."""
+"""Caches results for an immutable object, for as long as that object exists.
+
+A workspace keeps the files and ops that an edit does not touch, so these caches make a check
+incremental. A result or key must not refer to the object, or neither is ever freed.
+"""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 _Subject = TypeVar("_Subject")
+_Context = TypeVar("_Context")
 _Result = TypeVar("_Result")
-_Rest = ParamSpec("_Rest")
 
 
-def once_per_object(
-    function: Callable[Concatenate[_Subject, _Rest], _Result],
-) -> Callable[Concatenate[_Subject, _Rest], _Result]:
-    """Caches a function by its first argument alone.
-
-    A workspace keeps the files and ops that an edit leaves alone, so this is what makes a check
-    incremental. The result must not refer to that argument, or neither is ever freed.
-    """
+def once_per_object(function: Callable[[_Subject], _Result]) -> Callable[[_Subject], _Result]:
+    """Cache a function that has one argument."""
     results: WeakKeyDictionary[_Subject, _Result] = WeakKeyDictionary()
 
     @wraps(function)
-    def remembered(subject: _Subject, /, *args: _Rest.args, **kwargs: _Rest.kwargs) -> _Result:
+    def cached(subject: _Subject) -> _Result:
         try:
             return results[subject]
         except KeyError:
-            result = results[subject] = function(subject, *args, **kwargs)
+            result = results[subject] = function(subject)
             return result
 
-    return remembered
+    return cached
+
+
+def once_per_object_and(
+    key_of: Callable[[_Context], object],
+) -> Callable[[Callable[[_Subject, _Context], _Result]], Callable[[_Subject, _Context], _Result]]:
+    """Cache a function of an object and a context, until `key_of(context)` changes.
+
+    The key must cover everything that the function uses of the context.
+    """
+
+    def decorate(
+        function: Callable[[_Subject, _Context], _Result],
+    ) -> Callable[[_Subject, _Context], _Result]:
+        results: WeakKeyDictionary[_Subject, tuple[object, _Result]] = WeakKeyDictionary()
+
+        @wraps(function)
+        def cached(subject: _Subject, context: _Context) -> _Result:
+            key, known = key_of(context), results.get(subject)
+            if known is None or known[0] != key:
+                known = results[subject] = key, function(subject, context)
+            return known[1]
+
+        return cached
+
+    return decorate

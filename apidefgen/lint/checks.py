@@ -1,6 +1,6 @@
-"""Finds what is wrong with ApiDefs, beyond what stops them from being used.
+"""Runs the checks that find problems in ApiDefs which can still be used.
 
-The checks of one op remember their results, so an edit costs only the ops that it touches.
+The results for each op are cached, so after an edit only the ops that it touches are checked.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from apidefgen.diagnostics import Diagnostic, Diagnostics
 from apidefgen.lint import deprecation, docs, files, kernels, op_defs, overrides
 from apidefgen.lint.policy import apply_policy
 from apidefgen.load.inputs import Inputs
-from apidefgen.memo import once_per_object
+from apidefgen.memo import once_per_object_and
 from apidefgen.model import Visibility
 from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.targets.naming import FunctionName
@@ -25,9 +25,9 @@ def lint(
     found_so_far: Iterable[Diagnostic],
     settings: LintSettings,
 ) -> list[Diagnostic]:
-    """Adds the findings that hold in any language, and grades all as the config and comments say.
+    """Add the findings that apply in any language, then apply severities and `ignore` comments.
 
-    `ops` are those of the API that the project selects.
+    `ops` are the ops of `api` that the project selects.
     """
     found = Diagnostics(found_so_far)
     complete_layers = {layer.resolve() for layer in settings.complete_layers}
@@ -42,9 +42,17 @@ def lint(
     return apply_policy(found, inputs, settings)
 
 
-@once_per_object
+def _layer_names(api: ResolvedApi) -> object:
+    """Return the cache key for an op's checks, which also read the op's own files from `api`.
+
+    An edit of one of those files makes a new op, so only the layers' names are left to compare.
+    """
+    return api.layer_names
+
+
+@once_per_object_and(_layer_names)
 def _check_op(op: ResolvedOp, api: ResolvedApi) -> Sequence[Diagnostic]:
-    """`api` only gives the layers that the op was read from."""
+    """Return the findings about one op that apply in any language."""
     found = Diagnostics()
     op_defs.check(op.op_def, found)
     overrides.check(op, api, found)
@@ -55,7 +63,7 @@ def _check_op(op: ResolvedOp, api: ResolvedApi) -> Sequence[Diagnostic]:
 
 
 def check_names(op: ResolvedOp, names: Sequence[FunctionName], api: ResolvedApi) -> Diagnostics:
-    """The findings that depend on the names that an op has in one language."""
+    """Return the findings that depend on the names that an op has in one language."""
     found = Diagnostics()
     if names and op.visibility is Visibility.VISIBLE:
         deprecation.check_names(op, names, api, found)
@@ -64,7 +72,7 @@ def check_names(op: ResolvedOp, names: Sequence[FunctionName], api: ResolvedApi)
 
 
 def check_python(python: PythonApi, api: ResolvedApi) -> Diagnostics:
-    """The findings that only a project with a Python package or site has."""
+    """Return the findings that only a project with a Python package or site has."""
     found = Diagnostics()
     has_shared_layer = len(api.layers) > 1
     for op in python.ops.values():
@@ -75,9 +83,9 @@ def check_python(python: PythonApi, api: ResolvedApi) -> Diagnostics:
     return found
 
 
-@once_per_object
+@once_per_object_and(_layer_names)
 def _check_python_op(op: PythonOp, api: ResolvedApi) -> tuple[Diagnostics, Diagnostics]:
-    """The second findings are apart, since they only hold while other layers follow the first."""
+    """Return an op's Python findings, and those that apply only if there are several layers."""
     about_op, about_first_layer = check_names(op.resolved, op.names, api), Diagnostics()
     overrides.check_python_spelling(op, about_op)
     docs.check_advice(op, about_op)

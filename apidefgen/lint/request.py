@@ -1,4 +1,4 @@
-"""What a run of lint is asked about: some files, some ops, or a change."""
+"""Limits a lint run to some files, some ops, or the findings that a change adds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from apidefgen.targets.selection import Selection, require_matches
 
 @dataclass(frozen=True)
 class Scope:
-    """Each part that is given narrows the findings further."""
+    """The filters of a lint run. A finding must pass every filter that is given."""
 
     paths: Sequence[Path] = ()
     op_globs: Sequence[str] = ()
@@ -26,10 +26,11 @@ class Scope:
     base_findings: Sequence[Diagnostic] = ()
 
     def findings_of(self, project: Project) -> list[Diagnostic]:
-        """Those that are in scope, and not in the baseline."""
+        """Lint the project, and return the findings that are in scope and not in the baseline."""
         return self.narrow(not_in_baseline(lint_project(project), project.settings), project)
 
     def narrow(self, findings: list[Diagnostic], project: Project) -> list[Diagnostic]:
+        """Return the findings that pass the filters."""
         if self.base_findings:
             findings = not_in_base(findings, self.base_findings)
         if self.paths:
@@ -39,7 +40,7 @@ class Scope:
         return findings
 
     def require_matches(self, project: Project) -> None:
-        """Raises RunError for a path or glob that names nothing, which would pass unchecked."""
+        """Raise RunError for a path or glob that matches nothing, since nothing is checked."""
         real_inputs = _real_paths_of_inputs(project) if self.paths else ()
         for path in self.paths:
             if path.resolve() not in real_inputs:
@@ -60,7 +61,7 @@ class Scope:
 
 
 def _unusable_ops(project: Project) -> set[str]:
-    """The names that findings have and the API lacks: those of unknown and invalid ops."""
+    """Return the names of unknown and invalid ops, which have findings but are not in the API."""
     named = {found.op for api in _resolved_apis(project) for found in api.diagnostics if found.op}
     return named - project.resolved.ops.keys()
 
@@ -71,7 +72,7 @@ def _real_paths_of_inputs(project: Project) -> set[Path]:
 
 
 def _input_files(project: Project) -> dict[str, InputFile]:
-    """The OpLists and the files of all layers, by path."""
+    """Return the OpLists and the files of all layers, by path."""
     files: dict[str, InputFile] = dict(project.inputs.registry.files)
     for api in _resolved_apis(project):
         for layer in api.layers:

@@ -1,9 +1,7 @@
 """Lints a project. The `lint` command and the editor both get their findings here."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
 
 from apidefgen import rules
 from apidefgen.config.settings import Settings
@@ -11,9 +9,8 @@ from apidefgen.diagnostics import Diagnostic, InputError, in_file_order
 from apidefgen.generate.problems import generate_problems
 from apidefgen.lint import baseline
 from apidefgen.lint.checks import check_names, check_python, lint
-from apidefgen.load.inputs import Layer
+from apidefgen.lint.safe_fixes import withhold_unsafe_fixes
 from apidefgen.project.loading import Project
-from apidefgen.rules import RULES
 from apidefgen.targets.python.target import PythonTarget
 from apidefgen.targets.target import Target
 
@@ -21,7 +18,7 @@ from apidefgen.targets.target import Target
 def lint_project(
     project: Project, slow_findings: Iterable[Diagnostic] | None = None
 ) -> list[Diagnostic]:
-    """Return all findings in file order, graded by the config and comments, before any baseline.
+    """Return all findings in file order, with the configured severities, before any baseline.
 
     The editor calls this after every keystroke, so the checks cache their results for the ops and
     files that an edit does not touch. The checks that need templates cannot. The editor runs
@@ -34,7 +31,7 @@ def lint_project(
         found = lint_layers(project.python)  # No target uses the top-level layers.
     if slow_findings is None:
         slow_findings = lint_templates(project)
-    return in_file_order(_without_repeats(found, slow_findings))
+    return in_file_order(withhold_unsafe_fixes(_without_repeats(found, slow_findings), project))
 
 
 def lint_templates(project: Project) -> list[Diagnostic]:
@@ -67,10 +64,9 @@ def _lint_templated(target: Target) -> list[Diagnostic]:
 
 
 def _lint(target: Target, found: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Add the findings that apply in any language, and grade all of them."""
-    ops, settings = list(target.selected_ops.values()), target.settings
-    graded = lint(target.inputs, target.resolved, ops, found, settings.lint)
-    return _without_doubtful_fixes(graded, target.inputs.layers, settings)
+    """Add the findings that apply in any language, and set the severities."""
+    ops = list(target.selected_ops.values())
+    return lint(target.inputs, target.resolved, ops, found, target.settings.lint)
 
 
 def _without_repeats(own: list[Diagnostic], others: Iterable[Diagnostic]) -> list[Diagnostic]:
@@ -85,36 +81,3 @@ def _without_repeats(own: list[Diagnostic], others: Iterable[Diagnostic]) -> lis
     for found in own if added else ():
         added.pop(identity(found), None)
     return [*own, *added.values()]
-
-
-def _without_doubtful_fixes(
-    findings: list[Diagnostic], layers: Sequence[Layer], settings: Settings
-) -> list[Diagnostic]:
-    """Takes the fix from an override that is redundant here, but may be needed all the same."""
-    doubtful = list(_layers_with_doubtful_predecessors(layers, settings))
-    return [
-        unfixable_if_redundant(found)
-        if any(found.location.path in layer.files for layer in doubtful)
-        else found
-        for found in findings
-    ]
-
-
-def unfixable_if_redundant(found: Diagnostic) -> Diagnostic:
-    return replace(found, fix=None) if found.rule == rules.REDUNDANT_OVERRIDE.id else found
-
-
-def _layers_with_doubtful_predecessors(
-    layers: Sequence[Layer], settings: Settings
-) -> Iterator[Layer]:
-    """Those that follow a layer that cannot be read whole, or other layers in another language."""
-    predecessors: dict[Path, set[tuple[Path, ...]]] = {}
-    for listed in settings.layer_lists:
-        real = tuple(path.resolve() for path in listed)
-        for position, path in enumerate(real):
-            predecessors.setdefault(path, set()).add(real[:position])
-    is_all_read = True
-    for layer in layers:
-        if not is_all_read or len(predecessors.get(Path(layer.path).resolve(), ())) > 1:
-            yield layer
-        is_all_read &= all(RULES[found.rule].adjustable for found in layer.diagnostics)

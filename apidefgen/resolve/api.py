@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
@@ -23,6 +24,10 @@ class ResolvedApi:
     layers: tuple[Layer, ...]
     #: The findings from reading and resolving.
     diagnostics: tuple[Diagnostic, ...]
+
+    @cached_property
+    def layer_names(self) -> tuple[str, ...]:
+        return tuple(layer.name for layer in self.layers)
 
     def origin(self, layer: int | None) -> str:
         """Return the name of the layer at a position, or "OpDef" for None."""

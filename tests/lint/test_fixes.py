@@ -1,11 +1,17 @@
 """`lint --fix`, `--diff` and `--unsafe-fixes`."""
 
+import os
 import shutil
+import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from apidefgen.lint.run import lint_project
+from apidefgen.project.loading import read_settings
+from apidefgen.project.workspace import Workspace
 from tests.support import api_def, op, read_tree, run_process
 
 OPS = op(
@@ -166,6 +172,48 @@ def test_an_override_stays_if_what_it_undoes_is_out_of_sight(workspace):
     workspace.git("sparse-checkout", "set", "--no-cone", "/*", "!/layer0/defs.pbtxt")
     assert "[redundant-override]" in workspace.run("lint", "--fix").stdout
     assert LAYER.read_text() == undoing
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("flags", [[], ["--layer=layer0", "--layer=layer1"]])
+def test_an_override_stays_if_a_target_links_to_its_file(workspace, link, flags):
+    workspace.project(
+        OPS, BASE, scale("visibility: HIDDEN"), config="targets: {cpp: {layers: [cc]}}"
+    )
+    Path("cc").mkdir()
+    link(LAYER.resolve(), "cc/other_name.pbtxt")
+    assert "[redundant-override]" in workspace.run("lint", "--fix", *flags).stdout
+    assert LAYER.read_text() == scale("visibility: HIDDEN")
+
+
+def test_an_override_goes_if_it_is_redundant_for_every_target(workspace):
+    config = "targets: {cpp: {layers: [layer0, layer1, cc]}}"
+    workspace.write("cc/defs.pbtxt", shift("visibility: HIDDEN"))
+    workspace.project(OPS, BASE, scale("visibility: HIDDEN", RENAME), config=config)
+    assert workspace.findings("lint", "--fix") == []
+    assert LAYER.read_text() == scale(RENAME)
+
+
+def test_an_edit_runs_no_git_and_a_sparse_checkout_withholds_the_fix(workspace, monkeypatch):
+    workspace.write("layer0/more.pbtxt", shift("visibility: HIDDEN"))
+    workspace.project(OPS, BASE, scale("visibility: HIDDEN")).commit()
+    live = Workspace(read_settings(Path("apidefgen.yaml")))
+    assert [bool(found.fix) for found in lint_project(live.project)] == [True]
+    with monkeypatch.context() as patched:
+        patched.delattr(subprocess, "run")
+        workspace.write(LAYER, scale("visibility: HIDDEN", RENAME))
+        assert [bool(found.fix) for found in lint_project(live.reread([LAYER]))] == [True]
+    workspace.git("sparse-checkout", "set", "--no-cone", "/*", "!/layer0/more.pbtxt")
+    project = live.reread([Path("layer0/more.pbtxt")])
+    assert [bool(found.fix) for found in lint_project(project)] == [False]
+
+
+def test_cached_findings_follow_a_layers_name(workspace):
+    workspace.project(OPS, BASE, scale("visibility: HIDDEN"))
+    live = Workspace(read_settings(Path("apidefgen.yaml")))
+    assert lint_project(live.project)[0].message.endswith("from layer0")
+    as_file = replace(live.project.settings, layers=(Path("layer0/defs.pbtxt"), Path("layer1")))
+    assert lint_project(live.configure(as_file))[0].message.endswith("from defs.pbtxt")
 
 
 @pytest.mark.parametrize("command", ["lint", "fmt"])

@@ -86,8 +86,8 @@ def test_a_path_leads_to_its_project(workspace):
         (["layer1/gone.pbtxt"], "does not exist"),
         (["--only", "Coss"], "did you mean 'Cos'"),
         (["--base", "nowhere"], "nowhere"),
-        (["--only", "Cos", "--baseline", "known.json", "--write-baseline"], "goes without"),
-        (["--unsafe-fixes"], "goes with --fix"),
+        (["--only", "Cos", "--baseline", "known.json", "--write-baseline"], "cannot be used with"),
+        (["--unsafe-fixes"], "needs --fix"),
     ],
 )
 def test_what_names_nothing_does_not_pass(project, arguments, cause):
