@@ -1,9 +1,11 @@
-"""The data that the theme's `search.js` ranks."""
+"""Writes the index that the theme's `search.js` ranks."""
 
 import html
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from apidefgen.docsite.addresses import Links, python_folder
@@ -11,45 +13,84 @@ from apidefgen.docsite.indexes import Indexes, Namespace, summary_html
 from apidefgen.targets.python import PythonOp
 from apidefgen.targets.python.docs import member_descriptions, op_docs
 
-_WORD = re.compile(r"\w{2,40}")
+_WORD = re.compile(r"[^\W_]{2,40}")
+_OP_NAME = re.compile(r"[A-Z][\w>]*")
 _TAG = re.compile(r"<[^>]*>")
 _MAX_SUMMARY = 160
 
 
 class SearchEntry(NamedTuple):
-    """Something that a search can find."""
+    """A page, or a section of one, that a search can find."""
 
-    kind: Literal["op", "namespace", "section"]
+    kind: Literal["op", "function", "class", "namespace", "section"]
+    #: An op's graph name, a section's heading, or else the full name.
     name: str
-    #: From the reference's root.
+    #: Relative to the reference's root.
     url: str
-    #: What a result shows after the name: an op's Python name, or a section's page.
-    detail: str
-    summary: str
-    #: Each word of its text, once.
-    words: str
-    #: Its Python names, without the package.
-    python: Sequence[str] = ()
-    #: Names that only find it: the endpoints of a hidden op, which other bindings may use.
+    #: Shown after the name. By default, the one of `names` that matched.
+    detail: str = ""
+    #: Plain text.
+    summary: str = ""
+    #: All its other docs. Each word of them finds it.
+    text: str = ""
+    #: Its full names in each language, the canonical one first. A class also has its methods'.
+    names: Mapping[str, Sequence[str]] = MappingProxyType({})
+    #: Names that find it but cannot be called, such as the endpoints of a hidden op.
     aliases: Sequence[str] = ()
+    #: "hidden", "deprecated", "removed" or "".
     badge: str = ""
+    #: For a removed op, a text that names the op to use instead.
+    replaced_by: str = ""
 
 
-def search_index(package: str, entries: Iterable[SearchEntry]) -> bytes:
-    """A script rather than JSON, because a page on `file://` may not fetch."""
-    records = [{key: value for key, value in each._asdict().items() if value} for each in entries]
-    data = json.dumps({"package": package, "entries": records}, separators=(",", ":"))
-    return f"window.apidefgenIndex={data};\n".encode()
+def search_index(packages: Mapping[str, str] | str, entries: Iterable[SearchEntry]) -> bytes:
+    """Return the index as a script, because a page on `file://` may not fetch JSON.
 
-
-def reference_entries(indexes: Indexes, links: Links) -> Iterator[SearchEntry]:
-    yield from (_op_entry(op, links) for op in indexes.ops)
-    yield from (_namespace_entry(path, indexes, links) for path in indexes.namespaces)
+    `packages` has the package of each language, as its names begin with it.
+    """
+    packages = {"python": packages} if isinstance(packages, str) else packages
+    entries = list(entries)
+    op_names = {entry.name for entry in entries if entry.kind == "op"}
+    positions_by_word = defaultdict(list)
+    for position, entry in enumerate(entries):
+        # A namespace's summary only lists its functions, which are entries themselves.
+        summary = "" if entry.kind == "namespace" else entry.summary
+        for word in set(_WORD.findall(f"{summary} {entry.text}".lower())):
+            positions_by_word[word].append(position)
+    index = {
+        "languages": list(packages.items()),
+        "entries": [_record(entry, packages, op_names) for entry in entries],
+        "words": sorted(positions_by_word.items()),
+    }
+    return f"window.apidefgenIndex={json.dumps(index, separators=(',', ':'))};\n".encode()
 
 
 def plain_text(markup: str) -> str:
-    """The text of HTML in which every `<` that starts no tag is escaped."""
+    """Return the text of HTML in which every `<` that starts no tag is escaped."""
     return " ".join(html.unescape(_TAG.sub("", markup)).split())
+
+
+def _record(
+    entry: SearchEntry, packages: Mapping[str, str], op_names: Container[str]
+) -> dict[str, object]:
+    """Return what the index stores for an entry. Empty fields and packages are left out."""
+    mentioned = (name for name in _OP_NAME.findall(entry.replaced_by) if name != entry.name)
+    names = [
+        [name.removeprefix(package) for name in entry.names.get(language, ())]
+        for language, package in packages.items()
+    ]
+    record = {
+        "kind": entry.kind,
+        "name": entry.name,
+        "url": entry.url,
+        "detail": entry.detail,
+        "summary": shortened(entry.summary),
+        "names": names if any(names) else None,
+        "aliases": entry.aliases,
+        "badge": entry.badge,
+        "replacement": next((name for name in mentioned if name in op_names), ""),
+    }
+    return {key: value for key, value in record.items() if value}
 
 
 def shortened(text: str) -> str:
@@ -57,23 +98,29 @@ def shortened(text: str) -> str:
 
 
 def words_of(text: str) -> str:
-    return " ".join(dict.fromkeys(_WORD.findall(text.lower())))
+    return text
+
+
+def reference_entries(indexes: Indexes, links: Links) -> Iterator[SearchEntry]:
+    yield from (_op_entry(op, links) for op in indexes.ops)
+    yield from (_namespace_entry(path, indexes, links) for path in indexes.namespaces)
 
 
 def _op_entry(op: PythonOp, links: Links) -> SearchEntry:
     texts = [*op_docs(op), *member_descriptions(op).values()]
     texts += [member.name for member in op.signature.members]
     endpoints = op.resolved.endpoints if op.is_hidden else ()
+    deprecation = op.resolved.op_def.deprecation
     return SearchEntry(
         kind="op",
         name=op.name,
         url=links.to_op(op),
-        detail=str(op.names[0]),
-        summary=shortened(plain_text(summary_html(op))),
-        words=words_of(" ".join(texts)),
-        python=[str(name) for name in op.names],
+        summary=plain_text(summary_html(op)),
+        text=" ".join(texts),
+        names={"python": [f"{op.options.package}.{name}" for name in op.names]},
         aliases=[endpoint.name for endpoint in endpoints if endpoint.name != op.name],
         badge=_badge(op),
+        replaced_by=deprecation.explanation if deprecation and op.is_removed else "",
     )
 
 
@@ -90,8 +137,7 @@ def _namespace_entry(namespace: Namespace, indexes: Indexes, links: Links) -> Se
         name=indexes.dotted(namespace),
         url=links.to(python_folder(namespace)),
         detail="namespace",
-        summary=shortened(", ".join(functions)),
-        words="",
-        python=[".".join(namespace)] if namespace else [],
+        summary=", ".join(functions),
+        names={"python": [indexes.dotted(namespace)]},
         badge="deprecated" if indexes.is_deprecated(namespace) else "",
     )

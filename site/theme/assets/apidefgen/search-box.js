@@ -18,13 +18,15 @@
 
   let search; // From a query to its results, once the index has loaded.
   let loading;
-  /** Leaves `search` unset on failure, and tries again when it is next called. */
+  /** Loads the index. On failure `search` stays unset, and the next call tries again. */
   function loadSearch() {
-    loading ??= Promise.all(["search.js", "search-index.js"].map(loadScript))
+    loading ??= Promise.all(["search-names.js", "search.js", "search-index.js"].map(loadScript))
       .then(() => (search = window.apidefgenSearch(window.apidefgenIndex)))
       .catch(() => (loading = undefined));
     return loading;
   }
+
+  const find = (text) => search?.(text, document.documentElement.dataset.adgLanguage) ?? { results: [] };
 
   function resultLink(entry, box) {
     return element(
@@ -42,6 +44,12 @@
     return `${found.length || "No"} ${found.length === 1 ? "result" : "results"}`;
   }
 
+  function noteOn({ results, missing }) {
+    if (!missing) return [];
+    const related = results.length ? " These results are related." : "";
+    return [`No ${missing.kind} here has exactly the name `, element("code", {}, missing.name), `.${related}`];
+  }
+
   function addSearch(box) {
     const label = box.dataset.label ?? "Search ops";
     const input = element("input", {
@@ -57,7 +65,8 @@
     });
     const list = element("div", { id: "adg-results", role: "listbox", ariaLabel: "Results" });
     const status = element("p", { role: "status" });
-    const panel = element("div", { className: "adg-results", hidden: true, tabIndex: -1 }, list, status);
+    const note = element("p", { className: "adg-inexact", ariaLive: "polite" });
+    const panel = element("div", { className: "adg-results", hidden: true, tabIndex: -1 }, note, list, status);
     input.setAttribute("aria-controls", list.id);
     box.replaceChildren(input, panel);
     let selected = 0;
@@ -73,13 +82,15 @@
       selected = options.length ? (position + options.length) % options.length : 0;
       options.forEach((option, each) => (option.ariaSelected = String(each === selected)));
       input.setAttribute("aria-activedescendant", options[selected]?.id ?? "");
-      options[selected]?.scrollIntoView({ block: "nearest" });
+      if (selected) options[selected].scrollIntoView({ block: "nearest" });
+      else panel.scrollTop = 0;
     }
 
     function present(found, message) {
       const option = (entry, position) =>
         Object.assign(resultLink(entry, box), { id: `adg-result-${position}`, role: "option", tabIndex: -1 });
-      list.replaceChildren(...found.slice(0, MAX_RESULTS).map(option));
+      list.replaceChildren(...found.results.slice(0, MAX_RESULTS).map(option));
+      note.replaceChildren(...noteOn(found));
       status.textContent = message;
       show(input.value.trim() !== "" && box.contains(document.activeElement));
       select(0);
@@ -87,11 +98,11 @@
 
     async function update() {
       if (!search) {
-        present([], "Loading…");
+        present({ results: [] }, "Loading…");
         await loadSearch();
       }
-      const found = search?.(input.value) ?? [];
-      present(found, search ? countOf(found) : "The search index could not be loaded. Press Enter to try again.");
+      const found = find(input.value);
+      present(found, search ? countOf(found.results) : "The search index could not be loaded. Press Enter to try again.");
     }
 
     for (const type of ["focus", "input"]) input.addEventListener(type, () => (updating = update()));
@@ -105,7 +116,7 @@
         else updating = update();
       } else if (event.key === "Escape") {
         input.value = "";
-        present([], "");
+        present({ results: [] }, "");
       }
     });
     // Safari does not focus a clicked link, and the panel would close under the pointer.
@@ -116,13 +127,13 @@
   }
 
   /** On the page for a missing address, lists what that address may have meant. */
-  async function addNearest(place, box) {
+  async function addNearest(container, box) {
     const parts = location.pathname.replace(/(index)?\.html$/, "").split("/").filter(Boolean);
     await loadSearch();
-    const found = search?.(new URLSearchParams(`name=${parts.at(-1) ?? ""}`).get("name")) ?? [];
+    const found = find(new URLSearchParams(`name=${parts.at(-1) ?? ""}`).get("name")).results;
     if (!found.length) return;
     const links = found.slice(0, MAX_NEAREST).map((entry) => resultLink(entry, box));
-    place.replaceChildren(element("h2", {}, "Did you mean"), ...links);
+    container.replaceChildren(element("h2", {}, "Did you mean"), ...links);
   }
 
   addEventListener("keydown", (event) => {
@@ -139,7 +150,7 @@
     const box = document.querySelector(".adg-search");
     if (!box) return;
     addSearch(box);
-    document.querySelectorAll(".adg-nearest").forEach((place) => addNearest(place, box));
+    document.querySelectorAll(".adg-nearest").forEach((container) => addNearest(container, box));
   }
 
   // Material for MkDocs can swap pages without loading scripts again, and then announces each.

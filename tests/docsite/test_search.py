@@ -1,0 +1,231 @@
+"""The site's search, in a real browser."""
+
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from apidefgen.docsite.search_index import SearchEntry, search_index
+from apidefgen.resources import THEME
+from tests.docsite.browsers import names_found
+from tests.support import op, run_process
+
+
+@pytest.fixture
+def example(visit, example_site):
+    return lambda address="": visit(f"{example_site.url}/{address}")
+
+
+def test_it_finds_what_people_type(example):
+    page = example()
+    for query, first in [
+        ("matmul", "MatMul"),
+        ("tf.matmul", "MatMul"),
+        ("tf.raw_ops.TopKV2", "TopKV2"),
+        ("tfops.raw_ops.Inv", "Inv"),
+        ("tf.linalg.inv", "MatrixInverse"),
+        ("tfops.linalg.inv(x)", "MatrixInverse"),
+        ("from tfops.linalg import inv", "MatrixInverse"),
+        ("tf.keras.activations.softmax", "Softmax"),
+        ("tfops.linalg", "tfops.linalg"),
+        ("sofmax", "Softmax"),
+        ("cumusm", "Cumsum"),
+        ("mirorr_pad", "MirrorPad"),
+        ("matrix multiplication", "MatMul"),
+        ("inverse matirx", "MatrixInverse"),
+        ("bad shapes [Op:MatMul] name: ", "MatMul"),
+        ("{{node model/dense/MatMul_2}}", "MatMul"),
+        ("model/Softmax:0", "Softmax"),
+        ("auto y = ops::Cumsum(scope, x, 0);", "Cumsum"),
+        ("y = tf.nn.softmax(tf.matmul(a, b))", "Softmax"),
+        ("cannot compute AddV2 as input #1(zero-based) was expected to be a float", "AddV2"),
+    ]:
+        assert names_found(page, query)[:1] == [first], query
+    assert names_found(page, "zzzz") == []
+    expect(page.get_by_role("status")).to_have_text("No results")
+
+
+def test_it_says_when_nothing_has_exactly_the_name(example):
+    page = example()
+    note = page.locator(".adg-inexact")
+    assert names_found(page, "tf.keras.activations.softmax(x)")[0] == "Softmax"
+    expect(note).to_have_text(
+        "No function here has exactly the name tf.keras.activations.softmax. "
+        "These results are related."
+    )
+    assert names_found(page, "<b>failed</b> [Op:Zzzz]") == []
+    expect(note).to_have_text("No op here has exactly the name Zzzz.")
+    for query in ("tf.nn.softmax", "softmax", "[Op:Softmax]", "matrix inverse"):
+        names_found(page, query)
+        expect(note).to_be_hidden()
+
+
+def test_a_plain_op_comes_before_its_variants(workspace, visit):
+    names = ("UniformQuantizedConvolution", "Conv2DBackpropInput", "QuantizedConv2D", "Conv2D")
+    ops = "".join(op(name, extra='summary: "Computes a convolution."') for name in names)
+    workspace.project(ops + op("Convert")).run("generate", "docs")
+    page = visit((workspace.path / "build/site/index.html").as_uri())
+    found = names_found(page, "convolution")
+    assert (found[0], len(found)) == ("Conv2D", 4)
+
+
+def test_it_knows_every_language_and_hand_written_names(visit, tmp_path):
+    packages = {"python": "shop", "cpp": "shop::v2", "java": "org.shop.op"}
+    spellings = {
+        "python": ["shop.text.split_words"],
+        "cpp": ["shop::v2::text::cut"],
+        "java": ["org.shop.op.text.wordsOf"],
+    }
+    tokenizer = {"python": ["shop.Tokenizer", "shop.Tokenizer.detokenize"]}
+    entries = [
+        SearchEntry("op", "Shop>Split", "a", names=spellings),
+        SearchEntry("op", "Ngrams", "b", names={"cpp": ["shop::v2::ngrams"]}, badge="hidden"),
+        SearchEntry("function", "shop.ngrams", "c", names={"python": ["shop.ngrams"]}),
+        SearchEntry("class", "shop.Tokenizer", "d", text="Needs a vocabulary.", names=tokenizer),
+    ]
+    assets = THEME / "assets/apidefgen"
+    for script in assets.glob("search*.js"):
+        (tmp_path / script.name).write_bytes(script.read_bytes())
+    (tmp_path / "search-index.js").write_bytes(search_index(packages, entries))
+    (tmp_path / "index.html").write_text(
+        '<html data-adg-language="java"><meta charset="utf-8">'
+        '<div class="adg-search" data-root=""></div><script src="search-box.js"></script>'
+    )
+    page = visit((tmp_path / "index.html").as_uri())
+    for query, first, detail in [
+        ("auto words = shop::v2::text::cut(x);", "Shop>Split", "text::cut"),
+        ("org.shop.op.text.wordsOf", "Shop>Split", "text.wordsOf"),
+        ("shop.text.split_words", "Shop>Split", "text.split_words"),
+        ("[Op:Shop>Split]", "Shop>Split", "text.wordsOf"),
+        ("shop.raw_ops.Shop_Split", "Shop>Split", "text.wordsOf"),
+        ("shop::v2::ngrams", "Ngrams", "ngrams"),
+        ("[Op:Ngrams]", "Ngrams", "ngrams"),
+        ("shop.ngrams", "shop.ngrams", "ngrams"),
+        ("ngrams", "shop.ngrams", "ngrams"),
+        ("t = sh.Tokenizer()", "shop.Tokenizer", "Tokenizer"),
+        ("detokenize", "shop.Tokenizer", "Tokenizer.detokenize"),
+        ("vocabulary", "shop.Tokenizer", "Tokenizer"),
+    ]:
+        assert names_found(page, query)[:1] == [first], query
+        assert page.locator("[role=option] samp").first.inner_text() == detail, query
+        expect(page.locator(".adg-inexact")).to_be_empty()
+
+
+@pytest.mark.parametrize("scheme", ["http", "file"])
+def test_search_by_keyboard_loads_on_first_use(visit, example_site, scheme):
+    root = example_site.url if scheme == "http" else example_site.folder.as_uri()
+    page = visit(f"{root}/ops/abs/index.html")
+    assert page.evaluate("window.apidefgenIndex") is None
+    page.keyboard.press("/")
+    page.keyboard.type("old query")
+    page.get_by_role("combobox").blur()
+    page.keyboard.press("/")
+    page.keyboard.type("add")
+    expect(page.get_by_role("combobox")).to_have_value("add")
+    expect(page.locator("[role=option] strong").first).to_have_text("AddV2")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("AddN")
+
+
+def test_it_says_that_it_is_loading_and_tries_again(example):
+    page = example()
+    held = []
+    page.route("**/search-index.js", lambda route: held.append(route))
+    with page.expect_request("**/search-index.js"):
+        page.get_by_role("combobox").fill("matmul")
+    expect(page.get_by_role("status")).to_have_text("Loading…")
+    held[0].abort()
+    expect(page.get_by_role("status")).to_contain_text("could not be loaded")
+    page.unroute("**/search-index.js")
+    page.keyboard.press("Enter")
+    expect(page.locator("[role=option] strong").first).to_have_text("MatMul")
+
+
+@pytest.mark.parametrize("address", ["ops/matmul/", "python/old/names/MatMul.html", "mat%20mul"])
+def test_a_missing_page_offers_search_and_the_nearest_op(example, address):
+    page = example(address)
+    expect(page.get_by_role("combobox")).to_be_visible()
+    page.locator(".adg-nearest a").first.click()
+    expect(page.locator("h1")).to_have_text("MatMul")
+
+
+@pytest.fixture(scope="module")
+def corpus_site(corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus") / "site"
+    command = [sys.executable, "-m", "apidefgen", "generate", "docs", *corpus.flags()]
+    run_process(*command, "--out", folder)
+    return (folder / "index.html").as_uri()
+
+
+def test_names_among_all_of_tensorflows_ops(visit, corpus_site):
+    page = visit(corpus_site)
+    for query, first, is_exact in [
+        ("ops::Conv2D", ["Conv2D"], True),
+        ("y = tf.nn.relu(x)", ["Relu"], True),
+        ("top_k", ["TopKV2", "TopK"], True),
+        ("TopK", ["TopK", "TopKV2"], True),
+        ("batch_cholesky", ["Cholesky", "BatchCholesky"], True),
+        ("max_pool2d", ["MaxPool"], True),
+        ("tf.nn.max_pool2d", ["MaxPool"], False),
+        ("tf.math.top_k", ["TopKV2", "TopK"], False),
+        ("tf.stack", ["Pack"], False),
+        ("tf.stack([tf.abs(x)])", ["Pack", "Abs"], False),
+        ("tf.divide", ["Div", "RealDiv"], False),
+        ("tf.strings.split", ["StringSplit", "StringSplitV2"], False),
+        ("tf.image.resize", ["ResizeArea", "ResizeBicubic", "ResizeBilinear"], False),
+    ]:
+        assert names_found(page, query)[: len(first)] == first, query
+        assert page.locator(".adg-inexact").is_hidden() == is_exact, query
+    assert "MaxPool3D" not in names_found(page, "max_pool2d")
+
+
+@pytest.mark.slow
+def test_every_op_is_found_by_the_end_of_its_errors(visit, corpus_site):
+    page = visit(corpus_site)
+    names_found(page, "load the index")
+    firsts = page.evaluate("""() => {
+      const search = apidefgenSearch(apidefgenIndex);
+      const ops = apidefgenIndex.entries.filter(({ kind }) => kind === "op");
+      return ops.map(({ name }) => [name, search(`[Op:${name}]`).results[0]?.name]);
+    }""")
+    assert len(firsts) == 1562
+    assert [name for name, first in firsts if first != name] == []
+
+
+def test_real_error_messages(visit, corpus_site, tf):
+    def in_graph(function, **options):
+        signature = [tf.TensorSpec([None, None])]
+        return tf.function(function, signature, autograph=False, **options)(tf.ones([2, 3]))
+
+    def dense(x):
+        with tf.name_scope("model/dense"):
+            return tf.matmul(x, x)
+
+    def without_kernel():
+        with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+            session.run(
+                tf.raw_ops.NcclAllReduce(
+                    input=[1.0], reduction="sum", num_devices=1, shared_name="a"
+                )
+            )
+
+    page = visit(corpus_site)
+    for name, fail in [
+        ("ConcatV2", lambda: tf.concat([tf.ones([2, 2]), tf.ones([3, 3])], 0)),
+        ("AddV2", lambda: tf.ones([2]) + tf.ones([2], tf.int32)),
+        ("Relu", lambda: tf.raw_ops.Relu(features=["a"])),
+        ("GatherV2", lambda: tf.gather([1, 2], [5])),
+        ("Cast", lambda: tf.cast(["a"], tf.float32)),
+        ("TopK", lambda: tf.raw_ops.TopK(input=[1.0], k=1)),
+        ("Conv2D", lambda: tf.raw_ops.Conv2D(input=1.0, filter=1.0, strides="a", padding="SAME")),
+        ("MatMul", lambda: in_graph(dense)),
+        ("MatrixInverse", lambda: in_graph(tf.linalg.inv)),
+        ("Pack", lambda: in_graph(lambda x: tf.stack([tf.ones([1]), tf.ones([2])]))),
+        ("Sub", lambda: in_graph(lambda x: tf.raw_ops.Sub(x=x, y=tf.constant(1)))),
+        ("NcclAllReduce", without_kernel),
+    ]:
+        with pytest.raises((tf.errors.OpError, TypeError, ValueError)) as raised:
+            fail()
+        message = f"{raised.typename}: {raised.value}"
+        assert names_found(page, message)[:1] == [name], message
