@@ -188,6 +188,14 @@ class Repository:
         """Return whether git's ignore rules match the path."""
         return self._run("check-ignore", "--quiet", "--", path).returncode == 0
 
+    def ignored_in(self, folder: Path) -> list[str]:
+        """Return the ignored files and folders in a folder, relative to it."""
+        flags = "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+        if self.ignores(str(folder.resolve())):
+            return []  # git would list only the folder itself.
+        listed = self._output("-C", str(folder.resolve()), "ls-files", *flags)
+        return os.fsdecode(listed).split("\0")[:-1]
+
     def _is_shallow(self) -> bool:
         return self._output("rev-parse", "--is-shallow-repository").strip() == b"true"
 

@@ -26,7 +26,7 @@ class FormattedFile(NamedTuple):
     def diff(self) -> Iterator[str]:
         """Yield the lines of a unified diff from the old content to the new."""
         before, after = (
-            io.StringIO(content.decode(), newline="\n").readlines()
+            io.StringIO(content.decode(errors="surrogateescape"), newline="\n").readlines()
             for content in (self.before, self.after)
         )
         for line in unified_diff(before, after, self.path, self.path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ from apidefgen.config.settings import Settings, find_config
 from apidefgen.diagnostics import Diagnostic, InputError, counted
 from apidefgen.errors import RunError
 from apidefgen.report import terminal
-from apidefgen.rules import RULES, Severity
+from apidefgen.rules import RULES, Rule, Severity
 
 if TYPE_CHECKING:
     from apidefgen.lint.fixing import Fixed
@@ -200,7 +200,9 @@ def _finish(findings: Sequence[Diagnostic], format: str, strict: bool) -> None:
         sys.exit(FOUND_PROBLEMS)
 
 
-def print_findings(findings: Sequence[Diagnostic], format: str) -> None:
+def print_findings(
+    findings: Sequence[Diagnostic], format: str, rules: Mapping[str, Rule] = RULES
+) -> None:
     """Print the findings in the format to standard output, and their count to standard error."""
     from apidefgen.git import repository_root
     from apidefgen.report import machine
@@ -209,7 +211,7 @@ def print_findings(findings: Sequence[Diagnostic], format: str) -> None:
     if format == "json":
         click.echo(machine.to_json({"findings": list(map(machine.finding_fields, findings))}))
     elif format == "sarif":
-        click.echo(machine.to_json(machine.sarif(findings, RULES.values(), root)))
+        click.echo(machine.to_json(machine.sarif(findings, rules.values(), root)))
     elif format == "github":
         for line in machine.github_annotations(findings, root):
             click.echo(line)
