@@ -1,5 +1,6 @@
 """The `init` command."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from apidefgen.cli import options
 from apidefgen.cli.console import say
 from apidefgen.config.settings import CONFIG_NAME, Settings
 from apidefgen.diagnostics import Diagnostics, counted
+from apidefgen.errors import RunError
 from apidefgen.output import replace_files
 
 
@@ -42,6 +44,7 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
     if not (settings.ops or settings.libraries):
         raise click.UsageError("give --library FILE.so, --ops FILE or --tensorflow CHECKOUT")
     scaffold.check_is_free([Path(CONFIG_NAME), *([] if settings.ops else [scaffold.EXTRACTED_OPS])])
+    settings = replace(settings, libraries=_without_python_extensions(settings.libraries))
     extracted = {}
     if not settings.ops:
         libraries = expand_libraries(settings.libraries)
@@ -69,3 +72,20 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
             f"Set stubs.raw_ops\nin {CONFIG_NAME} to have every op in {settings.package}.raw_ops, "
             "as in tf.raw_ops."
         )
+
+
+def _without_python_extensions(entries: Sequence[Path]) -> tuple[Path, ...]:
+    """Replace each folder or glob that has Python extension modules with its other libraries."""
+    from apidefgen.generate.binaries import is_python_extension
+    from apidefgen.load.libraries import expand_libraries
+
+    kept: list[Path] = []
+    for entry in entries:
+        files = () if entry.is_file() else expand_libraries([entry])
+        skipped = list(filter(is_python_extension, files))
+        for file in skipped:
+            say(f"Skipped {file}, which is a Python extension module.")
+        if files and len(skipped) == len(files):
+            raise RunError(f"{entry} has only Python extension modules", "name an op library")
+        kept += [file for file in files if file not in skipped] if skipped else [entry]
+    return tuple(kept)

@@ -42,7 +42,11 @@ class StubsSettings:
     copy_libraries: bool = key(
         "Copies the libraries into the package. If false, it finds them by relative path.", True
     )
-    keyword_only: bool = key("Makes optional attrs and `name` keyword-only.", False)
+    keyword_only: Literal[False, True, "warn"] = key(
+        "Makes optional attrs and `name` keyword-only. With `warn`, they still work by position, "
+        "with a `DeprecationWarning`.",
+        False,
+    )
     keyword_aliases: Mapping[str, Mapping[_Keyword, _Keyword]] = key(
         "Keeps former keywords working, with a warning: `{Range: {stop: end}}` passes `stop` on "
         "as `end`.",

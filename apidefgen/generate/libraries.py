@@ -1,6 +1,7 @@
-"""Which op libraries a package ships, where it finds them, and what they were built for."""
+"""Chooses the op libraries that a package ships, and copies them with the libraries they need."""
 
 import os
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,9 @@ from pathlib import Path
 from apidefgen.errors import RunError
 from apidefgen.extract import run_extraction
 from apidefgen.extract.records import LibraryRecord, records_in
+from apidefgen.generate.binaries import Dependency, dependencies_of
 from apidefgen.project.loading import Project
+from apidefgen.source import relative_path
 
 _COPIES = "_libraries"
 
@@ -23,30 +26,60 @@ class ShippedLibraries:
         self.copies: dict[str, bytes] = {}
         #: Each library's path from the package's folder, in the order in which they are loaded.
         self.references: list[str] = []
-        # A link and the file that it leads to are one library, which loads only once.
+        #: The original of each copy, and each library that is used where it is.
+        self.files: list[Path] = []
+        #: What the libraries need and the package does not have.
+        self.missing: list[Dependency] = []
+        # A link and its target are one library, which loads only once.
         distinct: dict[Path, Path] = {}
         for library in project.settings.libraries:
             _check_exists(library)
             distinct.setdefault(library.resolve(), library)
         self._given = list(distinct.values())
-        for library in self._needed():
-            self._add(library, package_folder.resolve())
+        self._ship(self._needed(), package_folder.resolve())
 
     def tensorflow_versions(self) -> set[str]:
-        """The versions of TensorFlow that have loaded the libraries. Raises RunError if unknown."""
+        """Return the TensorFlow versions that loaded the libraries. Raise RunError if unknown."""
         return {record.tensorflow for record in self._records.values()}
 
-    def _add(self, library: Path, package_folder: Path) -> None:
-        real_path = library.parent.resolve() / library.name
-        is_inside = real_path.is_relative_to(package_folder)
-        if is_inside or not self._project.settings.stubs.copy_libraries:
-            self.references.append(Path(os.path.relpath(real_path, package_folder)).as_posix())
-            return
-        name = f"{_COPIES}/{library.name}"
-        if name in self.copies:
-            raise RunError(f"two libraries are called {library.name}", "rename one of them")
-        self.copies[name] = library.read_bytes()
-        self.references.append(name)
+    def _ship(self, given: list[Path], package_folder: Path) -> None:
+        """Copy the libraries and what they need, unless they are used where they are."""
+        libraries = [library.parent.resolve() / library.name for library in given]
+        dependencies = {library: dependencies_of(library) for library in libraries}
+        found = [each for needs in dependencies.values() for each in needs if each.file]
+        # A library that another needs by the name of a link gets that name, and not two copies.
+        link_names = {each.file.resolve(): each.file for each in found if each.file}
+        should_copy = self._project.settings.stubs.copy_libraries
+        copied = [each for each in libraries if should_copy and package_folder not in each.parents]
+        layout = _Layout([each for library in copied for each in dependencies[library]])
+        own_names = {library.name for library in libraries}
+        for name, count in Counter(library.name for library in copied).items():
+            if count > 1:
+                raise RunError(f"two libraries are called {name}", "rename one of them")
+        for library, needs in dependencies.items():
+            if library in copied:
+                self.references.append(
+                    self._copy(link_names.get(library.resolve(), library), layout)
+                )
+            else:
+                self.references.append(relative_path(library, package_folder).as_posix())
+                self.files.append(library)
+            for dependency in needs:
+                if dependency.file and library in copied:
+                    self._copy(dependency.file, layout)
+                elif not (dependency.is_within(package_folder) or dependency.name in own_names):
+                    self.missing.append(dependency)
+
+    def _copy(self, file: Path, layout: "_Layout") -> str:
+        """Add a copy of a file, and return its path in the package."""
+        name = f"{_COPIES}/{layout.path_of(file)}"
+        if file not in self.files:
+            content = file.read_bytes()
+            if self.copies.get(name, content) != content:
+                raise RunError(f"two libraries are called {file.name}", "rename one of them")
+            self.copies[name] = content
+            self.files.append(file)
+        return name
 
     def _needed(self) -> list[Path]:
         settings = self._project.settings
@@ -69,7 +102,7 @@ class ShippedLibraries:
             for library, record in records.items()
             if not record.ops or selected.intersection(record.ops)
         ]
-        for library in needed:  # It grows by those that a needed library links against.
+        for library in needed:  # The loop also visits the libraries that it adds.
             content = library.read_bytes()
             others = [other for other in self._given if other not in needed]
             needed += [other for other in others if os.fsencode(other.name) + b"\0" in content]
@@ -77,12 +110,28 @@ class ShippedLibraries:
 
     @cached_property
     def _records(self) -> dict[Path, LibraryRecord]:
-        """What the OpLists say of each library. Where they leave one out, TensorFlow is asked."""
+        """Return each library's record from the OpLists. If one is absent, ask TensorFlow."""
         op_lists = self._project.inputs.registry.files.values()
         by_name = {record.name: record for file in op_lists for record in records_in(file.content)}
         if not all(library.name in by_name for library in self._given):
             by_name = {record.name: record for record in run_extraction(self._given).libraries}
         return {library: by_name[library.name] for library in self._given}
+
+
+class _Layout:
+    """Where the copies go: side by side, except where one finds another in a different folder."""
+
+    def __init__(self, dependencies: list[Dependency]) -> None:
+        self._folders = {
+            folder for each in dependencies if len(set(each.folders)) > 1 for folder in each.folders
+        }
+        self._root = os.path.commonpath(self._folders) if self._folders else ""
+
+    def path_of(self, file: Path) -> str:
+        """Return the path of a file's copy, relative to the folder of copies."""
+        return (
+            file.relative_to(self._root).as_posix() if file.parent in self._folders else file.name
+        )
 
 
 def _check_exists(library: Path) -> None:

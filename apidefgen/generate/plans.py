@@ -43,7 +43,7 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     if settings.stubs.distribution.version:
         from apidefgen.generate.wheel import wheel_project_files  # It imports `packaging`.
 
-        project_files = wheel_project_files(settings, files, libraries)
+        project_files = wheel_project_files(settings, project.python.modules.files, libraries, warn)
         plans.append(plan_output(out, project_files, product=product, inputs=inputs))
     elif (record := read_record(out)) and record.product == product:
         plans.append(plan_output(out, {}, product=product, inputs=inputs))
@@ -99,6 +99,7 @@ def _package_files(project: Project, libraries: ShippedLibraries | None) -> dict
         templates=templates,
         libraries=libraries.references if libraries else (),
         hand_written=modules,
+        version=settings.stubs.distribution.version,
     )
 
 

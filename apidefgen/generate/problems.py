@@ -72,9 +72,7 @@ def _check_distribution(project: Project) -> None:
         return
     from apidefgen.generate.distribution import check_metadata
 
-    check_metadata(section, settings.package)
-    if section.readme and project.files.read([str(section.readme)]) == [None]:
-        raise RunError(f"no such file: {section.readme}")
+    check_metadata(settings, project.files)
     if section.version:
         output_folders.check_wheel_gets_libraries(settings)
 

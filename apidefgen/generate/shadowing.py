@@ -9,7 +9,7 @@ from apidefgen.output import OutputPlan
 
 
 def check_no_module_is_shadowed(plan: OutputPlan) -> None:
-    """Raises RunError if a file that will stay has the import name of one that we write."""
+    """Raise RunError if a file that will stay has the import name of one that we write."""
     ours = {*plan.files, *plan.to_remove}
     for name in plan.files:
         if not name.endswith(".py"):
@@ -23,7 +23,7 @@ def check_no_module_is_shadowed(plan: OutputPlan) -> None:
 
 
 def _files_of_module(plan: OutputPlan, file: PurePosixPath) -> Iterator[str]:
-    """The existing files from which Python could import the module that this file defines."""
+    """Yield the existing files from which Python could import the module that a file defines."""
     module = file.parent if file.name == "__init__.py" else file.with_suffix("")
     if not (module.name and (plan.folder / module.parent).is_dir()):
         return

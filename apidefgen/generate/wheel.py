@@ -1,40 +1,67 @@
-"""Works out what a package's wheel needs: which TensorFlow, and whether a platform."""
+"""Works out which TensorFlow and which platform a wheel needs, and whether it will load."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from apidefgen.config.settings import Settings
 from apidefgen.errors import RunError
+from apidefgen.generate.binaries import dependencies_of
 from apidefgen.generate.distribution import (
+    check_metadata,
     distribution_files,
     given_requirement,
     release_requirement,
 )
 from apidefgen.generate.folders import check_wheel_gets_libraries
 from apidefgen.generate.libraries import ShippedLibraries
+from apidefgen.generate.wheel_tags import wheel_tag
 from apidefgen.load.libraries import LIBRARY_NAME
 
-#: What a package needs when it has no library of its own to tie it to one release.
+#: The requirement of a package that has no library of its own, and so works with any release.
 _ANY_TENSORFLOW = "tensorflow>=2.16"
 
 
 def wheel_project_files(
-    settings: Settings, package_files: Iterable[str], libraries: ShippedLibraries | None
+    settings: Settings,
+    module_files: Iterable[str],
+    libraries: ShippedLibraries | None,
+    warn: Callable[[str], None],
 ) -> dict[str, bytes]:
-    """The files beside the package that let `pip wheel` build it."""
+    """Return the files from which `pip wheel` builds the package.
+
+    `module_files` are the relative paths of the files in `stubs.modules`.
+    """
+    check_metadata(settings)
     check_wheel_gets_libraries(settings)
-    has_libraries = bool(libraries and libraries.references)
     if given := settings.stubs.distribution.tensorflow:
         requirement = given_requirement(given)
-    elif libraries and has_libraries:
+    elif libraries and libraries.references:
         requirement = _requirement_of(libraries)
     else:
         requirement = _ANY_TENSORFLOW
-    return distribution_files(
-        settings.stubs.distribution,
-        settings.package,
-        tensorflow=requirement,
-        has_binaries=has_libraries or any(map(LIBRARY_NAME.fullmatch, package_files)),
-    )
+    binaries = list(libraries.files) if libraries else []
+    missing = list(libraries.missing) if libraries else []
+    if folder := settings.stubs.modules:
+        compiled = [folder / name for name in module_files if _is_compiled(Path(name))]
+        binaries += compiled
+        missing += [
+            dependency
+            for path in compiled
+            for dependency in dependencies_of(path)
+            if not dependency.is_within(folder.resolve())
+        ]
+    for name, needed_by in dict.fromkeys((each.name, each.needed_by.name) for each in missing):
+        warn(
+            f"{needed_by} needs {name}, which is not in the wheel, so users must install it. "
+            "To ship it, put it beside that file, and link with -rpath '$ORIGIN' "
+            "(@loader_path on macOS)."
+        )
+    tag = wheel_tag(binaries) if binaries else None
+    return distribution_files(settings, tensorflow=requirement, tag=tag)
+
+
+def _is_compiled(path: Path) -> bool:
+    return path.suffix == ".pyd" or LIBRARY_NAME.fullmatch(path.name) is not None
 
 
 def _requirement_of(libraries: ShippedLibraries) -> str:

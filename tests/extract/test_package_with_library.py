@@ -64,7 +64,7 @@ def test_a_library_that_lacks_the_op_is_named_at_the_call(workspace, blend_libra
 
 
 def test_the_manuals_wrapper_runs(workspace, generated, blend_library):
-    page = (ROOT / "docs/package.md").read_text("utf-8")
+    page = (ROOT / "docs/modules.md").read_text("utf-8")
     workspace.write("mine/means.py", re.search(r"(from \. import .*?)```", page, re.DOTALL)[1])
     config = f"package: acme\nlibraries: {blend_library}\nstubs: {{modules: mine, out: .}}"
     hidden = api_def("Acme>Blend", "visibility: HIDDEN")

@@ -1,4 +1,4 @@
-"""`stubs.keyword_only` and `stubs.keyword_aliases`, as a caller meets them."""
+"""`stubs.keyword_only` and `stubs.keyword_aliases`, from a caller's side."""
 
 import inspect
 import warnings
@@ -25,6 +25,29 @@ def test_options_and_name_are_keyword_only(workspace):
     assert package.cumsum([1, 2], 0, reverse=True).numpy().tolist() == [3, 2]
     with pytest.raises(TypeError):
         package.cumsum([1, 2], 0, True)
+
+
+def test_with_warn_options_still_work_by_position_and_warn_at_the_callers_line(workspace):
+    package = package_with(workspace, "keyword_only: warn, keyword_aliases: {Cumsum: {dim: axis}}")
+    package.cumsum([1], 0)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Passing")
+        assert package.cumsum([1, 2], 0, exclusive=True).numpy().tolist() == [0, 1]
+        assert len(package.raw_ops.Cumsum(x=[1], axis=0, reverse=True)) == 1
+        assert len(tf.function(package.cumsum)(tf.constant([1]), 0)) == 1
+        assert [each for each in caught if "Passing" in str(each.message)] == []
+        line = inspect.currentframe().f_lineno + 1
+        assert package.cumsum([1, 2], 0, True).numpy().tolist() == [0, 1]
+    assert (caught[-1].category, caught[-1].filename, caught[-1].lineno) == (
+        DeprecationWarning,
+        __file__,
+        line,
+    )
+    assert str(caught[-1].message).startswith(
+        f"Passing 'exclusive' and later arguments to {package.__name__}.cumsum by position"
+    )
+    with pytest.warns(DeprecationWarning, match="The keyword 'dim'"):
+        package.cumsum([1], dim=0)
 
 
 def test_a_former_keyword_works_and_warns_at_the_callers_line(workspace):

@@ -59,6 +59,36 @@ def test_other_files_are_copied_and_left_unimported(project):
     assert run_process(sys.executable, "-c", script, cwd="src").stdout == "1 False\n"
 
 
+INIT = r'''# A licence.
+r"""Acme's ops, with \d."""
+from __future__ import division
+from . import math, rint
+from ._impl import double
+from .minus import minus
+{listed}
+def name(): return __name__
+_secret = 1
+'''
+
+
+@pytest.mark.parametrize("listed", ["", "__all__ = ('double', 'minus', 'name', 'rint'); _x = 1"])
+def test_a_top_level_init_gives_the_package_its_docstring_and_names(project, listed):
+    project.write("mine/__init__.py", INIT.format(listed=listed))
+    project.write("mine/_impl.py", "from . import _internal\ndef double(x): return 2 * x")
+    project.write("mine/minus.py", MINUS)
+    package = project.package()
+    assert package.__doc__ == "Acme's ops, with \\d."
+    assert sorted(package.__all__) == ["double", "math", "minus", "name", "rint"]
+    assert (package.double(2), package.name()) == (4, package.__name__)
+
+
+def test_a_wrapper_cannot_import_from_the_top_level_init(project):
+    project.write("mine/__init__.py", "LIMIT = 1")
+    project.write("mine/w.py", "__all__ = ['LOWER']\nfrom . import LIMIT\nLOWER = LIMIT - 1")
+    stderr = project.run("generate", "stubs", code=1).stderr
+    assert stderr.startswith("mine/w.py:2:15: error: this module runs before __init__.py")
+
+
 def test_a_module_that_is_deleted_leaves_the_package(project):
     project.write("mine/math/more.py", "")
     project.run("generate", "stubs")
@@ -110,22 +140,24 @@ def test_gradients_are_registered_once_and_before_the_first_call_returns(project
         ("w.py", "\n__all__ = dir()", 2, "a list of names in quotes"),
         (
             "w.py",
-            "__all__ = [\n'rint']",
+            "__all__ = [\n'rint']\nrint = 1",
             2,
             "a wrapper and the function of Rint",
         ),
-        ("w.py", "__all__ = ['math']", 1, "a generated namespace"),
-        ("w.py", "__all__ = ['minus']", 1, "is both a wrapper and a wrapper"),
+        ("w.py", "__all__ = ['math']; math = 1", 1, "a generated namespace"),
+        ("w.py", "__all__ = ['minus']; minus = 1", 1, "is both a wrapper and a wrapper"),
         ("rint.py", "", 1, "the function of Rint"),
         ("rint/a.py", "", 1, "the function of Rint"),
         ("math/neg.py", "", 1, "tfops.math.neg is both"),
         ("math.py", "", 1, "math/wrappers.py"),
         ("math/__init__.py", "x = 1", 1, "math/wrappers.py"),
         ("_runtime.py", "", 1, "a name that the package needs"),
-        ("__init__.py", "x = 1", 1, "__init__.py is generated"),
+        ("__init__.py", "\ndef rint(): ...", 2, "this replaces tfops.rint"),
+        ("__init__.py", "from os import path as math", 1, "this replaces tfops.math"),
+        ("__init__.py", "__all__ = dir()", 1, "a list of names in quotes"),
     ],
 )
-def test_a_module_that_cannot_join_is_an_error_at_its_place(project, name, text, line, words):
+def test_a_module_that_cannot_be_added_is_an_error_at_its_line(project, name, text, line, words):
     project.write("mine/minus.py", MINUS)
     project.write(f"mine/{name}", text)
     stderr = project.run("generate", "stubs", code=1).stderr

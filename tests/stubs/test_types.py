@@ -61,14 +61,16 @@ ops.math.running_total({})  # dict
 """
 
 
-@pytest.fixture(scope="module", params=["false", "true"], ids=["positional", "keyword-only"])
+@pytest.fixture(scope="module", params=["false", "true", "warn"])
 def folder(request, tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("types"))
     config = workspace.write("apidefgen.yaml", f"{CONFIG}  keyword_only: {request.param}\n")
     workspace.write("mine/math/totals.py", WRAPPER)
     workspace.write("acme/__init__.py", "")
-    is_keyword_only = request.param == "true"
-    calls = CALLS.replace("True, True)", "True, True)  # overload") if is_keyword_only else CALLS
+    comment = {"false": "", "true": "  # overload", "warn": "  # by position"}[request.param]
+    calls = CALLS.replace("True, True)", f"True, True){comment}")
+    if request.param == "warn":  # Every function then has overloads.
+        calls = calls.replace("# REFLEKT", "# overload")
     workspace.write("calls.py", calls)
     run_cli("generate", "stubs", "--config", config)
     return workspace.path

@@ -41,14 +41,14 @@ stubs:
     readme: about.md
     authors: ["Acme, Inc. <ops@example.org>", Others]
     urls: {Source code: "https://example.org/acme"}
-    dependencies: [numpy>=1.26]
+    dependencies: [numpy>=1.26, "foo @ https://example.org/{x}.whl"]
 """
 
 
 def test_a_wheel_has_the_libraries_a_platform_and_the_metadata(workspace):
     workspace.project(records(one=["Sub"]) + SUB, config=METADATA)
     workspace.write("lib/one.so", b"\x7fELF\0")
-    workspace.write("about.md", "# About\n")
+    workspace.write("about.md", "\ufeff# About\r\n")
     workspace.write(".gitignore", "build/\n*.so\n")
     workspace.run("generate", "stubs", "--distribution", "1.2")
     name, files, metadata = build_wheel("build/python")
@@ -57,7 +57,11 @@ def test_a_wheel_has_the_libraries_a_platform_and_the_metadata(workspace):
     assert files == {f"acme/text/{each}" for each in names}
     assert 'Summary: Say "hi" \\ é\n' in metadata.decode()
     fields = message_from_bytes(metadata)
-    assert sorted(fields.get_all("Requires-Dist")) == ["numpy>=1.26", "tensorflow==2.19.*"]
+    assert sorted(fields.get_all("Requires-Dist")) == [
+        "foo @ https://example.org/{x}.whl",
+        "numpy>=1.26",
+        "tensorflow==2.19.*",
+    ]
     assert fields["Project-URL"] == "Source code, https://example.org/acme"
     assert "ops@example.org" in fields["Author-email"]
     assert (fields["License-Expression"], fields.get_payload()) == ("Apache-2.0", "# About\n")
@@ -69,9 +73,10 @@ def test_a_wheel_without_libraries_is_pure(workspace):
     name, _, metadata = build_wheel("build/python")
     assert name == "tfops-2.10-py3-none-any.whl"
     assert b"Requires-Dist: tensorflow>=2.16" in metadata
+    assert workspace.package().__version__ == "2.10"
 
 
-def test_without_a_version_the_project_files_go_again(workspace):
+def test_without_a_version_the_project_files_are_removed(workspace):
     workspace.project(SUB).run("generate", "stubs")
     before = read_tree("build")
     workspace.run("generate", "stubs", "--distribution", "1")
@@ -82,8 +87,8 @@ def test_without_a_version_the_project_files_go_again(workspace):
 
 def test_a_pyproject_of_ones_own_is_never_replaced(workspace):
     workspace.project(SUB).write("pyproject.toml", "mine")
-    refused = workspace.run("generate", "stubs", "--out", ".", "--distribution", "1", code=2)
-    assert "pyproject.toml was not written by apidefgen" in refused.stderr
+    result = workspace.run("generate", "stubs", "--out", ".", "--distribution", "1", code=2)
+    assert "pyproject.toml was not written by apidefgen" in result.stderr
     assert not Path("tfops").exists()
 
 
@@ -98,26 +103,53 @@ def test_a_pyproject_of_ones_own_is_never_replaced(workspace):
 def test_the_config_can_name_the_tensorflow(workspace, given, expected):
     config = f"stubs: {{distribution: {{version: '1', tensorflow: '{given}'}}}}"
     workspace.project(SUB, config=config).run("generate", "stubs")
-    assert f'dependencies = ["{expected}"]' in Path("build/python/pyproject.toml").read_text()
+    assert f'    "{expected}",\n' in Path("build/python/pyproject.toml").read_text()
 
 
-@pytest.mark.parametrize("key", ["version", "name", "license", "dependencies", "tensorflow"])
-def test_metadata_that_pip_would_refuse_is_refused(workspace, key):
-    config = json.dumps({"version": "1", key: "not / valid"})
-    workspace.project(SUB, config=f"stubs: {{distribution: {config}}}")
-    assert f"stubs.distribution.{key}" in workspace.run("generate", "stubs", code=2).stderr
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        *(
+            (key, "not / valid")
+            for key in ("version", "name", "license", "dependencies", "tensorflow")
+        ),
+        *(("authors", each) for each in ("Jane <j@example.org> (lead)", "J <j>", "J <j@>", "")),
+        ("authors", "Jane <é@example.org>"),
+        ("name", "acme\n"),
+        ("urls", {"Source": "a\nRequires-Dist: b"}),
+        ("readme", "absent.md"),
+    ],
+)
+def test_metadata_that_pip_would_reject_is_an_error_at_its_line(workspace, key, value):
+    version = "" if key == "version" else "version: '1'"
+    config = f"stubs:\n  distribution:\n    {version}\n    {key}: {json.dumps(value)}"
+    workspace.project(SUB, config=config)
+    assert workspace.run("generate", "stubs", code=1).stderr.startswith("apidefgen.yaml:6:")
+    found = [each for each in workspace.findings("lint") if each["rule"] == "invalid-config"]
+    assert [each["line"] for each in found] == [6]
 
 
-def test_a_wheel_that_would_lack_its_library_is_refused(workspace):
+def test_a_readme_that_is_not_utf_8_is_an_error_at_its_line(workspace):
+    workspace.project(SUB, config="stubs: {distribution: {version: '1', readme: about.md}}")
+    workspace.write("about.md", b"# About\nCaf\xe9\n")
+    assert workspace.run("generate", "stubs", code=1).stderr.startswith("about.md:2:4: error")
+
+
+def test_a_bad_version_in_the_flag_is_a_usage_error(workspace):
+    result = workspace.project(SUB).run("generate", "stubs", "--distribution", "x y", code=2)
+    assert "write it like 1.2.0" in result.stderr
+
+
+def test_a_wheel_that_would_lack_its_library_is_rejected(workspace):
     workspace.project(records(one=["Sub"]) + SUB, config="libraries: one.so").write("one.so", "")
     flags = ["--distribution", "1", "--no-copy-libraries"]
     assert "would lack one.so" in workspace.run("generate", "stubs", *flags, code=2).stderr
 
 
-def test_a_tensorflow_that_cannot_be_told_is_not_guessed(workspace):
+def test_an_unknown_tensorflow_version_is_not_guessed(workspace):
     workspace.project(SUB, config="libraries: one.so").write("one.so", "")
-    refused = workspace.run("generate", "stubs", "--distribution", "1", code=2)
-    assert "cannot tell which TensorFlow" in refused.stderr
+    result = workspace.run("generate", "stubs", "--distribution", "1", code=2)
+    assert "cannot tell which TensorFlow" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -154,7 +186,7 @@ def test_init_names_the_folder_of_a_dotted_package(workspace):
 
 
 def test_the_manuals_lines_for_a_project_of_ones_own_give_a_whole_wheel(workspace):
-    page = (ROOT / "docs/package.md").read_text("utf-8")
+    page = (ROOT / "docs/wheels.md").read_text("utf-8")
     for name, text in re.findall(r"<!-- file: (\S+) -->\n```\w+\n(.*?)```", page, re.DOTALL):
         workspace.write(name, text)
     workspace.project(records(one=["Sub"]) + SUB, config="libraries: one.so").write("one.so", "")

@@ -1,4 +1,4 @@
-"""What a Python caller sees: names, types and signatures. The package and the site read it."""
+"""The Python target: the names, types and signatures from which the package and site are made."""
 
 from apidefgen.targets.python.build import build_python_api
 from apidefgen.targets.python.functions import ApiOptions, PythonApi, PythonName, PythonOp

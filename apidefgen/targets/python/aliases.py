@@ -9,7 +9,7 @@ from apidefgen.targets.python.functions import PythonOp
 
 
 def check_aliases(settings: Settings, ops: Mapping[str, PythonOp]) -> Diagnostics:
-    """The entries that name no op or parameter, or would take a keyword that is in use."""
+    """Report the aliases that name no op or parameter, or reuse the name of a parameter."""
     found = Diagnostics()
 
     def report(keys: tuple[str, ...], message: str, suggestion: str) -> None:
@@ -26,9 +26,7 @@ def check_aliases(settings: Settings, ops: Mapping[str, PythonOp]) -> Diagnostic
         names = [parameter.name for parameter in ops[op_name].signature.parameters]
         for former, current in aliases.items():
             if former in (*names, "name"):
-                message = (
-                    f"{op_name} has a parameter {quoted(former)}, so that is no former keyword"
-                )
+                message = f"{op_name} still has a parameter {quoted(former)}"
                 report((op_name, former), message, "write former: current, or remove the entry")
             elif current not in names:
                 message = f"{op_name} has no parameter {quoted(current)}"

@@ -64,7 +64,7 @@ def output_type(arg: ArgDef) -> PythonType:
 
 
 def attr_type(attr: AttrDef, *, is_optional: bool) -> PythonType:
-    """The type of an attr's parameter. An optional one also takes None, for its default."""
+    """Return the type of an attr's parameter. An optional one also accepts None."""
     found = _ATTR_ITEMS[attr.type.kind]
     if attr.allowed and attr.type.kind is AttrKind.STRING:
         distinct = dict.fromkeys(attr.allowed)
@@ -75,7 +75,7 @@ def attr_type(attr: AttrDef, *, is_optional: bool) -> PythonType:
 
 
 def spell_type(python_type: PythonType, spell_name: Callable[[str], str]) -> str:
-    """The type as source code, with each name as `spell_name` gives it."""
+    """Return the type as source code. `spell_name` gives the text for each name in it."""
     match python_type:
         case Named(name):
             return spell_name(name)
@@ -89,5 +89,5 @@ def spell_type(python_type: PythonType, spell_name: Callable[[str], str]) -> str
 
 @lru_cache(maxsize=1024)
 def type_text(python_type: PythonType) -> str:
-    """The type as people read it."""
+    """Return the type as source code with its usual names, for docs and messages."""
     return spell_type(python_type, str)

@@ -1,4 +1,4 @@
-"""Finds what keeps an API from being a Python package. Every command runs these same checks."""
+"""Finds the name collisions that would break a Python package. Every command runs these checks."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class _Claim(NamedTuple):
 
 
 def check_python_api(api: PythonApi) -> Diagnostics:
-    """The names that Python cannot use, or cannot tell apart."""
+    """Report the names that collide with each other, or with the package's own names."""
     found = Diagnostics()
     for op in api.ops.values():
         found += _check_op(op)
@@ -44,7 +44,7 @@ def check_python_api(api: PythonApi) -> Diagnostics:
 
 
 def raw_name(op: PythonOp) -> PythonName:
-    """Where the op is in `raw_ops`."""
+    """Return the name of the op's function in `raw_ops`."""
     return PythonName((RAW_MODULE, graph_identifier(op.name)), op.resolved.op_def.location)
 
 
@@ -71,7 +71,7 @@ def _report_collision(
 
 @once_per_object
 def _check_op(op: PythonOp) -> Sequence[Diagnostic]:
-    """What is wrong with one op, whichever others there are."""
+    """Return the errors of one op that do not depend on other ops."""
     found = Diagnostics()
     if op.is_skipped:
         return found

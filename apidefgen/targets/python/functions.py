@@ -1,4 +1,4 @@
-"""The ops of a package, and the names at which they stand."""
+"""The ops of a Python package, with their function names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from apidefgen.targets.python.signature import Signature, build_signature
 
 @dataclass(frozen=True)
 class ApiOptions:
-    """The settings that shape the package's API."""
+    """The settings that affect the package's API."""
 
     package: str = "tfops"
     api_version: int | None = None
@@ -26,7 +26,9 @@ class ApiOptions:
     #: Whether the package has `load_libraries`.
     has_libraries: bool = False
     keyword_only: bool = False
-    #: By graph name: each former keyword, and the parameter for which it now stands.
+    #: Whether `stubs.keyword_only` is `warn`. `keyword_only` is then false.
+    warns_on_positional: bool = False
+    #: By graph name: each former keyword, and the current name of its parameter.
     keyword_aliases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
@@ -35,12 +37,12 @@ PythonName: TypeAlias = FunctionName
 
 @dataclass(frozen=True, eq=False)
 class PythonOp:
-    """An op as the package has it."""
+    """An op with its Python names and signature."""
 
     resolved: ResolvedOp
-    #: The canonical one first. None for an op that is skipped, or whose names have all expired.
+    #: The canonical one is first. Empty if the op is skipped, or if all its names have expired.
     names: tuple[PythonName, ...]
-    #: Those that the API version leaves out.
+    #: The names that the API version leaves out.
     expired_names: tuple[PythonName, ...]
     #: The named tuple that it returns, if it has several outputs.
     result_class: str
@@ -61,21 +63,27 @@ class PythonOp:
     @cached_property
     def signature(self) -> Signature:
         aliases = self.options.keyword_aliases.get(self.name, {})
-        return build_signature(self.resolved, self.result_class, self.options.keyword_only, aliases)
+        return build_signature(
+            self.resolved,
+            self.result_class,
+            aliases,
+            keyword_only=self.options.keyword_only,
+            warns_on_positional=self.options.warns_on_positional,
+        )
 
     @property
     def is_removed(self) -> bool:
-        """Whether TensorFlow refuses to run it. Such an op counts as deprecated too."""
+        """Return whether TensorFlow no longer runs the op. Such an op is deprecated too."""
         return self.resolved.op_def.is_removed
 
     @property
     def status(self) -> str:
-        """The word for one of its deprecated names."""
+        """Return "removed" or "deprecated", as a label for the op's deprecated names."""
         return "removed" if self.is_removed else "deprecated"
 
     @cached_property
     def deprecation(self) -> str | None:
-        """Why the whole op is deprecated, perhaps "". None if it is not."""
+        """Return why the whole op is deprecated, which may be "". Return None if it is not."""
         return self.resolved.deprecation
 
     @property
@@ -86,7 +94,7 @@ class PythonOp:
         return name.is_deprecated or self.deprecation is not None
 
     def replacement(self, name: PythonName) -> PythonName | None:
-        """The endpoint to use instead of a deprecated one."""
+        """Return the name to use instead of a deprecated endpoint, if there is one."""
         live = (other for other in self.names if not other.is_deprecated)
         return next(live, None) if name.is_deprecated else None
 
@@ -109,7 +117,7 @@ class PythonApi:
         return {str(name): op for op in self.ops.values() for name in op.names}
 
     def find(self, name: str) -> PythonOp:
-        """The op with this graph name, or at this Python name, with or without the package."""
+        """Return the op with this graph name or Python name. The package's name is optional."""
         by_name = {op.names[0].function: op for op in self.ops.values() if op.names}
         by_name |= self.by_python_name | self.ops
         found = by_name.get(name) or by_name.get(name.removeprefix(f"{self.package}."))
@@ -119,7 +127,7 @@ class PythonApi:
         return found
 
     def origin(self, layer: int | None) -> str:
-        """The name of the layer at a position, or `OpDef`."""
+        """Return the name of the layer with this index, or `OpDef` for None."""
         return "OpDef" if layer is None else self.layers[layer].name
 
     def deprecation_advice(self, op: PythonOp, name: PythonName) -> str:

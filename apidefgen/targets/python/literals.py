@@ -1,4 +1,4 @@
-"""Values as Python source."""
+"""Writes attr values as Python source."""
 
 import math
 
@@ -7,13 +7,13 @@ from apidefgen.schema import new_message
 
 
 def string_literal(text: str) -> str:
-    """The text in quotes: double ones, unless it holds some."""
+    """Return a string literal, in double quotes unless the text contains them."""
     literal = repr(text)
     return f'"{literal[1:-1]}"' if '"' not in text else literal
 
 
 def value_literal(value: AttrValue, float_name: str = "float") -> str:
-    """The value as an expression. `float_name` is what the module calls `float`, for infinities."""
+    """Return a value as source. Infinity and NaN use `float_name`, the module's name for float."""
     items = [item_literal(item, float_name) for item in value.items]
     return _tuple_literal(items) if value.is_list else items[0]
 

@@ -1,4 +1,4 @@
-"""How graph names are spelt in Python."""
+"""Converts graph names to Python names."""
 
 import keyword
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ RAW_MODULE = "raw_ops"
 
 
 def identifier(name: str) -> str:
-    """The name as Python can use it anywhere."""
+    """Return the name, changed if it is a keyword or starts with two underscores."""
     if name.startswith("__"):  # Within a class, Python would mangle it.
         return f"_{name.lstrip('_')}"
     return f"{name}_" if keyword.iskeyword(name) else name
@@ -26,7 +26,7 @@ def graph_identifier(op_name: str) -> str:
 
 
 def endpoint_path(endpoint: str, prefixes: Mapping[str, str]) -> tuple[str, ...]:
-    """The modules and function of an endpoint. `prefixes` maps the `IO` of `IO>Read` to modules."""
+    """Return an endpoint's modules and function. `prefixes` maps the `IO` of `IO>Read`."""
     endpoint = apply_prefixes(endpoint, prefixes)
     return tuple(identifier(snake_case(part)) for part in endpoint.split("."))
 

@@ -1,4 +1,4 @@
-"""An op's parameters and results, in Python."""
+"""The parameters and results of an op's Python function."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ NAME_PARAMETER = f"name: {type_text(annotations.NODE_NAME)} = None"
 
 
 class Parameter(NamedTuple):
+    """An input or attr that the function takes."""
+
     name: str
     member: Member
     definition: ArgDef | AttrDef
@@ -23,7 +25,7 @@ class Parameter(NamedTuple):
     #: The default as Python source. Empty for a required parameter.
     default_source: str = ""
     is_keyword_only: bool = False
-    #: Keywords that it used to have, and still answers to with a warning.
+    #: Its former keywords, which still work, with a warning.
     former_names: tuple[str, ...] = ()
 
     @property
@@ -36,6 +38,8 @@ class Parameter(NamedTuple):
 
 
 class Output(NamedTuple):
+    """An output that the function returns."""
+
     name: str
     member: Member
     definition: ArgDef
@@ -48,6 +52,8 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Signature:
+    """What an op's function takes and returns."""
+
     #: Without the final `name`, which every function has.
     parameters: tuple[Parameter, ...]
     outputs: tuple[Output, ...]
@@ -55,29 +61,47 @@ class Signature:
     return_type: PythonType
     #: Whether the optional parameters and `name` are keyword-only.
     has_keyword_only_options: bool = False
+    #: Whether passing the optional parameters and `name` by position works, with a warning.
+    warns_on_positional: bool = False
 
     @property
     def returns(self) -> str:
         return type_text(self.return_type)
 
+    @property
+    def required_count(self) -> int:
+        return sum(each.default is None for each in self.parameters)
+
+    def parameter_that_sets(self, attr_name: str) -> Parameter | None:
+        """Return the first parameter that determines an attr: an input, or the attr itself."""
+        for parameter in self.parameters:
+            definition = parameter.definition
+            names = definition.attr_names if isinstance(definition, ArgDef) else (definition.name,)
+            if attr_name in names:
+                return parameter
+        return None
+
     def with_star(self, declarations: list[str]) -> list[str]:
-        """The declarations of the parameters and `name`, with a `*` where one belongs."""
-        if not self.has_keyword_only_options:
+        """Insert a `*` before the declarations of the keyword-only parameters, if there are any."""
+        return self.as_recommended(declarations) if self.has_keyword_only_options else declarations
+
+    def as_recommended(self, declarations: list[str]) -> list[str]:
+        """Insert a `*` before the declarations that callers must or should pass by keyword."""
+        if not (self.has_keyword_only_options or self.warns_on_positional):
             return declarations
-        positional = sum(not each.is_keyword_only for each in self.parameters)
-        return [*declarations[:positional], "*", *declarations[positional:]]
+        return [*declarations[: self.required_count], "*", *declarations[self.required_count :]]
 
     @property
     def members(self) -> tuple[Parameter | Output, ...]:
         return *self.parameters, *self.outputs
 
     def format(self, head: str, *, width: int = LINE_WIDTH) -> str:
-        """`head(parameters) -> result`, with a line for each parameter if it is too wide."""
-        declarations = self.with_star([*map(str, self.parameters), NAME_PARAMETER])
+        """Return `head(parameters) -> result`, with a line for each parameter if it is too wide."""
+        declarations = self.as_recommended([*map(str, self.parameters), NAME_PARAMETER])
         return format_call(head, declarations, f" -> {self.returns}", width)
 
     def brief(self, head: str) -> str:
-        """One line without types, as in `sum(input, axis, keep_dims=False, name=None)`."""
+        """Return one line without types, as in `sum(input, axis, keep_dims=False, name=None)`."""
         return f"{head}({', '.join(self.brief_declarations)})"
 
     @property
@@ -86,11 +110,11 @@ class Signature:
             f"{each.name}={each.default_source}" if each.default else each.name
             for each in self.parameters
         )
-        return self.with_star([*declarations, "name=None"])
+        return self.as_recommended([*declarations, "name=None"])
 
 
 def format_call(head: str, arguments: list[str], tail: str, width: int = LINE_WIDTH) -> str:
-    """`head(arguments)tail`, with a line for each argument if it is too wide."""
+    """Return `head(arguments)tail`, with a line for each argument if it is too wide."""
     line = f"{head}({', '.join(arguments)}){tail}"
     if len(line) < width:
         return line
@@ -99,9 +123,14 @@ def format_call(head: str, arguments: list[str], tail: str, width: int = LINE_WI
 
 
 def build_signature(
-    op: ResolvedOp, result_class: str, keyword_only: bool, aliases: Mapping[str, str]
+    op: ResolvedOp,
+    result_class: str,
+    aliases: Mapping[str, str],
+    *,
+    keyword_only: bool,
+    warns_on_positional: bool,
 ) -> Signature:
-    """The inputs, then the required attrs, then the optional ones."""
+    """Build a signature that has the inputs, then the required attrs, then the optional ones."""
     op_def = op.op_def
     inputs = {arg.name: arg for arg in op_def.inputs}
     inferred = op_def.inferred_attrs
@@ -117,7 +146,7 @@ def build_signature(
         return_type: PythonType = annotations.Named(result_class)
     else:
         return_type = outputs[0].type if outputs else annotations.NO_RESULT
-    return Signature(tuple(parameters), outputs, return_type, keyword_only)
+    return Signature(tuple(parameters), outputs, return_type, keyword_only, warns_on_positional)
 
 
 def _with_former_names(parameter: Parameter, aliases: Mapping[str, str]) -> Parameter:

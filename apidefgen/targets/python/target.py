@@ -81,7 +81,9 @@ class PythonTarget(Target):
     def _modules_and_diagnostics(self) -> tuple[HandWritten, Diagnostics]:
         found = Diagnostics()
         try:
-            modules = read_modules(self.settings.stubs.modules, self.files, self.bindings, found)
+            modules = read_modules(
+                self.settings.stubs.modules, self.files, self.bindings, found, self.all_bindings.ops
+            )
         except RunError as error:
             location = self.settings.location_of("stubs", "modules")
             found.report(rules.INVALID_CONFIG, location, error.message, suggestion=error.suggestion)
@@ -103,7 +105,8 @@ def build_python_target(
         prefixes=settings.prefixes,
         raw_ops=settings.stubs.raw_ops,
         has_libraries=bool(settings.libraries),
-        keyword_only=settings.stubs.keyword_only,
+        keyword_only=settings.stubs.keyword_only is True,
+        warns_on_positional=settings.stubs.keyword_only == "warn",
         keyword_aliases=settings.stubs.keyword_aliases,
     )
     earlier = previous.all_bindings if previous else None

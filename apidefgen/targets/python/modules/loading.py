@@ -1,41 +1,50 @@
 """Reads the folder of hand-written modules that `stubs.modules` names."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
-from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files, files_under
-from apidefgen.targets.python import PythonApi
+from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.targets.python.modules.parsed import ParsedModule
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.modules.scanning import DottedName
 from apidefgen.targets.python.package.namespaces import check_hand_written
 
+#: A module's file, its package, and its name inside the package.
+_ModuleKey: TypeAlias = tuple[str, str, DottedName]
+#: The last two versions of each module, by content. Both sides of a review share the modules that
+#: are the same, and so do the reloads of a watcher.
+_cache: dict[_ModuleKey, dict[bytes, ParsedModule]] = {}
+
 
 def read_modules(
-    folder: Path | None, files: Files, api: PythonApi, diagnostics: Diagnostics
+    folder: Path | None,
+    files: Files,
+    api: PythonApi,
+    diagnostics: Diagnostics,
+    all_ops: Mapping[str, PythonOp] | None = None,
 ) -> HandWritten:
     """Read a folder of modules without running them, and report their errors.
 
+    `all_ops` also has the ops that `only` and `exclude` leave out of `api`.
     Raises RunError if the folder does not exist.
     """
     if folder is None:
         return HandWritten()
     # These import griffe, which a project without modules does not need.
+    from apidefgen.targets.python.modules.checks import check_modules
     from apidefgen.targets.python.modules.lookup import Lookup
     from apidefgen.targets.python.modules.public import build_modules_api
 
     hand_written = _read_files(folder, files, api.package)
     diagnostics.extend(filter(None, (module.syntax_error for module in hand_written.modules)))
-    for module in hand_written.outer_modules:
-        for location in module.computed_exports:
-            message = "__all__ must be a list of names in quotes"
-            diagnostics.report(rules.INVALID_MODULE, location, message)
     check_hand_written(api, hand_written, diagnostics)
     lookup = Lookup(api, hand_written)
+    diagnostics += check_modules(api, all_ops or api.ops, hand_written, lookup)
     return replace(hand_written, api=build_modules_api(api, hand_written, lookup))
 
 
@@ -45,19 +54,25 @@ def _read_files(folder: Path, files: Files, package: str) -> HandWritten:
         raise RunError(f"no such folder of modules: {folder}")
     python_files = [name for name in names if name.endswith(".py")]
     contents = files.read([str(folder / name) for name in python_files])
-    modules = []
+    modules = {}
     for name, content in zip(python_files, contents, strict=True):
         parts = tuple(name.removesuffix(".py").split("/"))
         if parts[-1] == "__init__" and not (content or b"").strip():
             names.remove(name)  # It only marks a package, and generated namespaces have their own.
         elif all(part.isidentifier() for part in parts):
-            modules.append(_parse(str(folder / name), package, parts, content or b""))
-    return HandWritten(tuple(names), tuple(modules))
+            modules[str(folder / name), package, parts] = content or b""
+    copied = tuple(name for name in names if name != "__init__.py")
+    return HandWritten(copied, _parse(modules))
 
 
-# Both sides of a review, and each reload of a watcher, share the modules that are the same.
-@lru_cache(maxsize=2048)
-def _parse(file: str, package: str, name: DottedName, content: bytes) -> ParsedModule:
-    from apidefgen.targets.python.modules.parsing import parse_module
+def _parse(contents: Mapping[_ModuleKey, bytes]) -> tuple[ParsedModule, ...]:
+    """Parse the modules that are not in the cache, and return all of them."""
+    from apidefgen.targets.python.modules.parsing import parse_module  # It imports griffe.
 
-    return parse_module(file, package, name, content)
+    versions = {key: dict(_cache.get(key, {})) for key in contents}
+    new = [key for key, content in contents.items() if content not in versions[key]]
+    parsed = [parse_module(*key, contents[key]) for key in new]
+    for key, module in zip(new, parsed, strict=True):
+        versions[key][contents[key]] = module
+        _cache[key] = dict(list(versions[key].items())[-2:])
+    return tuple(versions[key][content] for key, content in contents.items())

@@ -38,6 +38,7 @@ from apidefgen.targets.python.modules.scanning import (
     DefinitionNode,
     DottedName,
     Scan,
+    assigned_exports,
     location_at,
 )
 
@@ -63,7 +64,10 @@ def parse_module(file: str, package: str, name: DottedName, content: bytes) -> P
         source = Source(file, decode_source(content), content)
         with warnings.catch_warnings(), griffe.logger.disable():
             warnings.simplefilter("ignore")  # Python warns about such things as "\d".
-            return _ModuleReader(source, package, path, is_package).read()
+            tree = ast.parse(source.text or "")
+            # Only the compiler finds errors such as a `return` outside a function.
+            compile(source.text or "", file, "exec", dont_inherit=True)
+            return _ModuleReader(source, tree, package, path, is_package).read()
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         found = Diagnostics()
         message = f"this is not valid Python: {getattr(error, 'msg', error)}"
@@ -85,11 +89,13 @@ def _error_location(error: Exception, source: Source, content: bytes) -> Locatio
 class _ModuleReader:
     """Converts griffe's objects for one module to our own data."""
 
-    def __init__(self, source: Source, package: str, path: DottedName, is_package: bool) -> None:
+    def __init__(
+        self, source: Source, tree: ast.Module, package: str, path: DottedName, is_package: bool
+    ) -> None:
         self._source, self._package = source, package
         self._path, self._is_package = path, is_package
         self._full_name = (*package.split("."), *path)
-        self._tree = ast.parse(source.text or "")
+        self._tree = tree
         self._scan = Scan(self._tree, self._full_name, is_package)
         self._module = _visit(self._tree, source, self._full_name, is_package)
         self._keras_names: dict[str, Registration] = {}
@@ -113,7 +119,7 @@ class _ModuleReader:
             self._docstring(node, self._path_of(name)) for name, node in self._scan.definitions
         )
         is_called_gradients = bool(self._path) and self._path[-1].lstrip("_") == "gradients"
-        return ParsedModule(
+        parsed = ParsedModule(
             path=self._path,
             is_package=self._is_package,
             location=Location(self._source),
@@ -131,6 +137,11 @@ class _ModuleReader:
             computed_registrations=tuple(self._computed_registrations),
             unreadable=self._why_names_are_unknown(),
         )
+        # griffe links nodes to their parents, and commands run without the garbage collector.
+        # This frees most of the tree.
+        for _, node in self._scan.definitions:
+            node.body.clear()
+        return parsed
 
     # The module
 
@@ -341,18 +352,6 @@ class _ModuleReader:
 
     def _line_of(self, definition: griffe.Object) -> Location:
         return self._source.start_of_line(definition.lineno or 1)
-
-
-def assigned_exports(statement: ast.stmt) -> ast.expr | None:
-    """Return the value that a statement assigns or adds to `__all__`, if it does."""
-    match statement:
-        case (
-            ast.Assign(targets=[ast.Name("__all__")], value=value)
-            | ast.AnnAssign(target=ast.Name("__all__"), value=ast.expr() as value)
-            | ast.AugAssign(target=ast.Name("__all__"), value=value)
-        ):
-            return value
-    return None
 
 
 def _visit(tree: ast.Module, source: Source, name: DottedName, is_package: bool) -> griffe.Module:

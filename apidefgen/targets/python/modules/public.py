@@ -55,7 +55,6 @@ def build_modules_api(api: PythonApi, hand_written: HandWritten, lookup: Lookup)
         seen.add(id(definition))
     names = dict(sorted(names.items()))
     modules = hand_written.modules
-    top_level = lookup.modules.get(())
     return ModulesApi(
         names=names,
         gradients={op: each for module in modules for op, each in module.gradients.items()},
@@ -65,7 +64,7 @@ def build_modules_api(api: PythonApi, hand_written: HandWritten, lookup: Lookup)
             *(each for name in names.values() if name.is_canonical for each in _unreadable(name)),
             *(each for module in modules for each in module.computed_registrations),
         ),
-        docstring=top_level.docstring if top_level else None,
+        docstring=hand_written.init.docstring if hand_written.init else None,
     )
 
 

@@ -11,15 +11,20 @@ from apidefgen.targets.python.modules.parsed import ParsedModule
 class HandWritten:
     """What a folder of hand-written modules adds to the package."""
 
-    #: The relative path of every file to copy, data files included.
+    #: The relative path of every file to copy, data files included. `init` is not among them.
     files: tuple[str, ...] = ()
     modules: tuple[ParsedModule, ...] = ()
     api: ModulesApi = field(default_factory=ModulesApi)
 
     @property
+    def init(self) -> ParsedModule | None:
+        """Return the top-level `__init__.py`, if there is one that is not empty."""
+        return next((module for module in self.modules if not module.path), None)
+
+    @property
     def exporting_modules(self) -> list[ParsedModule]:
         """Return the modules whose `__all__` is added to the generated namespace around them."""
-        return [module for module in self.outer_modules if module.exports]
+        return [module for module in self.outer_modules if module.path and module.exports]
 
     @property
     def outer_modules(self) -> list[ParsedModule]:
@@ -28,8 +33,7 @@ class HandWritten:
         return [
             module
             for module in self.modules
-            if module.path
-            and not any(module.path[:depth] in own_packages for depth in range(1, len(module.path)))
+            if not any(module.path[:depth] in own_packages for depth in range(1, len(module.path)))
         ]
 
     @property
@@ -40,4 +44,8 @@ class HandWritten:
     @property
     def gradient_modules(self) -> list[str]:
         """Return the dotted names of the modules that register gradients."""
-        return [".".join(module.path) for module in self.modules if module.registers_gradients]
+        return [
+            ".".join(module.path)
+            for module in self.modules
+            if module.registers_gradients and module.path
+        ]

@@ -58,6 +58,18 @@ def location_at(source: Source, line: int, column: int) -> Location:
     return Location(source, start + column)
 
 
+def assigned_exports(statement: ast.stmt) -> ast.expr | None:
+    """Return the value that a statement assigns or adds to `__all__`, if it does."""
+    match statement:
+        case (
+            ast.Assign(targets=[ast.Name("__all__")], value=value)
+            | ast.AnnAssign(target=ast.Name("__all__"), value=ast.expr() as value)
+            | ast.AugAssign(target=ast.Name("__all__"), value=value)
+        ):
+            return value
+    return None
+
+
 class _Scope:
     """The code of one function or class body, with all that is nested in a function."""
 
@@ -77,7 +89,8 @@ class Scan:
         self._module = module
         self._parent = ".".join(module if is_package else module[:-1])
         self._is_guarded = False
-        #: By the name of the function or class that has them, such as `Dense.call`, or by "".
+        #: By the function or class that has them, such as `Dense.call`, or by "" for the module.
+        #: Local variables and the attributes of other libraries are left out.
         self.uses: dict[str, list[Use]] = defaultdict(list)
         #: Each function and class outside function bodies, with its name inside the module.
         self.definitions: list[tuple[str, DefinitionNode]] = []
@@ -98,6 +111,7 @@ class Scan:
         """Record a scope's uses under their full names, and scan the definitions in it."""
         uses = self.uses[owner]
         uses += scope.imports
+        imported = self.top_level.imported | scope.imported
         for use in scope.uses:
             first, rest = use.name[0], use.name[1:]
             name: DottedName
@@ -105,11 +119,13 @@ class Scan:
                 name = ("super" if first == "super" else "self", rest[0])
             elif first in scope.assigned and (owner or first in scope.imported):
                 continue  # A local variable, or an import that is assigned again.
+            elif first in imported and not self._may_be_op(imported[first] + rest):
+                continue
             elif owner and first in scope.imported:
                 name = scope.imported[first] + rest
             else:
                 name = self._module + use.name
-            uses.append(use._replace(name=name))
+            uses.append(Use(name, *use[1:]))
         for node in scope.definitions:
             qualified = f"{owner}.{node.name}" if owner else node.name
             self.definitions.append((qualified, node))
@@ -121,6 +137,9 @@ class Scan:
                 inner = self._scan_scope([node.args, *node.body], is_function=True)
                 positional = [*node.args.posonlyargs, *node.args.args]
                 self._finish(inner, qualified, positional[0].arg if owner and positional else "")
+
+    def _may_be_op(self, name: DottedName) -> bool:
+        return name[0] == self._module[0] or name[:2] == ("tensorflow", "raw_ops")
 
     def _visit(self, node: ast.AST) -> None:
         # This runs for every node, and `ast.NodeVisitor` takes twice as long.
@@ -148,6 +167,8 @@ class Scan:
             else:
                 self._visit(node.value)
             return
+        if isinstance(node, ast.Name) and self._is_in_function and node.id in self._scope.assigned:
+            return  # Most names are local variables.
         parts: list[str] = []
         root: ast.expr = node
         while isinstance(root, ast.Attribute):

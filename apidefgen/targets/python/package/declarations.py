@@ -1,4 +1,4 @@
-"""The `def` lines of a function, and the overloads that keep its former keywords working."""
+"""Writes a function's `def` line, and the code that keeps deprecated ways to call it working."""
 
 from collections.abc import Iterator
 
@@ -10,15 +10,31 @@ from apidefgen.targets.python.signature import Parameter, Signature, format_call
 
 
 def declaration(name: str, signature: Signature, scope: Scope, *, keywords_only: bool) -> str:
-    """From `def` to the return annotation."""
-    parameters = [_parameter(each, scope) for each in signature.parameters]
-    parameters.append(_node_name(scope))
+    """Return the source from `def` to the return annotation."""
+    parameters = _parameters(signature, scope)
     parameters = ["*", *parameters] if keywords_only else signature.with_star(parameters)
     return _definition(name, parameters, signature, scope)
 
 
-def former_keywords_decorator(full_name: str, signature: Signature) -> str:
-    """The line that lets the function take former keywords. Empty if it has none."""
+def decorators(full_name: str, signature: Signature, *, keywords_only: bool) -> str:
+    """Return the decorators that warn about deprecated ways to pass arguments, or ""."""
+    lines = _former_keywords_decorator(full_name, signature)
+    if signature.warns_on_positional and not keywords_only:
+        counts = str(signature.required_count), str(len(signature.parameters) + 1)
+        arguments = [string_literal(_positional_warning(full_name, signature)), *counts]
+        lines = format_call("@_runtime.warn_on_positional", arguments, "\n") + lines
+    return lines
+
+
+def _positional_warning(full_name: str, signature: Signature) -> str:
+    first, *others = [*(each.name for each in signature.parameters), "name"][
+        signature.required_count :
+    ]
+    subject = f"'{first}' and later arguments" if others else f"'{first}'"
+    return f"Passing {subject} to {full_name} by position is deprecated. Use keywords instead."
+
+
+def _former_keywords_decorator(full_name: str, signature: Signature) -> str:
     pairs = [
         f'"{former}": "{parameter.name}"'
         for parameter in signature.parameters
@@ -33,9 +49,15 @@ def former_keywords_decorator(full_name: str, signature: Signature) -> str:
 def overloads(
     full_name: str, signature: Signature, scope: Scope, *, keywords_only: bool, deprecation: str
 ) -> str:
-    """What type checkers see: today's signature, and a deprecated one for each former keyword."""
+    """Return the overloads for type checkers: the current signature, then the deprecated ones."""
     name = full_name.rpartition(".")[2]
     variants = [(deprecation, declaration(name, signature, scope, keywords_only=keywords_only))]
+    if signature.warns_on_positional and not keywords_only:
+        recommended = signature.as_recommended(_parameters(signature, scope))
+        variants = [
+            (deprecation, _definition(name, recommended, signature, scope)),
+            (_positional_warning(full_name, signature), variants[0][1]),
+        ]
     for position, parameter in enumerate(signature.parameters):
         for former in parameter.former_names:
             message = (
@@ -56,9 +78,9 @@ def overloads(
 def _with_former_keyword(
     signature: Signature, position: int, former: str, scope: Scope, keywords_only: bool
 ) -> Iterator[str]:
-    """The parameters for the calls in which `former` is the first former keyword.
+    """Yield the parameters of the overload in which `former` is the first former keyword.
 
-    Later parameters may have any of their names, so the overloads do not multiply.
+    Later parameters may have any of their names, so that one overload for each is enough.
     """
     earlier = signature.parameters[:position]
     positional = 0 if keywords_only else sum(not each.is_keyword_only for each in earlier)
@@ -77,6 +99,10 @@ def _with_former_keyword(
 
 def _definition(name: str, parameters: list[str], signature: Signature, scope: Scope) -> str:
     return format_call(f"def {name}", parameters, f" -> {scope.type(signature.return_type)}")
+
+
+def _parameters(signature: Signature, scope: Scope) -> list[str]:
+    return [*(_parameter(each, scope) for each in signature.parameters), _node_name(scope)]
 
 
 def _parameter(parameter: Parameter, scope: Scope) -> str:

@@ -1,4 +1,4 @@
-"""Lays out the package's modules, and renders them to memory."""
+"""Decides which files the package has, and renders them to memory."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -9,6 +9,7 @@ from apidefgen.targets.python.literals import string_literal, value_literal
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE
 from apidefgen.targets.python.package.namespaces import Namespace, namespaces_of
+from apidefgen.targets.python.package.own_init import merge_init
 from apidefgen.targets.python.package.printer import print_module, print_results
 from apidefgen.targets.python.package.scope import RUNTIME_TYPES, Scope
 from apidefgen.targets.python.package.source_text import import_statement
@@ -41,8 +42,9 @@ def render_package(
     templates: "Templates | None" = None,
     libraries: Sequence[str] = (),
     hand_written: HandWritten = _NO_MODULES,
+    version: str = "",
 ) -> dict[str, bytes]:
-    """The generated files by relative path. `libraries` are paths relative to the package."""
+    """Return the generated files by relative path. `libraries` are relative to the package."""
     render = _from_templates(templates) if templates else _Renderer(print_module, print_results)
     namespaces = namespaces_of(api, hand_written)
     # A wrapper may import any function of the namespaces above it, so those must be defined first.
@@ -54,6 +56,7 @@ def render_package(
         if hand_written.gradient_modules and not namespace.path:
             text += _gradient_lines(hand_written.gradient_modules, has_libraries=bool(libraries))
         files[namespace.file_name] = text + _late_imports(namespace, late)
+    files["__init__.py"] = _finish_init(files["__init__.py"], hand_written, version)
     ops = {op.name: op for namespace in namespaces for op, _ in namespace.functions}
     sorted_ops = [ops[name] for name in sorted(ops)]
     if with_results := [op for op in sorted_ops if len(op.signature.outputs) > 1]:
@@ -97,7 +100,7 @@ def _module_view(
 
 
 def _gradient_lines(modules: Sequence[str], *, has_libraries: bool) -> str:
-    """What the package's `__init__` needs so that the gradients are registered in time."""
+    """Return the lines of `__init__.py` that make the first call register the gradients."""
     lines = ["", "from ._runtime import use_gradients as _use_gradients"]
     if not has_libraries:
         lines.append("from ._runtime import load_libraries as load_libraries")
@@ -106,7 +109,7 @@ def _gradient_lines(modules: Sequence[str], *, has_libraries: bool) -> str:
 
 
 def _late_imports(namespace: Namespace, submodules: Sequence[str]) -> str:
-    """The end of a module: the imports of what builds on its functions."""
+    """Return the end of a module: the imports of the code that uses its functions."""
     lines = [
         import_statement([f"{name} as {name}" for name in module.exports], f".{module.path[-1]}")
         for module in namespace.wrappers
@@ -114,9 +117,27 @@ def _late_imports(namespace: Namespace, submodules: Sequence[str]) -> str:
     lines += [f"from . import {name} as {name}" for name in submodules]
     names = [name for module in namespace.wrappers for name in module.exports]
     names += [name for name in submodules if name != HIDDEN_MODULE]
-    if names:
-        lines += ["", "__all__ += [", *(f'    "{name}",' for name in sorted(names)), "]"]
-    return "\n".join(["", *lines, ""]) if lines else ""
+    return ("\n".join(["", *lines, ""]) if lines else "") + _more_exports(names)
+
+
+def _finish_init(text: str, hand_written: HandWritten, version: str) -> str:
+    """Add the version and a hand-written `__init__.py` to the text of the generated one."""
+    if version:
+        text += f"\n__version__ = {string_literal(version)}\n"
+    if init := hand_written.init:
+        source = init.location.source
+        names = [
+            path
+            for path, name in hand_written.api.names.items()
+            if "." not in path and name.location.path == source.path
+        ]
+        text = merge_init(text, source) + _more_exports(names)
+    return text
+
+
+def _more_exports(names: Sequence[str]) -> str:
+    lines = "".join([f'    "{name}",\n' for name in sorted(names)])
+    return f"\n__all__ += [\n{lines}]\n" if names else ""
 
 
 def _results_module(ops: Sequence[PythonOp], render: _Renderer) -> str:
@@ -127,7 +148,7 @@ def _results_module(ops: Sequence[PythonOp], render: _Renderer) -> str:
 
 
 def _runtime_module(ops: Sequence[PythonOp]) -> str:
-    """`runtime.py`, with the table at its end filled in."""
+    """Return the text of `runtime.py`, with the table at its end filled in."""
     rows = []
     for op in ops:
         op_def = op.resolved.op_def

@@ -39,7 +39,7 @@ class Namespace:
 
 
 def namespaces_of(api: PythonApi, hand_written: HandWritten) -> list[Namespace]:
-    """The namespaces that hold a function or a wrapper, and those above them."""
+    """Return the namespaces that hold a function or a wrapper, and their parents."""
     found: dict[tuple[str, ...], Namespace] = {(): Namespace((), is_package=True)}
 
     def namespace(path: tuple[str, ...]) -> Namespace:
@@ -65,16 +65,8 @@ def namespaces_of(api: PythonApi, hand_written: HandWritten) -> list[Namespace]:
 
 
 def check_hand_written(api: PythonApi, hand_written: HandWritten, found: Diagnostics) -> None:
-    """Reports the modules and wrappers that have the name of something else in the package."""
+    """Report the modules and wrappers that have the name of something else in the package."""
     namespaces = namespaces_of(api, hand_written)
-    for module in hand_written.modules:
-        if not module.path:
-            found.report(
-                rules.INVALID_MODULE,
-                module.location,
-                "the package's __init__.py is generated",
-                suggestion="rename this file: the names in its __all__ are then exported",
-            )
     for namespace in namespaces:
         taken = dict(_generated_names(namespace))
         for name, location, what in _hand_written_names(namespace, hand_written):
@@ -95,7 +87,7 @@ def check_hand_written(api: PythonApi, hand_written: HandWritten, found: Diagnos
 def _generated_names(
     namespace: Namespace,
 ) -> Iterator[tuple[str, tuple[str, Location | None, str]]]:
-    """Each name, with what it is, where it comes from, and how to get out of its way."""
+    """Yield each generated name, with what it is, its location, and how to fix a collision."""
     for name in () if namespace.path else OWN_NAMES:
         yield name, ("a name that the package needs", None, "rename yours")
     for name in namespace.submodules:
@@ -109,7 +101,7 @@ def _generated_names(
 def _hand_written_names(
     namespace: Namespace, hand_written: HandWritten
 ) -> Iterator[tuple[str, Location, str]]:
-    """The names that hand-written code binds in the namespace, each with its place and kind."""
+    """Yield each name that hand-written code adds to the namespace, with its location and kind."""
     depth = len(namespace.path)
     children: dict[str, ParsedModule] = {}
     for module in hand_written.modules:

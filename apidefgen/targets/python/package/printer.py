@@ -1,6 +1,6 @@
 """Prints the package's modules, for a project that has no templates of its own.
 
-The text is that of `templates/python/`, and a test holds the two to the same bytes. Loading Jinja
+The text is that of `templates/python/`, and a test checks that both are the same. Loading Jinja
 and running those templates would take as long as all the rest of rendering.
 """
 

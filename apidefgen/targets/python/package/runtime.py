@@ -14,6 +14,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain
+from types import FrameType
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, Union
 
 __all__ = [
@@ -40,7 +41,7 @@ else:
     Tensor = Operation = _DType = _IndexedSlices = _TensorShape = Any
 
     def deprecated(message):
-        """PEP 702's decorator, which the standard library has only from Python 3.13."""
+        """Return a decorator like `warnings.deprecated`, which needs Python 3.13."""
 
         def mark(function):
             @functools.wraps(function)
@@ -113,18 +114,18 @@ _libraries_lock = threading.Lock()
 
 
 def use_libraries(*paths: str) -> None:
-    """Names the op libraries to load at the first call, relative to this package."""
+    """Record the op libraries to load at the first call. Paths are relative to this package."""
     folder = os.path.dirname(os.path.abspath(__file__))
     _libraries_to_load.extend(os.path.normpath(os.path.join(folder, path)) for path in paths)
 
 
 def use_gradients(*modules: str) -> None:
-    """Names the modules to import at the first call, relative to this package."""
+    """Record the modules to import at the first call. Names are relative to this package."""
     _gradient_modules.extend(modules)
 
 
 def load_libraries() -> None:
-    """Loads the op libraries and their gradients now, as a SavedModel with their ops needs."""
+    """Load the op libraries and gradients now. Call this before loading a SavedModel."""
     _load_op_libraries()
     _register_gradients()
 
@@ -150,7 +151,7 @@ def _load_op_libraries() -> None:
 
 
 class _Op:
-    """One op of the installed TensorFlow, and how to call it with what this package passes."""
+    """An op of the installed TensorFlow, adapted to the arguments that this package passes."""
 
     def __init__(self, name: str, input_names: Sequence[str], attr_names: Sequence[str]) -> None:
         self.tf = tf = _tensorflow()
@@ -170,19 +171,19 @@ class _Op:
             different = set(input_names) ^ set(self.input_names)
             raise self._mismatch(", ".join(sorted(different)) or "the order of its inputs")
         self.attr_defs = {attr.name: attr for attr in op_def.attr}
-        #: What the package passes and an older TensorFlow lacks.
+        #: The attrs that the package passes and that this older TensorFlow does not have.
         self.absent_attrs = [each for each in attr_names if each not in self.attr_defs]
-        #: The defaults of what a newer TensorFlow has gained. Its gradients ask for them.
+        #: The defaults of the attrs that a newer TensorFlow added. Its gradients read them.
         self.gained_attrs = self._defaults_of_other_attrs(attr_names)
         self.graph_only = ""
         if any(arg.is_ref for arg in chain(op_def.input_arg, op_def.output_arg)):
             self.graph_only = "reference tensors"
         elif "tensor" in map(self._kind, self.attr_defs.keys() & attr_names):
             self.graph_only = "tensor-valued attrs"
-        #: Whether the package's arguments are, one for one, those of TensorFlow's fast path.
+        #: Whether the package's arguments can go to TensorFlow's fast path as they are.
         self.is_direct = not (self.graph_only or self.absent_attrs or self.gained_attrs)
         first_value = len(input_names) + 4  # After a context, three names and the inputs.
-        #: For each attr that the fast path may not take as it is, its position and a converter.
+        #: The position and the converter of each attr that the fast path needs in another form.
         self.converters = [
             (first_value + 2 * index, _FAST_CONVERTERS[self.attr_defs[each].type])
             for index, each in enumerate(attr_names)
@@ -216,7 +217,7 @@ class _Op:
         return defaults
 
     def installed_attrs(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        """The attrs of the installed op, in the forms that TensorFlow takes."""
+        """Return the attrs that the installed op has, converted for TensorFlow."""
         attrs = {**attrs, **self.gained_attrs}
         for name in self.absent_attrs:
             # By TensorFlow's rules, the default of a new attr means what the op did without it.
@@ -247,7 +248,7 @@ class _Op:
                 return getattr(execute, f"make_{kind}")(value, name)
 
     def run(self, name: str | None, *arguments: Any, try_fast_path: bool) -> Any:
-        """Runs the op, or adds it to a graph. The arguments are as `_call` takes them."""
+        """Run the op, or add it to a graph. `arguments` are the inputs and attrs of `_call`."""
         tf, count = self.tf, len(self.input_names)
         inputs = dict(zip(self.input_names, arguments, strict=False))
         attrs = self.installed_attrs(
@@ -277,7 +278,7 @@ class _Op:
     def run_eagerly(
         self, context: Any, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None
     ) -> Any:
-        """Runs the op on values that the fast path does not take."""
+        """Run the op on values that the fast path does not accept."""
         execute = self.tf.execute
         tensors, inferred = self._convert_inputs(context, inputs)
         attrs = {**attrs, **inferred}
@@ -299,7 +300,7 @@ class _Op:
     def _convert_inputs(
         self, context: Any, inputs: dict[str, Any]
     ) -> tuple[list[Any], dict[str, Any]]:
-        """The flat list of input tensors, and the attrs that they determine."""
+        """Return the flat list of input tensors, and the attrs that they determine."""
         execute, args = self.tf.execute, self.op_def.input_arg
         inferred: dict[str, Any] = {}
         values: dict[str, list[Any]] = {}
@@ -337,11 +338,11 @@ class _Op:
         return list(chain(*values.values())), inferred
 
     def run_in_graph(self, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None) -> Any:
-        """Adds the op to the graph of its inputs, or else to the default graph."""
+        """Add the op to the graph of its inputs, or else to the default graph."""
         arguments = {**inputs, **attrs}
         for taken in arguments.keys() & {"name", "op_type_name"}:
-            arguments[f"{taken}_"] = arguments.pop(taken)  # TensorFlow looks there too.
-        name = name or self.name.lstrip("_")  # An op's name may start so, but not a node's.
+            arguments[f"{taken}_"] = arguments.pop(taken)  # TensorFlow accepts this spelling.
+        name = name or self.name.lstrip("_")  # A node's name cannot start with `_`.
         lengths, _, operation, outputs = self.tf.apply_op(self.name, name, **arguments)
         if outputs and self.tf.execute.must_record_gradient():
             recorded = [(attr, operation.get_attr(attr)) for attr in self.attr_defs]
@@ -363,7 +364,7 @@ def _is_list(value: Any) -> bool:
 
 
 def _is_default(value: Any, default: Any) -> bool:
-    """Whether a value means the same as a default that is spelt as in a signature."""
+    """Return whether a value equals a default, which is written as in a signature."""
     if isinstance(value, _tensorflow().api.TensorShape):
         value = None if value.rank is None else value.as_list()
     if _is_list(default):
@@ -380,7 +381,7 @@ def _is_default(value: Any, default: Any) -> bool:
 
 
 def _constant(value: Any, dtype: Any) -> Any:
-    """The value as a `TensorProto` of that dtype. A mismatch would abort the process later."""
+    """Convert a value to a `TensorProto`. A wrong dtype would abort the process later."""
     tf = _tensorflow()
     dtype = tf.api.as_dtype(dtype)
     if isinstance(value, str):
@@ -437,7 +438,7 @@ def _split(items: Sequence[Any], lengths: Sequence[int]) -> list[list[Any]]:
 
 
 def _nest(outputs: Sequence[Any], lengths: Sequence[int | None]) -> Any:
-    """Groups flat outputs as the fast path does. A length of None is a single tensor."""
+    """Group flat outputs as the fast path does. A length of None means a single tensor."""
     groups = _split(outputs, [1 if length is None else length for length in lengths])
     nested = [g[0] if length is None else g for g, length in zip(groups, lengths, strict=True)]
     return nested[0] if len(nested) == 1 else nested
@@ -445,20 +446,20 @@ def _nest(outputs: Sequence[Any], lengths: Sequence[int | None]) -> Any:
 
 _ops: dict[str, _Op] = {}
 
-# All that the usual eager call looks at, each a single lookup away. The first call fills them in.
+# The usual eager call reads only these globals, for speed. The first call sets them.
 _direct_ops: dict[str, list[tuple[int, Callable[[Any], Any]]]] = {}
 _context_module: Any = None
 _fast_path: Any = None
 
 
 def _call(*arguments: Any) -> Any:
-    """Runs an op, given its name, the node's name, its inputs, and each attr's name and value.
+    """Run an op, given its name, the node's name, its inputs, and each attr's name and value.
 
-    TensorFlow's fast path takes just that, so the usual eager call only passes it on.
+    TensorFlow's fast path takes the same arguments, so the usual eager call only passes them on.
     """
     converters = _direct_ops.get(arguments[0])
     if converters is None:
-        return _prepared(*arguments).run(*arguments[1:], try_fast_path=True)
+        return _call_slowly(_prepared(*arguments), arguments, try_fast_path=True)
     context = _context_module._context
     if context is not None and context._thread_local_data.is_eager:
         values: Any = (context,) + arguments  # noqa: RUF005 (unpacking is slower)
@@ -472,11 +473,40 @@ def _call(*arguments: Any) -> Any:
             _tensorflow().ops.raise_from_not_ok_status(error, arguments[1])
         except _tensorflow().core._FallbackException:
             pass
-    return _ops[arguments[0]].run(*arguments[1:], try_fast_path=False)
+        except (TypeError, ValueError):
+            _reject_ragged_and_sparse(_ops[arguments[0]], arguments)
+            raise
+    return _call_slowly(_ops[arguments[0]], arguments, try_fast_path=False)
+
+
+def _call_slowly(op: _Op, arguments: Sequence[Any], *, try_fast_path: bool) -> Any:
+    try:
+        return op.run(*arguments[1:], try_fast_path=try_fast_path)
+    except (TypeError, ValueError):
+        _reject_ragged_and_sparse(op, arguments)
+        raise
+
+
+def _reject_ragged_and_sparse(op: _Op, arguments: Sequence[Any]) -> None:
+    """Raise a clear TypeError if an input of a failed call is a ragged or sparse tensor."""
+    advice = {
+        op.tf.api.RaggedTensor: "call it through tf.ragged.map_flat_values, or pass its .values",
+        op.tf.api.SparseTensor: "pass its .values, or convert it with tf.sparse.to_dense",
+    }
+    for input_name, value in zip(op.input_names, arguments[2:], strict=False):
+        for item in value if isinstance(value, list | tuple) else [value]:
+            if kind := next((each for each in advice if isinstance(item, each)), None):
+                # Only the generated function knows the Python names of itself and its parameters.
+                frame, _ = _caller()
+                names = (name for name, local in frame.f_locals.items() if local is value)
+                raise TypeError(
+                    f"{frame.f_code.co_name}() takes only dense tensors for "
+                    f"'{next(names, input_name)}', and got a tf.{kind.__name__}: {advice[kind]}"
+                ) from None
 
 
 def _prepared(op_name: str, _name: str | None, *arguments: Any) -> _Op:
-    """The installed op. The first time, it is loaded and checked against these arguments."""
+    """Return the installed op. The first call loads it and checks it against the arguments."""
     global _context_module, _fast_path
     if op_name not in _ops:
         input_names = _GENERATED_FOR[op_name][0]
@@ -488,7 +518,7 @@ def _prepared(op_name: str, _name: str | None, *arguments: Any) -> _Op:
 
 
 def _run(op_name: str, inputs: dict[str, Any], attrs: dict[str, Any], name: str | None) -> Any:
-    """Runs an op on inputs and attrs by name, which is handier in a template, and slower."""
+    """Run an op with inputs and attrs by name. It is slower than `_call`, and is for templates."""
     _GENERATED_FOR.setdefault(op_name, (list(inputs), {}))
     return _call(op_name, name, *inputs.values(), *chain(*attrs.items()))
 
@@ -507,7 +537,7 @@ class _Run(Protocol[_Result_co]):
     ) -> _Result_co: ...
 
 
-# Two functions, each typed by what the op returns.
+# The same two functions under several names, one for each return type.
 call: _Call[Tensor] = _call
 call_for_list: _Call[list[Tensor]] = _call
 call_for_several: _Call[Sequence[Any]] = _call
@@ -521,7 +551,7 @@ run_for_effect: _Run[Operation | None] = _run
 def former_keywords(
     function_name: str, current_names: dict[str, str]
 ) -> Callable[[Callable[..., _Result]], Callable[..., _Result]]:
-    """A decorator that lets a function take its parameters' former names too, with a warning."""
+    """Return a decorator that accepts the former names of parameters, with a warning."""
 
     def decorate(function: Callable[..., _Result]) -> Callable[..., _Result]:
         positional = function.__code__.co_varnames[: function.__code__.co_argcount]
@@ -547,21 +577,46 @@ def former_keywords(
     return decorate
 
 
+def warn_on_positional(
+    message: str, required: int, total: int
+) -> Callable[[Callable[..., _Result]], Callable[..., _Result]]:
+    """Return a decorator that warns if more than `required` of `total` arguments are positional."""
+
+    def decorate(function: Callable[..., _Result]) -> Callable[..., _Result]:
+        @functools.wraps(function)
+        def warn_and_call(*args: Any, **kwargs: Any) -> _Result:
+            if len(args) > required:
+                # `tf.function(f)` passes every argument by position, however it is called.
+                module = _caller()[0].f_globals.get("__name__", "")
+                if len(args) < total or not module.startswith("tensorflow."):
+                    _warn_caller(message)
+            return function(*args, **kwargs)
+
+        return warn_and_call
+
+    return decorate
+
+
+def _caller() -> tuple[FrameType, int]:
+    """Return the nearest frame outside this module, and its distance from the calling frame."""
+    frame, distance = sys._getframe(1), 0
+    while frame.f_back and frame.f_globals is globals():
+        frame, distance = frame.f_back, distance + 1
+    return frame, distance
+
+
 def _warn_caller(message: str) -> None:
-    """Gives a DeprecationWarning at the nearest line outside this module."""
-    level = 2
-    while sys._getframe(level - 1).f_globals is globals():
-        level += 1
-    warnings.warn(message, DeprecationWarning, stacklevel=level)
+    """Issue a DeprecationWarning at the nearest caller outside this module."""
+    warnings.warn(message, DeprecationWarning, stacklevel=_caller()[1] + 1)
 
 
 def skip_autograph(module_name: str) -> None:
-    """Tells `tf.function` not to rewrite a module's functions, which is slow and gains nothing."""
+    """Tell `tf.function` not to rewrite a module's functions, which is slow and not needed."""
     namespace = vars(sys.modules[module_name])
     for name in namespace["__all__"]:
         if callable(namespace[name]):
             namespace[name].autograph_info__ = None
 
 
-#: For each op as this package knows it, the names of its inputs and the OpDef's defaults.
+#: The input names and attr defaults of each op, from the OpDefs that generated this package.
 _GENERATED_FOR: dict[str, tuple[list[str], dict[str, Any]]] = {}

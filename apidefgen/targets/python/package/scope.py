@@ -1,4 +1,4 @@
-"""The names that a generated module needs, kept apart from the names that it defines."""
+"""Keeps the names that a generated module imports from clashing with those that it defines."""
 
 from collections.abc import Collection, Mapping
 
@@ -24,9 +24,9 @@ _STANDARD_NAMES = {
 
 
 class Scope:
-    """Spells types and values for one module, and notes what it has to import for them.
+    """A writer of one module's types and values, which records the imports that they need.
 
-    Ops are called `list` and `float` too. Where one is, the type is imported as `_list_`.
+    If the module has a function called `list`, for example, the type is imported as `_list_`.
     """
 
     def __init__(self, dots: str, defined: Collection[str], result_classes: Collection[str] = ()):
@@ -41,34 +41,37 @@ class Scope:
         self._types: dict[PythonType, str] = {}
 
     def export(self, names: Collection[str]) -> None:
-        """Lets callers import these names from the module."""
+        """Let callers import these names from the module."""
         self._exported.update(names)
         self._used.update(names)
 
     def name(self, name: str) -> str:
+        """Return what the module calls a type's name, and record that it is used."""
         if name in self._modules:
             self._used.add(name)
         return f"_{name}_" if name in self._shadowed else name
 
     def type(self, python_type: PythonType) -> str:
+        """Return a type as source code."""
         if python_type not in self._types:
             self._types[python_type] = spell_type(python_type, self.name)
         return self._types[python_type]
 
     def default(self, parameter: Parameter) -> str:
+        """Return a parameter's default as source code."""
         if parameter.default and "float" in self._shadowed:
             return value_literal(parameter.default, self.name("float"))
         return parameter.default_source
 
     def imports(self) -> Mapping[str, list[str]]:
-        """What to import from which module, for all that has been spelt."""
+        """Return the names to import, by module, for everything written so far."""
         imports: dict[str, list[str]] = {}
         for name in sorted(self._used):
             module = self._modules[name]
             if name in self._shadowed:
                 imports.setdefault(module, []).append(f"{name} as _{name}_")
             elif name in self._exported:
-                # Type checkers take a repeated name for an export.
+                # Type checkers treat `import a as a` as an export.
                 imports.setdefault(module, []).append(f"{name} as {name}")
             elif module != "builtins":
                 imports.setdefault(module, []).append(name)

@@ -1,4 +1,4 @@
-"""Pieces of Python source in which users' text stays text. Templates have them as filters."""
+"""Escapes and wraps users' text for Python source. Templates have these functions as filters."""
 
 import re
 import textwrap
@@ -12,10 +12,11 @@ from apidefgen.targets.python.signature import LINE_WIDTH, format_call
 _UNUSUAL_CHARACTER = re.compile(r"[^\n -~]")
 _LINE_START = re.compile(r"\n(?!\n|\Z)")
 _ENTRY_WIDTH = LINE_WIDTH - 8
+_BLOCK = 8000
 
 
 def docstring(text: str, indent: int = 0) -> str:
-    """A triple-quoted literal, raw where that spares doubled backslashes."""
+    """Return a triple-quoted literal, which is raw if that avoids doubled backslashes."""
     text = text.strip()
     is_plain = text.replace("\n", "").isprintable() and '"""' not in text
     if is_plain and "\n" not in text:
@@ -30,20 +31,20 @@ def docstring(text: str, indent: int = 0) -> str:
 
 
 def hang(text: str, indent: int) -> str:
-    """Indents all lines but the first. Jinja's `indent` would also split at a form feed."""
+    """Indent all lines but the first. Jinja's `indent` would also split at a form feed."""
     return _LINE_START.sub("\n" + " " * indent, text) if "\n" in text else text
 
 
 @lru_cache(maxsize=4096)
 def wrap(text: str, width: int) -> str:
-    """The text in lines of that width, broken only at spaces."""
+    """Wrap the text to a width, breaking it only at spaces."""
     if len(text) <= width:
         return text
     return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
 
 
 def entry(docs: MemberDocs, name: str = "") -> str:
-    """An entry of a Google-style section, such as `x: A tensor. What it means.`"""
+    """Return an entry of a Google-style section, such as `x: A tensor. What it means.`"""
     lead = f"{name}: {docs.type_sentence}" if name else docs.type_sentence
     lead = wrap(lead.rstrip(), _ENTRY_WIDTH - 4)
     fits = "\n" not in docs.description and len(lead) + len(docs.description) < _ENTRY_WIDTH
@@ -53,15 +54,18 @@ def entry(docs: MemberDocs, name: str = "") -> str:
 
 
 def wrapped_literal(text: str) -> str:
-    """A string literal as a call's argument, in several pieces if it is long."""
+    """Return a string literal for a call's argument, on several lines if it is long."""
     if len(text) < LINE_WIDTH - 26:
         return string_literal(text)
-    pieces = textwrap.wrap(text, LINE_WIDTH - 8, drop_whitespace=False, break_on_hyphens=False)
+    # textwrap takes quadratic time to break a long word, so it gets the text in blocks.
+    blocks = (text[start : start + _BLOCK] for start in range(0, len(text), _BLOCK))
+    wrapper = textwrap.TextWrapper(LINE_WIDTH - 8, drop_whitespace=False, break_on_hyphens=False)
+    pieces = (piece for block in blocks for piece in wrapper.wrap(block))
     return "".join(f"\n    {string_literal(piece)}" for piece in pieces) + "\n"
 
 
 def dict_literal(items: dict[str, str], indent: int) -> str:
-    """A dict whose values are source already, on one line if it fits after `inputs=`."""
+    """Return a dict literal from values that are source, on one line if it fits after `inputs=`."""
     pairs = [f"{string_literal(key)}: {value}" for key, value in items.items()]
     line = f"{{{', '.join(pairs)}}}"
     if indent + len("inputs=,") + len(line) <= LINE_WIDTH:
@@ -70,7 +74,7 @@ def dict_literal(items: dict[str, str], indent: int) -> str:
 
 
 def import_statement(names: list[str], module: str) -> str:
-    """`from module import names`, with a line for each name if it is too wide."""
+    """Return `from module import names`, with a line for each name if it is too wide."""
     line = f"from {module} import {', '.join(names)}"
     return line if len(line) <= LINE_WIDTH else format_call(f"from {module} import ", names, "", 0)
 

@@ -1,4 +1,4 @@
-"""What the Python templates see. Users' templates depend on these names."""
+"""The data that the Python templates get. Users' templates depend on these names."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -15,24 +15,28 @@ from apidefgen.targets.python.signature import LINE_WIDTH
 
 
 class MemberView(NamedTuple):
+    """A parameter or an output."""
+
     name: str
     annotation: str
     docs: MemberDocs
 
 
 class FunctionView(NamedTuple):
+    """One generated function."""
+
     name: str
     op_name: str
-    #: Whole lines that go before the function. Empty unless it has former keywords.
+    #: Whole lines that go before the function. Empty unless some ways to call it are deprecated.
     overloads: str
-    #: From `def` to the return annotation, after the decorator for any former keywords.
+    #: From `def` to the return annotation, after the decorators that warn about those calls.
     declaration: str
     summary: str
     description: str
     #: The warning that a call gives. Empty unless the function is deprecated.
     deprecation: str
     deprecation_advice: str
-    #: Whether TensorFlow refuses to run the op.
+    #: Whether TensorFlow no longer runs the op.
     is_removed: bool
     #: The other names of the function, with the package.
     aliases: list[str]
@@ -41,7 +45,7 @@ class FunctionView(NamedTuple):
     kernels: str
     parameters: list[MemberView]
     outputs: list[MemberView]
-    #: Whether a graph gets the operation in place of an empty list.
+    #: Whether a graph gets the operation instead of an empty list.
     may_return_operation: bool
     #: Graph names to the Python expressions that give their values.
     inputs: dict[str, str]
@@ -53,7 +57,7 @@ class FunctionView(NamedTuple):
 
     @property
     def call(self) -> str:
-        """The expression that runs the op in the fastest way, indented for the function's body."""
+        """Return the expression that runs the op, indented for the function's body."""
         head = f"_runtime.call{self.runner.removeprefix('run')}("
         first = [f'"{self.op_name}", name', *self.inputs.values()]
         line = ", ".join(first)
@@ -65,12 +69,16 @@ class FunctionView(NamedTuple):
 
 
 class ResultView(NamedTuple):
+    """The named tuple that an op with several outputs returns."""
+
     name: str
     op_name: str
     fields: list[MemberView]
 
 
 class ModuleView(NamedTuple):
+    """One generated module."""
+
     #: With the package, such as `tfops.linalg`.
     name: str
     summary: str
@@ -91,7 +99,7 @@ class ModuleView(NamedTuple):
 def function_view(
     op: PythonOp, name: PythonName, api: PythonApi, scope: Scope, *, raw: bool = False
 ) -> FunctionView:
-    """The view of one of an op's names. With `raw`, it is keyword-only and never deprecated."""
+    """Describe one of an op's functions. A `raw` one is keyword-only and never deprecated."""
     signature, op_def = op.signature, op.resolved.op_def
     full_name = f"{api.package}.{name}"
     is_deprecated = op.is_deprecated(name) and not raw
@@ -99,7 +107,7 @@ def function_view(
     warning = _warning(full_name, op, advice) if is_deprecated else ""
     declaration = declarations.declaration(name.function, signature, scope, keywords_only=raw)
     overloads = ""
-    if decorator := declarations.former_keywords_decorator(full_name, signature):
+    if decorator := declarations.decorators(full_name, signature, keywords_only=raw):
         overloads = declarations.overloads(
             full_name, signature, scope, keywords_only=raw, deprecation=warning
         )
@@ -173,7 +181,7 @@ def _runner(outputs: Sequence[Output]) -> str:
 
 
 def _may_be_empty(op: PythonOp) -> bool:
-    """Whether the list that is the op's only output can have no items."""
+    """Return whether the op's only output, which is a list, can be empty."""
     op_def = op.resolved.op_def
     (output,) = op_def.outputs
     return not op_def.attrs[output.number_attr or output.type_list_attr].minimum
