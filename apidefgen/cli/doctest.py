@@ -1,4 +1,4 @@
-"""`doctest`."""
+"""The `doctest` command."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.cli.lint import print_findings
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostic, InputError, counted
+from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError, counted, in_file_order
 
 if TYPE_CHECKING:
     from apidefgen.project.loading import Project
@@ -25,10 +25,18 @@ if TYPE_CHECKING:
 @options.library_option
 @options.naming_options
 @click.option(
-    "--only", "chosen", metavar="GLOB", multiple=True, help="Run only the examples of such ops."
+    "--only",
+    "chosen",
+    metavar="GLOB",
+    multiple=True,
+    help="Run only the examples of the ops and hand-written names that match. Repeats.",
 )
 @click.option(
-    "--exclude", "spared", metavar="GLOB", multiple=True, help="Run no examples of such ops."
+    "--exclude",
+    "skipped",
+    metavar="GLOB",
+    multiple=True,
+    help="Skip the examples of the ops and hand-written names that match. Repeats.",
 )
 @options.python_option
 @click.option(
@@ -36,21 +44,21 @@ if TYPE_CHECKING:
     metavar="SECONDS",
     type=click.FloatRange(min=0, max=86_400, min_open=True),
     default=60,
-    help="How long one op's examples may take. By default, 60.",
+    help="The time limit for the examples of one op or docstring. By default, 60.",
 )
 @options.format_option("text", "json", "github", "sarif")
 def doctest(
     chosen: tuple[str, ...],
-    spared: tuple[str, ...],
+    skipped: tuple[str, ...],
     python: str | None,
     timeout: float,
     format: str,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Run the >>> examples in the ops' docs. No other command runs their code."""
+    """Run the >>> examples of the ops and hand-written modules. No other command runs them."""
     try:
         settings = options.settings_from(flags)
-        findings = _run(settings, chosen, spared, python or sys.executable, timeout)
+        findings = _run(settings, chosen, skipped, python or sys.executable, timeout)
     except InputError as error:
         findings = list(error.diagnostics)
     print_findings(findings, format)
@@ -61,34 +69,28 @@ def doctest(
 def _run(
     settings: Settings, only: Sequence[str], exclude: Sequence[str], python: str, timeout: float
 ) -> list[Diagnostic]:
-    from apidefgen.doctest import Environment, check_examples
+    """Generate the package in a temporary folder, run the examples, and return the failures."""
+    from apidefgen.doctest import Environment, check_examples, find_examples
     from apidefgen.generate.plans import plan_package
     from apidefgen.processes import temporary_folder
-    from apidefgen.targets.selection import Selection, require_matches
 
+    found = Diagnostics()
     with temporary_folder() as folder:
         stubs = replace(settings.stubs, out=folder)
         project = _load(replace(settings, stubs=stubs, targets={}), python)
-        require_matches(only, project.python.all_glob_names)
+        groups = find_examples(project.python, only, exclude, found)
         # The package keeps all its ops, since one op's example may call another.
         plan_package(project).apply()
-        chosen = project.python.select(Selection(only, exclude))
-        selected = [op for name, op in project.python.bindings.ops.items() if name in chosen]
-        outcome = check_examples(
-            [op.resolved for op in selected if op.names],
-            project.inputs,
-            Environment(python, settings.package, folder, timeout),
-        )
-    examples, ops = (
-        counted(outcome.examples_run, "example"),
-        counted(outcome.ops_with_examples, "op"),
-    )
-    say(f"Ran {examples} of {ops}.")
-    return outcome.findings
+        environment = Environment(python, settings.package, folder, timeout)
+        count = check_examples(groups, environment, found)
+    ops = sum(group.module is None for group in groups)
+    docstrings = f" and {counted(len(groups) - ops, 'docstring')}" if settings.stubs.modules else ""
+    say(f"Ran {counted(count, 'example')} of {counted(ops, 'op')}{docstrings}.")
+    return in_file_order(found)
 
 
 def _load(settings: Settings, python: str) -> Project:
-    """Loads the project. Without an OpList, the ops come from the TensorFlow that will run them."""
+    """Load the project. Without an OpList, extract the ops with the given Python's TensorFlow."""
     from apidefgen.extract import extract_op_list
     from apidefgen.project.loading import load_what_exists
 

@@ -1,6 +1,10 @@
-"""Checks the `>>>` examples in ops' docs by running them. Only `apidefgen doctest` imports it."""
+"""Checks the `>>>` examples of ops and hand-written modules by running them.
 
-from apidefgen.doctest.check import Outcome, check_examples
+Only `apidefgen doctest` imports this package, so no other command can run an example.
+"""
+
+from apidefgen.doctest.check import check_examples
+from apidefgen.doctest.find import find_examples
 from apidefgen.doctest.runner import Environment
 
-__all__ = ["Environment", "Outcome", "check_examples"]
+__all__ = ["Environment", "check_examples", "find_examples"]

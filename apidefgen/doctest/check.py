@@ -1,44 +1,28 @@
-"""Runs ops' examples, and reports those that do not do what the docs show."""
+"""Runs examples, and reports those that do not do what the docs show."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import NamedTuple
 
-from apidefgen import rules
-from apidefgen.diagnostics import Diagnostic, Diagnostics, in_file_order
+from apidefgen.diagnostics import Diagnostics
 from apidefgen.doctest.compare import outputs_match
-from apidefgen.doctest.find import Example, find_examples
+from apidefgen.doctest.find import Example, Group
 from apidefgen.doctest.runner import Environment, GroupRun, Result, run_groups
-from apidefgen.load.inputs import Inputs
-from apidefgen.resolve import ResolvedOp
 
 #: How much of an output or an error a message quotes.
 _QUOTE_LENGTH = 300
 
 
-class Outcome(NamedTuple):
-    findings: list[Diagnostic]
-    examples_run: int
-    ops_with_examples: int
-
-
-def check_examples(ops: Iterable[ResolvedOp], inputs: Inputs, environment: Environment) -> Outcome:
-    findings = Diagnostics()
-    by_op = {op.name: found for op in ops if (found := find_examples(op, inputs, findings))}
-    runs = run_groups(list(by_op.values()), environment)
-    for (name, examples), run in zip(by_op.items(), runs, strict=True):
-        for example, problem in _problems(examples, run):
-            findings.report(
-                rules.EXAMPLE_FAILED,
-                example.location,
-                f"{name}: the example {problem}",
-                op=name,
-                subject=example.source.partition("\n")[0],
-            )
-    return Outcome(in_file_order(findings), sum(len(run.results) for run in runs), len(by_op))
+def check_examples(groups: Sequence[Group], environment: Environment, found: Diagnostics) -> int:
+    """Run the examples, report those that fail, and return how many were run."""
+    runs = run_groups(groups, environment)
+    for group, run in zip(groups, runs, strict=True):
+        for example, problem in _problems(group.examples, run):
+            group.report(example.location, problem, example.source, found)
+    return sum(len(run.results) for run in runs)
 
 
 def _problems(examples: Sequence[Example], run: GroupRun) -> Iterator[tuple[Example, str]]:
+    """Yield each example that failed in the run, with what went wrong."""
     for example, result in zip(examples, run.results, strict=False):
         if problem := _problem(example, result):
             yield example, problem
@@ -47,7 +31,7 @@ def _problems(examples: Sequence[Example], run: GroupRun) -> Iterator[tuple[Exam
 
 
 def _problem(example: Example, result: Result) -> str:
-    """What is wrong, to complete "the example". Empty if nothing is."""
+    """Return how an example failed, as a phrase to follow "the example", or "" if it passed."""
     if result.raised != example.raises:
         # Only the class is compared: TensorFlow rewords its errors, and names the device in them.
         error = f"{result.raised}: {_quote(result.message)}" if result.raised else "nothing"
@@ -69,5 +53,6 @@ def _one_line(text: str) -> str:
 
 
 def _quote(text: str, start: int = 0) -> str:
+    """Return a short part of the text from `start` on, as one line with `...` where it is cut."""
     line, end = _one_line(text), start + _QUOTE_LENGTH
     return f"{'...' if start else ''}{line[start:end]}{'...' if len(line) > end else ''}"

@@ -63,9 +63,9 @@ def main(folder: Path) -> None:
 
         end_process_in(request["import_timeout"])
         if names := _import_names(request["package"], request["package_folder"], report):
-            for examples in request["groups"]:
+            for group in request["groups"]:
                 end_process_in(request["timeout"])
-                _run_group(examples, names, request["max_printed"], report)
+                _run_group(group, names, request["max_printed"], report)
                 report(event="finished")
                 if not names["tf"].executing_eagerly():
                     report(event="stopped")  # Eager mode cannot be turned on again.
@@ -92,22 +92,28 @@ def _import_names(package: str, folder: str, report: Callable[..., None]) -> dic
 
 
 def _run_group(
-    examples: list[dict[str, Any]], names: dict[str, Any], limit: int, report: Callable[..., None]
+    group: dict[str, Any], names: dict[str, Any], limit: int, report: Callable[..., None]
 ) -> None:
     """Run examples that share variables, and report each. Each may print `limit` characters."""
     variables = {"__name__": "__main__", **names}
+    if group["module"]:
+        try:
+            variables |= vars(import_module(group["module"]))
+        except (Exception, SystemExit) as failure:
+            report(event="module failed", error=f"{type(failure).__name__}: {failure}")
+            return
     working_folder = os.getcwd()
     with names["np"].printoptions():  # Restores NumPy's print options afterwards.
-        for example in examples:
+        for source, should_raise in group["examples"]:
             with redirect_stdout(LimitedOutput(limit, report)) as output:
-                error = _run_example(example["source"], variables)
+                error = _run_example(source, variables)
             printed = output.getvalue()
             if error is None:
                 report(event="ran", printed=printed)
                 continue
             message = error.msg if isinstance(error, SyntaxError) else str(error)[:limit]
             report(event="ran", printed=printed, raised=type(error).__name__, message=message)
-            if not example["should_raise"]:
+            if not should_raise:
                 break  # The rest would fail for lack of the variables that this one sets.
     os.chdir(working_folder)
 

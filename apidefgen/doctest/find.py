@@ -1,9 +1,10 @@
-"""Finds the `>>>` examples in an op's resolved docs, and where each one is written."""
+"""Finds the `>>>` examples in ops' docs and in hand-written docstrings, with their locations."""
 
 import doctest
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from apidefgen import rules
@@ -12,10 +13,13 @@ from apidefgen.load.inputs import Inputs
 from apidefgen.model import Assignment, Field
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
+from apidefgen.targets.python.modules.model import Docstring, ModulesApi
+from apidefgen.targets.python.target import PythonTarget
+from apidefgen.targets.selection import Selection, require_matches
 
 _PROMPT = ">>>"
 # A prompt in a file, with the rest of its line, which in a quoted string ends at a `\n`.
-_WRITTEN_PROMPT = re.compile(r'>>>(?:(?!>>>|\\n|"$).)*', re.MULTILINE)
+_WRITTEN_PROMPT = re.compile(r'>>>(?:(?!>>>|\\n|"+$).)*', re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*", re.MULTILINE)
 _PARSER_ERROR = re.compile(r"line (\d+) of the \w+ for \w+ (.*?):", re.DOTALL)
 
@@ -31,38 +35,117 @@ class Example(NamedTuple):
     location: Location
 
 
+class Group(NamedTuple):
+    """Examples that share their variables: those of one op, or of one hand-written docstring."""
+
+    #: The op's name, or the dotted name of what the docstring documents.
+    name: str
+    #: The full name of the module whose globals the examples can use. None for an op.
+    module: str | None
+    examples: list[Example]
+
+    def report(self, location: Location, problem: str, source: str, found: Diagnostics) -> None:
+        """Report a failed example. `problem` completes a sentence that starts "the example"."""
+        is_op = self.module is None
+        first_line = source.partition("\n")[0]
+        found.report(
+            rules.EXAMPLE_FAILED,
+            location,
+            f"{self.name}: the example {problem}",
+            op=self.name if is_op else None,
+            subject=first_line if is_op else f"{self.name}: {first_line}",
+        )
+
+
 class _Text(NamedTuple):
-    """A text as its readers get it, and the assignments whose lines it is made of."""
+    """A resolved text of an op, and the assignments whose lines it is made of."""
 
     content: str
     parts: list[Assignment]
 
 
-def find_examples(op: ResolvedOp, inputs: Inputs, diagnostics: Diagnostics) -> list[Example]:
-    """The op's examples in reading order, without those marked `# doctest: +SKIP`."""
-    examples = []
+def find_examples(
+    target: PythonTarget, only: Sequence[str], exclude: Sequence[str], diagnostics: Diagnostics
+) -> list[Group]:
+    """Return the examples of the ops and docstrings that the globs select. Report malformed ones.
+
+    Raise RunError if one of the `only` globs matches nothing.
+    """
+    names = _glob_names(target.modules.api)
+    require_matches(only, chain(target.all_glob_names, *names.values()))
+    selection, package = Selection(only, exclude), target.settings.package
+    selected = target.select(selection)
+    groups = [
+        _examples_of_op(op.resolved, target.inputs, diagnostics)
+        for op in target.bindings.ops.values()
+        if op.names and op.name in selected
+    ]
+    groups += (
+        _examples_of_docstring(docstring, ".".join([package, *module.path]), diagnostics)
+        for module in target.modules.modules
+        for docstring in module.docstrings
+        if selection.keeps(names[docstring.owner])
+    )
+    return [group for group in groups if group.examples]
+
+
+def _glob_names(api: ModulesApi) -> dict[str, list[str]]:
+    """Map the path of each documented definition to that path and its public paths."""
+    exported: dict[str, list[str]] = {}
+    for path, name in api.names.items():
+        exported.setdefault(name.definition.path, []).append(path)
+    names = {}
+    for owner in (docstring.owner for docstring in api.docstrings):
+        parent, _, member = owner.rpartition(".")
+        as_member = (f"{path}.{member}" for path in exported.get(parent, ()))
+        names[owner] = [owner, *exported.get(owner, ()), *as_member]
+    return names
+
+
+def _examples_of_op(op: ResolvedOp, inputs: Inputs, diagnostics: Diagnostics) -> Group:
+    """Return the examples in an op's docs, in reading order. Report malformed ones."""
+    group = Group(op.name, None, [])
     for text in _texts(op):
-        if _PROMPT not in text.content:
-            continue
-        try:
-            # doctest would take a closing fence for part of the output.
-            parsed = doctest.DocTestParser().get_examples(_FENCE.sub("", text.content), "op")
-        except ValueError as error:
-            known = _PARSER_ERROR.match(str(error))
-            line, problem = (int(known[1]) - 1, f"it {known[2]}") if known else (0, str(error))
-            message = f"{op.name}: the example cannot be read: {problem}"
-            location = _location_of(text, line, inputs)
-            diagnostics.report(rules.EXAMPLE_FAILED, location, message, op=op.name)
-            continue
-        examples += [
-            Example(each.source, each.want, _raises(each), _location_of(text, each.lineno, inputs))
-            for each in parsed
-            if not each.options.get(doctest.SKIP)
-        ]
-    return examples
+        _add_examples(group, text.content, partial(_location_in_op, text, inputs), diagnostics)
+    return group
+
+
+def _examples_of_docstring(docstring: Docstring, module: str, diagnostics: Diagnostics) -> Group:
+    """Return the examples in a docstring of the named module. Report malformed ones."""
+    group = Group(docstring.owner or module, module, [])
+    start = docstring.location
+    written = start._replace(length=len(start.source.text or "") - start.offset)
+    locate = partial(_location_of_prompt, docstring.raw.split("\n"), written)
+    _add_examples(group, docstring.raw, locate, diagnostics)
+    return group
+
+
+def _add_examples(
+    group: Group, text: str, locate: Callable[[int], Location], diagnostics: Diagnostics
+) -> None:
+    """Add a text's examples to the group, except those marked `# doctest: +SKIP`.
+
+    `locate` returns the location of the example at a line of the text, counting from 0.
+    """
+    if _PROMPT not in text:
+        return
+    try:
+        # doctest would read a closing fence as part of the output.
+        parsed = doctest.DocTestParser().get_examples(_FENCE.sub("", text), "text")
+    except ValueError as error:
+        known = _PARSER_ERROR.match(str(error))
+        line, problem = (int(known[1]) - 1, f"it {known[2]}") if known else (0, str(error))
+        group.report(locate(line), f"cannot be read: {problem}", "", diagnostics)
+        return
+    group.examples.extend(
+        Example(each.source, each.want, _raises(each), locate(each.lineno))
+        for each in parsed
+        if not each.options.get(doctest.SKIP)
+    )
 
 
 def _texts(op: ResolvedOp) -> Iterator[_Text]:
+    """Yield the op's summary, its description, and the description of each member."""
     yield _Text(op.summary, [op.final(Field.SUMMARY)])
     yield _Text(op.description, op.description_parts)
     for member in op.members:
@@ -70,20 +153,28 @@ def _texts(op: ResolvedOp) -> Iterator[_Text]:
 
 
 def _raises(example: doctest.Example) -> str:
+    """Return the name of the exception class that an example shows, or "" if it shows none."""
     return (example.exc_msg or "").partition(":")[0].strip().rpartition(".")[2]
 
 
-def _location_of(text: _Text, line: int, inputs: Inputs) -> Location:
-    """Where the last prompt at or before a line of the text is written."""
+def _location_in_op(text: _Text, inputs: Inputs, line: int) -> Location:
+    """Return the location of the last prompt at or before a line of an op's text."""
     for part in text.parts:
         lines = part.text.split("\n")
         if line < len(lines):
             break
         line -= len(lines)
+    return _location_of_prompt(lines, _written_at(part, inputs), line)
+
+
+def _location_of_prompt(lines: list[str], written: Location, line: int) -> Location:
+    """Return the location of the last prompt at or before `lines[line]`.
+
+    `written` is the range of the file that holds those lines, perhaps with escapes.
+    """
     # Counting prompts works for heredocs and quoted strings alike, whatever else is escaped.
     earlier = sum(each.count(_PROMPT) for each in lines[:line])
     index = earlier if _PROMPT in lines[line] else max(earlier - 1, 0)
-    written = _written_at(part, inputs)
     prompts = _WRITTEN_PROMPT.finditer(
         written.source.text or "", written.offset, written.end.offset
     )
@@ -92,7 +183,7 @@ def _location_of(text: _Text, line: int, inputs: Inputs) -> Location:
 
 
 def _written_at(part: Assignment, inputs: Inputs) -> Location:
-    """A range that holds this text and no other. An OpDef knows only the place of its name."""
+    """Return the range of the field that holds the text. An OpDef only locates its name."""
     op_list = inputs.registry.files.get(part.location.path)
     if part.layer is not None or part.key.member or not (op_list and op_list.document):
         return part.location

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from apidefgen.doctest.find import Example
+from apidefgen.doctest.find import Group
 from apidefgen.errors import RunError
 from apidefgen.processes import ChildResult, run_child, temporary_folder
 
@@ -38,15 +38,15 @@ class Result(NamedTuple):
 
 @dataclass
 class GroupRun:
-    """The results of a group of examples that share variables, such as those of one op."""
+    """The results of one group of examples."""
 
     #: One for each example, up to the first that raised an unexpected exception.
     results: list[Result] = field(default_factory=list)
-    #: Why the process ended before the group was finished, as in "did not finish in 60 s".
+    #: Why the group ended early without an exception, as in "did not finish in 60 s".
     abrupt_end: str = ""
 
 
-def run_groups(groups: Sequence[Sequence[Example]], environment: Environment) -> list[GroupRun]:
+def run_groups(groups: Sequence[Group], environment: Environment) -> list[GroupRun]:
     """Run each group of examples with its own variables, and return the results in order."""
     runs: list[GroupRun] = []
     while len(runs) < len(groups):
@@ -54,9 +54,7 @@ def run_groups(groups: Sequence[Sequence[Example]], environment: Environment) ->
     return runs
 
 
-def _run_in_one_process(
-    groups: Sequence[Sequence[Example]], environment: Environment
-) -> Iterator[GroupRun]:
+def _run_in_one_process(groups: Sequence[Group], environment: Environment) -> Iterator[GroupRun]:
     """Run groups until the child process ends, and yield a result for each one that it started."""
     with temporary_folder() as folder:
         child = _run_child(folder, groups, environment)
@@ -72,6 +70,8 @@ def _run_in_one_process(
         elif event["event"] == "finished":
             yield run
             run, finished = GroupRun(), finished + 1
+        elif event["event"] == "module failed":
+            run.abrupt_end = f"cannot run, because importing its module raises {event['error']}"
         elif event["event"] == "printed too much":
             run.abrupt_end = f"printed more than the limit of {MAX_PRINTED:,} characters"
         else:
@@ -85,9 +85,7 @@ def _run_in_one_process(
     yield run
 
 
-def _run_child(
-    folder: Path, groups: Sequence[Sequence[Example]], environment: Environment
-) -> ChildResult:
+def _run_child(folder: Path, groups: Sequence[Group], environment: Environment) -> ChildResult:
     """Write the request into the folder, and run `child.py` on it."""
     request = {
         "package": environment.package,
@@ -96,8 +94,11 @@ def _run_child(
         "timeout": environment.timeout,
         "max_printed": MAX_PRINTED,
         "groups": [
-            [{"source": each.source, "should_raise": bool(each.raises)} for each in examples]
-            for examples in groups
+            {
+                "module": group.module,
+                "examples": [(each.source, bool(each.raises)) for each in group.examples],
+            }
+            for group in groups
         ],
     }
     (folder / "request").write_text(json.dumps(request), "utf-8")

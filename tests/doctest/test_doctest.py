@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from apidefgen.diagnostics import Diagnostics
+from apidefgen.doctest import find_examples
+from apidefgen.project.loading import load_project, read_settings
 from tests.support import SUB, Workspace, api_def, op, quote, run_cli, run_process
 
 MARK = "# <-"  # Ends each line at which a failure is expected.
@@ -53,13 +56,53 @@ LATER_LAYER = (
     + api_def("Sub", f'in_arg {{ name: "y" description: {quote(">>> 0" + chr(10) + "1")} }} {MARK}')
     + api_def("Skipped", "visibility: SKIP", 'description: ">>> 1 / 0"')
 )
+MODULES = {
+    "wrappers.py": f'''\
+"""Wrappers.
+
+>>> negate(2) {MARK}
+2
+"""
+from . import sub
+
+__all__ = ["negate", "Box"]
+
+
+def negate(x):
+    """Uses the module's globals, or the package.
+
+    >>> negate(1), tfops.negate(2)
+    (-1, -2)
+    """
+    return int(sub(0, x))
+
+
+class Box:
+    def open(self):
+        r""">>> Box().open()
+        '\\n'
+
+        >>> Box().open() {MARK}
+        0
+        """
+        return "\\n"
+
+
+def _private():
+    ">>> 1\\n1\\n>>> 2\\n3" {MARK}
+''',
+    "inner/_broken.py": f'"""\n>>> 1 {MARK}\n1\n"""\nimport not_installed\n',
+}
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     ops = SUB + IN_OP_DEF + "".join(map(op, [*CASES, "Skipped"]))
     layer = "".join(described(name, text) for name, text in CASES.items())
-    return Workspace(tmp_path_factory.mktemp("project")).project(ops, layer, LATER_LAYER).path
+    workspace = Workspace(tmp_path_factory.mktemp("project"))
+    for name, code in MODULES.items():
+        workspace.write(f"modules/{name}", code)
+    return workspace.project(ops, layer, LATER_LAYER, config="stubs: {modules: modules}").path
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +114,7 @@ def findings(project):
 def test_each_failure_is_at_its_line_and_there_are_no_others(project, findings):
     marked = {
         (path, number)
-        for path in project.rglob("*.pbtxt")
+        for path in [*project.rglob("*.pbtxt"), *project.rglob("*.py")]
         for number, line in enumerate(path.read_text().split("\n"), 1)
         if line.endswith(MARK)
     }
@@ -88,7 +131,23 @@ def test_a_failure_says_what_happened(findings):
         "Mistaken: the example gives 2, but the docs show 3",
         "Quiet: the example raises nothing, but the docs show ValueError",
         "Segfaults: the example ended the process (Segmentation fault)",
+        "wrappers: the example gives -2, but the docs show 2",
+        "inner._broken: the example cannot run, because importing its module raises "
+        "ModuleNotFoundError: No module named 'not_installed'",
     }
+
+
+@pytest.mark.parametrize(
+    ("only", "exclude", "expected"),
+    [
+        (["negate"], [], ["wrappers.negate"]),
+        (["Box.*", "Zulu"], [], ["Zulu", "wrappers.Box.open"]),
+        (["wrappers*"], ["*._private", "Box.open"], ["wrappers", "wrappers.negate"]),
+    ],
+)
+def test_globs_match_a_docstrings_own_and_public_names(project, only, exclude, expected):
+    target = load_project(read_settings(project / "apidefgen.yaml")).python
+    assert [each.name for each in find_examples(target, only, exclude, Diagnostics())] == expected
 
 
 def test_of_tensorflows_examples_only_concat_offsets_is_wrong(corpus):
