@@ -94,6 +94,12 @@ class Repository:
                 "give the full name of the one that you mean",
             )
 
+    def ref_files(self, name: str) -> list[Path]:
+        """Return the files, existing or not, that change when a tag or branch is made or moved."""
+        stores = [*(each.format(name) for each in _REF_PATTERNS), "packed-refs"]
+        folder = os.fsdecode(self._output("rev-parse", "--git-common-dir").removesuffix(b"\n"))
+        return [self.root / folder / store for store in (*stores, "reftable/tables.list")]
+
     def tree(self, commit: str) -> dict[str, TreeEntry]:
         """Return every file of a commit, by its path from the repository's root."""
         entries = {}

@@ -234,6 +234,11 @@ LOST_BACKSLASH = _rule(
     "warning",
     "In a quoted string, the start of a TeX macro such as `\\frac` is read as a control character.",
 )
+DOUBLED_BACKSLASH = _rule(
+    "doubled-backslash",
+    "warning",
+    "TeX reads a doubled backslash as a line break. A heredoc needs no escapes.",
+)
 INVALID_FORMULA = _rule(
     "invalid-formula", "warning", "TeX with an unknown macro or an open brace shows as raw TeX."
 )
