@@ -1,0 +1,288 @@
+"""Applies a plan to one module: it yields edits, and a finding for each use that needs a person.
+
+A use is rewritten completely, or not at all. One that is not rewritten keeps its import, so the
+next run reports it again.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import libcst as cst
+from libcst.helpers import get_full_name_for_node
+
+from apidefgen.diagnostics import Diagnostics, Edit
+from apidefgen.migrate import rules
+from apidefgen.migrate.imports import (
+    Import,
+    WrittenImport,
+    can_be_removed,
+    edit_imports,
+    read_imports,
+)
+from apidefgen.migrate.naming import Naming, Route
+from apidefgen.migrate.parsed import ParsedCode
+from apidefgen.migrate.plan import Function, Plan, is_within
+from apidefgen.migrate.references import Binding, Reference, find_bindings
+from apidefgen.migrate.rules import CannotRewriteError
+from apidefgen.migrate.uses import behaves_the_same, edit_use, is_only_inspected, unrepeatable
+from apidefgen.rules import Rule
+
+#: Functions that take the dotted name of a module, or of a name in one, as a string.
+_IMPORTING_FUNCTIONS = {"__import__", "import_module", "importorskip", "patch", "setattr"}
+
+
+@dataclass(frozen=True)
+class Migration:
+    """A plan, and how to apply it."""
+
+    plan: Plan
+    #: Whether to make the rewrites that a second run would change again.
+    once: bool = False
+
+
+@dataclass
+class Rewrite:
+    """The edits and findings for one piece of code."""
+
+    edits: list[Edit] = field(default_factory=list)
+    findings: Diagnostics = field(default_factory=Diagnostics)
+
+
+class _Rewritten(NamedTuple):
+    """The edits for one reference, and the import that it needs afterwards."""
+
+    reference: Reference
+    edits: list[Edit]
+    route: Route
+
+
+def rewrite_module(
+    code: ParsedCode, migration: Migration, package: str | None = None, is_importable: bool = False
+) -> Rewrite:
+    """Return the edits and findings for a module.
+
+    `package` is the one that its relative imports start from. `is_importable` is false for
+    notebooks and examples, whose imports no other code can depend on.
+    """
+    return _ModuleRewriter(code, migration, package, is_importable).rewrite()
+
+
+class _ModuleRewriter:
+    """The state of `rewrite_module`."""
+
+    def __init__(
+        self, code: ParsedCode, migration: Migration, package: str | None, is_importable: bool
+    ) -> None:
+        self._code, self._plan, self._once = code, migration.plan, migration.once
+        self._package = package
+        self._imports = list(read_imports(code, package))
+        self._naming = Naming(code, self._imports, self._plan, is_importable)
+        self._result = Rewrite()
+
+    def rewrite(self) -> Rewrite:
+        replacements = {written: [written.value] for written in self._imports}
+        for binding in find_bindings(self._code, self._imports, self._plan):
+            new_imports = self._rewrite_binding(binding)
+            first_use = min(
+                (self._code.start(each.prefixes[0]) for each in binding.references),
+                default=len(self._code.text),
+            )
+            for written, new in new_imports.items():
+                replacements[written] = []
+                for each in new:
+                    if not self._is_redundant(each, written, replacements, first_use):
+                        replacements[written].append(each)
+        package = self._package and self._plan.in_new_package(self._package)
+        self._result.edits += edit_imports(self._code, replacements, package)
+        self._check_strings()
+        return self._result
+
+    def _is_redundant(
+        self,
+        new: Import,
+        written: WrittenImport,
+        replacements: dict[WrittenImport, list[Import]],
+        first_use: int,
+    ) -> bool:
+        """Return whether the same block already has a new import, before its first use."""
+        code = self._code
+        if new == written.value or not can_be_removed(code, written):
+            return new in replacements[written]
+        return any(
+            new in imports
+            and self._plan.new_name_of(new.path) == new.path
+            and code.block(other.statement) is code.block(written.statement)
+            and code.start(other.statement) < first_use
+            for other, imports in replacements.items()
+        )
+
+    def _rewrite_binding(self, binding: Binding) -> dict[WrittenImport, list[Import]]:
+        """Rewrite the references of a binding, and return what each of its imports becomes."""
+        successor = self._naming.successor(binding)
+        is_exported = self._naming.is_exported(binding)
+        is_blocked = not self._check_import(binding, is_exported)
+        rewritten = []
+        for reference in binding.references:
+            try:
+                rewritten.append(self._rewrite_reference(reference, binding, successor))
+            except CannotRewriteError as error:
+                self._report_error(error, reference.name, reference.prefixes[-1])
+                is_blocked = True
+        keeps_old = is_blocked and not (successor and successor.target == binding.target)
+        if keeps_old and successor and successor.local == binding.local:
+            # The old and the new import would assign the same variable.
+            self._report_blocked(binding, rewritten)
+            return {}
+        for each in rewritten:
+            self._result.edits += each.edits
+            self._warn(each.reference)
+        routes = list(dict.fromkeys(each.route for each in rewritten))
+        is_quoted = binding.variable in self._code.quoted_names
+        is_needed = is_blocked or is_exported or is_quoted or binding.has_other_uses or not routes
+        keeps_successor = successor in routes or (is_needed and not keeps_old)
+        new_imports = {}
+        for written in binding.imports:
+            new = [written.value] if keeps_old else []
+            if successor and keeps_successor:
+                new += self._naming.imports_of(binding, written, successor)
+            new_imports[written] = new + [route.value for route in routes if route != successor]
+        return new_imports
+
+    def _check_import(self, binding: Binding, is_exported: bool) -> bool:
+        """Report an unused or exported import that needs a person, and then return False."""
+        if binding.references and not is_exported:
+            return True
+        try:
+            self._look_up(binding.target)
+            function = self._plan.function_at(binding.target)
+            is_changed = (
+                not behaves_the_same(function) if function else self._is_broken(binding.target)
+            )
+            if is_exported and is_changed:
+                problem = "it changed, and other modules may import it from this one"
+                advice = f"make them import it from {self._plan.package}, or remove this import"
+                raise CannotRewriteError(rules.INDIRECT_USE, problem, advice)
+        except CannotRewriteError as error:
+            self._report_error(error, binding.target, binding.imports[0].node)
+            return False
+        return True
+
+    def _look_up(self, name: str) -> tuple[str, Function | None]:
+        """Return the new name, and the changed function that a second run would take that for."""
+        plan = self._plan
+        new_name, function = plan.new_name_of(name), plan.function_at(name)
+        if new_name is None:
+            advice = function.advice if function else ""
+            raise CannotRewriteError(rules.REMOVED_NAME, "it was removed", advice)
+        if self._once or not plan.covers(new_name):
+            return new_name, None
+        if plan.new_name_of(new_name) not in (None, new_name):
+            raise unrepeatable(f"its new name {new_name}")
+        return new_name, plan.function_at(new_name)
+
+    def _rewrite_reference(
+        self, reference: Reference, binding: Binding, successor: Route | None
+    ) -> _Rewritten:
+        """Return the edits for one reference. Raise CannotRewriteError if it needs a person."""
+        new_name, next_run = self._look_up(reference.name)
+        edits = []
+        if function := self._plan.function_at(reference.name):
+            edits = edit_use(self._code, reference.node_of(function.name), function, next_run)
+        else:
+            self._check_module_use(reference)
+        route = successor
+        # A star import provides only the names that it provided before.
+        is_new_to_star = not binding.local and new_name != self._plan.in_new_package(reference.name)
+        if route is None or route.spell(new_name) is None or is_new_to_star:
+            moved = function.new_name if function and function.new_name else new_name
+            route = self._naming.new_route(binding, moved)
+        edits += reference.respell(self._code, route.spell(new_name) or new_name)
+        if not reference.is_certain and (edits or route != successor):
+            problem = "it changed, but the name that is used here may refer to something else"
+            raise CannotRewriteError(rules.AMBIGUOUS_NAME, problem)
+        return _Rewritten(reference, edits, route)
+
+    def _check_module_use(self, reference: Reference) -> None:
+        """Raise CannotRewriteError if a module that has changes is used as a value."""
+        code, node, name = self._code, reference.prefixes[-1], reference.name
+        argument = code.parent(node)
+        match code.parent(argument):
+            case cst.Call(
+                func=cst.Name(value="getattr" | "hasattr"),
+                args=[first, cst.Arg(value=cst.SimpleString() as attribute), *_],
+            ) if first is argument:
+                name = f"{name}.{attribute.raw_value}"
+        if self._is_broken(name) and not is_only_inspected(code, node):
+            problem = (
+                "it has changed names, and is used as a value here, so their uses cannot be found"
+            )
+            raise CannotRewriteError(rules.INDIRECT_USE, problem)
+
+    def _is_broken(self, name: str) -> bool:
+        """Return whether a function, or any function of a module, no longer works as it did."""
+        return any(
+            is_within(function.name, name)
+            and not (function.name_still_works and behaves_the_same(function))
+            for function in self._plan.functions
+        )
+
+    def _check_strings(self) -> None:
+        """Report the strings that name a changed part of the package, as `mock.patch` takes."""
+        code, plan = self._code, self._plan
+        for string in code.nodes(cst.SimpleString):
+            name = string.raw_value
+            if not plan.covers(name):
+                continue
+            call = code.parent(code.parent(string))
+            callee = get_full_name_for_node(call.func) if isinstance(call, cst.Call) else None
+            is_imported = (callee or "").rpartition(".")[2] in _IMPORTING_FUNCTIONS
+            is_changed = plan.package != plan.new_package or self._is_broken(name)
+            if is_changed and (is_imported or plan.function_at(name)):
+                new_name = plan.new_name_of(name)
+                advice = f"its name is now {new_name}" if new_name not in (None, name) else ""
+                problem = "it changed, and is named in a string here"
+                self._report(rules.INDIRECT_USE, name, string, problem, advice)
+
+    def _report_blocked(self, binding: Binding, waiting: Sequence[_Rewritten]) -> None:
+        advice = "fix the other findings for this import, then run migrate again"
+        nodes: list[tuple[str, cst.CSTNode]] = [
+            (each.reference.name, each.reference.prefixes[-1]) for each in waiting if each.edits
+        ]
+        for name, node in [(binding.target, binding.imports[0].node), *nodes]:
+            problem = "it was not migrated, because another use of the same import needs a person"
+            self._report(rules.BLOCKED_IMPORT, name, node, problem, advice)
+
+    def _warn(self, reference: Reference) -> None:
+        """Report what the user should know about a reference that was rewritten."""
+        function, node = self._plan.function_at(reference.name), reference.prefixes[-1]
+        if function is None or function.new_name is None:
+            return
+        if function.deprecated:
+            problem = "it is deprecated"
+            self._report(rules.DEPRECATED_CALL, function.name, node, problem, function.advice)
+        if _is_private(function.new_name) and not _is_private(function.name):
+            problem = f"it is no longer public, and is now {function.new_name}"
+            advice = "that name can change in any release, so look for a public replacement"
+            self._report(rules.PRIVATE_NAME, function.name, node, problem, advice)
+
+    def _report_error(self, error: CannotRewriteError, name: str, node: cst.CSTNode) -> None:
+        new_name, advice = self._plan.new_name_of(name), [error.suggestion]
+        if new_name not in (None, name):
+            advice.insert(0, f"its name is now {new_name}")
+        self._report(error.rule, name, node, error.message, "; ".join(filter(None, advice)))
+
+    def _report(self, rule: Rule, name: str, node: cst.CSTNode, problem: str, advice: str) -> None:
+        function = self._plan.function_at(name)
+        self._result.findings.report(
+            rule,
+            self._code.location(node),
+            f"{name}: {problem}",
+            op=function.op if function else None,
+            subject=name,
+            suggestion=advice,
+        )
+
+
+def _is_private(name: str) -> bool:
+    return "._internal." in name
