@@ -122,7 +122,9 @@ class Repository:
         for path, object_id in object_ids.items():
             size = reply.readline().split()[-1]
             if not size.isdigit():
-                raise RunError(f"git lacks the object {object_id}", "fetch the revision in full")
+                raise RunError(
+                    f"git does not have the object {object_id}", "fetch the revision in full"
+                )
             content = reply.read(int(size) + 1)[:-1]
             contents[path] = (
                 self._from_lfs(path, content) if _LFS_POINTER.match(content) else content
@@ -188,7 +190,9 @@ class Repository:
             found = Repository(self.root / path, _without_repository(self._environment))
             if found._run("cat-file", "-e", f"{commit}^{{commit}}").returncode == 0:
                 return found
-        raise RunError(f"the submodule {path} lacks its commit {commit[:12]}: fetch it there")
+        raise RunError(
+            f"the submodule {path} does not have its commit {commit[:12]}: fetch it there"
+        )
 
     def ignores(self, path: str) -> bool:
         """Return whether git's ignore rules match the path."""

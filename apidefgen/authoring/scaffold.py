@@ -41,7 +41,7 @@ def check_is_free(paths: Iterable[Path]) -> None:
     """Raise RunError if any of the paths exists."""
     for path in paths:
         if os.path.lexists(path):
-            raise RunError(f"{path} exists already", "init never overwrites: use another folder")
+            raise RunError(f"{path} already exists", "init never overwrites: use another folder")
 
 
 def project_files(settings: Settings, op_names: Iterable[str]) -> dict[Path, bytes]:

@@ -156,7 +156,7 @@ def _findings(project: Project, scope: Scope, write_baseline: bool) -> list[Diag
         findings, known, fixed = baseline.compare(findings, path)
         say(f"{path} {'now holds' if write_baseline else 'covers'} {counted(known, 'finding')}.")
         if fixed:
-            say(f"It lists {fixed:,} more, now fixed: --write-baseline drops those.")
+            say(f"It lists {fixed:,} more, now fixed. Run --write-baseline to remove them.")
     in_scope = scope.narrow(findings, project)
     if left_out := len(findings) - len(in_scope):
         say(f"Left out {counted(left_out, 'other finding')}.")

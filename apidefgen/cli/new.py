@@ -55,7 +55,7 @@ def new(
     if not (op_names or missing or since):
         raise click.UsageError("name some ops, or pass --missing or --since")
     if namespace is not None and visibility in ("hidden", "skip"):
-        raise click.UsageError("only a visible op is in a namespace")
+        raise click.UsageError("--namespace needs a visible op, not a hidden or skipped one")
     if rejection := checks.namespace(namespace or ""):
         raise click.UsageError(f"{rejection.message}: {rejection.suggestion}")
     settings = options.settings_from(flags)
@@ -79,7 +79,7 @@ def new(
         ):
             continue
         if op.name in taken or path in starters or os.path.lexists(path):
-            say(f"{op.name} is left out: {taken.get(op.name, path)} exists already.")
+            say(f"Skipped {op.name}: {taken.get(op.name, path)} already exists.")
         elif visibility or namespace is not None:
             chosen = Visibility(visibility.upper()) if visibility else None
             starters[path] = classification(op.resolved, chosen, namespace).encode()

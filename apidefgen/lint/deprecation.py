@@ -25,7 +25,7 @@ def check_names(
             f"the canonical name {canonical} is deprecated, but {replacement} is not",
             op=op.name,
             subject=str(canonical),
-            suggestion="put the live endpoint first",
+            suggestion="put an endpoint that is not deprecated first",
             fix=_swap(canonical, replacement, op, api),
         )
     else:
@@ -63,7 +63,7 @@ def check_versions(op: ResolvedOp, found: Diagnostics) -> None:
                 f"deprecation_version is {number}",
                 op=op.name,
                 subject=subject,
-                suggestion="give the first API version that leaves it out, from 1 up",
+                suggestion="use 1 or more: the first API version that no longer has it",
             )
     if version > 0 and not op.deprecation_message:
         found.report(

@@ -65,10 +65,10 @@ def _report_file_name(
     found.report(
         rules.FILE_NAME,
         first.location,
-        f"this file is named for {quoted(named_for)}, but defines {quoted(first.op_name)}",
+        f"this file is named after {quoted(named_for)}, but defines {quoted(first.op_name)}",
         op=first.op_name,
         subject=os.path.basename(file.source.path),
-        suggestion=f"correct graph_op_name, or call the file {api_def_file_name(first.op_name)}",
+        suggestion=f"correct graph_op_name, or name the file {api_def_file_name(first.op_name)}",
         fix=fix,
     )
 
@@ -97,7 +97,7 @@ def _check_heredocs(file: LayerFile) -> Sequence[Diagnostic]:
                     f"TensorFlow would end the heredoc here, at {quoted(heredoc.marker)}",
                     op=op.block.text("graph_op_name") or None,
                     subject=heredoc.marker,
-                    suggestion="choose a marker that begins no line; 'apidefgen fmt' does",
+                    suggestion="run 'apidefgen fmt', or choose a marker that no line starts with",
                     fix=_other_marker(heredoc, file.source, node.value_start),
                 )
     return found
@@ -122,5 +122,5 @@ def check_is_complete(layer: Layer, ops: Iterable[ResolvedOp], found: Diagnostic
                 f"{layer.name} has no ApiDef for {op.name}",
                 op=op.name,
                 subject=layer.name,
-                suggestion=f"start one with: apidefgen new --missing --into {layer.name}",
+                suggestion=f"create one with: apidefgen new --missing --into {layer.name}",
             )

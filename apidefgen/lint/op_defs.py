@@ -26,11 +26,13 @@ def check(op: OpDef, found: Diagnostics) -> None:
         )
 
     if not _CAMEL_CASE.fullmatch(op.name):
-        report(op, "an op's name is in CamelCase, unless it starts with an underscore")
+        report(op, "an op's name must be in CamelCase, unless it starts with an underscore")
     taken = {*(arg.name for arg in op.inputs), *op.attrs}
     for output in op.outputs:
         if output.name in taken:
-            report(output, f"the output {quoted(output.name)} is named like an input or attr")
+            report(
+                output, f"the output {quoted(output.name)} has the same name as an input or attr"
+            )
     for attr in op.attrs.values():
         for problem in _attr_problems(attr):
             report(attr, f"the attr {quoted(attr.name)} {problem}")
@@ -42,7 +44,7 @@ def check(op: OpDef, found: Diagnostics) -> None:
 def _attr_problems(attr: AttrDef) -> Iterator[str]:
     """Yield why TensorFlow would reject the attr, each as a phrase to follow its name."""
     if _is_dtype_name(attr.name):
-        yield "is named like a dtype"
+        yield "has the name of a dtype"
     if attr.unused_minimum:
         yield "has a minimum, but no has_minimum"
     if attr.minimum is not None and attr.type.is_list and attr.minimum < 0:
@@ -65,4 +67,4 @@ def _arg_problems(arg: ArgDef, op: OpDef) -> Iterator[str]:
         if arg.type_list_attr:
             yield "has both a number_attr and a type_list_attr"
     if arg.dtype and arg.dtype.is_ref:
-        yield f"has the type {arg.dtype}, where is_ref should say that it is a reference"
+        yield f"has the reference type {arg.dtype}, but must use is_ref instead"

@@ -42,7 +42,7 @@ def apply_policy(
             for location in (finding.location, finding.other_location)
         )
 
-    graded = []
+    kept = []
     for finding in (*findings, *(found for each in silences.values() for found in each.problems)):
         # An invalid override is an error here even if its op is unused, since TensorFlow rejects
         # the file. An invalid OpDef that is unused may be somebody else's, so it stays a warning.
@@ -51,8 +51,8 @@ def apply_policy(
         severity = settings.severity_of(finding.rule, default)
         if severity and not is_silenced(finding):
             is_same = severity is finding.severity
-            graded.append(finding if is_same else replace(finding, severity=severity))
-    return graded
+            kept.append(finding if is_same else replace(finding, severity=severity))
+    return kept
 
 
 def silencing_edit(finding: Diagnostic, document: Document) -> Edit | None:
@@ -69,7 +69,7 @@ def silencing_edit(finding: Diagnostic, document: Document) -> Edit | None:
 class _Silences:
     """The `# apidefgen: ignore RULE` comments of one file.
 
-    Each covers the field below or beside it, with all that is in it.
+    Each comment covers the field below or beside it, and everything inside that field.
     """
 
     def __init__(self, document: Document) -> None:

@@ -49,7 +49,7 @@ def about_ops(
 
 
 def not_in_base(findings: Iterable[Diagnostic], base: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Return the findings that `base` lacks. One that only moved, even between files, is old."""
+    """Return the findings that are not in `base`. A finding that only moved is not new."""
     new = list(findings)
     # A file that cannot be read completely may hide what the change did, so it is always reported.
     old = [found for found in base if RULES[found.rule].adjustable]

@@ -1,4 +1,4 @@
-"""The text of `explain`: an op's signature, and who set each of its fields."""
+"""Formats the output of `explain`."""
 
 from click import style
 
@@ -8,6 +8,7 @@ from apidefgen.targets.python.origins import field_origins
 
 
 def explain(api: PythonApi, op: PythonOp) -> str:
+    """Return the op's signature and names, and the layer that set each of its fields."""
     location = op.resolved.op_def.location
     lines = [f"{style(op.name, bold=True)}, defined at {printable(location)}", ""]
     head = f"{api.package}.{op.names[0]}" if op.names else op.name

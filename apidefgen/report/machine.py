@@ -1,4 +1,4 @@
-"""Findings for other programs: JSON, GitHub annotations and SARIF."""
+"""Formats findings for other programs: JSON, GitHub annotations and SARIF."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from urllib.parse import quote
 from apidefgen.diagnostics import Diagnostic, counted
 from apidefgen.report.terminal import printable
 from apidefgen.rules import Rule, Severity
-from apidefgen.source import Location
+from apidefgen.source import Location, relative_path
 
 #: GitHub shows no more than this many of each level for a step.
 MAX_ANNOTATIONS = 10
@@ -23,11 +23,13 @@ _SARIF_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def to_json(value: object) -> str:
+    """Return the value as indented JSON that is safe to print in a CI log."""
     # Escaped as JSON allows, because CI runners read `##[` anywhere in a log as a command.
     return json.dumps(value, indent=2).replace("##[", "##\\u005b")
 
 
 def finding_fields(found: Diagnostic) -> dict[str, Any]:
+    """Return a finding as the fields of its JSON object."""
     other = found.other_location
     return {
         "rule": found.rule,
@@ -52,7 +54,7 @@ def _location_fields(location: Location) -> dict[str, Any]:
 
 
 def github_annotations(findings: Sequence[Diagnostic], root: Path) -> Iterator[str]:
-    """Workflow commands for the first findings of each level, and a count of the rest."""
+    """Yield GitHub annotations for the first findings of each level, and a count of the rest."""
     for severity, level in _GITHUB_LEVELS.items():
         of_level = [found for found in findings if found.severity is severity]
         for found in of_level[:MAX_ANNOTATIONS]:
@@ -72,24 +74,26 @@ def github_annotations(findings: Sequence[Diagnostic], root: Path) -> Iterator[s
 def _github_range(location: Location) -> dict[str, int]:
     start, end = {"line": location.line, "col": location.column}, location.end
     if end.line != location.line:
-        return start | {"endLine": end.line}  # GitHub heeds columns only within one line.
+        return start | {"endLine": end.line}  # GitHub uses columns only within one line.
     return start | {"endColumn": end.column} if location.length else start
 
 
 def _data(value: object) -> str:
+    """Escape the message of a GitHub workflow command."""
     return printable(str(value).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
 def _property(value: object) -> str:
+    """Escape a property value of a GitHub workflow command."""
     return _data(value).replace(":", "%3A").replace(",", "%2C")
 
 
 def _relative(location: Location, root: Path) -> str:
-    return Path(os.path.relpath(os.path.realpath(location.path), root)).as_posix()
+    return relative_path(os.path.realpath(location.path), root).as_posix()
 
 
 def sarif(findings: Sequence[Diagnostic], rules: Iterable[Rule], root: Path) -> dict[str, Any]:
-    """A SARIF 2.1.0 log, with paths relative to `root`."""
+    """Return a SARIF 2.1.0 log, with paths relative to `root`."""
     driver = {
         "name": "apidefgen",
         "version": version("apidefgen"),
@@ -141,7 +145,7 @@ def _sarif_location(location: Location, root: Path) -> dict[str, Any]:
 
 
 def _fingerprints(findings: Iterable[Diagnostic], root: Path) -> Iterator[str]:
-    """Identifies each finding without its line. Those that are alike are numbered in order."""
+    """Yield an id for each finding that does not depend on its line. Repeats are numbered."""
     seen: Counter[str] = Counter()
     for found in findings:
         identity = json.dumps(

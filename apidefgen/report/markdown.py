@@ -1,4 +1,4 @@
-"""Makes users' text safe to stand in Markdown that GitHub will show."""
+"""Escapes users' text for Markdown that GitHub will show."""
 
 import html
 import re
@@ -17,19 +17,19 @@ _ZERO_WIDTH_SPACE = "\u200b"
 
 
 def line(value: object) -> str:
-    """One line of bounded length, fit for a fenced block."""
+    """Return the value as one line of limited length, for use in a fenced code block."""
     whole = str(value)
     return printable(whole if len(whole) <= _MAX_LENGTH else f"{whole[:_MAX_LENGTH]}...")
 
 
 def text(value: object) -> str:
-    """Plain text, fit for a paragraph or a table's cell. It must not start a line."""
+    """Escape the value for a paragraph or a table cell. The result must not start a line."""
     inert = _MAGIC.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", line(value))
     return _PUNCTUATION.sub(r"\\\g<0>", html.escape(inert, quote=False))
 
 
 def code(value: object) -> str:
-    """A code span."""
+    """Return the value as a Markdown code span."""
     content = line(value)
     fence = fence_around(content, shortest=1)
     return f"{fence} {content} {fence}" if "`" in content else f"`{content}`"
@@ -41,15 +41,15 @@ def codes(values: Iterable[object], conjunction: str = "and") -> str:
 
 
 def fence_around(content: str, shortest: int = 3) -> str:
-    """A run of backticks that is longer than any in the content."""
+    """Return a run of backticks that is longer than any in the content."""
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", content))])
 
 
 def prose(value: str) -> str:
-    """Like `text`, but what stands between backticks stays code."""
+    """Escape the value as `text` does, but keep the parts between backticks as code."""
     parts = _CODE_SPAN.split(value)
     return "".join(code(part) if at % 2 else text(part) for at, part in enumerate(parts))
 
 
-#: The first three, as filters for templates.
+#: The escaping functions that Markdown templates use as filters.
 FILTERS = {"line": line, "text": text, "code": code}

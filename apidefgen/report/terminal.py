@@ -1,4 +1,4 @@
-"""Findings as text for people."""
+"""Formats findings as text for a terminal."""
 
 import re
 from collections import Counter
@@ -16,7 +16,7 @@ _UNUSUAL_CHARACTER = re.compile(r"[^ -~]")
 
 
 def printable(text: object) -> str:
-    """One line that cannot drive a terminal, or a CI runner that reads its log for commands."""
+    """Return the text as one line, with terminal control codes and CI log commands escaped."""
     # Under a locale that is not UTF-8, the accents of a path arrive as undecoded bytes.
     line = str(text).encode(errors="surrogateescape").decode(errors="backslashreplace")
     line = _UNUSUAL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], line)
@@ -25,6 +25,7 @@ def printable(text: object) -> str:
 
 
 def format_diagnostic(found: Diagnostic) -> str:
+    """Return a finding with its location, the source line and its hint."""
     label = style(f"{found.severity}:", fg=COLOURS[found.severity], bold=True)
     rule = style(f"[{found.rule}]", dim=True)
     lines = [f"{printable(found.location)}: {label} {printable(found.message)} {rule}"]
@@ -38,13 +39,14 @@ def format_diagnostic(found: Diagnostic) -> str:
 
 
 def tally(findings: Iterable[Diagnostic]) -> str:
+    """Return a sentence that counts the findings of each severity."""
     counts = Counter(found.severity for found in findings)
     parts = [counted(counts[severity], severity.value) for severity in Severity if counts[severity]]
     return f"Found {', '.join(parts)}." if parts else "Found nothing wrong."
 
 
 def offer_of_fixes(findings: Iterable[Diagnostic]) -> str:
-    """How many of the findings `--fix` would mend. Empty if it would mend none."""
+    """Return a sentence that counts the findings which `--fix` can fix, or "" for none."""
     by_safety = Counter(found.fix.is_safe for found in findings if found.fix)
     flags = {True: "--fix", False: "--fix --unsafe-fixes"}
     parts = [
@@ -54,7 +56,7 @@ def offer_of_fixes(findings: Iterable[Diagnostic]) -> str:
 
 
 def format_diff_line(line: str) -> str:
-    """Tabs, a line's end and a byte order mark stay as they are, so that a diff applies."""
+    """Colour and escape a line of a diff. Tabs, CR and a BOM are kept, so the diff applies."""
     colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
     text = line.removesuffix("\r")
     shown = re.sub("[^\t\ufeff]+", lambda part: printable(part[0]), text)
@@ -62,6 +64,7 @@ def format_diff_line(line: str) -> str:
 
 
 def _excerpt(location: Location) -> list[str]:
+    """Return the numbered source line, and a line with a caret under the location."""
     if location.source.text is None:
         return []
     before, after = (part.replace("\t", " ") for part in location.excerpt())

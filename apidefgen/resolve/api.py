@@ -68,7 +68,7 @@ def _report_unknown_ops(api_defs: list[ApiDef], inputs: Inputs, diagnostics: Dia
         diagnostics.report(
             rules.UNKNOWN_OP,
             api_def.location,
-            f"no OpList has an op {quoted(api_def.op_name)}, so this ApiDef is left out",
+            f"no OpList has an op {quoted(api_def.op_name)}, so this ApiDef is ignored",
             op=api_def.op_name,
             suggestion=suggestion,
             fix=fix,

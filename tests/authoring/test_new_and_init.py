@@ -90,7 +90,7 @@ def test_new_creates_its_layer(workspace):
 def test_new_never_overwrites(workspace):
     workspace.project(SUB + MIXED, api_def("Sub")).write("layer0/api_def_Mixed.pbtxt", "# Mine.")
     before = read_tree(".")
-    assert workspace.run("new", "Sub", "Mixed").stderr.count("exists already") == 2
+    assert workspace.run("new", "Sub", "Mixed").stderr.count("already exists") == 2
     assert "did you mean 'Mixed'?" in workspace.run("new", "Mixd", code=2).stderr
     assert read_tree(".") == before
 
@@ -129,5 +129,5 @@ def test_init_rejects_a_name_that_the_config_cannot_hold(workspace):
 
 def test_init_never_overwrites(workspace):
     before = read_tree(workspace.project(SUB).path)
-    assert "exists already" in workspace.run("init", "--ops", "ops.pbtxt", code=2).stderr
+    assert "already exists" in workspace.run("init", "--ops", "ops.pbtxt", code=2).stderr
     assert read_tree(".") == before
