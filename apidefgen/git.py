@@ -206,6 +206,12 @@ class Repository:
         listed = self._output("-C", str(folder.resolve()), "ls-files", *flags)
         return os.fsdecode(listed).split("\0")[:-1]
 
+    def ignored_files(self, path: Path) -> list[Path]:
+        """Return the files at or below a path that git ignores and does not track."""
+        flags = "--others", "--ignored", "--exclude-standard", "-z"
+        listed = self._output("ls-files", *flags, "--", f":(literal){path}")
+        return [self.root / name for name in os.fsdecode(listed).split("\0")[:-1]]
+
     def _is_shallow(self) -> bool:
         return self._output("rev-parse", "--is-shallow-repository").strip() == b"true"
 

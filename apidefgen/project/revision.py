@@ -1,4 +1,4 @@
-"""The inputs as a git commit has them."""
+"""Reads the inputs from a git commit."""
 
 import os
 import re
@@ -15,18 +15,19 @@ from apidefgen.errors import RunError
 from apidefgen.git import Repository
 from apidefgen.load.files import DISK
 from apidefgen.load.libraries import LIBRARY_NAME, expand_libraries
+from apidefgen.source import relative_path
 
 _MAX_LINKS = 40
 _GLOB_MARK = re.compile(r"[*?\[]")
 
 
 class Revision:
-    """Answers for the work tree's paths, so that places read the same on both sides of a review."""
+    """The files of one commit, addressed by work tree paths so that both sides' locations match."""
 
     def __init__(self, repository: Repository, commit: str) -> None:
         self.repository = repository
         self.commit = commit
-        #: The inputs of which git keeps no history: it ignores them, or they lie outside.
+        #: The inputs of which git keeps no history: they are ignored, or outside the repository.
         self.read_from_disk: set[str] = set()
         #: The entries of `libraries` for which `with_libraries` found no file.
         self.missing_libraries: list[str] = []
@@ -47,7 +48,7 @@ class Revision:
         return self._name(str(path)) in self._tree
 
     def could_have(self, path: Path) -> bool:
-        """Whether the path lies in the repository, and git does not ignore it."""
+        """Return whether the path is in the repository, and git does not ignore it."""
         return not self._has_no_history(self._name(str(path)))
 
     def names_in(self, folder: Path) -> list[str] | None:
@@ -62,7 +63,7 @@ class Revision:
         return None
 
     def names_under(self, folder: Path) -> list[str] | None:
-        """The relative paths of a folder's files at any depth. None if git keeps no history."""
+        """Return the relative paths of all files below a folder. None if git does not track it."""
         if submodule := self._submodule_of(str(folder)):
             return submodule.names_under(Path(self._real(str(folder))))
         name = self._name(str(folder))
@@ -98,13 +99,16 @@ class Revision:
         return DISK.read([self._real(path)])[0]
 
     def _has_no_history(self, name: str | None) -> bool:
-        """Whether git could not have it. Anything else that a commit lacks did not exist yet."""
+        """Return whether a path is ignored or outside the repository, so no commit can have it."""
         return name is None or self.repository.ignores(name)
 
     # Libraries
 
     def with_libraries(self, settings: Settings) -> Settings:
-        """The settings with `libraries` as files that can be loaded, if the ops come from those."""
+        """Return the settings with `libraries` set to loadable copies of the commit's libraries.
+
+        If the settings have an OpList, no library is loaded, and they are returned unchanged.
+        """
         if settings.ops:
             return settings
         found = {entry: self._libraries(entry) for entry in settings.libraries}
@@ -113,7 +117,7 @@ class Revision:
         return replace(settings, libraries=tuple(dict.fromkeys(libraries)))
 
     def _libraries(self, entry: Path) -> Sequence[Path]:
-        """The commit's libraries that a file, folder or glob names."""
+        """Return the commit's libraries that a file, folder or glob names."""
         literal = Path(*takewhile(lambda part: not _GLOB_MARK.search(part), entry.parts))
         literal = entry if self.has_file(entry) else literal
         real = Path(self._real(str(literal)))
@@ -143,10 +147,10 @@ class Revision:
         return [self._original_of(copy) for copy in copies if copy.exists()]
 
     def _original_of(self, copy: Path) -> Path:
-        """The work tree's file if it is the same, so that its ops are extracted only once."""
+        """Return the work tree's library if it equals the copy, so that it is loaded only once."""
         original = self.repository.root / copy.relative_to(self._copies.name)
         is_same = original.is_file() and original.read_bytes() == copy.read_bytes()
-        return Path(os.path.relpath(original)) if is_same else copy
+        return relative_path(original) if is_same else copy
 
     @cached_property
     def _copies(self) -> tempfile.TemporaryDirectory[str]:
@@ -155,7 +159,7 @@ class Revision:
     # Submodules
 
     def _submodule_of(self, path: str) -> "Revision | None":
-        """The submodule that holds the path, at the commit that this one records for it."""
+        """Return the submodule that contains the path, at the commit recorded for it, or None."""
         name = self._name(path) if self._submodules else None
         folder = next(
             (each for each in self._submodules if f"{name}/".startswith(f"{each}/")), None
@@ -173,7 +177,7 @@ class Revision:
     # Paths
 
     def _name(self, path: str) -> str | None:
-        """The path from the repository's root. None if it leads outside."""
+        """Return the path relative to the repository's root, or None if it is outside."""
         return self._name_of_real(self._real(path))
 
     def _name_of_real(self, real: str) -> str | None:
@@ -182,9 +186,9 @@ class Revision:
         return real[len(self._prefix) :].replace(os.sep, "/")
 
     def _real(self, path: str, links: int = 0) -> str:
-        """Like `realpath`, but a link that the commit has leads where it did then."""
+        """Return the absolute path, following symbolic links as they were in the commit."""
         if links > _MAX_LINKS:
-            raise RunError(f"the symbolic links at {path} go round in a circle")
+            raise RunError(f"the symbolic links at {path} form a loop")
         if path not in self._real_paths:
             folder, part = os.path.split(path)
             if folder == path:

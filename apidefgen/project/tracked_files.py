@@ -1,4 +1,4 @@
-"""The work tree as a commit will have it, for the pre-commit hooks."""
+"""Reads the files that the next commit will contain, for the pre-commit hooks."""
 
 import os
 import subprocess
@@ -8,14 +8,14 @@ from apidefgen.load.files import Disk
 
 
 def list_files(*arguments: str) -> list[Path]:
-    """What `git ls-files` lists. Nothing, outside a repository."""
+    """Run `git ls-files`, and return the paths. Outside a repository, there are none."""
     # Not through `Repository`: in a hook, git's variables name the index that is being committed.
     listed = subprocess.run(["git", "ls-files", "-z", *arguments], capture_output=True).stdout
     return [Path(name) for name in os.fsdecode(listed).split("\0") if name]
 
 
 class TrackedFiles(Disk):
-    """The disk, with no untracked file in its folders.
+    """The disk, without the ApiDef files that git does not track.
 
     pre-commit sets unstaged edits aside, but not new files. A draft would then block a commit, and
     a file that nobody added would let one pass. Files that git ignores stay: a build makes those.

@@ -1,5 +1,6 @@
 """A before and an after for every kind of change, with the findings that review should give."""
 
+import shutil
 from typing import NamedTuple
 
 from tests.support import api_def, op
@@ -9,6 +10,8 @@ class Tree(NamedTuple):
     ops: str
     layers: tuple = ()
     config: str = ""
+    #: Further files, as pairs of a path and its text.
+    files: tuple = ()
 
 
 def tree(*attrs, inputs="x: float, y: float", outputs="z: float", extra="", layers=(), config=""):
@@ -43,6 +46,22 @@ def aliased(aliases, *layers):
     return tree(layers=layers, config=f"stubs: {{keyword_aliases: {{A: {aliases}}}}}")
 
 
+def with_module(text, name="layers.py"):
+    return tree(config="stubs: {modules: mine}")._replace(files=((f"mine/{name}", text),))
+
+
+def with_manifest(text, template=""):
+    files = ("lang/target.yaml", text), ("lang/main.jinja", template)
+    return tree(config="targets: {lang: {templates: lang}}")._replace(files=files)
+
+
+def distributed_as(name):
+    return tree(config=f"stubs: {{distribution: {{name: {name}, version: '1'}}}}")
+
+
+ONE_FILE = "files: [{template: main.jinja, path: main.txt}]\n"
+GRADIENT = "import tensorflow as tf\n@tf.RegisterGradient('A')\ndef _a(op, grad): ..."
+KERAS = "import keras\n@keras.saving.register_keras_serializable('{}')\nclass Dense: ..."
 KEYWORDS = "stubs: {keyword_only: true}"
 PUBLIC = "review: {hidden_is_public: true}"
 PLAIN, TWO = tree(), "u: float, v: int32"
@@ -304,6 +323,43 @@ CASES = [
     ),
     (tree(layers=[SKIP]), tree("k: int", layers=[SKIP]), ["required-parameter-added error graphs"]),
     (tree(layers=[SKIP]), tree(layers=[SKIP, rename("in_arg", "x", "w")]), ["no-effect note"]),
+    # The package as a whole, and what it holds besides the ops.
+    (tree(config="stubs:\ndocs:"), tree(config="docs:"), ["target-removed error python"]),
+    (distributed_as("one"), distributed_as("two"), ["distribution-renamed error python"]),
+    (distributed_as("one_name"), distributed_as("One.Name"), []),
+    (
+        tree(config="libraries: [a.so, b.so]"),
+        tree(config="libraries: a.so"),
+        ["library-removed error python"],
+    ),
+    (
+        with_module(GRADIENT, "gradients.py"),
+        with_module("", "gradients.py"),
+        ["gradient-removed error python"],
+    ),
+    (
+        with_module(KERAS.format("One")),
+        with_module(KERAS.format("Two")),
+        ["keras-name-removed error python"],
+    ),
+    (
+        with_module("def f(x): ..."),
+        with_module("def f(x, /): ..."),
+        ["made-positional-only error python"],
+    ),
+    (
+        with_module("class C:\n  def size(self): ..."),
+        with_module("class C:\n  @property\n  def size(self): ..."),
+        ["kind-changed error python"],
+    ),
+    (with_module(""), with_module("def f(x): ..."), ["export-added note"]),
+    (with_module(""), with_module("from numpy import *"), ["not-compared warning"]),
+    (with_manifest(ONE_FILE), with_manifest(ONE_FILE, "new"), ["template-changed warning"]),
+    (
+        with_manifest(ONE_FILE),
+        with_manifest(ONE_FILE.replace("main.txt", "all.txt")),
+        ["file-moved error lang"],
+    ),
 ]
 
 
@@ -311,5 +367,8 @@ COMPARISON = "--config", "after/apidefgen.yaml", "--base-dir", "before"
 
 
 def write_both(workspace, before, after):
-    workspace.project(before.ops, *before.layers, config=before.config, at="before")
-    workspace.project(after.ops, *after.layers, config=after.config, at="after")
+    for at, side in {"before": before, "after": after}.items():
+        shutil.rmtree(workspace.path / at, ignore_errors=True)
+        workspace.project(side.ops, *side.layers, config=side.config, at=at)
+        for name, text in side.files:
+            workspace.write(f"{at}/{name}", text)

@@ -33,9 +33,10 @@ def headings(text):
 @pytest.mark.parametrize(("before", "after", "found"), CASES, ids=[", ".join(c[2]) for c in CASES])
 def test_every_break_is_told_and_nothing_is_meant_for_the_author(workspace, before, after, found):
     text = notes(workspace, before, after)
-    is_breaking = any(" error " in each and not each.endswith("cpp") for each in found)
-    assert ("Breaking" in headings(text)) == ("major version" in text) == is_breaking
-    assert not re.search(r"pbtxt|layer|yaml|ApiDef|OpDef|rename_to|stubs\.|apidefgen", text)
+    is_breaking = any(" error " in each for each in found)
+    assert ("## Breaking\n" in text) == ("major version" in text) == is_breaking
+    for_authors = r"pbtxt|layer|yaml|ApiDef|OpDef|rename_to|stubs\.|apidefgen(?! migrate)"
+    assert not re.search(for_authors, text)
 
 
 @pytest.mark.parametrize("reason", ["As in *NumPy*.", "As in *NumPy*"])
@@ -52,6 +53,7 @@ def test_an_op_has_one_entry_with_its_calls_and_the_reason(workspace, reason):
         "Reason: As in \\*NumPy\\*.\n"
         "  - Before: `tfops.a(x, y, name=None)`\n"
         "  - After: `tfops.a(w, y, m=0, n=1, name=None)`\n"
+        "  - `apidefgen migrate` can update existing calls.\n"
     )
 
 

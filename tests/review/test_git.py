@@ -312,3 +312,45 @@ class TestGate:
     def test_an_entry_that_matches_nothing_is_pointed_out(self, repository):
         repository.project(SUB + op("Other"), "", config=self.accepting({"rule": "op-hiden"}))
         assert "did you mean 'op-hidden'?" in repository.run("review", "--base", "HEAD").stdout
+
+
+@pytest.mark.parametrize("folder", [".", "layer0/..", "link"])
+def test_a_project_is_not_compared_with_itself(repository, folder):
+    os.symlink(".", "link")
+    assert "is the project itself" in repository.run("review", "--base-dir", folder, code=2).stderr
+
+
+@pytest.mark.parametrize("pattern", ["names.pbtxt", "layer0/"])
+def test_an_override_that_left_git_counts_as_removed(repository, pattern):
+    repository.write("layer0/names.pbtxt", TWO_NAMES)
+    repository.commit()
+    repository.git("rm", "--cached", "--quiet", "layer0/names.pbtxt")
+    repository.write(".gitignore", pattern)
+    assert "endpoint-removed" in rules(repository, "--base", "HEAD", code=1)
+    report = repository.run("review", "--base", "HEAD", code=1).stdout
+    assert "Git ignores layer0/names.pbtxt" in report
+
+
+def test_an_ignored_override_hides_no_break(repository):
+    repository.write("layer0/defs.pbtxt", TWO_NAMES)
+    repository.write(".gitignore", "local.pbtxt")
+    repository.commit()
+    repository.write("layer0/defs.pbtxt", "")
+    repository.write("layer0/local.pbtxt", TWO_NAMES)
+    assert "endpoint-removed" in rules(repository, "--base", "HEAD", code=1)
+
+
+def test_an_input_file_that_left_git_gets_a_remark(repository):
+    repository.git("rm", "--cached", "--quiet", "ops.pbtxt")
+    repository.write(".gitignore", "ops.pbtxt")
+    assert "Git now ignores ops.pbtxt" in repository.run("review", "--base", "HEAD").stdout
+
+
+def test_switching_a_lint_rule_off_does_not_hide_what_the_same_change_adds(repository):
+    layer = api_def("Sub", 'description: "```"')
+    repository.project(SUB + op("Other"), layer)
+    (found,) = (f for f in repository.findings("review", "--base=HEAD") if "lint" in f["rule"])
+    rule = found["subject"].split(":")[0]
+    repository.project(SUB + op("Other"), layer, config=f"lint: {{rules: {{{rule}: off}}}}")
+    assert rule not in repository.run("lint").stdout
+    assert "lint-finding" in rules(repository, "--base", "HEAD", code=0)

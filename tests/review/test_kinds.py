@@ -41,7 +41,8 @@ def test_findings(workspace, before, after, expected):
         assert each["path"].startswith("before/" if each["side"] == "base" else "after/")
         if each["severity"] == "error":
             assert each["suggestion"]
-            assert bool(each["call"]) == ("python" in each["hurts"])
+            assert not each["call"] or "python" in each["hurts"]
+            assert each["call"] or "python" not in each["hurts"] or not each["before"]
 
 
 def test_every_kind_has_a_case():

@@ -1,6 +1,7 @@
 """Lint and review judge a target's layers by the target's names, and never by Python's."""
 
 import json
+import re
 
 import pytest
 
@@ -97,7 +98,8 @@ def test_a_faulty_target_fails_lint_and_review(workspace, file, text, rule):
     with_target(workspace, SUB).commit()
     workspace.write(file, text)
     assert problems(workspace.findings("lint", code=1)) == [rule]
-    assert problems(workspace.findings("review", "--base", "HEAD", code=1)) == [rule]
+    reviewed = workspace.findings("review", "--base", "HEAD", code=1)
+    assert [each["rule"] for each in reviewed if each["severity"] == "error"] == [rule]
 
 
 def test_a_base_whose_manifest_cannot_be_read_passes_only_on_request(workspace):
@@ -156,7 +158,7 @@ CHANGES = [
     (
         side(K, J),
         side(K, J, layer=DEFAULT_K),
-        "default-added safe, parameter-moved silent",
+        "parameter-moved silent",
         "default-reorders breaking",
     ),
     (side(K, layer=DEFAULT_K), side(K), "default-removed breaking", ...),
@@ -213,7 +215,8 @@ def test_a_name_that_calls_another_op(workspace):
         "lang.pbtxt", layer + api_def("B", 'endpoint { name: "B" } endpoint { name: "A" }')
     )
     found = workspace.findings("review", "--base", "HEAD", code=1)[0]
-    assert (found["level"], found["message"]) == ("silent", "in lang, A now calls B instead of A")
+    assert found["level"] == "silent"
+    assert found["message"] == "in lang, tfops.A now calls B instead of A"
 
 
 def test_without_python_the_op_lists_are_still_reviewed(workspace):
@@ -221,8 +224,8 @@ def test_without_python_the_op_lists_are_still_reviewed(workspace):
     workspace.write("ops.pbtxt", op("B", "x: int32") + op("C"))
     findings = workspace.findings("review", "--base", "HEAD", code=1)
     assert [(each["op"], each["rule"], each["hurts"], each["before"]) for each in findings] == [
-        ("A", "op-removed", ["graphs"], None),
-        ("B", "parameter-retyped", ["graphs"], None),
+        ("A", "op-removed", ["lang", "graphs"], "tfops.A()"),
+        ("B", "parameter-retyped", ["lang", "graphs"], "tfops.B(x)"),
         ("C", "op-added", [], None),
     ]
 
@@ -234,8 +237,8 @@ def test_an_edit_that_python_masks_still_breaks_cpp_and_can_be_accepted(workspac
     edit = api_def("Sub", 'endpoint { name: "Minus" }')
     workspace.project(SUB, edit, mask, config=config)
     report = workspace.run("review", "--base", "HEAD", code=1).stdout
-    assert "layer0/defs.pbtxt:3:3: error: Sub: in cpp, sub is gone [endpoint-removed]" in report
-    assert "- tfops.sub(x, y)\n  + tfops.minus(x, y)\n  hurts: cpp callers" in report
+    assert "layer0/defs.pbtxt:3:3: error: Sub: in cpp, tfops::sub is gone" in report
+    assert re.search(r"- .*sub\(.*\n  \+ .*minus\(.*\n  hurts: cpp callers", report)
     assert "no effect" not in report
     entry = "{rule: endpoint-removed, op: Sub, subject: 'cpp: sub', reason: Clearer.}"
     workspace.project(SUB, edit, mask, config=f"{config}review: {{accept: [{entry}]}}")

@@ -1,10 +1,12 @@
-"""The base as a git revision."""
+"""Loads the two sides of a change from git."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from apidefgen.config.settings import Settings, find_config
+from apidefgen.diagnostics import first_few
 from apidefgen.errors import RunError
 from apidefgen.git import Repository
 from apidefgen.project.comparison.common import Comparison, Request, load_both, read_base_settings
@@ -12,17 +14,18 @@ from apidefgen.project.comparison.moves import Moves
 from apidefgen.project.loading import read_config_file, with_library_files
 from apidefgen.project.revision import Revision
 from apidefgen.project.work_tree import WorkTree
+from apidefgen.source import relative_path
 
 
 def from_git(request: Request, base: str, head: str | None) -> Comparison:
-    """Compares `head` or the work tree with the merge base.
+    """Load `head`, or else the work tree, and its merge base with `base`.
 
-    Raises InputError for the head's config.
+    Raises InputError if the head's config has errors.
     """
     folders = request.config_file.parents if request.config_file else ()
     repository = Repository(next((each for each in folders if each.is_dir()), Path()))
     base_files = Revision(repository, repository.merge_base(base, head or "HEAD"))
-    head_files = Revision(repository, repository.commit(head)) if head else WorkTree(repository)
+    head_files = Revision(repository, repository.commit(head)) if head else WorkTree(base_files)
     moves = Moves(base_files, head_files)
 
     head_config = request.config_file or find_config(has_file=head_files.has_file)
@@ -63,7 +66,22 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
         comparison.remarks.append("The base has no config, so it is read with the head's.")
     for path in sorted(base_files.read_from_disk):
         comparison.remarks.append(f"Git keeps no history of {path}: both sides use today's.")
+    if isinstance(head_files, WorkTree):
+        comparison.remarks += _remarks_on_ignored_files(inputs, base_files, head_files)
     return comparison
+
+
+def _remarks_on_ignored_files(inputs: list[Path], base: Revision, head: WorkTree) -> Iterator[str]:
+    """Yield a remark for the inputs that are on the disk, but that no commit would include."""
+    if skipped := sorted(path for path in head.skipped_files if path.suffix == ".pbtxt"):
+        names = first_few([str(relative_path(path)) for path in skipped], 3)
+        yield f"Git ignores {names}, which the review therefore skips."
+    for path in inputs:
+        if base.has_file(path) and not base.could_have(path):
+            yield (
+                f"Git now ignores {path}. The review uses the file on the disk, "
+                "which would not be committed."
+            )
 
 
 def _base_config(
@@ -77,9 +95,9 @@ def _base_config(
 
 
 def _before_moves(settings: Settings, moves: Moves) -> Settings:
-    """The settings with each input that the base lacks at the path from which it was moved.
+    """Return the settings with each moved input at the path that it had in the base.
 
-    Flags name the head's paths, and so does the head's config where the base has none.
+    Flags give the head's paths, and so does the head's config if the base has no config.
     """
     # Files that came from another input are an edit of that input, and not a move.
     inputs = {os.path.realpath(path) for path in (*settings.ops, *settings.layers)}
@@ -92,7 +110,7 @@ def _before_moves(settings: Settings, moves: Moves) -> Settings:
 
 
 def _lost_ops(comparison: Comparison, moves: Moves) -> str:
-    """Says so if the base only seems to lack ops, because they are where we did not look."""
+    """Describe the problem if the base has its ops in a file that was not read. Else return ""."""
     base = comparison.base
     op_lists = [str(path) for path in base.settings.ops]
     has_all = bool(base.inputs.ops) and not set(op_lists) & set(base.inputs.missing)
@@ -103,7 +121,10 @@ def _lost_ops(comparison: Comparison, moves: Moves) -> str:
 
 
 def _uncommitted_ops(comparison: Comparison, files: Revision, is_from_own_config: bool) -> str:
-    """Says so if the base lacks a source of ops that it must have had, so is no first adoption."""
+    """Describe the problem if the base used an OpList or library that it did not commit.
+
+    Return "" if it did not. Such a base must not pass for one from before the project existed.
+    """
     base, head = comparison.base.inputs, comparison.head.inputs
     op_lists = map(str, comparison.base.settings.ops)
     absent = [path for path in op_lists if path in base.missing] or files.missing_libraries

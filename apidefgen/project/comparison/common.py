@@ -1,4 +1,4 @@
-"""What both ways to find a base share."""
+"""The loading steps that are the same whether the base is a git revision or a folder."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -14,40 +14,46 @@ from apidefgen.project.loading import Project, load_what_exists, read_config_fil
 
 @dataclass(frozen=True)
 class Request:
-    """What the command line says about both sides."""
+    """The command-line options that apply to both sides of a comparison."""
 
-    #: The config that it names, if it does.
+    #: The value of `--config`.
     config_file: Path | None
-    #: Applies its flags to either side's config.
+    #: Applies the other flags to either side's config.
     with_flags: Callable[[Settings], Settings]
 
     @property
     def flags(self) -> Settings:
+        """Return the settings that the flags give without a config."""
         return self.with_flags(Settings())
 
 
 @dataclass
 class Comparison:
+    """A project before a change (the base) and after it (the head)."""
+
     base: Project
     head: Project
     #: What a reader should know about how the two were read.
     remarks: list[str] = field(default_factory=list)
-    #: Why `base` is not the whole of the true base, if it is not. Faults of its files are not here.
+    #: Why the base could not be loaded completely, or "". Errors in its files are diagnostics.
     base_problem: str = ""
 
 
 @dataclass(frozen=True)
 class BaseSettings:
+    """The settings with which to load the base."""
+
     settings: Settings
     #: Whether they are from the base's own config. Otherwise they are the head's.
     are_own: bool
+    #: Why the base's own config cannot be used, or "".
     problem: str = ""
 
 
 def read_base_settings(
     request: Request, config: Path | None, files: Files, head: Settings
 ) -> BaseSettings:
-    """The base's settings or, where it has no usable config, the head's."""
+    """Read the base's config. If it is absent or has errors, use the head's settings."""
     # Such a base has accepted nothing, so all the head's entries are new.
     like_head = replace(head, review=replace(head.review, accept=()))
     if config is None:
@@ -60,7 +66,7 @@ def read_base_settings(
 
 
 def load_both(base: Settings, base_files: Files, head: Settings, head_files: Files) -> Comparison:
-    """Loads the two projects. They share the files and ops that are the same in both."""
+    """Load both projects. Files and ops that are the same in both are only parsed once."""
     require_ops(head)
     new = load_what_exists(head, head_files)
     new.require_matching_globs()

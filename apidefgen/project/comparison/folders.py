@@ -1,7 +1,8 @@
-"""The base as another copy of the project."""
+"""Loads the two sides of a change from two folders."""
 
 import os
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from apidefgen.config.settings import Settings, find_config
@@ -9,10 +10,11 @@ from apidefgen.errors import RunError
 from apidefgen.load.files import DISK
 from apidefgen.project.comparison.common import Comparison, Request, load_both, read_base_settings
 from apidefgen.project.loading import read_settings, require_ops, with_library_files
+from apidefgen.source import relative_path
 
 
 def from_folder(request: Request, folder: Path) -> Comparison:
-    """Compares this project with the copy in a folder. Raises InputError for the head's config."""
+    """Load this project and the copy in a folder. Raises InputError for errors in this config."""
     if not folder.is_dir():
         raise RunError(f"no such folder: {folder}")
     new = request.with_flags(read_settings(request.config_file or find_config()))
@@ -28,43 +30,45 @@ def from_folder(request: Request, folder: Path) -> Comparison:
     if base.are_own and request.flags.kernels:
         old = replace(old, kernels=_in_folder(new, folder).kernels)
     old = with_library_files(old)
-    if not _is_this_project(folder, new):
-        _require_other_inputs(old, new, folder)
+    _require_other_inputs(old, new, folder)
     for path in old.ops:
         if not path.exists():
             raise RunError(f"no such file: {path}")
     comparison = load_both(old, DISK, new, DISK)
     comparison.base_problem = base.problem or comparison.base_problem
     for path in sorted(set(_inputs(old)) & set(_inputs(new))):
-        comparison.remarks.append(f"Both sides use the same {os.path.relpath(path)}.")
+        comparison.remarks.append(f"Both sides use the same {relative_path(path)}.")
     return comparison
 
 
 def _inputs(settings: Settings) -> list[Path]:
-    paths = *(settings.ops or settings.libraries), *settings.layers, settings.kernels
+    paths = *(settings.ops or settings.libraries), *chain(*settings.layer_lists), settings.kernels
     return [Path(os.path.abspath(path)) for path in paths if path]
 
 
 def _require_other_inputs(old: Settings, new: Settings, folder: Path) -> None:
-    if _inputs(old) == _inputs(new):
+    """Raise RunError if both sides would read the same files, so that no change could show."""
+    if list(map(Path.resolve, _inputs(old))) != list(map(Path.resolve, _inputs(new))):
+        return
+    if any(root.exists() and folder.samefile(root) for root in _roots(new)[:2]):
         raise RunError(
-            f"{folder} holds none of the inputs",
-            "name a folder that is laid out like this one, with relative paths in its config",
+            f"{folder} is the project itself, so there is nothing to compare it with",
+            "give --base-dir a copy from before the change, or use --base REF",
         )
+    raise RunError(
+        f"{folder} holds none of the inputs",
+        "name a folder that is laid out like this one, with relative paths in its config",
+    )
 
 
 def _roots(head: Settings) -> list[Path]:
-    """The folders of which the base could be a copy, the likeliest first."""
+    """Return the folders of which the base could be a copy, the most likely first."""
     common = Path(os.path.commonpath([path.parent for path in _inputs(head)] or [Path.cwd()]))
     return [Path(os.path.abspath(head.folder)), common, *common.parents]
 
 
-def _is_this_project(folder: Path, head: Settings) -> bool:
-    return any(root.exists() and folder.samefile(root) for root in _roots(head)[:2])
-
-
 def _in_folder(head: Settings, folder: Path) -> Settings:
-    """The head's settings, with its inputs as they lie in the other folder, if any does."""
+    """Return the head's settings with its input paths moved into another copy's folder."""
     for root in _roots(head):
 
         def there(path: Path, root: Path = root) -> Path:
