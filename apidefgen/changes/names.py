@@ -148,7 +148,7 @@ def op_name_changes(pair: SymbolPair) -> Iterator[NameChange]:
     if old.is_selected and pair.old_op.visibility is not pair.new_op.visibility:
         change = VisibilityChanged(pair.old_op.visibility, pair.new_op.visibility, lost)
         yield change
-        if pair.apis.hidden_is_public and not change.is_reduced:
+        if not (pair.is_private or change.is_reduced):
             yield from map(NameRemoved, lost)
         keeps_its_endpoints = old.names and new.names and not (old.is_hidden or new.is_hidden)
         if not keeps_its_endpoints:
