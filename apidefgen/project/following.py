@@ -1,8 +1,9 @@
 """A project that follows the files on disk, for `generate --watch` and `serve`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from apidefgen.config.settings import Settings
@@ -16,14 +17,20 @@ class FollowedProject:
     """A workspace that a watcher keeps up to date.
 
     `read_settings` reads the config and applies the flags. It may raise InputError or RunError.
+    `other_files` returns the absolute paths of more files to watch.
     """
 
-    def __init__(self, read_settings: Callable[[], Settings]) -> None:
+    def __init__(
+        self,
+        read_settings: Callable[[], Settings],
+        other_files: Callable[[Settings], Iterable[Path]] = lambda _: (),
+    ) -> None:
         self._read_settings = read_settings
+        self._other_files = other_files
         self._working_folder = os.getcwd()
         settings = read_settings()
         # The watcher starts first, so that a save during the load counts as a change.
-        self._watcher = Watcher(InputPaths.of(settings))
+        self._watcher = Watcher(self._paths(settings))
         self._workspace = Workspace(settings)
         #: Whether the last update failed, so that everything has to be read again.
         self._needs_reload = False
@@ -54,5 +61,9 @@ class FollowedProject:
         if config and not config.is_file():  # As in the middle of a `git checkout`.
             raise RunError(f"no such config file: {config}")
         settings = self._read_settings()
-        self._watcher.watch(InputPaths.of(settings))
+        self._watcher.watch(self._paths(settings))
         self._workspace.configure(settings)
+
+    def _paths(self, settings: Settings) -> InputPaths:
+        paths = InputPaths.of(settings)
+        return replace(paths, files=paths.files.union(self._other_files(settings)))
