@@ -13,7 +13,16 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import cpp, editor, projects, site_serve, tensorflow_generator, usage, workspace
+from benchmarks import (
+    cpp,
+    editor,
+    migrate,
+    projects,
+    site_serve,
+    tensorflow_generator,
+    usage,
+    workspace,
+)
 from benchmarks.measure import Cost, Job, measure
 
 HERE = Path(__file__).parent
@@ -92,6 +101,7 @@ def run(
         "import tfops": Job([sys.executable, "-c", "import tfops._internal"], package),
         "import tensorflow": Job([sys.executable, "-c", "import tensorflow"], package),
         **usage.jobs(models, work / "models"),
+        **migrate.jobs(work / "migrate"),
         **cpp.compile_jobs(bindings),
         **{f"{command}, ten times": our_job(command, large) for command in COMMANDS},
     }
@@ -102,6 +112,7 @@ def run(
         *eager_targets(package),
         *cpp.targets(bindings),
         *usage.targets(costs),
+        *migrate.targets(costs),
     ]
 
 

@@ -71,8 +71,9 @@ def _run(command: str, folder: Path) -> str:
         stderr=subprocess.STDOUT,
         encoding="utf-8",
     )
-    # Pages show reviews and lints that find something, and no other failure.
-    if done.returncode > command.startswith(("apidefgen review", "apidefgen lint")):
+    # Pages show these commands when they find something, and no other failure.
+    may_find_problems = "apidefgen review", "apidefgen lint", "apidefgen migrate"
+    if done.returncode > command.startswith(may_find_problems):
         raise RuntimeError(f"{command} failed:\n{done.stdout}")
     return _TENSORFLOW_LOG.sub("", done.stdout)
 

@@ -8,8 +8,10 @@ import click
 
 from apidefgen.changes.kinds import KINDS
 from apidefgen.cli import main
-from apidefgen.config.keys import json_schema
+from apidefgen.config.keys import json_schema, keys_of
 from apidefgen.config.settings import Settings
+from apidefgen.migrate import plan
+from apidefgen.migrate.rules import RULES as MIGRATE_RULES
 from apidefgen.rules import RULES, Severity
 from apidefgen.targets.neutral import SCHEMA_FILE
 from apidefgen.targets.templated.manifest import Manifest
@@ -32,6 +34,28 @@ def lint_rules() -> str:
 def usage_rules() -> str:
     rows = ((f"`{rule.id}`", rule.severity.value, rule.reason) for rule in USAGE_RULES)
     return _table(["Rule", "Severity", "Why"], rows)
+
+
+def migrate_rules() -> str:
+    rows = ((f"`{rule.id}`", rule.severity.value, rule.reason) for rule in MIGRATE_RULES.values())
+    return _table(["Rule", "Severity", "Why"], rows)
+
+
+def plan_fields() -> str:
+    records = {
+        "The plan": plan.Plan,
+        "Function": plan.Function,
+        "Method": plan.Method,
+        "Signatures": plan.Signatures,
+        "Parameter": plan.OldParameter,
+        "Old output": plan.OldOutput,
+    }
+    rows = (
+        (title, f"`{key.name}`", key.description)
+        for title, record in records.items()
+        for key in keys_of(record)
+    )
+    return _table(["Object", "Field", "Meaning"], rows)
 
 
 def kinds_of_change() -> str:
@@ -115,6 +139,8 @@ TABLES: dict[str, Callable[[], str]] = {
     for table in (
         lint_rules,
         usage_rules,
+        migrate_rules,
+        plan_fields,
         kinds_of_change,
         config_keys,
         manifest_keys,

@@ -28,6 +28,7 @@ nav:
       - The site: site.md
       - Review: review.md
       - Changing an API: releases.md
+      - Migrating code: migrate.md
       - Models: usage.md
       - Lint, fmt and new: lint.md
       - Editors: editor.md
