@@ -17,7 +17,6 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from apidefgen.changes.history import load_histories
-from apidefgen.changes.notes import History
 from apidefgen.config.settings import CONFIG_NAME, find_config
 from apidefgen.diagnostics import InputError, in_file_order
 from apidefgen.docsite.mkdocs_site import MkDocsSite
@@ -30,6 +29,8 @@ _log = get_plugin_logger("apidefgen")
 
 
 class _Options(Config):
+    """The plugin's keys in `mkdocs.yml`."""
+
     #: Relative to mkdocs.yml. By default, the nearest config in its folder or above.
     config = config_options.Optional(config_options.File(exists=True))
     #: The folder of the site under which the reference goes.
@@ -37,6 +38,8 @@ class _Options(Config):
 
 
 class ApiDefGenPlugin(BasePlugin[_Options]):
+    """Loads the project, and passes MkDocs' events on to `MkDocsSite`."""
+
     def on_config(self, config: MkDocsConfig) -> None:
         path = PurePosixPath(self.config.path.strip("/"))
         if ".." in path.parts:
@@ -48,13 +51,11 @@ class ApiDefGenPlugin(BasePlugin[_Options]):
         with _as_plugin_error():
             project = load_project(read_settings(config_file))
             project.diagnostics.raise_errors()
-            history = load_histories(project).get("python", History())
+            histories = load_histories(project)
         for found in in_file_order(project.diagnostics):
             _log.warning(format_diagnostic(found))
         self._watched = project.settings.watched_paths
-        self._site = MkDocsSite(
-            project.python.bindings, project.settings, history, "/".join(path.parts)
-        )
+        self._site = MkDocsSite(project, histories, "/".join(path.parts))
         self._site.configure(config)
 
     def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
@@ -64,7 +65,7 @@ class ApiDefGenPlugin(BasePlugin[_Options]):
 
     @event_priority(-110)
     def _add_files_after_i18n(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        """mkdocs-static-i18n fails on files that are not on disk, so it must not see ours."""
+        """Add our files after mkdocs-static-i18n runs, because it fails on generated files."""
         if _I18N in config.plugins:
             i18n: Any = config.plugins[_I18N]
             folder = "" if i18n.is_default_language_build else i18n.current_language
@@ -90,6 +91,7 @@ class ApiDefGenPlugin(BasePlugin[_Options]):
 
 @contextmanager
 def _as_plugin_error() -> Iterator[None]:
+    """Turn our errors into the kind that MkDocs prints without a traceback."""
     try:
         yield
     except InputError as error:

@@ -21,7 +21,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.projects import LAYERS
-from tests.docsite.browsers import COPIED, LAYOUT_FAULTS, PHONE, launch, names_found
+from tests.docsite.browsers import COPIED, LAYOUT_PROBLEMS, PHONE, launch, names_found
 
 _FIRST_FIVE = """(queries) => {
   const search = apidefgenSearch(apidefgenIndex);
@@ -67,25 +67,25 @@ def search_rows(page: Page) -> Iterator[Row]:
 
 def page_rows(page: Page, url: str, site: Path) -> Iterator[Row]:
     files = sorted(path for path in site.rglob("index.html") if b"<main" in path.read_bytes())
-    faulty: Counter[str] = Counter()
+    failures: Counter[str] = Counter()
     copies = badly_indented = 0
     for path in files:
         address = path.relative_to(site).as_posix()
         page.goto(f"{url}/{address}")
-        for fault in set(page.evaluate(LAYOUT_FAULTS)):
-            faulty["cut off" if "cut off" in fault else fault] += 1
-            print(f"{address}: {fault}", file=sys.stderr)
+        for problem in set(page.evaluate(LAYOUT_PROBLEMS)):
+            failures["cut off" if "cut off" in problem else problem] += 1
+            print(f"{address}: {problem}", file=sys.stderr)
         for code in page.evaluate(COPIED)[1:]:  # The first is the call.
             copies += 1
             if _has_stray_indentation(code):
                 badly_indented += 1
                 print(f"{address}: a copy has stray indentation", file=sys.stderr)
-    for title, fault in (
+    for title, problem in (
         ("At 390 px, a page does not scroll sideways", "the page scrolls sideways"),
         ("At 390 px, no button covers its text", "a button covers text"),
         ("At 390 px, whatever scrolls in it shows that", "cut off"),
     ):
-        yield title, len(files) - faulty[fault], len(files), 1
+        yield title, len(files) - failures[problem], len(files), 1
     yield "A copied example needs no outdenting", copies - badly_indented, copies, 1
 
 

@@ -1,1 +1,1 @@
-"""The reference site. `reference` renders it without MkDocs; `mkdocs_site` puts it into a build."""
+"""The reference site. `reference` renders the pages, and `standalone` or `mkdocs_site` a theme."""

@@ -1,71 +1,107 @@
-"""Gathers what the pages of changes show: one for each release, and their index."""
+"""Builds what the pages of changes show: one page for each release, and their index."""
 
 import re
+from collections.abc import Mapping, Sequence
 from zlib import crc32
 
 from markupsafe import Markup
 
-from apidefgen.changes.notes import UNRELEASED, Entry, History, Release
+from apidefgen.changes.notes import UNRELEASED, Entry, History
 from apidefgen.docsite.addresses import CHANGES, Links
-from apidefgen.docsite.navigation import Neighbours
-from apidefgen.docsite.views import ChangeView, Link, ReleaseView
+from apidefgen.docsite.languages import Language
+from apidefgen.docsite.views import ChangeView, Link, ReleaseView, Turn
 from apidefgen.markup.renderer import render_commonmark
 from apidefgen.model import Member
 
+_NO_HISTORY = History()
+_CODE_SPAN = re.compile(r"<code>([\w.:]+)</code>")
+
 
 class Changes:
-    def __init__(self, history: History) -> None:
-        self._history = history
-        self.releases = history.releases
+    """The releases of a project, in all its languages."""
+
+    def __init__(self, histories: Mapping[str, History], op_folders: Mapping[str, str]) -> None:
+        """`histories` are by `Api.language`."""
+        self._histories = histories
+        self._op_folders = op_folders
+        # A language may be newer than the first release, and may have no unreleased changes.
+        listed = [[each.name for each in history.releases] for history in histories.values()]
+        oldest_first = dict.fromkeys(
+            name
+            for names in sorted(listed, key=_released_count, reverse=True)
+            for name in names[::-1]
+        )
+        #: The names of the releases, newest first.
+        self.releases = list(reversed(oldest_first))
         self._folders: dict[str, str] = {}
-        for release in reversed(self.releases):  # So that a new release moves no older one.
-            folder = "-".join(re.findall(r"[a-z0-9]+(?:\.[a-z0-9]+)*", release.name.lower()))
+        for name in reversed(self.releases):  # So that a new release moves no older one.
+            folder = "-".join(re.findall(r"[a-z0-9]+(?:\.[a-z0-9]+)*", name.lower()))
             if folder in ("", "index.html", *self._folders.values()):
-                folder = f"{folder}-{crc32(release.name.encode()):08x}".lstrip("-")
-            self._folders[release.name] = folder
+                folder = f"{folder}-{crc32(name.encode()):08x}".lstrip("-")
+            self._folders[name] = folder
 
     def folder(self, release_name: str) -> str:
+        """Return the folder of a release's page."""
         return f"{CHANGES}/{self._folders[release_name]}"
 
-    def op_since(self, op_name: str, links: Links) -> Link | None:
-        """The release that brought an op. None if the first release has it already."""
-        return self._link(self._history.op_since.get(op_name), links)
+    def op_since(self, language: Language, op_name: str, links: Links) -> Link | None:
+        """Return the release that added an op, or None if the first release has it."""
+        return self._link(self._history(language).op_since.get(op_name), links)
 
-    def parameter_since(self, op_name: str, member: Member, links: Links) -> Link | None:
-        """The release that brought a parameter. None if it is as old as its op."""
-        return self._link(self._history.parameter_since.get((op_name, member)), links)
+    def parameter_since(
+        self, language: Language, op_name: str, member: Member, links: Links
+    ) -> Link | None:
+        """Return the release that added a parameter, or None if it is as old as its op."""
+        return self._link(self._history(language).parameter_since.get((op_name, member)), links)
 
-    def view(self, release: Release, links: Links) -> ReleaseView:
-        sections = release.notes.sections if release.notes else {}
+    def view(self, language: Language, release_name: str, links: Links) -> ReleaseView:
+        """Return what a release changed in one language."""
+        notes_by_name = dict(self._history(language).releases)
+        notes = notes_by_name.get(release_name)
+        sections = notes.sections if notes else {}
         return ReleaseView(
-            link=Link(release.name, links.to(self.folder(release.name))),
-            is_first=release.notes is None,
+            link=Link(release_name, links.to(self.folder(release_name))),
+            is_first=release_name in notes_by_name and notes is None,
+            has_language=release_name in (UNRELEASED, *notes_by_name),
             sections={
-                heading: [_change_view(entry, links) for entry in entries]
+                heading: [self._change_view(language, entry, links) for entry in entries]
                 for heading, entries in sections.items()
             },
         )
 
-    def neighbours(self, release: Release, links: Links) -> Neighbours:
-        oldest_first = [None, *(each.name for each in reversed(self.releases)), None]
-        position = oldest_first.index(release.name)
+    def turn(self, release_name: str, links: Links) -> Turn:
+        """Return the releases before and after one."""
+        oldest_first = [None, *reversed(self.releases), None]
+        position = oldest_first.index(release_name)
         before, after = oldest_first[position - 1], oldest_first[position + 1]
-        return Neighbours(self._link(before, links), self._link(after, links))
+        return Turn(self._link(before, links), self._link(after, links))
+
+    def _history(self, language: Language) -> History:
+        return self._histories.get(language.api.language, _NO_HISTORY)
 
     def _link(self, release_name: str | None, links: Links) -> Link | None:
         if release_name is None:
             return None
         label = "the next release" if release_name == UNRELEASED else release_name
-        # A change to a hidden op is in no notes, so it alone makes no page of unreleased changes.
+        # The notes leave out hidden ops, so a change to one makes no page of unreleased changes.
         folder = self.folder(release_name) if release_name in self._folders else CHANGES
         return Link(label, links.to(folder))
 
+    def _change_view(self, language: Language, entry: Entry, links: Links) -> ChangeView:
+        def linked(code: re.Match[str]) -> str:
+            other = language.folders.get(code[1])
+            return f'<a href="{links.to(other)}">{code[0]}</a>' if other else code[0]
 
-def _change_view(entry: Entry, links: Links) -> ChangeView:
-    folder = links.op_folders.get(entry.op or "")
-    return ChangeView(
-        Link(entry.title, links.to(folder) if folder else ""),
-        Markup(render_commonmark(" ".join(entry.sentences))),
-        entry.before,
-        entry.after,
-    )
+        folder = self._op_folders.get(entry.op or "") or language.folders.get(entry.title)
+        return ChangeView(
+            Link(entry.title, links.to(folder) if folder else ""),
+            Markup(_CODE_SPAN.sub(linked, render_commonmark(" ".join(entry.sentences)))),
+            entry.before,
+            entry.after,
+            entry.is_silent,
+            entry.is_migratable,
+        )
+
+
+def _released_count(names: Sequence[str]) -> int:
+    return sum(name != UNRELEASED for name in names)

@@ -1,128 +1,144 @@
-"""Gathers what the index pages list."""
+"""Builds the lists on the index pages."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from markupsafe import Markup
 
-from apidefgen.docsite.addresses import Links, python_folder
-from apidefgen.docsite.mentions import Mentions, advice_html
-from apidefgen.docsite.views import EntryView, Link, NamespaceView, SectionView
+from apidefgen.docsite.addresses import Links
+from apidefgen.docsite.languages import Binding, Documented, Entry, Language, Languages, NamePath
+from apidefgen.docsite.mentions import Mentions
+from apidefgen.docsite.navigation import namespace_link
+from apidefgen.docsite.object_page import parsed
+from apidefgen.docsite.variants import EVERY_LANGUAGE, inline, only_in, variants
+from apidefgen.docsite.views import EntryNames, EntryView, Link, NamespaceView, SectionView
 from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.memo import once_per_object
-from apidefgen.targets.python import PythonApi, PythonName, PythonOp
-from apidefgen.targets.python.docs import op_docs
-from apidefgen.targets.python.names import HIDDEN_MODULE
-
-#: A module's dotted name within the package, as its parts. The package itself has none.
-Namespace = tuple[str, ...]
-HIDDEN_NAMESPACE: Namespace = (HIDDEN_MODULE,)
+from apidefgen.targets.python.docs import NamedOp, op_docs
+from apidefgen.targets.python.modules.model import Class
 
 _EXAMPLES_PER_CARD = 5
 
 
-class Function(NamedTuple):
-    """An op at one of its names."""
-
-    name: PythonName
-    op: PythonOp
-
-    @property
-    def is_deprecated(self) -> bool:
-        return self.op.is_deprecated(self.name)
+def is_deprecated_namespace(language: Language, namespace: NamePath) -> bool:
+    """Return whether a namespace has names, and all of them are deprecated."""
+    entries = language.namespaces[namespace]
+    return bool(entries) and all(entry.is_deprecated for entry in entries)
 
 
-class Indexes:
-    def __init__(self, api: PythonApi, ops: Sequence[PythonOp]) -> None:
-        self._api = api
-        self.package = api.package
-        self.ops = ops
-        functions = (Function(name, op) for op in ops for name in op.names)
-        self.functions = sorted(functions, key=lambda function: function.name.path)
-        self.deprecated = [function for function in self.functions if function.is_deprecated]
-        #: Every module, even one that holds only modules.
-        self.namespaces: dict[Namespace, list[Function]] = {(): []}
-        for function in self.functions:
-            module = function.name.module
-            for depth in range(1, len(module) + 1):
-                self.namespaces.setdefault(module[:depth], [])
-            self.namespaces[module].append(function)
+def public_namespaces(language: Language, links: Links) -> list[NamespaceView]:
+    """Return the namespaces that have functions or classes, with the deprecated ones last."""
+    paths = (
+        path
+        for path, entries in language.namespaces.items()
+        # A module whose names are all exported by another one is an implementation detail.
+        if any(each.is_canonical or isinstance(each.subject, Binding) for each in entries)
+    )
+    return _namespace_views(language, paths, links)
 
-    def dotted(self, path: tuple[str, ...]) -> str:
-        return ".".join([self.package, *path])
 
-    def is_deprecated(self, namespace: Namespace) -> bool:
-        """Whether it has functions, and all of them are deprecated."""
-        functions = self.namespaces[namespace]
-        return bool(functions) and all(function.is_deprecated for function in functions)
+def child_namespaces(language: Language, namespace: NamePath, links: Links) -> list[NamespaceView]:
+    """Return the namespaces directly inside one, with the deprecated ones last."""
+    children = (path for path in language.namespaces if path and path[:-1] == namespace)
+    return _namespace_views(language, children, links)
 
-    def public_namespaces(self, links: Links) -> list[NamespaceView]:
-        """Those that hold functions, with the deprecated ones last."""
-        holding_functions = (path for path, functions in self.namespaces.items() if functions)
-        return self._namespace_views(holding_functions, links)
 
-    def children(self, namespace: Namespace, links: Links) -> list[NamespaceView]:
-        children = (path for path in self.namespaces if path and path[:-1] == namespace)
-        return self._namespace_views(children, links)
-
-    def _namespace_views(self, paths: Iterable[Namespace], links: Links) -> list[NamespaceView]:
-        return [
-            NamespaceView(
-                Link(self.dotted(path), links.to(python_folder(path))),
-                len(self.namespaces[path]),
-                _examples(self.namespaces[path]),
-                self.is_deprecated(path),
+def _namespace_views(
+    language: Language, paths: Iterable[NamePath], links: Links
+) -> list[NamespaceView]:
+    views = []
+    for path in paths:
+        if path != language.hidden_namespace:
+            entries = language.namespaces[path]
+            current_first = sorted(entries, key=lambda entry: entry.is_deprecated)
+            views.append(
+                NamespaceView(
+                    namespace_link(language, path, links),
+                    size=len(entries),
+                    examples=[entry.path[-1] for entry in current_first[:_EXAMPLES_PER_CARD]],
+                    is_deprecated=is_deprecated_namespace(language, path),
+                    class_count=sum(isinstance(entry.subject, Class) for entry in entries),
+                )
             )
-            for path in sorted(paths, key=self.is_deprecated)
-            if path != HIDDEN_NAMESPACE
-        ]
+    return sorted(views, key=lambda view: view.is_deprecated)
 
-    def functions_in(self, namespace: Namespace, links: Links) -> list[EntryView]:
-        return [
+
+def namespace_entries(entries: Iterable[Entry], links: Links) -> list[EntryView]:
+    """Return a row for each of a namespace's names."""
+    return [_row(each.path[-1], each, summary_html(each.subject), links) for each in entries]
+
+
+def _row(label: str, entry: Entry, text: Markup, links: Links) -> EntryView:
+    op = entry.subject if isinstance(entry.subject, Binding) else None
+    op_name = op.resolved.name if op else ""
+    is_removed = op is not None and op.symbol.is_removed
+    badges = ["removed"] if is_removed else ["deprecated"] if entry.is_deprecated else []
+    return EntryView(
+        Link(label, links.to(entry.folder)),
+        op_name,
+        text,
+        entry.is_deprecated,
+        is_removed,
+        variants=[(EVERY_LANGUAGE, EntryNames(op_name, badges))],
+    )
+
+
+def all_ops(languages: Languages, links: Links) -> list[EntryView]:
+    """Return a row for each op, which follows the selected language."""
+    rows = []
+    for op_name, bindings in languages.ops.items():
+        labels = tuple(each.language.label for each in bindings)
+        names = [(each.language.label, _names_in_a_list(each)) for each in bindings]
+        first = bindings[0]
+        rows.append(
             EntryView(
-                Link(name.function, links.to_op(op)),
-                other_name=op.name,
-                text=summary_html(op),
-                is_deprecated=op.is_deprecated(name),
-                is_removed=op.is_removed,
+                Link(op_name, links.to(languages.op_folders[op_name])),
+                other_name=names[0][1].other_name,
+                text=inline([(each.language.label, summary_html(each)) for each in bindings]),
+                is_deprecated=first.is_deprecated,
+                is_removed=first.symbol.is_removed,
+                is_hidden=first.symbol.is_hidden,
+                only=only_in(labels) if len(labels) < len(languages.all) else EVERY_LANGUAGE,
+                variants=variants(names),
             )
-            for name, op in self.namespaces[namespace]
-        ]
-
-    def all_ops(self, links: Links) -> list[EntryView]:
-        return [
-            EntryView(
-                Link(op.name, links.to_op(op)),
-                other_name="" if op.is_hidden else str(op.names[0]),
-                text=summary_html(op),
-                is_deprecated=op.is_wholly_deprecated,
-                is_removed=op.is_removed,
-                is_hidden=op.is_hidden,
-            )
-            for op in self.ops
-        ]
-
-    def deprecated_names(
-        self, links: Links, mentions: Mentions, *, hidden: bool
-    ) -> list[EntryView]:
-        return [
-            EntryView(
-                Link(self.dotted(name.path), links.to_op(op)),
-                other_name=op.name,
-                text=advice_html(
-                    self._api.deprecation_advice(op, name) or "No replacement is named.",
-                    mentions.context(op, links, is_own_page=False),
-                ),
-                is_deprecated=False,  # On this page they all are, and need no badge.
-                is_removed=op.is_removed,
-            )
-            for name, op in self.deprecated
-            if op.is_hidden == hidden
-        ]
+        )
+    return rows
 
 
-def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> list[SectionView]:
+def _names_in_a_list(binding: Binding) -> EntryNames:
+    badges = [binding.status] if binding.is_deprecated else []
+    if binding.symbol.is_hidden:
+        return EntryNames("", ["hidden", *badges])
+    return EntryNames(binding.language.api.separator.join(binding.symbol.names[0].path), badges)
+
+
+def deprecated_names(
+    language: Language, links: Links, mentions: Mentions, *, hidden: bool
+) -> list[EntryView]:
+    """Return a row for each deprecated name that is public, or for each one that is hidden."""
+    rows = []
+    for entry in language.entries:
+        if entry.is_deprecated and hidden == (entry.path[:-1] == language.hidden_namespace):
+            advice = _advice(entry.subject, entry.path) or "No replacement is named."
+            text = mentions.advice_html(advice, mentions.context(entry.folder, links))
+            # On this page every name is deprecated, and needs no badge for that.
+            plain = entry._replace(is_deprecated=False)
+            rows.append(_row(language.spell(entry.path), plain, text, links))
+    return rows
+
+
+def _advice(subject: Binding | Documented, path: NamePath) -> str:
+    if not isinstance(subject, Binding):
+        return subject.deprecation or ""
+    names = subject.symbol.names
+    # A hand-written module may export the op under a path that is not one of its names.
+    name = next((each for each in names if each.path == path), names[0])
+    return subject.language.api.deprecation_advice(subject.symbol, name)
+
+
+def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> Sequence[SectionView]:
+    """Group rows by the first letter of their names."""
+
     def sort_name(entry: EntryView) -> str:
         return (entry.link.label.lstrip("_") or "_").upper()
 
@@ -132,11 +148,13 @@ def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> list[SectionV
     ]
 
 
+def summary_html(subject: Binding | Documented) -> Markup:
+    """Render the summary of an op, function or class, with no links in it."""
+    if isinstance(subject, Binding):
+        return _op_summary_html(subject.documented)
+    return Markup(render_inline(parsed(subject.docstring).summary, Context()))
+
+
 @once_per_object
-def summary_html(op: PythonOp) -> Markup:
+def _op_summary_html(op: NamedOp) -> Markup:
     return Markup(render_inline(op_docs(op).summary, Context()))
-
-
-def _examples(functions: list[Function]) -> list[str]:
-    live_first = sorted(functions, key=lambda function: function.is_deprecated)
-    return [function.name.function for function in live_first[:_EXAMPLES_PER_CARD]]

@@ -18,7 +18,7 @@ class LiveSite:
         self._followed = FollowedProject(read_settings)
         #: Kept, because compiling them takes longer than everything else that a save needs.
         self._templates: Templates | None = None
-        self._history = History()
+        self._history: dict[str, History] = {}
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -31,7 +31,7 @@ class LiveSite:
         project.require_inputs()
         project.diagnostics.raise_errors()
         self._templates = self._templates or Templates(project.settings.templates)
-        return Site(project.python.bindings, project.settings, self._templates, self._history)
+        return Site(project, self._templates, self._history)
 
     def update_history(self) -> bool:
         """Compare the project with its releases again, and return whether the result differs.
@@ -40,7 +40,7 @@ class LiveSite:
         """
         earlier, self._history = (
             self._history,
-            load_histories(self._followed.project).get("python", History()),
+            load_histories(self._followed.project),
         )
         return self._history != earlier
 

@@ -3,6 +3,7 @@
 import html
 import posixpath
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import get_toc
 
 from apidefgen.changes.notes import History
-from apidefgen.config.settings import Settings
 from apidefgen.docsite import own_pages
 from apidefgen.docsite.addresses import (
     INVENTORY,
@@ -23,19 +23,19 @@ from apidefgen.docsite.addresses import (
     SEARCH_INDEX,
     STYLE_SHEETS,
     index_file,
-    way_up,
+    path_to_root,
 )
 from apidefgen.docsite.inventory import merge_inventories
 from apidefgen.docsite.reference import Reference, ReferencePage
 from apidefgen.docsite.search_index import SearchEntry
-from apidefgen.targets.python import PythonApi
+from apidefgen.project.loading import Project
 from apidefgen.templating import Templates
 
 _NO_JEKYLL = ".nojekyll"
 
 
 class _RenderedPage(Page):
-    """Brings its own HTML, and so also the contents and anchors that MkDocs would derive."""
+    """A page whose HTML, table of contents and anchors come from us, and not from Markdown."""
 
     def __init__(self, source: ReferencePage, file: File, config: MkDocsConfig) -> None:
         super().__init__(source.nav_title or source.title, file, config)
@@ -57,13 +57,10 @@ class _RenderedPage(Page):
 class MkDocsSite:
     """The steps of the plugin, in the order of MkDocs' events."""
 
-    def __init__(
-        self, api: PythonApi, settings: Settings, history: History, path: str = ""
-    ) -> None:
+    def __init__(self, project: Project, histories: Mapping[str, History], path: str = "") -> None:
         """`path` is the folder of the site under which the reference goes."""
-        self._api = api
-        self._settings = settings
-        self._history = history
+        self._project = project
+        self._histories = histories
         self._path = path
         #: The folder of a translation, within the site.
         self._language_folder = ""
@@ -79,6 +76,7 @@ class MkDocsSite:
         return posixpath.join(self._language_folder, self._path, name)
 
     def configure(self, config: MkDocsConfig) -> None:
+        """Add our styles and scripts to the config."""
         if self._source_path(STYLE_SHEETS[0]) not in config.extra_css:
             config.extra_css.extend(map(self._source_path, STYLE_SHEETS))
             config.extra_javascript.extend(map(self._source_path, SCRIPTS))
@@ -86,19 +84,24 @@ class MkDocsSite:
             self._sections = []
 
     def add_files(self, files: Files, config: MkDocsConfig, language_folder: str = "") -> None:
+        """Add the reference's files to a build, or to one of its translations."""
         self._language_folder = language_folder
         taken = {file.dest_uri: file for file in files if file.inclusion.is_included()}
         index_name = "" if config.use_directory_urls else "index.html"
+        root = self._site_path("")
+        own_folders = {
+            name.removeprefix(root).partition("/")[0] for name in taken if name.startswith(root)
+        }
         self._reference = Reference(
-            self._api,
-            self._settings,
-            Templates(self._settings.templates),
-            self._history,
+            self._project,
+            Templates(self._project.settings.templates),
+            self._histories,
             home="reference" if self._site_path("index.html") in taken else "",
             index_name=index_name,
+            taken_folders=own_folders,
         )
         config.extra["apidefgen"] = {
-            "root": self._site_path(""),
+            "root": root,
             "index_name": index_name,
             "label": "Search ops" if self._sections is None else "Search",
         }
@@ -111,7 +114,7 @@ class MkDocsSite:
                 self._files[name] = other  # Ours is added to it later.
             elif other.abs_src_path != file.abs_src_path:  # It is not our own theme's copy.
                 raise PluginError(
-                    f"{other.src_uri} is where the op reference has a file: "
+                    f"the op reference needs the address of {other.src_uri}: "
                     "give the apidefgen plugin a 'path' of its own"
                 )
         if _NO_JEKYLL not in taken:
@@ -140,8 +143,9 @@ class MkDocsSite:
                 add(name, content=b"" if name in (SEARCH_INDEX, INVENTORY) else content())
 
     def add_to_nav(self, nav: Navigation) -> None:
+        """List the reference's indexes in a section of the navigation."""
         if any(page is listed for page in self._in_nav for listed in nav.pages):
-            return  # The site's own nav places them.
+            return  # The site's own nav already lists them.
         items: list[StructureItem] = list(self._in_nav)
         section = Section("Reference", items)
         for page in self._in_nav:
@@ -151,21 +155,21 @@ class MkDocsSite:
             nav.homepage = self._in_nav[0]
 
     def index_page(self, content: str, page: Page) -> str:
-        """Adds one of the site's own pages to our search, and gives its HTML with more anchors."""
+        """Add one of the site's own pages to our search, and return its HTML with row anchors."""
         if self._sections is None or isinstance(page, _RenderedPage):
             return content
         content = own_pages.with_row_anchors(content)
         page.present_anchor_ids = own_pages.anchors_in(content) | (page.present_anchor_ids or set())
-        url = way_up(self._site_path("").rstrip("/")) + page.url
+        url = path_to_root(self._site_path("").rstrip("/")) + page.url
         self._sections += own_pages.section_entries(content, url or "./", str(page.title))
         return content
 
     def finish_files(self) -> None:
-        """Fills in the files that depend on the site's own pages, once those are rendered."""
+        """Fill in the files that depend on the site's own pages, after those are rendered."""
         self._files[SEARCH_INDEX].content_bytes = self._reference.search_index(self._sections or ())
         file = self._files[INVENTORY]
         inventory = self._reference.inventory()
-        # The site's own is among its sources, or has just been written by mkdocstrings.
+        # The site's own inventory is among its sources, or mkdocstrings has just written it.
         theirs, written = file.content_bytes, Path(file.abs_dest_path)
         if not theirs and written.is_file():
             theirs = written.read_bytes()
@@ -173,6 +177,6 @@ class MkDocsSite:
             try:
                 inventory = merge_inventories(theirs, inventory)
             except zlib.error:
-                message = f"cannot add the ops to {file.dest_uri}: it is no Sphinx inventory"
+                message = f"cannot add the ops to {file.dest_uri}: it is not a Sphinx inventory"
                 raise PluginError(message) from None
         file.content_bytes = inventory

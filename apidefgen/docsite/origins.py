@@ -1,24 +1,22 @@
-"""Which layer set what, in plain words and Python names."""
+"""Builds the last section of an op's page, which says which layer set what."""
 
 import html
 import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from markupsafe import Markup
-
-from apidefgen.config.settings import Settings
+from apidefgen.docsite.languages import Binding
 from apidefgen.docsite.sources import Sources
+from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants, only_in, respell
 from apidefgen.docsite.views import FieldView, StepView, ValueView
 from apidefgen.markup.renderer import Context, render_inline, with_code_spans
 from apidefgen.markup.repair import repair
 from apidefgen.model import Endpoint, Field, FieldKey, Group, Member, Visibility
-from apidefgen.targets.python import PythonApi, PythonOp
-from apidefgen.targets.python.names import endpoint_path
-from apidefgen.targets.python.origins import Step, field_origins
+from apidefgen.targets.python.origins import FieldOrigin, Step, field_origins
 
 _TITLES = {
     Field.VISIBILITY: "Visibility",
-    Field.ENDPOINT: "Python names",
+    Field.ENDPOINT: "Endpoints",
     Field.ARG_ORDER: "Order of the inputs",
     Field.DEPRECATION_MESSAGE: "Deprecation message",
     Field.DEPRECATION_VERSION: "First API version without it",
@@ -32,7 +30,7 @@ _TITLES = {
 _VISIBILITIES = {
     Visibility.VISIBLE: "public",
     Visibility.HIDDEN: "hidden",
-    Visibility.SKIP: "left out",
+    Visibility.SKIP: "skipped",
 }
 _END_OF_OPENING = re.compile(r"(?<=[a-z`)][.!?])\s|(?<=:)\n|\n(?=\s*(?:\n|```|>>> |\$\$|[-*] ))")
 _NAME_IN_BACKTICKS = re.compile(r"`(\w+)`")
@@ -40,95 +38,118 @@ _MAX_EXCERPT = 300
 
 
 class Origins:
-    def __init__(self, api: PythonApi, settings: Settings) -> None:
-        self._api = api
-        self._sources = Sources(settings)
+    """Builds the views of the values that layers gave to an op's fields."""
 
-    def fields(self, op: PythonOp) -> list[FieldView]:
-        python_names = {each.member: each.name for each in op.signature.members}
-        return [
-            FieldView(
-                _title(field.key, op, python_names),
-                [self._value_view(step, python_names) for step in field.steps],
-            )
-            for field in field_origins(op.resolved)
-            if _is_worth_showing(field.key, field.steps, op)
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+
+    def fields(
+        self, bindings: Sequence[Binding], spellings: Mapping[str, str]
+    ) -> tuple[list[FieldView], Variants[FieldView]]:
+        """Return the first language's fields, and those of all languages without repeats."""
+        names = bindings[0].member_names
+        # Languages that share a layer have fields that come from the same lines.
+        found: dict[object, tuple[list[str], FieldView]] = {}
+        for binding in bindings:
+            for field in field_origins(binding.resolved):
+                if _is_worth_showing(field, binding):
+                    lines = (step.assignment.location for step in field.steps)
+                    key = field.key, *[(each.path, each.offset) for each in lines]
+                    if key not in found:
+                        found[key] = [], self._field_view(field, binding, names, spellings)
+                    found[key][0].append(binding.language.label)
+        first = bindings[0].language.label
+        return [view for labels, view in found.values() if labels[0] == first], [
+            (only_in(tuple(labels)) if len(labels) < len(bindings) else EVERY_LANGUAGE, view)
+            for labels, view in found.values()
         ]
 
-    def steps(self, op: PythonOp) -> dict[str, list[StepView]]:
-        """Every field by its name in an ApiDef, with values as `explain` prints them."""
+    def steps(self, binding: Binding) -> dict[str, list[StepView]]:
+        """Return every field by its name in an ApiDef, with values as `explain` prints them."""
         return {
             str(field.key): [
                 StepView(
                     step.value,
-                    self._api.origin(step.assignment.layer),
+                    self._sources.layer_name(binding.language.api, step.assignment.layer),
                     self._sources.link(step.assignment.location),
                     step.is_overridden,
                 )
                 for step in field.steps
             ]
-            for field in field_origins(op.resolved)
+            for field in field_origins(binding.resolved)
         }
 
-    def _value_view(self, step: Step, python_names: dict[Member, str]) -> ValueView:
-        return ValueView(
-            Markup(self._value(step, python_names)),
-            self._api.origin(step.assignment.layer),
-            self._sources.link(step.assignment.location),
-            step.is_overridden,
-        )
-
-    def _value(self, step: Step, python_names: dict[Member, str]) -> str:
-        field, value = step.assignment.key.field, step.assignment.value
-        if isinstance(value, Visibility):
-            return _VISIBILITIES[value]
-        if isinstance(value, tuple):
-            items = (
-                self._endpoint(item)
-                if isinstance(item, Endpoint)
-                else f"`{python_names[Member(Group.INPUT, item)]}`"
-                for item in value
+    def _field_view(
+        self,
+        field: FieldOrigin,
+        binding: Binding,
+        names: Mapping[Member, str],
+        spellings: Mapping[str, str],
+    ) -> FieldView:
+        # The values of these fields are names themselves, which must stay as they are written.
+        is_about_names = field.key.field in (Field.RENAME_TO, Field.ENDPOINT)
+        values = [
+            ValueView(
+                respell(_value_html(step, names), {} if is_about_names else spellings),
+                self._sources.layer_name(binding.language.api, step.assignment.layer),
+                self._sources.link(step.assignment.location),
+                step.is_overridden,
             )
-            return with_code_spans(", ".join(items))
-        if isinstance(value, str) and field is not Field.RENAME_TO:
-            return _excerpt(_with_python_names(value, python_names))
-        return f"<code>{html.escape(value if isinstance(value, str) else step.value)}</code>"
-
-    def _endpoint(self, endpoint: Endpoint) -> str:
-        name = ".".join(endpoint_path(endpoint.name, self._api.options.prefixes))
-        if endpoint.deprecation_version:
-            return f"`{name}` (left out from API version {endpoint.deprecation_version})"
-        return f"`{name}` (deprecated)" if endpoint.deprecated else f"`{name}`"
+            for step in field.steps
+        ]
+        return FieldView(respell(_title_html(field.key, names), spellings), values)
 
 
-def _is_worth_showing(key: FieldKey, steps: list[Step], op: PythonOp) -> bool:
-    """False for what holds of any op until a layer says otherwise, and says nothing here."""
-    is_implied = steps[0].assignment.layer is None
-    says_nothing = key.field is Field.ARG_ORDER or (key.field is Field.ENDPOINT and op.is_hidden)
-    return not (is_implied and says_nothing)
+def _is_worth_showing(field: FieldOrigin, binding: Binding) -> bool:
+    """Return False for a value that no layer set, and that tells a reader nothing."""
+    if field.steps[0].assignment.layer is not None:
+        return True
+    kind = field.key.field
+    return not (kind is Field.ARG_ORDER or (kind is Field.ENDPOINT and binding.symbol.is_hidden))
 
 
-def _title(key: FieldKey, op: PythonOp, python_names: dict[Member, str]) -> Markup:
-    title = _TITLES[key.field]
-    if key.member:
-        name = html.escape(python_names.get(key.member, key.member.name))
-        return Markup(f"{title} of the {key.member.group.noun} <code>{name}</code>")
-    if key.field is Field.ENDPOINT and op.is_hidden:
-        return Markup(f"{title}, were it not hidden")
-    return Markup(title)
+def _title_html(key: FieldKey, names: Mapping[Member, str]) -> str:
+    if key.member is None:
+        return _TITLES[key.field]
+    name = html.escape(names.get(key.member, key.member.name))
+    return f"{_TITLES[key.field]} of the {key.member.group.noun} <code>{name}</code>"
 
 
-def _with_python_names(text: str, python_names: dict[Member, str]) -> str:
+def _value_html(step: Step, names: Mapping[Member, str]) -> str:
+    field, value = step.assignment.key.field, step.assignment.value
+    if isinstance(value, Visibility):
+        return _VISIBILITIES[value]
+    if isinstance(value, tuple):
+        items = (
+            _endpoint(item)
+            if isinstance(item, Endpoint)
+            else f"`{names[Member(Group.INPUT, item)]}`"
+            for item in value
+        )
+        return with_code_spans(", ".join(items))
+    if isinstance(value, str) and field is not Field.RENAME_TO:
+        return _excerpt(_with_renames(value, names))
+    return f"<code>{html.escape(value if isinstance(value, str) else step.value)}</code>"
+
+
+def _endpoint(endpoint: Endpoint) -> str:
+    if endpoint.deprecation_version:
+        return f"`{endpoint.name}` (not in API version {endpoint.deprecation_version} and later)"
+    return f"`{endpoint.name}` (deprecated)" if endpoint.deprecated else f"`{endpoint.name}`"
+
+
+def _with_renames(text: str, names: Mapping[Member, str]) -> str:
+    """Replace each graph name in backticks with the parameter's name in the language."""
     if "`" not in text:
         return text
-    # An output may share an input's name, and then the input is meant.
-    renames = {member.name: name for member, name in reversed(python_names.items())}
+    # An output may have the name of an input. The input is then meant.
+    renames = {member.name: name for member, name in reversed(list(names.items()))}
     return _NAME_IN_BACKTICKS.sub(lambda name: f"`{renames.get(name[1], name[1])}`", text)
 
 
 @lru_cache(maxsize=4096)  # Related ops share most of their texts.
 def _excerpt(text: str) -> str:
-    """HTML for the first sentence, which is enough to tell one layer's text from another's."""
+    """Render the first sentence, which is enough to tell one layer's text from another's."""
     text = repair(text)
     opening = _END_OF_OPENING.split(text, maxsplit=1)[0]
     if opening.startswith(("```", "~~~", ">>> ")):

@@ -1,53 +1,61 @@
-"""All the pages and files of an API's reference. It knows no theme, and renders on demand."""
+"""All the pages and files of a project's reference. They are rendered on demand, with no theme."""
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from apidefgen.changes.notes import UNRELEASED, History, Release
-from apidefgen.config.settings import Settings
-from apidefgen.docsite import addresses
-from apidefgen.docsite.addresses import ALL_OPS, ASSETS, CHANGES, DEPRECATED, Links, python_folder
+from markupsafe import Markup
+
+from apidefgen.changes.notes import UNRELEASED, History
+from apidefgen.docsite import addresses, indexes
+from apidefgen.docsite.addresses import ALL_OPS, ASSETS, CHANGES, DEPRECATED, Links
 from apidefgen.docsite.changes import Changes
-from apidefgen.docsite.indexes import HIDDEN_NAMESPACE, Function, Indexes, Namespace, by_letter
+from apidefgen.docsite.index_entries import index_entries
 from apidefgen.docsite.inventory import inventory
+from apidefgen.docsite.languages import Binding, Documented, Entry, Language, Languages, NamePath
 from apidefgen.docsite.mentions import Mentions
-from apidefgen.docsite.navigation import (
-    Neighbours,
-    Sidebar,
-    neighbours_of_namespace,
-    neighbours_of_op,
-)
+from apidefgen.docsite.navigation import Navigation, Neighbors, namespace_link
+from apidefgen.docsite.object_page import ObjectPages
 from apidefgen.docsite.op_page import OpPages
-from apidefgen.docsite.search_index import SearchEntry, reference_entries, search_index
-from apidefgen.docsite.views import Link, PageView
+from apidefgen.docsite.origins import Origins
+from apidefgen.docsite.search_index import SearchEntry, search_index
+from apidefgen.docsite.sources import Sources
+from apidefgen.docsite.variants import EVERY_LANGUAGE, as_token, only_in, variants
+from apidefgen.docsite.views import Link, PageView, TabView
 from apidefgen.errors import RunError
+from apidefgen.project.loading import Project
 from apidefgen.resources import THEME
-from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.python.modules.model import Class
 from apidefgen.templating import Templates
 
 _SECTION_HEADING = re.compile(r'<h2 id="([^"]+)">(?:<a [^>]*>)?([^<]*)')
-#: A namespace with more functions than this gets a bar of letters.
+#: A namespace with more functions than this gets a filter and a bar of letters.
 _MAX_WITHOUT_LETTERS = 50
+
+_Variables = dict[str, object]
 
 
 class Content(NamedTuple):
-    """A rendered page, for a theme to frame."""
+    """A rendered page, for a theme to put in its layout."""
 
     html: str
-    sidebar: Sidebar | None
+    #: HTML that lists the page's neighbors. It may be empty.
+    sidebar: str
 
     @property
     def sections(self) -> list[Link]:
+        """Return a link to each of the page's sections."""
         headings = _SECTION_HEADING.findall(self.html)
         return [Link(html.unescape(title), f"#{anchor}") for anchor, title in headings]
 
 
 class ReferencePage(NamedTuple):
+    """A page that has not been rendered yet."""
+
     folder: str
     title: str
     render: Callable[[], Content]
@@ -56,33 +64,45 @@ class ReferencePage(NamedTuple):
 
 
 class Reference:
+    """The pages of a project's ops, namespaces, hand-written code and releases."""
+
     def __init__(
         self,
-        api: PythonApi,
-        settings: Settings,
+        project: Project,
         templates: Templates,
-        history: History,
+        histories: Mapping[str, History],
         *,
         home: str,
         index_name: str,
+        taken_folders: Collection[str] = (),
     ) -> None:
-        """`home` is the folder of the home page. For `index_name`, see `Links`."""
-        self.title = settings.docs.title or api.package
-        self._package = api.package
-        self._has_raw_ops = settings.stubs.raw_ops
+        """`home` is the folder of the home page, and `taken_folders` hold a site's other pages.
+
+        `histories` are by `Api.language`. For `index_name`, see `Links`.
+        """
+        self._languages = languages = Languages(project, taken_folders)
+        self._first = languages.all[0]
+        self.title = project.settings.docs.title or self._first.api.package
+        self._has_raw_ops = project.settings.stubs.raw_ops
         self._templates = templates
         self._home = home
         self._index_name = index_name
-        self._ops = [
-            op for op in api.ops.values() if op.names and (settings.docs.hidden or not op.is_hidden)
-        ]
-        self._op_folders = addresses.op_folders(op.name for op in self._ops)
-        self._indexes = Indexes(api, self._ops)
-        self._mentions = Mentions(api.package, self._ops)
-        self._changes = Changes(history)
-        self._op_pages = OpPages(api, settings, self._mentions, self._changes)
+        self._mentions = Mentions(languages)
+        self._changes = Changes(histories, languages.op_folders)
+        self._navigation = Navigation(languages)
+        sources = Sources(project.settings, (each.api for each in languages.all))
+        self._op_pages = OpPages(languages, self._mentions, self._changes, Origins(sources))
+        self._object_pages = ObjectPages(languages, self._mentions, sources)
+        self._has_deprecated = any(
+            entry.is_deprecated for language in languages.all for entry in language.entries
+        )
+        #: The folder of each op's page, by graph name.
+        self.op_folders = languages.op_folders
+        self._page_views: dict[tuple[Language, Links], PageView] = {}
 
     def pages(self) -> Iterator[ReferencePage]:
+        """Yield every page, starting with those that the navigation lists."""
+
         def page(
             folder: str, title: str, render: Callable[[str, Links], Content], nav_title: str = ""
         ) -> ReferencePage:
@@ -92,143 +112,249 @@ class Reference:
 
         yield page(self._home, self.title, self._home_page, "Overview")
         yield page(ALL_OPS, "Ops from A to Z", self._all_ops_page, "A to Z")
-        for namespace in self._indexes.namespaces:
-            yield page(
-                python_folder(namespace),
-                self._indexes.dotted(namespace),
-                partial(self._namespace_page, namespace),
-                "Hidden ops" if namespace == HIDDEN_NAMESPACE else "",
-            )
-        if self._indexes.deprecated:
+        has_one_language = len(self._languages.all) == 1
+        for language in self._languages.all:
+            for path in language.namespaces:
+                yield page(
+                    language.namespace_folder(path),
+                    language.spell(path),
+                    partial(self._namespace_page, language, path),
+                    "Hidden ops" if has_one_language and path == language.hidden_namespace else "",
+                )
+            for entry in language.pages.values():
+                render = partial(self._object_page, language, entry)
+                yield page(entry.folder, language.spell(entry.path), render)
+        if self._has_deprecated:
             yield page(DEPRECATED, "Deprecated names", self._deprecated_page, "Deprecated")
         if self._changes.releases:
             yield page(CHANGES, "Changes", self._changes_page, "Changes")
-        for release in self._changes.releases:
-            name = release.name
+        for name in self._changes.releases:
             title = "Unreleased changes" if name == UNRELEASED else f"Changes in {name}"
-            yield page(self._changes.folder(name), title, partial(self._release_page, release))
-        for op in self._ops:
-            yield page(self._op_folders[op.name], op.name, partial(self._op_page, op))
+            yield page(self._changes.folder(name), title, partial(self._release_page, name))
+        for name, folder in sorted(self._languages.op_folders.items()):
+            yield page(folder, name, self._op_page)
 
     def files(self) -> dict[str, Path | Callable[[], bytes]]:
-        """Everything that no theme frames, by its path: the file to copy, or how to make it."""
+        """Return the files that need no theme, by path: a file to copy, or a function to call."""
         files: dict[str, Path | Callable[[], bytes]] = {
             addresses.SEARCH_INDEX: self.search_index,
             addresses.INVENTORY: self.inventory,
             f"{ASSETS}/math.ttf": _math_font(),
         }
         files |= {f"{ASSETS}/{path.name}": path for path in sorted((THEME / ASSETS).iterdir())}
-        for function in self._indexes.functions:
-            name = addresses.index_file(python_folder(function.name.path))
-            files[name] = partial(self._redirect, function)
+        if self._first.is_python:
+            for entry in self._first.redirects():
+                folder = self._first.address(entry.path)
+                files[addresses.index_file(folder)] = partial(self._redirect, folder, entry)
         return files
 
     def search_index(self, others: Iterable[SearchEntry] = ()) -> bytes:
-        entries = reference_entries(self._indexes, self._links_from(""))
-        return search_index(self._package, [*entries, *others])
+        """Return the search index of the reference's pages and of any others."""
+        packages = {each.api.language: each.spell(()) for each in self._languages.all}
+        entries = index_entries(self._languages, self._links_from(""))
+        return search_index(packages, [*entries, *others])
 
     def inventory(self) -> bytes:
-        return inventory(self._indexes, self._links_from(""))
+        """Return the content of `objects.inv`."""
+        return inventory(self._languages, self._links_from(""))
 
     def _links_from(self, folder: str) -> Links:
-        return Links(addresses.way_up(folder), self._index_name, self._op_folders)
+        return Links(addresses.path_to_root(folder), self._index_name)
 
-    def _redirect(self, function: Function) -> bytes:
-        url = self._links_from(python_folder(function.name.path)).to_op(function.op)
-        template = "docs/redirect.html.jinja"
-        return self._templates.render(template, name=function.op.name, url=url).encode()
+    def _redirect(self, folder: str, entry: Entry) -> bytes:
+        subject = entry.subject
+        name = subject.resolved.name if isinstance(subject, Binding) else entry.path[-1]
+        url = self._links_from(folder).to(entry.folder)
+        return self._templates.render("docs/redirect.html.jinja", name=name, url=url).encode()
 
     def _home_page(self, title: str, links: Links) -> Content:
-        hidden_count = sum(op.is_hidden for op in self._ops)
-        return self._render(
-            "home",
-            title,
-            links,
-            namespaces=self._indexes.public_namespaces(links),
-            public_count=len(self._ops) - hidden_count,
-            hidden_count=hidden_count,
-            deprecated_count=len(self._indexes.deprecated),
-        )
+        def variables(language: Language) -> _Variables:
+            hidden_count = sum(each.symbol.is_hidden for each in language.bindings.values())
+            class_count = sum(isinstance(each.subject, Class) for each in language.pages.values())
+            return {
+                "namespaces": indexes.public_namespaces(language, links),
+                "public_count": len(language.bindings) - hidden_count,
+                "hidden_count": hidden_count,
+                "deprecated_count": sum(entry.is_deprecated for entry in language.entries),
+                "function_count": len(language.pages) - class_count,
+                "class_count": class_count,
+            }
+
+        return self._render_each_language("home", title, links, variables)
 
     def _all_ops_page(self, title: str, links: Links) -> Content:
-        entries = self._indexes.all_ops(links)
-        return self._render(
+        entries = indexes.all_ops(self._languages, links)
+        return self._render_each_language(
             "all_ops",
             title,
             links,
-            sections=by_letter(entries, "ops"),
-            removed_count=sum(entry.is_removed for entry in entries),
-            public=by_letter((entry for entry in entries if not entry.is_hidden), "ops"),
-            hidden=by_letter((entry for entry in entries if entry.is_hidden), "hidden"),
-        )
-
-    def _namespace_page(self, namespace: Namespace, title: str, links: Links) -> Content:
-        entries = self._indexes.functions_in(namespace, links)
-        return self._render(
-            "namespace",
-            title,
-            links,
-            neighbours_of_namespace(namespace, self._indexes, links),
-            is_hidden=namespace == HIDDEN_NAMESPACE,
-            is_deprecated=self._indexes.is_deprecated(namespace),
-            namespaces=self._indexes.children(namespace, links),
-            entries=entries,
-            sections=by_letter(entries, "functions") if len(entries) > _MAX_WITHOUT_LETTERS else [],
+            lambda _: {},
+            sections=indexes.by_letter(entries, "ops"),
+            public=indexes.by_letter((entry for entry in entries if not entry.is_hidden), "ops"),
+            hidden=indexes.by_letter((entry for entry in entries if entry.is_hidden), "hidden"),
+            has_switch=any(
+                each.symbol.is_hidden or each.symbol.is_removed
+                for bindings in self._languages.ops.values()
+                for each in bindings
+            ),
         )
 
     def _deprecated_page(self, title: str, links: Links) -> Content:
-        return self._render(
-            "deprecated",
-            title,
-            links,
-            public=self._indexes.deprecated_names(links, self._mentions, hidden=False),
-            hidden=self._indexes.deprecated_names(links, self._mentions, hidden=True),
-        )
+        def variables(language: Language) -> _Variables:
+            names = partial(indexes.deprecated_names, language, links, self._mentions)
+            symbols = (each.symbol for each in language.bindings.values())
+            return {
+                "public": names(hidden=False),
+                "hidden": names(hidden=True),
+                "has_versions": any(name.removed_in for each in symbols for name in each.names),
+            }
+
+        return self._render_each_language("deprecated", title, links, variables)
 
     def _changes_page(self, title: str, links: Links) -> Content:
-        releases = [self._changes.view(release, links) for release in self._changes.releases]
-        return self._render("changes", title, links, releases=releases)
+        def variables(language: Language) -> _Variables:
+            names = self._changes.releases
+            return {"releases": [self._changes.view(language, name, links) for name in names]}
 
-    def _release_page(self, release: Release, title: str, links: Links) -> Content:
-        neighbours = self._changes.neighbours(release, links)
-        view = self._changes.view(release, links)
-        return self._render("release", title, links, neighbours, release=view)
+        return self._render_each_language("changes", title, links, variables)
 
-    def _op_page(self, op: PythonOp, title: str, links: Links) -> Content:
-        neighbours = neighbours_of_op(op, self._indexes, links)
-        return self._render("op", title, links, neighbours, op=self._op_pages.view(op, links))
+    def _release_page(self, name: str, title: str, links: Links) -> Content:
+        return self._render_each_language(
+            "release",
+            title,
+            links,
+            lambda language: {"release": self._changes.view(language, name, links)},
+            Neighbors([(EVERY_LANGUAGE, self._changes.turn(name, links))]),
+        )
 
-    def _render(
+    def _namespace_page(
+        self, language: Language, namespace: NamePath, title: str, links: Links
+    ) -> Content:
+        names = language.namespaces[namespace]
+        functions = (each for each in names if not isinstance(each.subject, Class))
+        classes = (each for each in names if isinstance(each.subject, Class))
+        entries = indexes.namespace_entries(functions, links)
+        is_long = len(entries) > _MAX_WITHOUT_LETTERS
+
+        def url_in(other: Language) -> str:
+            same = other.hidden_namespace if namespace == language.hidden_namespace else namespace
+            return namespace_link(other, same if same in other.namespaces else (), links).url
+
+        tabs = self._tabs(links, language, url_in)
+        return self._render(
+            "namespace",
+            self._page_view(language, links)._replace(title=title, tabs=tabs),
+            self._navigation.around_namespace(language, namespace, links),
+            is_hidden=namespace == language.hidden_namespace,
+            is_deprecated=indexes.is_deprecated_namespace(language, namespace),
+            namespaces=indexes.child_namespaces(language, namespace, links),
+            entries=entries,
+            sections=indexes.by_letter(entries, "functions") if is_long else [],
+            classes=indexes.namespace_entries(classes, links),
+            **self._object_pages.module_variables(language, namespace, links),
+        )
+
+    def _object_page(self, language: Language, entry: Entry, title: str, links: Links) -> Content:
+        assert isinstance(entry.subject, Documented)
+        return self._render(
+            "object",
+            self._page_view(language, links)._replace(title=title),
+            self._navigation.around_names([(language, entry.path)], links),
+            **self._object_pages.variables(language, entry, entry.subject, links),
+        )
+
+    def _op_page(self, op_name: str, links: Links) -> Content:
+        bindings = self._languages.ops[op_name]
+        names = [(each.language, each.symbol.names[0].path) for each in bindings]
+        trails = [(each.label, namespace_link(each, path[:-1], links)) for each, path in names]
+        views = self._op_pages.views(op_name, links)
+        return self._render(
+            "op",
+            self._page_view(bindings[0].language, links)._replace(title=op_name),
+            self._navigation.around_names(names, links, len(self._languages.all)),
+            op=views[0],
+            trails=variants(trails, len(self._languages.all)),
+            views=views,
+            missing=self._op_pages.missing(op_name),
+        )
+
+    def _render_each_language(
         self,
         template: str,
         title: str,
         links: Links,
-        neighbours: Neighbours | None = None,
-        /,
-        **variables: object,
+        variables_of: Callable[[Language], _Variables],
+        neighbors: Neighbors | None = None,
+        **shared: object,
     ) -> Content:
-        neighbours = neighbours or Neighbours()
-        has_hidden = HIDDEN_NAMESPACE in self._indexes.namespaces
-        page = PageView(
-            title=title,
-            package=self._package,
+        """Render a page that has a part for each language.
+
+        `languages` has each part's variables. The first part's are at the top level too.
+        """
+        parts = []
+        for language in self._languages.all:
+            page = self._page_view(language, links)._replace(
+                title=title,
+                only=only_in((language.label,)) if self._languages.all[1:] else EVERY_LANGUAGE,
+                prefix="" if language is self._first else f"{language.api.language}-",
+            )
+            parts.append((page, variables_of(language)))
+        page, first = parts[0]
+        return self._render(
+            template, page, neighbors or Neighbors(), **first, **shared, languages=parts
+        )
+
+    def _render(
+        self, template: str, page: PageView, neighbors: Neighbors, /, **variables: object
+    ) -> Content:
+        if neighbors.turns:
+            previous, following = neighbors.turns[0][1]
+            page = page._replace(previous=previous, next=following, turns=neighbors.turns)
+        rendered = self._templates.render(f"docs/{template}.html.jinja", page=page, **variables)
+        return Content(rendered, neighbors.sidebar)
+
+    def _page_view(self, language: Language, links: Links) -> PageView:
+        """Return what all of a language's pages have in common, if they are at the same depth."""
+        if view := self._page_views.get((language, links)):
+            return view
+        hidden = language.hidden_namespace
+        hidden_link = Link("", "") if hidden is None else namespace_link(language, hidden, links)
+        view = self._page_views[language, links] = PageView(
+            title="",
+            package=language.spell(()),
             root=links.root,
             index_name=self._index_name,
             home_url=links.to(self._home),
             all_ops_url=links.to(ALL_OPS),
-            deprecated_url=links.to(DEPRECATED) if self._indexes.deprecated else "",
-            hidden_url=links.to(python_folder(HIDDEN_NAMESPACE)) if has_hidden else "",
+            deprecated_url=links.to(DEPRECATED) if self._has_deprecated else "",
+            hidden_url=hidden_link.url,
             changes_url=links.to(CHANGES) if self._changes.releases else "",
-            has_raw_ops=self._has_raw_ops,
-            previous=neighbours.previous,
-            next=neighbours.next,
+            has_raw_ops=self._has_raw_ops and language.is_python,
+            language=language.label,
+            is_python=language.is_python,
+            hidden_namespace=hidden_link.label,
+            tabs=self._tabs(links),
         )
-        rendered = self._templates.render(f"docs/{template}.html.jinja", page=page, **variables)
-        return Content(rendered, neighbours.sidebar)
+        return view
+
+    def _tabs(
+        self,
+        links: Links,
+        current: Language | None = None,
+        url_in: Callable[[Language], str] = lambda _: "",
+    ) -> Markup:
+        """Render the row of tabs. They are links on a page that is about the `current` language."""
+        if len(self._languages.all) == 1:
+            return Markup()
+        tabs = [
+            TabView(each.api.language, as_token(each.label), url_in(each), each is current)
+            for each in self._languages.all
+        ]
+        return Markup(self._templates.render("docs/tabs.html.jinja", tabs=tabs, root=links.root))
 
 
 def _math_font() -> Path:
-    """The font that `ziamath` ships, found without the time that importing it takes."""
+    """Return the font that `ziamath` ships, without the time that importing the package takes."""
     package = find_spec("ziamath")
     if package is None or package.origin is None:
         raise RunError("the site's math font is missing", "install the package ziamath")

@@ -4,14 +4,9 @@ import html
 import json
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Literal, NamedTuple
-
-from apidefgen.docsite.addresses import Links, python_folder
-from apidefgen.docsite.indexes import Indexes, Namespace, summary_html
-from apidefgen.targets.python import PythonOp
-from apidefgen.targets.python.docs import member_descriptions, op_docs
 
 _WORD = re.compile(r"[^\W_]{2,40}")
 _OP_NAME = re.compile(r"[A-Z][\w>]*")
@@ -43,12 +38,11 @@ class SearchEntry(NamedTuple):
     replaced_by: str = ""
 
 
-def search_index(packages: Mapping[str, str] | str, entries: Iterable[SearchEntry]) -> bytes:
+def search_index(packages: Mapping[str, str], entries: Iterable[SearchEntry]) -> bytes:
     """Return the index as a script, because a page on `file://` may not fetch JSON.
 
     `packages` has the package of each language, as its names begin with it.
     """
-    packages = {"python": packages} if isinstance(packages, str) else packages
     entries = list(entries)
     op_names = {entry.name for entry in entries if entry.kind == "op"}
     positions_by_word = defaultdict(list)
@@ -95,49 +89,3 @@ def _record(
 
 def shortened(text: str) -> str:
     return text if len(text) <= _MAX_SUMMARY else f"{text[:_MAX_SUMMARY]}…"
-
-
-def words_of(text: str) -> str:
-    return text
-
-
-def reference_entries(indexes: Indexes, links: Links) -> Iterator[SearchEntry]:
-    yield from (_op_entry(op, links) for op in indexes.ops)
-    yield from (_namespace_entry(path, indexes, links) for path in indexes.namespaces)
-
-
-def _op_entry(op: PythonOp, links: Links) -> SearchEntry:
-    texts = [*op_docs(op), *member_descriptions(op).values()]
-    texts += [member.name for member in op.signature.members]
-    endpoints = op.resolved.endpoints if op.is_hidden else ()
-    deprecation = op.resolved.op_def.deprecation
-    return SearchEntry(
-        kind="op",
-        name=op.name,
-        url=links.to_op(op),
-        summary=plain_text(summary_html(op)),
-        text=" ".join(texts),
-        names={"python": [f"{op.options.package}.{name}" for name in op.names]},
-        aliases=[endpoint.name for endpoint in endpoints if endpoint.name != op.name],
-        badge=_badge(op),
-        replaced_by=deprecation.explanation if deprecation and op.is_removed else "",
-    )
-
-
-def _badge(op: PythonOp) -> str:
-    if op.is_removed:
-        return "removed"
-    return "deprecated" if op.is_wholly_deprecated else "hidden" if op.is_hidden else ""
-
-
-def _namespace_entry(namespace: Namespace, indexes: Indexes, links: Links) -> SearchEntry:
-    functions = (function.name.function for function in indexes.namespaces[namespace])
-    return SearchEntry(
-        kind="namespace",
-        name=indexes.dotted(namespace),
-        url=links.to(python_folder(namespace)),
-        detail="namespace",
-        summary=", ".join(functions),
-        names={"python": [indexes.dotted(namespace)]},
-        badge="deprecated" if indexes.is_deprecated(namespace) else "",
-    )

@@ -1,6 +1,7 @@
-"""Names places in the inputs for readers of a site, and links them to the repository."""
+"""Names the layers and input files for readers of a site, and links them to the repository."""
 
 import os
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -8,30 +9,47 @@ from urllib.parse import quote
 
 from apidefgen.config.settings import Settings
 from apidefgen.git import repository_root
-from apidefgen.source import Location
+from apidefgen.source import Location, relative_path
+from apidefgen.targets.api import Api
 
 
 class SourceLink(NamedTuple):
+    """A file's name and line, and their address in the repository."""
+
     label: str
-    #: Empty unless a repository is configured and holds the file.
+    #: Empty unless a repository is configured and has the file.
     url: str
 
 
 class Sources:
-    def __init__(self, settings: Settings) -> None:
+    """Names a project's inputs without revealing the paths of the machine that built the site."""
+
+    def __init__(self, settings: Settings, apis: Iterable[Api]) -> None:
         self._repo_url = settings.docs.repo_url.rstrip("/")
         self._root = repository_root(settings.folder) if self._repo_url else Path()
         self._file_urls: dict[str, str] = {}
+        paths = {
+            layer.path: relative_path(Path(layer.path), settings.folder).parts or (layer.name,)
+            for api in apis
+            for layer in api.layers
+        }
+        self._layer_names = {
+            path: _printable(_shortest_ending(parts, set(paths.values())))
+            for path, parts in paths.items()
+        }
+
+    def layer_name(self, api: Api, position: int | None) -> str:
+        """Return a layer's name, with as many parent folders as tell it from the other layers."""
+        return "OpDef" if position is None else self._layer_names[api.layers[position].path]
 
     def link(self, location: Location) -> SourceLink:
+        """Return the file's name and the line, with their address if there is one."""
         name = _file_name(location.path)
         if location.source.text is None:
             return SourceLink(name, "")
-        return SourceLink(f"{name}:{location.line}", self._url(location))
+        return SourceLink(f"{name}:{location.line}", self._repo_url and self._url(location))
 
     def _url(self, location: Location) -> str:
-        if not self._repo_url:
-            return ""
         if location.path not in self._file_urls:
             self._file_urls[location.path] = self._file_url(Path(location.path).resolve())
         url = self._file_urls[location.path]
@@ -44,7 +62,19 @@ class Sources:
         return f"{self._repo_url}/{quote(within)}"
 
 
-@lru_cache  # A page names the same few files again and again.
+def _shortest_ending(parts: tuple[str, ...], paths: Collection[tuple[str, ...]]) -> str:
+    """Return the shortest ending of a path that none of the other paths has."""
+    for length in range(1, len(parts)):
+        if sum(other[-length:] == parts[-length:] for other in paths) == 1:
+            return "/".join(parts[-length:])
+    return "/".join(parts)
+
+
+@lru_cache  # A page names the same few files many times.
 def _file_name(path: str) -> str:
-    """The name alone, so that a site reveals no path of the machine that built it."""
-    return os.fsencode(os.path.basename(path)).decode(errors="replace")
+    return _printable(os.path.basename(path))
+
+
+def _printable(path: str) -> str:
+    """Replace the bytes of a path that are not UTF-8."""
+    return os.fsencode(path).decode(errors="replace")

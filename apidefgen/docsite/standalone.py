@@ -1,6 +1,6 @@
-"""A whole site: the reference, framed by our own theme."""
+"""A complete site: the reference, in our own theme."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +9,11 @@ import jinja2
 from jinja2.runtime import Context
 
 from apidefgen.changes.notes import History
-from apidefgen.config.settings import Settings
-from apidefgen.docsite.addresses import SCRIPTS, STYLE_SHEETS, index_file, way_up
+from apidefgen.docsite.addresses import SCRIPTS, STYLE_SHEETS, index_file, path_to_root
 from apidefgen.docsite.reference import Reference, ReferencePage
 from apidefgen.parallel import parallel_map
+from apidefgen.project.loading import Project
 from apidefgen.resources import THEME
-from apidefgen.targets.python import PythonApi
 from apidefgen.templating import Templates
 
 NOT_FOUND = "404.html"
@@ -23,7 +22,7 @@ _THEME_FILES = ("assets/icon.svg", "assets/theme.css", "assets/theme.js")
 
 
 class _NavItem(NamedTuple):
-    """An entry of the navigation, with the fields that MkDocs' have."""
+    """An entry of the navigation, with the same fields as in MkDocs."""
 
     title: str
     url: str = ""
@@ -32,15 +31,17 @@ class _NavItem(NamedTuple):
 
 
 class Site:
-    """The names of a site's files. A file is made only when it is asked for."""
+    """The files of a site. Each one is rendered only when it is requested."""
 
     def __init__(
-        self, api: PythonApi, settings: Settings, templates: Templates, history: History
+        self, project: Project, templates: Templates, histories: Mapping[str, History]
     ) -> None:
         # Links name `index.html`, so that the site also works from `file://`.
-        reference = Reference(api, settings, templates, history, home="", index_name="index.html")
+        reference = Reference(project, templates, histories, home="", index_name="index.html")
         pages = list(reference.pages())
         self._title = reference.title
+        #: The file of each op's page, by graph name.
+        self.op_files = {name: index_file(each) for name, each in reference.op_folders.items()}
         self._nav_pages = [page for page in pages if page.nav_title]
         self._files: dict[str, Path | Callable[[], bytes]] = {
             **reference.files(),
@@ -53,12 +54,14 @@ class Site:
 
     @property
     def names(self) -> list[str]:
+        """Return the relative path of every file."""
         return list(self._files)
 
     def __contains__(self, name: str) -> bool:
         return name in self._files
 
     def render(self, name: str) -> bytes:
+        """Return the content of one file."""
         source = self._files[name]
         return source.read_bytes() if isinstance(source, Path) else source()
 
@@ -67,7 +70,7 @@ class Site:
         return self._frame(
             "frame.html",
             page,
-            base_url=way_up(page.folder).rstrip("/") or ".",
+            base_url=path_to_root(page.folder).rstrip("/") or ".",
             title=page.title if page.folder else "",
             content=content.html,
             sections=content.sections,
@@ -75,7 +78,7 @@ class Site:
         )
 
     def _frame(self, layout: str, page: ReferencePage | None = None, **variables: object) -> bytes:
-        """Renders a layout of the theme. `frame.html` lists the variables that they take."""
+        """Render one of the theme's layouts. `frame.html` lists their variables."""
         items = tuple(
             _NavItem(each.nav_title, index_file(each.folder), active=each is page)
             for each in self._nav_pages
@@ -93,13 +96,12 @@ class Site:
 
 
 def render_site(
-    api: PythonApi,
-    settings: Settings,
+    project: Project,
     on_page: Callable[[int], None] | None = None,
-    history: History | None = None,
+    histories: Mapping[str, History] | None = None,
 ) -> dict[str, bytes]:
-    """The site's files by relative path. `on_page` is called after each, with their number."""
-    site = Site(api, settings, Templates(settings.templates), history or History())
+    """Return the site's files by relative path. `on_page` gets their number after each one."""
+    site = Site(project, Templates(project.settings.templates), histories or {})
     names = site.names
     files = {}
     for name, content in zip(names, parallel_map(site.render, names), strict=True):
@@ -111,7 +113,7 @@ def render_site(
 
 @cache
 def _layout(name: str) -> jinja2.Template:
-    """A template of the theme, set up as MkDocs does it, since the manual uses the same ones."""
+    """Load one of the theme's templates the way MkDocs does, because it uses the same ones."""
 
     @jinja2.pass_context
     def url(context: Context, path: str) -> str:

@@ -1,4 +1,8 @@
-"""What the docs templates see. Users' templates depend on these names."""
+"""What the docs templates see. Users' templates depend on these names.
+
+A field named `only` is an HTML attribute that limits an element to some languages. It is empty if
+the element is the same in all of them. Fields that have one value are the first language's.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,41 +12,73 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from apidefgen.docsite.sources import SourceLink
+from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants
 from apidefgen.targets.python.kernel_docs import KernelDocs
 
 
 class Link(NamedTuple):
+    """A link's text and its relative address."""
+
     label: str
     url: str
 
 
-class MemberView(NamedTuple):
-    name: str
-    anchor: str
-    annotation: str
-    #: Python source. Empty for a required parameter, and for an output.
+class Turn(NamedTuple):
+    """The pages before and after a page."""
+
+    previous: Link | None
+    next: Link | None
+
+
+class MemberFacts(NamedTuple):
+    """The facts about a parameter or output that depend on the language."""
+
+    #: Source code. Empty for a required parameter, and for an output.
     default: str
-    #: Empty unless it differs from the Python name.
+    #: Empty unless it differs from the name in this language.
     graph_name: str
-    type_sentence: Markup
-    description: Markup
-    is_keyword_only: bool = False
-    #: Keywords that it used to have, and still answers to with a warning.
+    #: Keywords that it used to have, and still accepts with a warning.
     former_names: Sequence[str] = ()
-    #: The release that brought it, if it is newer than its op.
+    #: The release that added it, if it is newer than its op.
     since: Link | None = None
 
 
+class MemberView(NamedTuple):
+    """A parameter or an output of an op."""
+
+    name: str
+    anchor: str
+    annotation: str
+    type_sentence: Markup
+    description: Markup
+    is_keyword_only: bool
+    #: Its name in the selected language.
+    label: Markup
+    #: Its annotation in each language, with a note if it is keyword-only.
+    types: Markup
+    #: Empty if there is nothing to say in any language.
+    facts: Variants[MemberFacts]
+    # These four repeat the first language's `facts`.
+    default: str
+    graph_name: str
+    former_names: Sequence[str]
+    since: Link | None
+
+
 class NameView(NamedTuple):
+    """One of an op's names in one language."""
+
     #: With the package.
     name: str
     is_deprecated: bool
     advice: Markup
-    #: The first API version that leaves it out, or 0.
+    #: The first API version that does not have it, or 0.
     removed_in: int
 
 
 class StepView(NamedTuple):
+    """A value that a layer gave to a field, as `explain` prints it."""
+
     value: str
     layer: str
     source: SourceLink
@@ -50,7 +86,7 @@ class StepView(NamedTuple):
 
 
 class ValueView(NamedTuple):
-    """A value that a layer gave to a field, in a form for people."""
+    """A value that a layer gave to a field, in a readable form."""
 
     value: Markup
     layer: str
@@ -59,118 +95,238 @@ class ValueView(NamedTuple):
 
 
 class FieldView(NamedTuple):
+    """A field of an ApiDef, with every value that it had."""
+
     #: In plain words, such as "Default of `axis`".
     title: Markup
     #: The latest first.
     values: Sequence[ValueView]
 
 
-@dataclass(frozen=True)
-class OpView:
-    name: str
+class UsageView(NamedTuple):
+    """How to call an op in one language."""
+
+    only: Markup
+    is_python: bool
     namespace: Link
-    summary: Markup
-    description: Markup
     signature: Markup
+    #: Empty if the language does not define one.
     import_line: Markup
-    #: The import, and a call with the required arguments by name.
+    #: What to copy: the import and, in Python, a call with the required arguments by name.
     call: Markup
     #: The canonical one first.
     names: Sequence[NameView]
     is_hidden: bool
+    #: The page of the language's hidden ops, if this is one of them.
+    hidden_url: str
     is_deprecated: bool
-    #: Whether TensorFlow refuses it. Such an op is deprecated too.
+    #: Its function in `raw_ops`, if the package has that module.
+    raw_name: str
+    #: The release that added it, if that is known.
+    since: Link | None
+    #: The hand-written functions and classes that call it.
+    wrappers: Sequence[Link]
+    #: The names under which hand-written modules export it.
+    exports: Sequence[str]
+
+
+class MissingView(NamedTuple):
+    """A language in which an op has no function."""
+
+    only: Markup
+    language: str
+    #: A clause, such as "it works on reference tensors".
+    reason: str
+
+
+@dataclass(frozen=True)
+class OpView:
+    """An op, in those languages whose layers give it the same docs and parameter order."""
+
+    only: Markup
+    #: What its anchors start with. Empty for the first of a page's views.
+    prefix: str
+    name: str
+    summary: Markup
+    description: Markup
+    usages: Sequence[UsageView]
+    #: Such as `hidden` and `stateful`.
+    badges: Variants[Sequence[str]]
+    #: Whether TensorFlow rejects it. Such an op is deprecated too.
     is_removed: bool
     is_stateful: bool
     needs_graph: bool
-    #: The release that brought it, if that is on record.
-    since: Link | None
     inputs: Sequence[MemberView]
     attrs: Sequence[MemberView]
-    #: The attrs that are no parameters, since the inputs determine them.
+    #: The attrs that are not parameters, because the inputs determine them.
     inferred_attrs: Sequence[str]
-    #: The docs of those of them that have any.
+    #: The docs of those inferred attrs that have any.
     inferred_docs: dict[str, Markup]
     outputs: Sequence[MemberView]
+    #: Python's named tuple, if the op has several outputs.
     result_class: str
     #: Which device runs which dtype. None unless the project has a list of kernels.
     kernels: KernelDocs | None
+    #: Which layer set what, in each language.
+    field_variants: Variants[FieldView]
     #: Which layer set what.
     fields: Sequence[FieldView]
     _origins: Callable[[], dict[str, list[StepView]]]
 
+    def __getattr__(self, name: str) -> object:
+        """Return a field of the first language's usage, such as `signature` or `names`."""
+        return getattr(self.usages[0], name)
+
     @cached_property
     def origins(self) -> dict[str, list[StepView]]:
-        """The same as `fields`, in an ApiDef's terms: for each field, the latest step first."""
+        """Return the same as `fields` in an ApiDef's terms, with each field's latest step first."""
         return self._origins()
+
+
+class DocumentedItem(NamedTuple):
+    """A parameter, result, exception or attribute of hand-written code."""
+
+    #: Empty for a result that has no name.
+    name: str
+    #: Empty if there is nothing to link to.
+    anchor: str
+    annotation: str
+    description: Markup
+    default: str = ""
+
+
+class ObjectView(NamedTuple):
+    """A hand-written function, class, method or property."""
+
+    name: str
+    #: Such as `class` or `static method`.
+    kind: str
+    summary: Markup
+    description: Markup
+    #: Empty for what cannot be called.
+    signature: Markup
+    #: What to use instead. None if it is not deprecated.
+    deprecation: Markup | None
+    #: By heading, such as `Parameters` and `Raises`. None of the lists is empty.
+    sections: Mapping[str, Sequence[DocumentedItem]]
+    #: Why the code may differ from what the page says. Empty if it is certain.
+    unreadable: str
+    #: The base class that defines an inherited member. A private class has no address.
+    inherited_from: Link | None = None
+
+
+class EntryNames(NamedTuple):
+    """What follows the link in a row of an index."""
+
+    other_name: str
+    #: Such as `hidden` and `deprecated`.
+    badges: Sequence[str]
 
 
 class EntryView(NamedTuple):
     """A row of an index."""
 
     link: Link
-    #: The op's other name: its Python name in a list of ops, and the reverse.
+    #: In a list of ops, the function's name. In a list of functions, the op's name.
     other_name: str
-    #: The summary, or for a deprecated name what to use instead.
+    #: The summary or, for a deprecated name, what to use instead.
     text: Markup
     is_deprecated: bool
     is_removed: bool = False
     #: True only in a list that mixes public and hidden ops.
     is_hidden: bool = False
+    only: Markup = EVERY_LANGUAGE
+    #: The other name and the badges, in each language that shows the row.
+    variants: Variants[EntryNames] = ()
 
 
 class SectionView(NamedTuple):
+    """The rows of an index that start with one letter."""
+
     title: str
     anchor: str
     entries: Sequence[EntryView]
 
 
 class NamespaceView(NamedTuple):
+    """A namespace in a list of namespaces."""
+
     link: Link
+    #: The number of its functions and classes.
     size: int
-    #: Its first few functions.
+    #: Its first few names.
     examples: Sequence[str]
-    #: Whether all its functions are.
+    #: Whether all its names are deprecated.
     is_deprecated: bool
+    class_count: int = 0
 
 
 class ChangeView(NamedTuple):
-    """What a release changed about one op."""
+    """What a release changed about one op or hand-written name."""
 
-    #: Its url is empty if the op has no page today.
+    #: Its url is empty if there is no such page today.
     link: Link
     text: Markup
     #: The calls. Each is empty if there is no function, and both are if they are the same.
     before: str
     after: str
+    #: Whether existing calls still run, but do something else.
+    is_silent: bool
+    #: Whether `apidefgen migrate` can update existing calls.
+    is_migratable: bool
 
 
 class ReleaseView(NamedTuple):
+    """What one release changed in one language."""
+
     link: Link
-    #: Whether it has no earlier one to be compared with.
+    #: Whether there is no earlier release to compare it with.
     is_first: bool
+    #: False if the language was added in a later release.
+    has_language: bool
     #: By heading, such as `Breaking`.
     sections: Mapping[str, Sequence[ChangeView]]
 
 
-@dataclass(frozen=True)
-class PageView:
+class TabView(NamedTuple):
+    """A language in the row of tabs."""
+
+    #: The target's name, under which the reader's choice is stored.
+    name: str
+    label: str
+    #: Empty if the tab switches the content of the same page.
+    url: str = ""
+    is_current: bool = False
+
+
+class PageView(NamedTuple):
     """What every page has."""
 
     title: str
     package: str
-    #: The way to the reference's root: empty, or ending in a slash.
+    #: The path to the reference's root: empty, or ending in a slash.
     root: str
     #: What follows a folder in a link: `index.html`, or nothing.
     index_name: str
     home_url: str
     all_ops_url: str
-    #: Empty where the page does not exist.
+    #: These three are empty if the page does not exist.
     deprecated_url: str
     hidden_url: str
     changes_url: str
     #: Whether the package has every op in `raw_ops` too.
     has_raw_ops: bool
-    #: The neighbours of an op in its namespace, of a namespace, or of a release.
-    previous: Link | None
-    next: Link | None
+    #: The label of the language, such as `C++`.
+    language: str
+    is_python: bool
+    #: The full name of the namespace of hidden ops, or "".
+    hidden_namespace: str
+    #: The row of language tabs. Empty if the project has one language.
+    tabs: Markup
+    #: For a page that has a part for each language: that part's attribute and anchor prefix.
+    only: Markup = EVERY_LANGUAGE
+    prefix: str = ""
+    #: The neighbors of a function in its namespace, of a namespace, or of a release.
+    previous: Link | None = None
+    next: Link | None = None
+    turns: Variants[Turn] = ()

@@ -55,12 +55,12 @@ def plan_site(project: Project, on_page: Callable[[int], None] | None = None) ->
     from apidefgen.docsite.standalone import render_site  # It imports the Markdown libraries.
 
     check_is_ours(project.settings.docs.out)
-    history = None
+    histories = None
     if project.settings.releases:
         from apidefgen.changes.history import load_histories  # It imports the whole comparison.
 
-        history = load_histories(project).get("python")
-    files = render_site(project.python.bindings, project.settings, on_page, history)
+        histories = load_histories(project)
+    files = render_site(project, on_page, histories)
     inputs = input_paths(project.settings)
     return plan_output(project.settings.docs.out, files, product=SITE, inputs=inputs)
 

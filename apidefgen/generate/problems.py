@@ -108,10 +108,9 @@ def _render_templates(project: Project) -> None:
         libraries = [library.name for library in settings.libraries]
         render_package(project.python.bindings, templates=templates, libraries=libraries)
     if "docs" in kinds and "docs" in settings.products:
-        from apidefgen.changes.notes import History
         from apidefgen.docsite.standalone import Site
 
         templates = Templates(settings.templates, read=read, sandboxed=True)
-        site = Site(project.python.bindings, settings, templates, History())
+        site = Site(project, templates, {})
         for name in site.names:
             site.render(name)

@@ -26,14 +26,14 @@ def launch(playwright, name):
 
 
 # What keeps a reader from some of the page's text.
-LAYOUT_FAULTS = """async () => {
+LAYOUT_PROBLEMS = """async () => {
   document.querySelectorAll("details").forEach((details) => (details.open = true));
   document.body.offsetWidth; // Starts loading the fonts that the page needs.
   await document.fonts.ready;
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-  const faults = [];
+  const problems = [];
   const root = document.documentElement;
-  if (root.scrollWidth > root.clientWidth) faults.push("the page scrolls sideways");
+  if (root.scrollWidth > root.clientWidth) problems.push("the page scrolls sideways");
   for (const button of document.querySelectorAll(".adg-copy")) {
     const pre = button.previousElementSibling;
     const visibleEnd = pre.getBoundingClientRect().left + pre.clientLeft + pre.clientWidth;
@@ -43,15 +43,15 @@ LAYOUT_FAULTS = """async () => {
     const isUnder = (text) =>
       Math.min(text.right, visibleEnd) > box.left + 1 &&
       text.top < box.bottom && text.bottom > box.top;
-    if ([...range.getClientRects()].some(isUnder)) faults.push("a button covers text");
+    if ([...range.getClientRects()].some(isUnder)) problems.push("a button covers text");
   }
   for (const node of document.querySelectorAll("main *")) {
     if (node.scrollWidth <= node.clientWidth + 1 || !node.clientWidth) continue;
     const style = getComputedStyle(node);
     const hasSign = style.backgroundImage.includes("gradient") || style.textOverflow === "ellipsis";
-    if (style.overflowX !== "visible" && !hasSign) faults.push(`a ${node.localName} is cut off`);
+    if (style.overflowX !== "visible" && !hasSign) problems.push(`a ${node.localName} is cut off`);
   }
-  return faults;
+  return problems;
 }"""
 
 # The least contrast, as WCAG defines it, between any text and what is behind it.

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.docsite.browsers import COPIED, LAYOUT_FAULTS, LEAST_CONTRAST, PHONE
+from tests.docsite.browsers import COPIED, LAYOUT_PROBLEMS, LEAST_CONTRAST, PHONE
 from tests.support import SUB, api_def, op, quote
 
 
@@ -144,14 +144,14 @@ def test_going_back_keeps_the_chosen_mode(example):
 
 def test_all_is_readable_on_a_phone(example):
     for address in ("", "ops/", "deprecated/", "python/math/", "ops/cumsum/", "ops/mirror_pad/"):
-        assert example(address, viewport=PHONE).evaluate(LAYOUT_FAULTS) == [], address
+        assert example(address, viewport=PHONE).evaluate(LAYOUT_PROBLEMS) == [], address
 
 
 def test_what_is_too_wide_for_a_phone_shows_that_it_scrolls(described):
     tex, word = " + ".join(["x_1"] * 30), "long" * 30
     text = f"$${tex}$$\n\nSo ${tex}$ is `{word}`.\n\n    {word}\n\n| a |\n|---|\n| {word} |"
     page = described(text, viewport=PHONE)
-    assert page.evaluate(LAYOUT_FAULTS) == []
+    assert page.evaluate(LAYOUT_PROBLEMS) == []
     formula = page.locator(".adg-formula").first
     expect(formula).to_contain_class("adg-more-right")
     formula.evaluate("(node) => (node.scrollLeft = 1e6)")

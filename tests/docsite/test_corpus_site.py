@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.docsite.browsers import LAYOUT_FAULTS, PHONE, names_found
+from tests.docsite.browsers import LAYOUT_PROBLEMS, PHONE, names_found
 from tests.docsite.pages import Page, broken_links, read_site
 from tests.support import run_process
 
@@ -74,4 +74,4 @@ def test_the_widest_pages_fit_a_phone(visit, site, host):
     with host(site) as served:
         for name in ("fft", "conv2d", "matrix_solve_ls", "gather_nd", "apply_adam"):
             page = visit(f"{served.url}/ops/{name}/", viewport=PHONE)
-            assert page.evaluate(LAYOUT_FAULTS) == [], name
+            assert page.evaluate(LAYOUT_PROBLEMS) == [], name

@@ -6,7 +6,7 @@ import pytest
 import sphobjinv
 from playwright.sync_api import expect
 
-from tests.docsite.browsers import COPIED, LAYOUT_FAULTS, PHONE, names_found
+from tests.docsite.browsers import COPIED, LAYOUT_PROBLEMS, PHONE, names_found
 from tests.docsite.pages import Page, broken_links, read_site, words
 from tests.strategies import MIXED
 from tests.support import ROOT, SUB, api_def, run_process
@@ -48,7 +48,7 @@ def test_the_manual_fits_a_phone_and_its_commands_can_be_copied(manual, visit):
     assert any("\\\n    $(python" in text for text in page.evaluate(COPIED))
     for source in (ROOT / "docs").glob("*.md"):
         page.goto(f"{manual.url}/{source.stem}/".replace("/index/", "/"))
-        assert page.evaluate(LAYOUT_FAULTS) == [], source.name
+        assert page.evaluate(LAYOUT_PROBLEMS) == [], source.name
 
 
 @pytest.fixture

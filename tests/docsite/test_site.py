@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 import sphobjinv
 
-from apidefgen.changes.notes import History
 from apidefgen.docsite.standalone import Site
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.templating import Templates
@@ -113,7 +112,8 @@ def test_a_wholly_deprecated_namespace_comes_last_and_says_so(workspace):
     workspace.project(SUB, layer).run("generate", "docs")
     assert "tfops.z 1 function f tfops.a 1 function deprecated f" in words(SITE / "index.html")
     assert "Every function here is deprecated" in words(SITE / "python/a/index.html")
-    advice = 'Use <a href="../ops/sub/index.html"><code>tfops.z.f</code></a> instead'
+    # The row already links to the op's page, which is the replacement's page too.
+    advice = "Use <code>tfops.z.f</code> instead"
     assert advice in (SITE / "deprecated/index.html").read_text("utf-8")
 
 
@@ -165,7 +165,7 @@ def test_a_site_built_on_several_cores_is_the_same_and_fails_the_same(workspace)
     workspace.project(ops)
     run_process(*command)
     settings = read_settings(Path("apidefgen.yaml"))
-    site = Site(load_project(settings).python.bindings, settings, Templates(None), History())
+    site = Site(load_project(settings), Templates(None), {})
     written = read_tree(SITE)
     assert [name for name in site.names if written[name] != site.render(name)] == []
     workspace.write("mine/docs/op.html.jinja", "\n{{ 1 // (op.name != 'Op250') }}")

@@ -1,9 +1,9 @@
-"""An op's documentation as docstrings and pages show it."""
+"""Prepares an op's documentation for docstrings and pages."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from apidefgen.diagnostics import listed
 from apidefgen.markup.repair import repair, tidy
@@ -11,9 +11,7 @@ from apidefgen.markup.sections import extract_entries, may_have_entries
 from apidefgen.memo import once_per_object
 from apidefgen.model import ArgDef, AttrDef, DType, Field, Group, Item, Member
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.python.functions import PythonOp
 from apidefgen.targets.python.literals import item_literal
-from apidefgen.targets.python.signature import Output, Parameter
 
 _NOUNS = {
     "string": "string",
@@ -27,36 +25,65 @@ _NOUNS = {
 }
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|\n\n|\Z")
 _STARTS_WITH_CODE = re.compile(r"[\w.]+(?:[(\[:]| [-+*/]?= )")
-#: Of a longer summary, only the first sentence stays one.
+#: A longer summary is cut after its first sentence, and the rest moves to the description.
 MAX_SUMMARY = 200
 
 
+class NamedMember(Protocol):
+    """An input, attr or output, with its name in one language."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def member(self) -> Member: ...
+    @property
+    def definition(self) -> ArgDef | AttrDef: ...
+
+
+class _NamedMembers(Protocol):
+    @property
+    def parameters(self) -> Sequence[NamedMember]: ...
+    @property
+    def outputs(self) -> Sequence[NamedMember]: ...
+
+
+class NamedOp(Protocol):
+    """An op, with the names that its members have in one language."""
+
+    @property
+    def resolved(self) -> ResolvedOp: ...
+    @property
+    def signature(self) -> _NamedMembers: ...
+
+
 class OpDocs(NamedTuple):
-    """An op's texts, repaired, so that a mistake in one of them spoils no other."""
+    """An op's texts, repaired so that a markup error in one does not affect the others."""
 
     summary: str
     description: str
 
 
 class MemberDocs(NamedTuple):
-    #: Its type and constraints. Empty when the description takes its place.
+    """The texts of one parameter or output."""
+
+    #: Its type and constraints. Empty when the description replaces it.
     type_sentence: str
     description: str
 
 
-def op_docs(op: PythonOp) -> OpDocs:
-    """The summary, and the description without the entries that go to the members."""
+def op_docs(op: NamedOp) -> OpDocs:
+    """Return the summary, and the description without its `Args:` and `Returns:` entries."""
     return _texts(op)[0]
 
 
-def member_descriptions(op: PythonOp) -> Mapping[Member, str]:
-    """The repaired description of each input, output and attr."""
+def member_descriptions(op: NamedOp) -> Mapping[Member, str]:
+    """Return the repaired description of each input, output and attr."""
     return _texts(op)[1]
 
 
 @once_per_object
-def _texts(op: PythonOp) -> tuple[OpDocs, dict[Member, str]]:
-    """All of an op's texts at once, since a description's `Args:` go to the members."""
+def _texts(op: NamedOp) -> tuple[OpDocs, dict[Member, str]]:
+    """Return an op's docs and its members' descriptions, with `Args:` entries moved to those."""
     resolved = op.resolved
     summary, description = whole_docs(resolved)
     members = {member: repair(resolved.description_of(member)) for member in resolved.members}
@@ -72,9 +99,9 @@ def _texts(op: PythonOp) -> tuple[OpDocs, dict[Member, str]]:
 
 
 def whole_docs(op: ResolvedOp) -> OpDocs:
-    """The summary and description, with any `Args:` still in it.
+    """Return the summary and the description, with any `Args:` still in it.
 
-    The border between the two is moved if it is plainly in the wrong place.
+    Text moves between the two if the summary is too long, or ends in the middle of a sentence.
     """
     summary, description = repair(op.summary), repair(op.description)
     if len(summary) > MAX_SUMMARY or "\n\n" in summary:
@@ -87,7 +114,7 @@ def whole_docs(op: ResolvedOp) -> OpDocs:
 
 
 def _is_cut(summary: str, description: str) -> bool:
-    """Whether the description finishes the summary's sentence.
+    """Return whether the description finishes the summary's sentence.
 
     `REGISTER_OP(...).Doc()` takes the first line for the summary, even in mid-sentence.
     """
@@ -95,20 +122,21 @@ def _is_cut(summary: str, description: str) -> bool:
     return is_unfinished and description[:1].islower() and not _STARTS_WITH_CODE.match(description)
 
 
-def _by_name(members: tuple[Parameter, ...] | tuple[Output, ...]) -> dict[str, Member]:
-    """The members by both their names, since a text may use either."""
+def _by_name(members: Sequence[NamedMember]) -> dict[str, Member]:
+    """Return the members by their name in the language and by graph name."""
     by_graph_name = {each.member.name: each.member for each in members}
     return {each.name: each.member for each in members} | by_graph_name
 
 
-def _is_written_later(op: PythonOp, member: Member) -> bool:
-    """Whether a member's own description is from a later layer than the op's, and so overrides."""
+def _is_written_later(op: NamedOp, member: Member) -> bool:
+    """Return whether a member's description is from a later layer than the op's description."""
     own_layer = op.resolved.final(Field.DESCRIPTION, member).layer
     layers = (part.layer for part in op.resolved.description_parts if part.layer is not None)
     return own_layer is not None and all(layer < own_layer for layer in layers)
 
 
-def member_docs(op: PythonOp, member: Parameter | Output) -> MemberDocs:
+def member_docs(op: NamedOp, member: NamedMember) -> MemberDocs:
+    """Return a sentence about a member's type, and its description."""
     description = member_descriptions(op)[member.member]
     if description.startswith("="):
         return MemberDocs("", description[1:].lstrip())
@@ -129,45 +157,49 @@ def _attr_sentence(attr: AttrDef) -> str:
     return f"{sentence}." if attr.minimum is None else f"{sentence}, at least {attr.minimum}."
 
 
-def _arg_sentence(op: PythonOp, member: Parameter | Output, arg: ArgDef) -> str:
+def _arg_sentence(op: NamedOp, member: NamedMember, arg: ArgDef) -> str:
     attrs = op.resolved.op_def.attrs
     tensor = "mutable tensor" if arg.is_ref else "tensor"
     if arg.type_list_attr:
-        if decider := _decider(op, member, arg.type_list_attr):
-            relation = (
-                "the same types as" if decider.member.group is Group.INPUT else "the types in"
-            )
-            return f"A list of {tensor}s of {relation} `{decider.name}`."
+        if source := _other_source(op, member, arg.type_list_attr):
+            relation = "the same types as" if source.member.group is Group.INPUT else "the types in"
+            return f"A list of {tensor}s of {relation} `{source.name}`."
         types = attrs[arg.type_list_attr]
         each = f", each of type {_dtypes(types.allowed)}" if types.allowed else " of any types"
         return f"A list of {_at_least(types)}{tensor}s{each}."
     if arg.dtype is not None:
         typed = f"of type `{arg.dtype.name}`"
-    elif decider := _decider(op, member, arg.type_attr):
-        relation = "the same type as" if decider.member.group is Group.INPUT else "type"
-        typed = f"of {relation} `{decider.name}`"
+    elif source := _other_source(op, member, arg.type_attr):
+        relation = "the same type as" if source.member.group is Group.INPUT else "type"
+        typed = f"of {relation} `{source.name}`"
     elif allowed := attrs[arg.type_attr].allowed:
         typed = f"{'all ' if arg.number_attr else ''}of type {_dtypes(allowed)}"
     else:
         typed = "of any one type" if arg.number_attr else "of any type"
     if not arg.number_attr:
         return f"A {tensor} {typed}."
-    decider = _decider(op, member, arg.number_attr)
-    if decider is None:
+    source = _other_source(op, member, arg.number_attr)
+    if source is None:
         return f"A list of {_at_least(attrs[arg.number_attr])}{tensor}s {typed}."
-    if decider.member.group is Group.INPUT:
-        return f"A list as long as `{decider.name}`, of {tensor}s {typed}."
-    return f"A list of `{decider.name}` {tensor}s {typed}."
+    if source.member.group is Group.INPUT:
+        return f"A list as long as `{source.name}`, of {tensor}s {typed}."
+    return f"A list of `{source.name}` {tensor}s {typed}."
 
 
-def _decider(op: PythonOp, member: Parameter | Output, attr_name: str) -> Parameter | None:
-    """The first parameter that gives the attr its value, unless that is the member itself."""
+def parameter_that_sets(op: NamedOp, attr_name: str) -> NamedMember | None:
+    """Return the first parameter that determines an attr's value, if there is one."""
     for parameter in op.signature.parameters:
         definition = parameter.definition
-        gives = definition.attr_names if isinstance(definition, ArgDef) else (definition.name,)
-        if attr_name in gives:
-            return None if parameter is member else parameter
+        sets = definition.attr_names if isinstance(definition, ArgDef) else (definition.name,)
+        if attr_name in sets:
+            return parameter
     return None
+
+
+def _other_source(op: NamedOp, member: NamedMember, attr_name: str) -> NamedMember | None:
+    """Return the first parameter that determines an attr, unless it is the member itself."""
+    parameter = parameter_that_sets(op, attr_name)
+    return None if parameter is member else parameter
 
 
 def _at_least(attr: AttrDef) -> str:

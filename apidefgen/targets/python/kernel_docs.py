@@ -1,27 +1,30 @@
-"""An op's kernels in the words of docstrings and pages."""
+"""Describes an op's kernels for docstrings and pages."""
 
 from typing import NamedTuple
 
 from apidefgen.diagnostics import listed
-from apidefgen.model import ArgDef
 from apidefgen.model.kernels import DeviceSupport, OpKernels
-from apidefgen.targets.python.functions import PythonOp
+from apidefgen.targets.python.docs import NamedOp, parameter_that_sets
 
 
 class DTypeChoices(NamedTuple):
+    """The dtypes that one device supports for one type attr."""
+
     #: The parameter or result by which a caller knows the attr.
     name: str
     #: Such as `float32`.
     dtypes: tuple[str, ...]
-    #: Those that the signature allows and that this device does not run.
+    #: The dtypes that the signature allows and that this device does not run.
     missing: tuple[str, ...]
 
 
 class DeviceRow(NamedTuple):
+    """What one device supports."""
+
     device: str
     #: Empty when no dtype is limited, by the OpDef or by the kernels.
     choices: tuple[DTypeChoices, ...]
-    #: False if some of those dtypes run only beside certain dtypes of another parameter.
+    #: False if some of those dtypes run only together with certain dtypes of another parameter.
     runs_every_combination: bool
 
 
@@ -36,8 +39,8 @@ class KernelDocs(NamedTuple):
     caveat: str
 
 
-def kernel_docs(op: PythonOp) -> KernelDocs | None:
-    """None if nothing is known about the op's kernels."""
+def kernel_docs(op: NamedOp) -> KernelDocs | None:
+    """Return the op's table of devices, or None if its kernels are unknown."""
     kernels = op.resolved.kernels
     if kernels is None:
         return None
@@ -52,8 +55,8 @@ def kernel_docs(op: PythonOp) -> KernelDocs | None:
     return KernelDocs(build.description, rows, f"{caveat} XLA may compile more.")
 
 
-def kernel_sentence(op: PythonOp) -> str:
-    """One sentence for a docstring. Empty if nothing is known about the op's kernels."""
+def kernel_sentence(op: NamedOp) -> str:
+    """Describe the op's kernels in one sentence. Return "" if they are unknown."""
     kernels = op.resolved.kernels
     if kernels is None:
         return ""
@@ -69,8 +72,8 @@ def kernel_sentence(op: PythonOp) -> str:
     return f"In {kernels.build.description}, it runs {'; and '.join(clauses)}."
 
 
-def _limits(op: PythonOp, kernels: OpKernels, support: DeviceSupport) -> str:
-    """Only what the docs of the parameters do not say already."""
+def _limits(op: NamedOp, kernels: OpKernels, support: DeviceSupport) -> str:
+    """Describe the dtypes that a device supports, if they are fewer than the OpDef allows."""
     limits = [
         f"`{_caller_name(op, attr)}` of type "
         + listed([f"`{dtype.name}`" for dtype in support.dtypes[attr]], "or")
@@ -80,7 +83,7 @@ def _limits(op: PythonOp, kernels: OpKernels, support: DeviceSupport) -> str:
     return text if support.runs_every_combination else f"{text} (not every mix of dtypes)"
 
 
-def _choices(op: PythonOp, kernels: OpKernels, support: DeviceSupport) -> tuple[DTypeChoices, ...]:
+def _choices(op: NamedOp, kernels: OpKernels, support: DeviceSupport) -> tuple[DTypeChoices, ...]:
     return tuple(
         DTypeChoices(
             _caller_name(op, attr),
@@ -91,11 +94,7 @@ def _choices(op: PythonOp, kernels: OpKernels, support: DeviceSupport) -> tuple[
     )
 
 
-def _caller_name(op: PythonOp, attr_name: str) -> str:
-    """The first parameter that gives the attr its value."""
-    for parameter in op.signature.parameters:
-        definition = parameter.definition
-        gives = definition.attr_names if isinstance(definition, ArgDef) else (definition.name,)
-        if attr_name in gives:
-            return parameter.name
-    return attr_name
+def _caller_name(op: NamedOp, attr_name: str) -> str:
+    """Return the name of the parameter that determines an attr, or else the attr's name."""
+    parameter = parameter_that_sets(op, attr_name)
+    return parameter.name if parameter else attr_name

@@ -1,4 +1,4 @@
-"""Which layer set what, in words. `explain`, the site and review all show it."""
+"""Describes which layer set each field of an op, for `explain`, the site and review."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,6 +11,8 @@ _MAX_TEXT = 70
 
 
 class Step(NamedTuple):
+    """One value that a layer or the OpDef gave to a field."""
+
     assignment: Assignment
     is_overridden: bool
 
@@ -20,6 +22,8 @@ class Step(NamedTuple):
 
 
 class FieldOrigin(NamedTuple):
+    """A field with all the values that it was given."""
+
     key: FieldKey
     #: The latest first.
     steps: list[Step]
@@ -30,7 +34,7 @@ class FieldOrigin(NamedTuple):
 
 
 def field_origins(op: ResolvedOp) -> Iterator[FieldOrigin]:
-    """Every field that has a value, except for names that no layer changes."""
+    """Yield every field that has a value, except for names that no layer changes."""
     for key in op.field_keys():
         inherited, *layered = op.history(key)
         if inherited.value and (layered or key.field is not Field.RENAME_TO):
@@ -41,7 +45,7 @@ def field_origins(op: ResolvedOp) -> Iterator[FieldOrigin]:
 
 
 def show(value: object) -> str:
-    """A field's value, on one short line."""
+    """Format a field's value as one short line."""
     match value:
         case Visibility():
             return value.value

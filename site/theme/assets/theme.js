@@ -1,7 +1,7 @@
 // Scrolls the navigation to the current page. It is a sidebar, or a strip on a phone.
 addEventListener("DOMContentLoaded", () => {
   const nav = document.querySelector(".site-nav");
-  const current = [...nav.querySelectorAll("[aria-current]")].pop();
+  const current = [...nav.querySelectorAll("[aria-current]")].findLast((link) => link.offsetParent);
   if (!current) return;
   const [outer, inner] = [nav, current].map((node) => node.getBoundingClientRect());
   if (inner.bottom > outer.bottom) nav.scrollTop += inner.top - outer.top - outer.height / 2;

@@ -1,0 +1,288 @@
+"""A project's targets as the site shows them: each one's ops, namespaces and hand-written code."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias, cast
+
+from apidefgen.docsite.addresses import RESERVED_FOLDERS, op_folders
+from apidefgen.memo import once_per_object
+from apidefgen.model import Member
+from apidefgen.project.loading import Project
+from apidefgen.resolve import ResolvedOp
+from apidefgen.targets.api import Api, Output, Parameter, Signature, Symbol
+from apidefgen.targets.python.docs import NamedOp
+from apidefgen.targets.python.modules.model import (
+    Class,
+    Docstring,
+    Function,
+    GeneratedFunction,
+    Module,
+    ModulesApi,
+    PublicName,
+)
+
+#: The parts of a name inside the package. The package itself has none.
+NamePath: TypeAlias = tuple[str, ...]
+#: Hand-written code that has a page of its own.
+Documented: TypeAlias = Function | Class
+
+_FILE_NAMES_IGNORE_CASE = sys.platform in ("darwin", "win32")
+
+
+class Binding(NamedTuple):
+    """An op's function in one language."""
+
+    language: "Language"
+    symbol: Symbol
+    resolved: ResolvedOp
+    signature: Signature
+
+    @property
+    def members(self) -> tuple[Parameter | Output, ...]:
+        """Return the parameters, followed by the outputs."""
+        return *self.signature.parameters, *self.signature.outputs
+
+    @property
+    def member_names(self) -> dict[Member, str]:
+        """Return the language's name for each input, attr and output, in the signature's order."""
+        return {each.member: each.name for each in self.members if each.member}
+
+    @property
+    def documented(self) -> NamedOp:
+        """Return the op in the form from which its docs are made."""
+        return _named_op(self.symbol)
+
+    @property
+    def is_deprecated(self) -> bool:
+        """Return whether all of its names are deprecated."""
+        return all(map(self.symbol.is_deprecated, self.symbol.names))
+
+    @property
+    def status(self) -> str:
+        """Return `removed`, `deprecated`, `hidden` or "", whichever matters most to a reader."""
+        if self.symbol.is_removed:
+            return "removed"
+        return "deprecated" if self.is_deprecated else "hidden" if self.symbol.is_hidden else ""
+
+
+class Entry(NamedTuple):
+    """A name in a namespace, and the page that it leads to."""
+
+    path: NamePath
+    folder: str
+    subject: Binding | Documented
+    #: False for an alias.
+    is_canonical: bool
+    is_deprecated: bool
+
+
+class Language:
+    """One target's names, grouped by namespace."""
+
+    def __init__(
+        self,
+        api: Api,
+        modules: ModulesApi,
+        *,
+        label: str,
+        folder: str,
+        op_folders: Mapping[str, str],
+        shows_hidden: bool,
+    ) -> None:
+        self.api = api
+        self.modules = modules
+        self._root = api.separator.join(api.package.split("."))
+        self.label = label
+        #: The folder of the package's own page.
+        self.folder = folder
+        self.is_python = not api.target
+        #: The ops that it has on the site, by graph name.
+        self.bindings = {
+            name: Binding(self, symbol, symbol.resolved, symbol.signature)
+            for name, symbol in api.ops.items()
+            if symbol.resolved and symbol.signature and _is_shown(symbol, shows_hidden)
+        }
+        self._op_folders = op_folders
+        #: The page of each hand-written function and class, by the path at which it is defined.
+        self.pages = self._hand_written_pages()
+        self.entries = sorted(self._entries(), key=lambda entry: entry.path)
+
+    @cached_property
+    def namespaces(self) -> dict[NamePath, list[Entry]]:
+        """Return the entries of every namespace, including those that hold only namespaces."""
+        grouped: dict[NamePath, list[Entry]] = {(): []}
+        for entry in self.entries:
+            grouped.setdefault(entry.path[:-1], []).append(entry)
+        for name in self.modules.names.values():
+            is_module = isinstance(name.definition, Module) and name.is_canonical
+            grouped.setdefault(path_of(name) if is_module else path_of(name)[:-1], [])
+        parents = {path[:depth] for path in grouped for depth in range(1, len(path))}
+        return {path: grouped.get(path, []) for path in sorted({*grouped, *parents})}
+
+    @cached_property
+    def hidden_namespace(self) -> NamePath | None:
+        """Return the namespace of the hidden ops, or None if the site shows none."""
+        symbols = (binding.symbol for binding in self.bindings.values())
+        return next((symbol.names[0].module for symbol in symbols if symbol.is_hidden), None)
+
+    @cached_property
+    def callers(self) -> dict[str, list[Entry]]:
+        """Return the hand-written names that call or export each op, by its graph name."""
+        found = defaultdict(list)
+        for entry in self._hand_written_entries():
+            if isinstance(entry.subject, Binding):
+                found[entry.subject.resolved.name].append(entry)
+            elif entry.is_canonical:
+                for op_name in entry.subject.ops:
+                    found[op_name].append(entry)
+        return dict(found)
+
+    @cached_property
+    def aliases(self) -> dict[str, list[NamePath]]:
+        """Return the other public names of hand-written code, by the path of its definition."""
+        found = defaultdict(list)
+        for name in self.modules.names.values():
+            if not name.is_canonical:
+                found[name.definition.path].append(path_of(name))
+        return dict(found)
+
+    @cached_property
+    def folders(self) -> dict[str, str]:
+        """Return the folder of the page that each full name leads to."""
+        return {self.spell(entry.path): entry.folder for entry in self.entries}
+
+    def redirects(self) -> Iterator[Entry]:
+        """Yield the names whose page is not at the address that the name suggests."""
+        folders = *map(self.namespace_folder, self.namespaces), *self.folders.values()
+        taken = set(map(_file_key, folders))
+        for entry in self.entries:
+            if (key := _file_key(self.address(entry.path))) not in taken:
+                taken.add(key)
+                yield entry
+
+    def module_docstring(self, namespace: NamePath) -> Docstring | None:
+        """Return the docstring of the hand-written module at a path, if there is one."""
+        if not namespace:
+            return self.modules.docstring
+        name = self.modules.names.get(".".join(namespace))
+        return name.definition.docstring if name and isinstance(name.definition, Module) else None
+
+    def spell(self, path: NamePath) -> str:
+        """Return a full name as callers write it, such as `tfops::math::add`."""
+        return self.api.separator.join((self._root, *path))
+
+    def address(self, path: NamePath) -> str:
+        """Return the folder that has the same path as a name."""
+        return "/".join([self.folder, *path])
+
+    def namespace_folder(self, path: NamePath) -> str:
+        """Return the folder of a namespace's page."""
+        # After `from .ngrams import ngrams`, the function has its module's name.
+        name = self.modules.names.get(".".join(path))
+        is_shadowed = name is not None and not isinstance(name.definition, Module)
+        return self.address(path) + ("-module" if is_shadowed else "")
+
+    def _entries(self) -> Iterator[Entry]:
+        for op_name, binding in self.bindings.items():
+            symbol, folder = binding.symbol, self._op_folders[op_name]
+            for position, name in enumerate(symbol.names):
+                yield Entry(name.path, folder, binding, position == 0, symbol.is_deprecated(name))
+        yield from self._hand_written_entries()
+
+    def _hand_written_entries(self) -> Iterator[Entry]:
+        for name in self.modules.names.values():
+            match name.definition:
+                case Function() | Class() as definition if definition.path in self.pages:
+                    page = self.pages[definition.path]
+                    yield page._replace(path=path_of(name), is_canonical=name.is_canonical)
+                case GeneratedFunction(op=op_name) if op_name in self.bindings:
+                    binding, folder = self.bindings[op_name], self._op_folders[op_name]
+                    yield Entry(path_of(name), folder, binding, False, binding.is_deprecated)
+
+    def _hand_written_pages(self) -> dict[str, Entry]:
+        pages = {}
+        names = self.modules.names.values()
+        modules = [path_of(name) for name in names if isinstance(name.definition, Module)]
+        modules += [name.module for each in self.bindings.values() for name in each.symbol.names]
+        taken = {_file_key(self.address(path)) for path in set(modules)}
+        # In reverse, so that `wordshape` keeps its folder and `WordShape` moves.
+        for name in reversed(list(names)):
+            if name.is_canonical and isinstance(definition := name.definition, Documented):
+                folder = self.address(path_of(name))
+                while _file_key(folder) in taken:
+                    folder += "-"
+                taken.add(_file_key(folder))
+                is_deprecated = definition.deprecation is not None
+                pages[definition.path] = Entry(
+                    path_of(name), folder, definition, True, is_deprecated
+                )
+        return pages
+
+
+class Languages:
+    """All the languages of a site, and the ops that any of them has."""
+
+    def __init__(self, project: Project, taken_folders: Collection[str] = ()) -> None:
+        """`taken_folders` hold other pages of the same site."""
+        shows_hidden = project.settings.docs.hidden
+        apis = [target.api for target in project.targets]
+        self.op_folders = op_folders(
+            {name for api in apis for name, op in api.ops.items() if _is_shown(op, shows_hidden)}
+        )
+        titles = [api.title for api in apis]
+        taken = {*RESERVED_FOLDERS, *taken_folders}
+        self.all: list[Language] = []
+        for api in apis:
+            folder = api.language
+            while api.target and folder in taken:
+                folder += "-api"
+            taken.add(folder)
+            is_ambiguous = api.target and titles.count(api.title) > 1
+            self.all.append(
+                Language(
+                    api,
+                    ModulesApi() if api.target else project.python.modules.api,
+                    label=f"{api.title} ({api.target})" if is_ambiguous else api.title,
+                    folder=folder,
+                    op_folders=self.op_folders,
+                    shows_hidden=shows_hidden,
+                )
+            )
+
+    @cached_property
+    def ops(self) -> dict[str, Sequence[Binding]]:
+        """Return each op's functions in the languages that have one, in graph name order."""
+        return {
+            name: [each.bindings[name] for each in self.all if name in each.bindings]
+            for name in sorted(self.op_folders)
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class _NamedOp:
+    resolved: ResolvedOp | None
+    signature: Signature
+
+
+@once_per_object  # So that what is cached for the result lasts while `serve` keeps the symbol.
+def _named_op(symbol: Symbol) -> NamedOp:
+    parameters = tuple(each for each in symbol.parameters if each.member)
+    # An op's symbol always has its op, and each of these parameters has its input or attr.
+    return cast(NamedOp, _NamedOp(symbol.resolved, Signature(parameters, symbol.outputs)))
+
+
+def path_of(name: PublicName) -> NamePath:
+    """Split a hand-written public name into its parts."""
+    return tuple(name.path.split("."))
+
+
+def _file_key(folder: str) -> str:
+    """Return a key that is equal for folders that this system cannot tell apart."""
+    return folder.lower() if _FILE_NAMES_IGNORE_CASE else folder
+
+
+def _is_shown(op: Symbol, shows_hidden: bool) -> bool:
+    return bool(op.names) and op.is_selected and (shows_hidden or not op.is_hidden)
