@@ -12,7 +12,7 @@ with atheris.instrument_imports(include=["apidefgen", "markdown_it", "latex2math
     from apidefgen.diagnostics import Diagnostics
     from apidefgen.generate.plans import package_files
     from apidefgen.lint.run import lint_project
-    from apidefgen.markup.faults import markup_faults
+    from apidefgen.markup.findings import markup_findings
     from apidefgen.markup.renderer import Context, render_block, render_inline
     from apidefgen.project.loading import load_project
     from apidefgen.report.terminal import format_diagnostic
@@ -45,7 +45,7 @@ def reader(data: bytes) -> None:
 
 def markup(data: bytes) -> None:
     text = data.decode(errors="replace")
-    list(markup_faults(text))
+    list(markup_findings(text))
     assert "<script" not in render_block(text, Context()) + render_inline(text, Context())
 
 

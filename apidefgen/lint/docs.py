@@ -1,12 +1,12 @@
-"""Rules about summaries, descriptions and deprecation messages, as their readers get them."""
+"""Lint rules for summaries, descriptions and deprecation messages."""
 
 import re
 from collections.abc import Iterator
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, Edit, Fix, quoted
-from apidefgen.markup.faults import ESCAPE_LETTERS, markup_faults
-from apidefgen.markup.repair import Fault
+from apidefgen.markup.findings import ESCAPE_LETTERS, markup_findings
+from apidefgen.markup.repair import TextFinding
 from apidefgen.model import Assignment, Field
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
@@ -23,24 +23,25 @@ _NEXT_OP = re.compile(r"\nop\s*:?\s*[{<]|\Z")
 
 
 def check(op: ResolvedOp, found: Diagnostics) -> None:
+    """Check an op's summary, and the Markdown and TeX of all its texts."""
     _check_summary(op, found)
     for text in _texts(op):
-        for fault in markup_faults(text.text):
-            _report(fault, text, op, found)
+        for finding in markup_findings(text.text):
+            _report(finding, text, op, found)
 
 
 def check_shared_layer(op: ResolvedOp, found: Diagnostics) -> None:
-    """Checks what the first layer says of an op, in a project where others follow it."""
+    """Report Python examples in the first layer. Call it only if other layers follow."""
     for text in op.assignments:
         is_shared = text.layer == 0 and text.key.field.is_docs
         if is_shared and (example := _PYTHON_EXAMPLE.search(text.text)):
-            fault = Fault(
+            finding = TextFinding(
                 rules.PYTHON_IN_SHARED_LAYER,
                 *example.span(1),
                 "this Python example is in the layer that all languages share",
                 "move it to a description_suffix in the layer for Python",
             )
-            _report(fault, text, op, found)
+            _report(finding, text, op, found)
 
 
 def _check_summary(op: ResolvedOp, found: Diagnostics) -> None:
@@ -50,7 +51,7 @@ def _check_summary(op: ResolvedOp, found: Diagnostics) -> None:
         found.report(
             rules.MULTILINE_SUMMARY,
             summary.location,
-            f"the summary of {op.name} runs over several lines",
+            f"the summary of {op.name} has several lines",
             op=op.name,
             suggestion="keep one sentence on one line, and move the rest to the description",
         )
@@ -65,7 +66,7 @@ def _check_summary(op: ResolvedOp, found: Diagnostics) -> None:
 
 
 def check_has_summary(op: ResolvedOp, found: Diagnostics) -> None:
-    """Checks an op that is public."""
+    """Report a missing summary. Call it only for a public op."""
     summary = op.final(Field.SUMMARY)
     if not summary.text.strip():
         api_defs = op.api_defs
@@ -79,7 +80,7 @@ def check_has_summary(op: ResolvedOp, found: Diagnostics) -> None:
 
 
 def check_advice(op: PythonOp, found: Diagnostics) -> None:
-    """A message deprecates all of an op's names, so it cannot recommend one of them."""
+    """Report a deprecation message that recommends one of the names that it deprecates."""
     if not op.deprecation:
         return
     python_names = [str(name) for name in op.names]
@@ -93,16 +94,16 @@ def check_advice(op: PythonOp, found: Diagnostics) -> None:
             found.report(
                 rules.CIRCULAR_ADVICE,
                 op.resolved.final(Field.DEPRECATION_MESSAGE).location,
-                f"the advice is to use {quoted(name)}, which this very message deprecates",
+                f"the advice is to use {quoted(name)}, which this message also deprecates",
                 op=op.name,
-                suggestion="to retire one name only, drop the message and give that endpoint "
+                suggestion="to deprecate only one name, remove the message and give that endpoint "
                 "'deprecated: true'",
             )
             return
 
 
 def _texts(op: ResolvedOp) -> Iterator[Assignment]:
-    """What every layer writes, and what stands of the OpDef's own docs."""
+    """Yield the texts of every layer, and those of the OpDef that no layer replaces."""
     for assignment in op.assignments:
         if assignment.key.field.is_docs or assignment.key.field is Field.DEPRECATION_MESSAGE:
             yield assignment
@@ -115,44 +116,48 @@ def _texts(op: ResolvedOp) -> Iterator[Assignment]:
     yield from (final for final in finals if final.layer is None and final.value)
 
 
-def _report(fault: Fault, text: Assignment, op: ResolvedOp, found: Diagnostics) -> None:
-    location = _location_of(fault, text)
+def _report(finding: TextFinding, text: Assignment, op: ResolvedOp, found: Diagnostics) -> None:
+    location = _location_of(finding, text)
     found.report(
-        fault.rule,
+        finding.rule,
         location or text.location,
-        fault.message,
+        finding.message,
         op=op.name,
         subject=str(text.key),
-        suggestion=fault.suggestion,
-        fix=_fix(fault, location) if location and text.layer is not None else None,
+        suggestion=finding.suggestion,
+        fix=_fix(finding, location) if location and text.layer is not None else None,
     )
 
 
-def _location_of(fault: Fault, text: Assignment) -> Location | None:
-    """The faulty part's range in the file, if it can be told."""
+def _location_of(finding: TextFinding, text: Assignment) -> Location | None:
+    """Return the finding's range in the file, or None if it cannot be determined."""
     source, start, length = text.location
     file = source.text or ""
     end = start + length
     if text.layer is None and (next_op := _NEXT_OP.search(file, start)):
-        end = next_op.start()  # An OpDef keeps the place of its name only.
+        end = next_op.start()  # For an OpDef, only the location of its name is known.
     verbatim = file.find(text.text, start, end)
     if verbatim >= 0:
-        return Location(source, verbatim + fault.start, fault.end - fault.start)
+        return Location(source, verbatim + finding.start, finding.end - finding.start)
     # A quoted string has escapes, which shift all that follows them. So count occurrences.
-    part = text.text[fault.start : fault.end]
+    part = text.text[finding.start : finding.end]
     written = re.escape(part.translate(_ESCAPES))
     in_file = list(re.compile(rf"(?<!\\){written}").finditer(file, start, end))
     if not part or len(in_file) != text.text.count(part):
         return None
-    match = in_file[min(text.text.count(part, 0, fault.start), len(in_file) - 1)]
+    match = in_file[min(text.text.count(part, 0, finding.start), len(in_file) - 1)]
     return Location(source, match.start(), len(match[0]))
 
 
-def _fix(fault: Fault, location: Location) -> Fix | None:
-    """The fault's mend, spelt for the file. It changes the docs, so it never counts as safe."""
+def _fix(finding: TextFinding, location: Location) -> Fix | None:
+    """Return the finding's fix, if it has one. It changes the docs, so it is never safe."""
     written = (location.source.text or "")[location.offset : location.end.offset]
-    if fault.rule is rules.LOST_BACKSLASH and written == fault.replacement:
+    if finding.rule is rules.LOST_BACKSLASH and written == finding.replacement:
         return Fix("Double the backslash", (Edit(location, f"\\{written}"),), is_safe=False)
-    if fault.rule is rules.MALFORMED_LINK and fault.replacement and "\\" not in written:
-        return Fix("Mend the link", (Edit(location, fault.replacement),), is_safe=False)
+    if finding.rule is rules.MALFORMED_LINK and finding.replacement and "\\" not in written:
+        return Fix("Fix the link", (Edit(location, finding.replacement),), is_safe=False)
+    if finding.rule is rules.DOUBLED_BACKSLASH and finding.replacement:
+        is_verbatim = location.length == finding.end - finding.start
+        fixed = finding.replacement if is_verbatim else finding.replacement.translate(_ESCAPES)
+        return Fix("Remove the extra backslashes", (Edit(location, fixed),), is_safe=False)
     return None

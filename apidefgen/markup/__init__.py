@@ -1,6 +1,6 @@
 """Reads the Markdown of op docs as people really write it.
 
-`repair` and `sections` work on text alone and are cheap to import, since every docstring goes
-through them. `renderer` parses the repaired text into safe HTML, and `faults` tells lint what
-the two of them had to mend or could not show.
+`repair` and `sections` work on plain text and are quick to import, because every docstring goes
+through them. `renderer` turns the repaired text into safe HTML. `findings` tells lint what had to
+be repaired or cannot be shown.
 """

@@ -30,7 +30,7 @@ def _first_line(start: int, end: int, wanted: Callable[[int], object]) -> int:
     return next((number for number in range(start, end) if wanted(number)), end)
 
 
-def _take(state: StateBlock, kind: str, start: int, end: int) -> Token:
+def _consume(state: StateBlock, kind: str, start: int, end: int) -> Token:
     token = state.push(kind, "", 0)
     token.content = state.getLines(start, end, state.sCount[start], False)
     state.line = end
@@ -38,7 +38,7 @@ def _take(state: StateBlock, kind: str, start: int, end: int) -> Token:
 
 
 def doctest(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """`>>>` starts an example, which goes on over blank lines while more prompts follow."""
+    """Parse a `>>>` example. It continues after a blank line if another prompt follows."""
 
     def has_prompt(number: int) -> bool:
         return _line(state, number).startswith(">>> ")
@@ -52,12 +52,12 @@ def doctest(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not has_prompt(start):
         return False
     if not silent:
-        _take(state, "fence", start, _first_line(start + 1, end, is_past_example)).info = "pycon"
+        _consume(state, "fence", start, _first_line(start + 1, end, is_past_example)).info = "pycon"
     return True
 
 
 def displayed_formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Lines that are wholly between `$$`, however indented and whatever they start with."""
+    """Parse lines between `$$` as a formula, even if they look like a list or indented code."""
     if not _line(state, start).startswith("$$"):
         return False
     limit = min(end, start + _MAX_FORMULA_LINES)
@@ -68,7 +68,8 @@ def displayed_formula(state: StateBlock, start: int, end: int, silent: bool) -> 
     if text.find("$$", 2) != len(text) - 2 or "`" in text or not text.strip("$ \n"):
         return False
     if not silent:
-        _take(state, "displayed_formula", start, last + 1).content = text[2:-2]
+        token = _consume(state, "displayed_formula", start, last + 1)
+        token.content, token.markup = text[2:-2], "$$"
     return True
 
 
@@ -96,7 +97,7 @@ def sphinx_formulas(state: StateBlock, start: int, end: int, silent: bool) -> bo
 
 
 def call_out(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """From `@compatibility(numpy)` to `@end_compatibility`."""
+    """Parse the lines from `@compatibility(numpy)` to `@end_compatibility` as a call-out."""
     opening = _CALL_OUT.match(_line(state, start))
     if opening and not silent:
 
@@ -104,14 +105,14 @@ def call_out(state: StateBlock, start: int, end: int, silent: bool) -> bool:
             closed = _END_OF_CALL_OUT in _line(state, number - 1)
             return closed or _CALL_OUT.match(_line(state, number))
 
-        token = _take(state, "call_out", start, _first_line(start + 1, end, is_past_call_out))
+        token = _consume(state, "call_out", start, _first_line(start + 1, end, is_past_call_out))
         body = token.content.lstrip()[opening.end() :].replace(_END_OF_CALL_OUT, "")
         token.info, token.content = opening[1], textwrap.dedent(body)
     return opening is not None
 
 
 def google_section(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """`Args:` above indented `name: text` entries, as in a docstring, becomes a list."""
+    """Parse a heading such as `Args:` and its indented `name: text` entries as a list."""
 
     def is_outside(number: int) -> bool:
         return not state.isEmpty(number) and state.sCount[number] <= state.sCount[start]
@@ -128,13 +129,13 @@ def google_section(state: StateBlock, start: int, end: int, silent: bool) -> boo
             line = _line(state, number)
             item = state.sCount[number] <= state.sCount[start + 1] and _SECTION_ITEM.match(line)
             lines.append(f"- `{item[1]}`: {line[item.end() :].lstrip()}" if item else f"  {line}")
-        token = _take(state, "google_section", start, after)
+        token = _consume(state, "google_section", start, after)
         token.info, token.content = title[1], "\n".join(lines)
     return True
 
 
 def whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A table, unless a row has surplus cells, which it would drop. A `|` in math makes some."""
+    """Parse a table, unless it would drop the extra cells of a row, as a `|` in math causes."""
 
     def cells(number: int) -> int:
         return len(_CELL_BORDER.findall(_line(state, number).strip().strip("|")))

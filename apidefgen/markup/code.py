@@ -10,7 +10,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 
-# Not any of Pygments' lexers: the text chooses, and some take exponential time on the wrong input.
+# The text chooses the lexer, and some of Pygments' other lexers can take exponential time.
 _LANGUAGES = {
     *("bash", "c", "c++", "console", "cpp", "json", "protobuf", "py", "pycon", "python", "python3"),
     *("sh", "shell", "yaml"),
@@ -32,7 +32,7 @@ _DECLARATION_TOKEN = re.compile(
 
 
 def render_code(code: str, language: str) -> str:
-    """A block of code, without the indentation that would keep a copy of it from running."""
+    """Return HTML for a block of code. It is dedented, so that a copy of it runs."""
     code = textwrap.dedent(code).strip("\n")
     language = "pycon" if code.startswith(">>> ") else language.lower()
     if language in _LANGUAGES and len(code) <= _MAX_HIGHLIGHTED:
@@ -41,10 +41,10 @@ def render_code(code: str, language: str) -> str:
 
 
 def render_declaration(source: str) -> str:
-    """A signature or an import of our own making.
+    """Return HTML for a Python signature or import that we generated.
 
-    Every page has both. Pygments would take longer over them than over all the examples, and
-    would colour a parameter called `input` as a builtin.
+    Every page has both. Pygments would need more time for them than for all the examples, and
+    would color a parameter called `input` as a builtin.
     """
 
     def highlight(token: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""TeX as MathML, so that pages need no script to show it."""
+"""Converts TeX to MathML, so that pages need no script to show it."""
 
 import html
 import re
@@ -9,9 +9,12 @@ from xml.etree.ElementTree import Element, tostring
 # A macro can expand without bound, and a repeat count can be any number.
 _UNBOUNDED = re.compile(r"\\(?:def|(?:re)?new(?:command|environment)|Declare|hdotsfor)|\*\s*\{\d")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_ROWS = re.compile(r"(?<!\\)\\(?:begin|substack)\b")
+_MACRO_NAME = r"(?=[A-Za-z]{2}|[{}|,;!])"
+_DOUBLED_WITH_ARGUMENT = re.compile(r"\\\\[A-Za-z]{2,40}\{")
 _TEXT = re.compile(r"(\\text\w*\{[^{}]*\})")
 
-#: What authors write in the manner of a programming language, and the TeX that they mean.
+#: What authors write as in a programming language, and the TeX that they mean.
 _RESPELLINGS = {
     r":=": r"\\coloneqq ",
     r"<-(?=\s)": r"\\leftarrow ",
@@ -25,7 +28,7 @@ _RESPELLINGS = {
     # In `accum_new` the whole word is the subscript, and in an upright name there is none.
     r"(\\mathrm\{[a-z]+)_(?=[a-z]{2})": r"\1\\_",
     r"(?<![\\A-Za-z])([A-Za-z]{2,40})_([a-z]{2,40})": r"\1_{\2}",
-    # A heredoc needs no doubled backslashes, but gets them out of habit.
+    # A line break whose backslashes were doubled.
     r"\\{4}": r"\\\\",
     # The converter knows this layout under another name only.
     r"\{aligned\}": "{split}",
@@ -42,7 +45,7 @@ class Formula(NamedTuple):
 
 
 def render_formula(tex: str, *, displayed: bool) -> str:
-    """HTML for a formula. What cannot be converted is shown as its source."""
+    """Return HTML for a formula. If it cannot be converted, its source is shown."""
     shown = convert(tex, displayed).mathml or f"<code>{html.escape(tex)}</code>"
     if displayed:
         return f'<span class="adg-formula">{shown}</span>'
@@ -51,8 +54,24 @@ def render_formula(tex: str, *, displayed: bool) -> str:
     return f'<span class="adg-inline-formula">{shown}</span>' if is_long else shown
 
 
-@lru_cache(maxsize=1024)
 def convert(tex: str, displayed: bool) -> Formula:
+    """Convert TeX to MathML, after repairing doubled backslashes."""
+    return _convert(without_doubled_backslashes(tex), displayed)
+
+
+def without_doubled_backslashes(tex: str) -> str:
+    """Return TeX with one backslash before each macro. TeX reads two as a line break."""
+    if "\\\\" not in tex or _ROWS.search(tex):  # In a matrix, a word may follow a line break.
+        return tex
+    if doubled := re.search(r"(?<!\\)(\\+)begin\{", tex):  # Then line breaks are doubled too.
+        return tex.replace(doubled[1], "\\")
+    single = re.sub(rf"(?<!\\)(?:\\\\){{1,4}}{_MACRO_NAME}", r"\\", tex)
+    are_macros = _DOUBLED_WITH_ARGUMENT.search(tex) or not _convert(single, False).problem
+    return single if are_macros else tex
+
+
+@lru_cache(maxsize=1024)
+def _convert(tex: str, displayed: bool) -> Formula:
     from latex2mathml.converter import convert_to_element  # Slow to import, and often not needed.
 
     if _UNBOUNDED.search(tex):
@@ -91,7 +110,7 @@ def _respell(tex: str) -> str:
 
 
 def _join_operators(row: Element) -> None:
-    """Makes one sign of `+=`. TeX has none, and would space each half as an operator."""
+    """Join `+` and `=` into one operator. TeX would put space around each of them."""
     for first, second in zip(list(row), list(row)[1:], strict=False):
         if f"{first.text}{second.text}" in _COMPOUND_OPERATORS and first in row:
             first.text = f"{first.text}{second.text}"

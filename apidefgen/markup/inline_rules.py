@@ -1,6 +1,6 @@
 """Where op docs differ from CommonMark within a paragraph. Each is a markdown-it inline rule.
 
-A token that lint may have to point at carries its `Spot` in `meta["spot"]`.
+A token that lint may report has its `Position` in `meta["position"]`.
 """
 
 import re
@@ -11,8 +11,9 @@ from markdown_it.rules_inline import StateInline, backtick
 #: Bounds the search for a closing delimiter, which keeps a run of opening ones linear.
 MAX_FORMULA = 2000
 
-# Heredocs hold two backslashes, and quoted strings may arrive with one.
-_OPENING = re.compile(r"\\\\?[(\[]|\$\$?")
+# TensorFlow writes two backslashes. A quoted string may have lost one, and a heredoc that was
+# copied from a quoted string has four.
+_OPENING = re.compile(r"(?:\\{4}|\\\\?)[(\[]|\$\$?")
 _MATH_ROLE = re.compile(rf":math:`([^`]{{1,{MAX_FORMULA}}})`")
 _LOOKS_LIKE_TEX = re.compile(r"[\\^_={]")
 _LOOKS_LIKE_MATH = re.compile(r"[\\^_={<>+]|^ [A-Za-z] $")
@@ -25,7 +26,7 @@ _CODE_PUNCTUATION = re.compile(
     """,
     re.VERBOSE,
 )
-# The next backtick plainly opens a span. Pairing with it would swap code and prose from here on.
+# The next backtick clearly opens a span. Pairing with it would swap code and prose from here on.
 _UNCLOSED_SPAN = re.compile(r"`[^`\s][^`]{0,1000}\s`\w")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]{0,9})(\s[^<>]{0,500})?/?>")
 _VOID_TAGS = {"br", "img"}
@@ -35,27 +36,41 @@ _PAIRED_TAGS = {
 }
 
 
-class Spot(NamedTuple):
-    """A place in a text, by the words of its line. Parsing keeps no offsets."""
+class Position(NamedTuple):
+    """A location given by the text of its line, because the parser keeps no offsets."""
 
     #: Without its indentation.
     line: str
     column: int
 
 
-def _spot(state: StateInline, position: int) -> Spot:
+def _position(state: StateInline, position: int) -> Position:
     before = state.src[max(position - 200, 0) : position].rpartition("\n")[2].lstrip()
     after = state.src[position : position + 200].partition("\n")[0].rstrip()
-    return Spot(before + after, len(before))
+    return Position(before + after, len(before))
 
 
-def find_formula(text: str, start: int, limit: int) -> tuple[str, bool, int] | None:
-    """The TeX of the formula that opens at `start`, whether it is displayed, and its end."""
+class FoundFormula(NamedTuple):
+    """A formula in a text."""
+
+    opening: str
+    tex: str
+    #: The offset after its closing delimiter.
+    end: int
+
+
+def closing_of(opening: str) -> str:
+    """Return the delimiter that closes a formula."""
+    return opening.replace("(", ")").replace("[", "]")
+
+
+def find_formula(text: str, start: int, limit: int) -> FoundFormula | None:
+    """Return the formula that opens at `start` and ends before `limit`, if there is one."""
     opening = _OPENING.match(text, start, limit)
     if not opening:
         return None
     delimiter = opening[0]
-    closing = delimiter.replace("(", ")").replace("[", "]")
+    closing = closing_of(delimiter)
     found = text.find(closing, opening.end(), min(limit, opening.end() + MAX_FORMULA))
     tex, end = text[opening.end() : max(found, 0)], found + len(closing)
     if not tex.strip() or "`" in tex or (delimiter != closing and delimiter in tex):
@@ -64,11 +79,11 @@ def find_formula(text: str, start: int, limit: int) -> tuple[str, bool, int] | N
         return None  # Markdown's own way to write a bracket.
     if delimiter == "$" and not _is_math(text[start - 1 : start], tex, text[end : end + 1]):
         return None
-    return tex, delimiter.endswith(("[", "$$")), end
+    return FoundFormula(delimiter, tex, end)
 
 
 def _is_math(before: str, tex: str, after: str) -> bool:
-    """Tells `$x$` and `$ e^x $` from `$src $dst`, `$5 or $6` and a regex's final `$`."""
+    """Return True for `$x$` or `$ e^x $`, and False for `$src $dst`, `$5 or $6` or a regex."""
     if before.isalnum() or after.isalnum() or '"' in tex:
         return False
     if tex[0].isspace() or tex[-1].isspace():
@@ -77,14 +92,16 @@ def _is_math(before: str, tex: str, after: str) -> bool:
 
 
 def formula(state: StateInline, silent: bool) -> bool:
+    """Parse a formula with any of the usual delimiters."""
     found = find_formula(state.src, state.pos, state.posMax)
     if found is None:
         return False
-    tex, is_displayed, end = found
     if not silent:
+        is_displayed = found.opening.endswith(("[", "$$"))
         token = state.push("displayed_formula" if is_displayed else "formula", "", 0)
-        token.content, token.meta["spot"] = tex, _spot(state, state.pos)
-    state.pos = end
+        token.content, token.markup = found.tex, found.opening
+        token.meta["position"] = _position(state, state.pos)
+    state.pos = found.end
     return True
 
 
@@ -94,24 +111,25 @@ def sphinx_formula(state: StateInline, silent: bool) -> bool:
     if role:
         if not silent:
             token = state.push("formula", "", 0)
-            token.content, token.meta["spot"] = role[1], _spot(state, role.start(1) - 1)
+            token.content, token.markup = role[1], "`"
+            token.meta["position"] = _position(state, role.start(1) - 1)
         state.pos = role.end()
     return role is not None
 
 
 def unclosed_formula(state: StateInline, silent: bool) -> bool:
-    """An opening that `formula` has declined. It is shown as it is written."""
+    """Parse an opening delimiter that starts no formula. It is shown as it is written."""
     opening = _CERTAIN_OPENING.match(state.src, state.pos, state.posMax)
     if opening:
         if not silent:
             token = state.push("unclosed_formula", "", 0)
-            token.content, token.meta["spot"] = opening[0], _spot(state, state.pos)
+            token.content, token.meta["position"] = opening[0], _position(state, state.pos)
         state.pos = opening.end()
     return opening is not None
 
 
 def code_span(state: StateInline, silent: bool) -> bool:
-    """CommonMark's code span, except that backticks with no partner get a token of their own."""
+    """Parse a CommonMark code span. Unmatched backticks get a token of their own."""
     start, token_count = state.pos, len(state.tokens)
     if _UNCLOSED_SPAN.match(state.src, start, state.posMax):
         state.pos += 1
@@ -121,12 +139,12 @@ def code_span(state: StateInline, silent: bool) -> bool:
         backticks = state.src[start : state.pos]
         state.pending = state.pending.removesuffix(backticks)
         token = state.push("stray_backtick", "", 0)
-        token.content, token.meta["spot"] = backticks, _spot(state, start)
+        token.content, token.meta["position"] = backticks, _position(state, start)
     return True
 
 
 def code_punctuation(state: StateInline, silent: bool) -> bool:
-    """Stars, underscores and brackets that belong to code, and start no emphasis or link."""
+    """Keep the stars, underscores and brackets of code from starting an emphasis or a link."""
     signs = _CODE_PUNCTUATION.match(state.src, state.pos, state.posMax)
     if signs:
         state.pos = signs.end()
@@ -136,18 +154,29 @@ def code_punctuation(state: StateInline, silent: bool) -> bool:
 
 
 def known_tag(state: StateInline, silent: bool) -> bool:
-    """Only well-known tags that are also closed are HTML. `<bytes>` and `a<b>c` stay text."""
+    """Parse a common HTML tag that has its counterpart. `<bytes>` and `a<b>c` stay text."""
     tag = _TAG.match(state.src, state.pos, state.posMax)
-    if not tag or not (tag[2] in _VOID_TAGS or tag[2] in state.env["paired_tags"]):
+    if not tag:
+        return False
+    is_html = tag[2] in _VOID_TAGS or tag[2] in state.env["paired_tags"]
+    if not is_html and not _is_leftover(tag):
         return False
     state.pos = tag.end()
-    if not silent:
+    if is_html and not silent:
         token = state.push("known_tag", tag[2], 0)
         token.content = tag[0]
     return True
 
 
+def _is_leftover(tag: re.Match[str]) -> bool:
+    """Return whether a tag with no counterpart is alone on its line, so is not part of the text."""
+    text, (start, end) = tag.string, tag.span()
+    before, after = text[max(start - 40, 0) : start].rstrip(" "), text[end : end + 40].lstrip(" ")
+    return tag[2] in _PAIRED_TAGS and {before[-1:], after[:1]} <= {"", "\n"}
+
+
 def paired_tags(text: str) -> set[str]:
+    """Return the names of the common tags that a text both opens and closes."""
     if "</" not in text:
         return set()
     tags = {(tag[1], tag[2]) for tag in _TAG.finditer(text)}

@@ -1,7 +1,7 @@
-"""Finds the code that stands in a paragraph.
+"""Finds code inside a paragraph.
 
-Op docs were written for a terminal. They set equations, arrays and lists of options on lines of
-their own, with no fence and no blank line, and CommonMark would run those together.
+Op docs were written for a terminal. They put equations, arrays and lists of options on lines of
+their own, with no fence and no blank line, and CommonMark would join those lines.
 """
 
 import re
@@ -28,7 +28,7 @@ _UNFINISHED = ("+", "-", "*", "/", "=", "\\")
 
 
 def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """CommonMark's paragraph, split into prose and the code that stands in it."""
+    """Parse a CommonMark paragraph, and split it into prose and code."""
     paragraph(state, start, end, silent)
     opening, inline, closing = state.tokens[-3:]
     indent = " " * max(state.sCount[start] - state.blkIndent, 0)
@@ -48,7 +48,7 @@ def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) 
 
 
 def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:
-    """Takes the lines after a paragraph that close its code's brackets, over any blank lines."""
+    """Consume and return the lines after a paragraph that close the brackets of its code."""
     depth = sum(map(_brackets_opened, code))
     if depth <= 0:
         return []
@@ -66,11 +66,11 @@ def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:
 
 
 def _parts(lines: list[str]) -> Iterator[tuple[bool, list[str]]]:
-    """The runs of lines, each with whether it is code."""
+    """Yield each run of code or prose as `(is_code, lines)`."""
     done = position = 0
     is_in_markup = False
     while position < len(lines):
-        is_apart = position == done or _follows_lead_in(lines, position)
+        is_apart = position == done or _is_separate(lines, position)
         end = _end_of_code(lines, position) if is_apart and not is_in_markup else position
         if end > position:
             if position > done:
@@ -85,14 +85,14 @@ def _parts(lines: list[str]) -> Iterator[tuple[bool, list[str]]]:
         yield False, lines[done:]
 
 
-def _follows_lead_in(lines: list[str], position: int) -> bool:
-    """Whether a line is set off from the one before it, and is not just where that one wrapped."""
+def _is_separate(lines: list[str], position: int) -> bool:
+    """Return whether a line is separate from the previous one, and not its wrapped remainder."""
     before = lines[position - 1]
     return before.endswith((":", ".")) or indentation(lines[position]) > indentation(before)
 
 
 def _end_of_code(lines: list[str], start: int) -> int:
-    """The position after the code that begins at `start`, or `start` itself if none does."""
+    """Return the position after the code that begins at `start`, or `start` if there is none."""
     end = start
     while end < len(lines) and _starts_statement(lines[end].strip()):
         after = _end_of_statement(lines, end)
@@ -101,7 +101,7 @@ def _end_of_code(lines: list[str], start: int) -> int:
         end = after
     if end == start + 1 and not indentation(lines[start]):
         if len(lines) == 1 and not _ASSIGNMENT.match(lines[0]):
-            return start  # A shape or a call, which is all that the text says.
+            return start  # The whole paragraph is one shape or call.
         if end < len(lines) and lines[end][:1].islower():
             return start  # A sentence that happens to begin like code.
     return end
@@ -119,8 +119,8 @@ def _end_of_statement(lines: list[str], start: int) -> int:
     for position in range(start, last):
         line, following = lines[position], lines[position + 1]
         depth += _brackets_opened(line)
-        goes_on = line.endswith(_UNFINISHED) or indentation(following) > indentation(lines[start])
-        if depth <= 0 and (not goes_on or _is_prose(following)):
+        continues = line.endswith(_UNFINISHED) or indentation(following) > indentation(lines[start])
+        if depth <= 0 and (not continues or _is_prose(following)):
             return position + 1
     return last + 1
 

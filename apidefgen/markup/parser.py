@@ -20,7 +20,7 @@ _PATH = re.compile(r"[/#]|\.[A-Za-z]")
 
 
 def parse_blocks(text: str, depth: int = 0) -> list[Token]:
-    """The tokens of a text. A call-out or a section has those of its body as its children."""
+    """Return the tokens of a text. The body of a call-out or a section is in its `children`."""
     if len(text) > MAX_MARKDOWN or depth > _MAX_DEPTH:
         return [Token("fence", "code", 0, content=text)]
     tokens = MARKDOWN.parse(text, _environment(text))
@@ -31,20 +31,21 @@ def parse_blocks(text: str, depth: int = 0) -> list[Token]:
 
 
 def parse_inline(text: str) -> list[Token]:
-    """The tokens of a text that is one line of prose, such as a summary."""
+    """Return the tokens of a text that is one line of prose, such as a summary."""
     if len(text) > MAX_MARKDOWN:
         return [Token("text", "", 0, content=text)]
     return MARKDOWN.parseInline(text, _environment(text))
 
 
 def walk(tokens: list[Token]) -> Iterator[Token]:
+    """Yield each token, followed by its descendants."""
     for token in tokens:
         yield token
         yield from walk(token.children or [])
 
 
 def is_web_address(url: str) -> bool:
-    """Whether a link can be followed. A relative one was written for another site's layout."""
+    """Return whether a link is absolute. A relative one was written for another site."""
     return _WEB_ADDRESS.match(url) is not None
 
 
@@ -55,7 +56,7 @@ def _environment(text: str) -> dict[str, Any]:
 class _Markdown(MarkdownIt):
     def __init__(self) -> None:
         super().__init__("commonmark", {"html": False, "xhtmlOut": False})
-        # `[i]: the index` would vanish as the definition of a link.
+        # `[i]: the index` would be read as the definition of a link, and not shown.
         self.disable("reference")
         for block_rule in (
             block_rules.doctest,
@@ -80,7 +81,7 @@ class _Markdown(MarkdownIt):
         self.inline.ruler.at("backticks", inline_rules.code_span)
 
     def validateLink(self, url: str) -> bool:  # noqa: N802
-        """Whether `[a](b)` is a link at all. Where `b` is no path, it is likelier a call."""
+        """Return whether `[a](b)` is a link. If `b` is not a path, it is more likely a call."""
         return is_web_address(url) or (":" not in url and _PATH.search(url) is not None)
 
 

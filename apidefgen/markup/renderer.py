@@ -1,4 +1,4 @@
-"""Safe HTML for the tokens of op docs."""
+"""Renders op docs as safe HTML."""
 
 import re
 import textwrap
@@ -15,7 +15,7 @@ from markdown_it.token import Token
 
 from apidefgen.markup import inline_rules
 from apidefgen.markup.code import code_block, render_code
-from apidefgen.markup.formulas import render_formula
+from apidefgen.markup.formulas import convert, render_formula
 from apidefgen.markup.parser import MARKDOWN, is_web_address, parse_blocks, parse_inline
 from apidefgen.markup.sanitize import sanitize
 
@@ -24,10 +24,11 @@ _ADDRESS_ATTRIBUTE = re.compile(r"""\b(?:src|href)\s*=\s*["']?([^"'\s>]*)""")
 _BARE_ADDRESS = re.compile(r"""(https?://(?:\(\w*\)|[^\s<>"'()\[\]]){1,300}(?<![.,;:!?]))""")
 _CAMEL_CASE = re.compile(r"[A-Z](?<![\w.;]\w)[a-z0-9]+[A-Z]\w*")
 _FORMULA_IN_CODE = re.compile(r"\\\\[(\[]")
+_SUBSCRIPT_OR_MACRO = re.compile(r"\b[A-Za-z][_^][\w{]|(?<!\\)\\[a-z]{2}")
 _LIBRARY_NAMES = {"numpy": "NumPy", "scipy": "SciPy", "cpp": "C++"}
 
-# Most texts are one paragraph with no markup but code spans, and need no parser. A test holds
-# this shortcut to the parser's result.
+# Most texts are one paragraph with no markup but code spans, and need no parser. A test checks
+# that this shortcut gives the same result as the parser.
 _PLAIN = re.compile(
     r"""(?=[A-Za-z`]|\d-?D)(?![\w.]+\()
         (?: [A-Za-z0-9,.;'"()/?%-] | (?<=[A-Za-z0-9])_(?=[A-Za-z0-9]) | \ (?![\n])
@@ -42,31 +43,31 @@ _Tokens = Sequence[Token]
 
 @dataclass
 class Context:
-    """What all the texts of one page share."""
+    """The links and heading ids that all the texts of one page share."""
 
-    #: The address for a name in backticks, if it has one.
+    #: Returns the address for a name in backticks, or None.
     link_for: Callable[[str], str | None] = lambda _: None
-    #: The same for a name such as `MatMul` that stands in the prose, with no backticks.
+    #: Returns the address for a name such as `MatMul` that has no backticks, or None.
     link_for_word: Callable[[str], str | None] = lambda _: None
     heading_ids: Counter[str] = field(default_factory=Counter)
 
 
 def render_block(text: str, context: Context) -> str:
-    """Paragraphs, lists and code."""
+    """Return HTML for a text that may have paragraphs, lists and code."""
     if _is_plain(text):
         return f"<p>{with_code_spans(text, context)}</p>\n"
     return render_tokens(parse_blocks(text), context) if text else ""
 
 
 def render_inline(text: str, context: Context) -> str:
-    """One line of prose, with no paragraph around it."""
+    """Return HTML for one line of prose, with no paragraph around it."""
     if _is_plain(text):
         return with_code_spans(text, context)
     return render_tokens(parse_inline(text), context) if text else ""
 
 
 def render_commonmark(text: str) -> str:
-    """One line of our own Markdown, in which a backslash only escapes, and never starts math."""
+    """Return HTML for one line of standard Markdown, in which a backslash never starts math."""
     return sanitize(_commonmark().renderInline(text))
 
 
@@ -80,7 +81,7 @@ def render_tokens(tokens: list[Token], context: Context) -> str:
 
 
 def with_code_spans(text: str, context: Context | None = None) -> str:
-    """HTML for a text whose only markup is pairs of single backticks."""
+    """Return HTML for a text whose only markup is pairs of single backticks."""
     if "`" not in text:
         return _prose(text, context)
     parts = text.split("`")
@@ -96,7 +97,7 @@ def _is_plain(text: str) -> bool:
 
 
 class _Renderer(RendererHTML):
-    """markdown-it calls the method that is named like the token."""
+    """A renderer with one method for each type of token, which markdown-it calls by name."""
 
     def stray_backtick(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         return escape(tokens[index].content)
@@ -117,20 +118,14 @@ class _Renderer(RendererHTML):
         return render_code(code, language) if code.strip() else ""
 
     def code_block(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        """Authors indent formulas to set them off, which makes them code."""
-        code, parts, done = textwrap.dedent(tokens[index].content).rstrip("\n"), [], 0
-        for opening in _FORMULA_IN_CODE.finditer(code):
-            start = opening.start()
-            if start >= done and (found := inline_rules.find_formula(code, start, len(code))):
-                parts += [escape(code[done:start]), render_formula(found[0], displayed=False)]
-                done = found[2]
-        return code_block("".join([*parts, escape(code[done:])]))
+        """Render indented code. Authors also indent formulas, which makes them code."""
+        return code_block(_with_formulas(textwrap.dedent(tokens[index].content).rstrip("\n")))
 
     def code_inline(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         return _code_span(tokens[index].content, None if env.get("in_link") else env["context"])
 
     def text(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        """Authors paste bare addresses, which CommonMark leaves as text."""
+        """Render text, with links for bare addresses, which CommonMark leaves as text."""
         content = tokens[index].content
         if env.get("in_link"):
             return escape(content)
@@ -140,7 +135,7 @@ class _Renderer(RendererHTML):
         return "".join(parts)
 
     def link_open(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        """A relative link would be broken here, so only its words are shown."""
+        """Start a link. A relative link would be broken here, so only its text is shown."""
         env["in_link"] = is_web_address(str(tokens[index].attrs["href"]))
         return self.renderToken(tokens, index, options, env) if env["in_link"] else ""
 
@@ -162,7 +157,7 @@ class _Renderer(RendererHTML):
         return f'<a href="{escape(address)}">' if is_link else f"<{token.tag}>"
 
     def heading_open(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        """Nests the text's headings under the page's own, whichever level they start at."""
+        """Start a heading. It is nested under the page's own, whatever its level in the text."""
         if "top_heading" not in env:
             levels = (int(token.tag[1]) for token in tokens if token.type == "heading_open")
             env["top_heading"] = min(levels)
@@ -200,11 +195,27 @@ def _prose(text: str, context: Context | None) -> str:
 
 def _code_span(code: str, context: Context | None) -> str:
     address = context.link_for(code) if context else None
-    html = f"<code>{escape(code, quote=False)}</code>"
+    # A code span with `\\(` is more often a regex, unless it has a subscript or a macro.
+    if "\\\\" in code and _SUBSCRIPT_OR_MACRO.search(code):
+        html = sanitize(f"<code>{_with_formulas(code)}</code>")
+    else:
+        html = f"<code>{escape(code, quote=False)}</code>"
     return f'<a href="{escape(address)}">{html}</a>' if address else html
 
 
+def _with_formulas(code: str) -> str:
+    """Return HTML for code in which TensorFlow's delimiters mark formulas."""
+    parts, done = [], 0
+    for opening in _FORMULA_IN_CODE.finditer(code):
+        start = opening.start()
+        found = inline_rules.find_formula(code, start, len(code)) if start >= done else None
+        if found and not convert(found.tex, False).problem:
+            parts += [escape(code[done:start]), render_formula(found.tex, displayed=False)]
+            done = found.end
+    return "".join([*parts, escape(code[done:])])
+
+
 def _figure(address: str, caption: str = "") -> str:
-    """A link, since a page must work offline and tell no other host who reads it."""
+    """Return a link to an image, because a page must work offline and contact no other host."""
     label = escape(f"Figure: {caption or address.rpartition('/')[2]}")
     return f'<a href="{escape(address)}">{label}</a>' if is_web_address(address) else label

@@ -1,4 +1,4 @@
-"""Mends the mistakes in a text whose meaning is clear, for docstrings and pages alike."""
+"""Fixes the mistakes in a text that have only one sensible fix, for docstrings and pages."""
 
 import re
 import textwrap
@@ -24,15 +24,15 @@ _MALFORMED_LINKS = {
 _WELL_FORMED_LINK = re.compile(r"\]\(https?://[^\s()]*\)")
 
 
-class Fault(NamedTuple):
-    """A part of a text that does not show as its author meant."""
+class TextFinding(NamedTuple):
+    """A part of a text that is not shown as its author intended."""
 
     rule: rules.Rule
     start: int
     end: int
     message: str
     suggestion: str
-    #: What the part should be, where that is clear.
+    #: The corrected text of the part, if it is known.
     replacement: str | None = None
 
 
@@ -45,7 +45,7 @@ class Fence(NamedTuple):
 
 
 def repair(text: str) -> str:
-    """The text tidied, with its links mended and its last fence closed.
+    """Return the text tidied, with its links fixed and its last fence closed.
 
     An open fence would turn all that follows it in a docstring into code.
     """
@@ -63,7 +63,7 @@ def repair(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """The text without common indentation, trailing spaces or surrounding blank lines."""
+    """Return the text without common indentation, trailing spaces or surrounding blank lines."""
     if "\n" not in text:
         return text.strip()
     text = "\n".join([line.rstrip() for line in text.expandtabs(4).split("\n")]).strip("\n")
@@ -86,6 +86,7 @@ def end_of_block(lines: list[str], start: int) -> int:
 
 
 def fences(text: str) -> Iterator[Fence]:
+    """Yield the fenced blocks of a text. Only the last one can be unclosed."""
     if "```" not in text and "~~~" not in text:
         return
     opening: re.Match[str] | None = None
@@ -100,7 +101,7 @@ def fences(text: str) -> Iterator[Fence]:
 
 
 def without_fences(text: str) -> str:
-    """The text with each fenced block blanked out, so that offsets in it stay the same."""
+    """Return the text with each fenced block replaced by underscores, which keeps all offsets."""
     parts, done = [], 0
     for fence in fences(text):
         start = fence.opening.start()
@@ -109,10 +110,11 @@ def without_fences(text: str) -> str:
     return "".join(parts) + text[done:]
 
 
-def unclosed_fence(text: str) -> Iterator[Fault]:
+def unclosed_fence(text: str) -> Iterator[TextFinding]:
+    """Yield a finding if the text's last fence is never closed."""
     for fence in fences(text):
         if not fence.is_closed:
-            yield Fault(
+            yield TextFinding(
                 rules.UNCLOSED_FENCE,
                 *fence.opening.span(2),
                 "this fence is never closed",
@@ -120,11 +122,12 @@ def unclosed_fence(text: str) -> Iterator[Fault]:
             )
 
 
-def malformed_links(text: str) -> list[Fault]:
+def malformed_links(text: str) -> list[TextFinding]:
+    """Return a finding, with the corrected link, for each malformed link outside code."""
     if text.count("://") == len(_WELL_FORMED_LINK.findall(text)):
         return []
     prose = _CODE.sub(lambda code: "_" * len(code[0]), without_fences(text))
-    faults: list[Fault] = []
+    findings: list[TextFinding] = []
     taken: set[int] = set()
     for pattern, problem in _MALFORMED_LINKS.items():
         for link in re.finditer(pattern, prose):
@@ -132,8 +135,8 @@ def malformed_links(text: str) -> list[Fault]:
             if taken.isdisjoint(span):
                 taken.update(span)
                 words, address = (text[slice(*link.span(part))] for part in ("words", "address"))
-                faults.append(
-                    Fault(
+                findings.append(
+                    TextFinding(
                         rules.MALFORMED_LINK,
                         *link.span(),
                         f"this link {problem}",
@@ -141,4 +144,4 @@ def malformed_links(text: str) -> list[Fault]:
                         f"[{words}]({address})",
                     )
                 )
-    return faults
+    return findings

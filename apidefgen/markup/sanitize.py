@@ -1,4 +1,4 @@
-"""The last step for all rendered text: whatever came before, no script gets through."""
+"""The last step for all rendered text: it removes any HTML that could run a script."""
 
 import nh3
 from pygments.token import STANDARD_TYPES

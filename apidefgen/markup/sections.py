@@ -1,4 +1,4 @@
-"""Takes the docs of parameters and results out of a description that is written as a docstring."""
+"""Extracts the docs of parameters and results from a description written like a docstring."""
 
 import re
 import textwrap
@@ -33,9 +33,9 @@ def may_have_entries(description: str) -> bool:
 def extract_entries(
     description: str, parameters: Mapping[str, _Member], results: Mapping[str, _Member]
 ) -> tuple[str, dict[_Member, str]]:
-    """What is left of the description, and the text that it has for each member.
+    """Return the rest of the description, and the text that was extracted for each member.
 
-    `parameters` and `results` give the members by each of their names, in order. Entries stand
+    `parameters` and `results` give the members by each of their names, in order. Entries are
     under a heading such as `Args:`, or else in a run of two or more that name members.
     """
     lines, prose = description.split("\n"), without_fences(description).split("\n")
@@ -63,18 +63,18 @@ def extract_entries(
                 kept += _assign(entries, members, texts, is_in_order=False)
         position = end
         if kept[-1:] == [""] and lines[position : position + 1] == [""] and lines[position - 1]:
-            position += 1  # What was taken out had a blank line on each side.
+            position += 1  # The extracted lines had a blank line on each side.
     return (tidy("\n".join(kept)) if kept != lines else description), texts
 
 
 def _as_heading(lines: list[str], position: int) -> str:
-    """A line's words. One word above an indented block gets the colon that it may lack."""
+    """Return a line's text. Add a colon if it is a single word above an indented block."""
     line = lines[position].strip()
     return f"{line}:" if line.isalpha() and end_of_block(lines, position) > position + 1 else line
 
 
 def _section(lines: list[str], prose: list[str], heading: int) -> tuple[list[_Entry], int]:
-    """The entries under a heading, and the position after them."""
+    """Return the entries under a heading, and the position after them."""
     start = heading + 1
     while start < len(lines) and not lines[start]:
         start += 1
@@ -87,7 +87,7 @@ def _section(lines: list[str], prose: list[str], heading: int) -> tuple[list[_En
 
 
 def _entries(lines: list[str], prose: list[str], start: int) -> tuple[list[_Entry], int]:
-    """The run of entries that begins at `start`, if any, and the position after it."""
+    """Return the run of entries that begins at `start`, if any, and the position after it."""
     entries = []
     position = end = start
     while position < len(lines) and (label := _ENTRY.match(prose[position])):
@@ -108,9 +108,9 @@ def _assign(
     texts: dict[_Member, str],
     is_in_order: bool,
 ) -> list[str]:
-    """Adds the entries to `texts`, and returns the lines of those that fit no member.
+    """Add the entries to `texts`, and return the lines of those that match no member.
 
-    Docs often lag behind a renaming. With `is_in_order`, a full list is matched by position too.
+    Docs often still use an old name. With `is_in_order`, a full list is matched by position too.
     """
     in_order = list(dict.fromkeys(members.values()))
     named = {members[entry.name] for entry in entries if entry.name in members}

@@ -26,6 +26,8 @@ def render(text):
         r"\\[a_1\\]",
         "$$\n- a_1\n$$",
         r"    \\(a_1\\)",
+        r"Of shape `[\\(d_0, ..., d_{n-1}\\)]`.",
+        r"\\\\(a_1\\\\)",
         "So :math:`a_1 * b_2 * c`.",
         ".. math:: a_1",
         "So:\n.. math::\n   :label: x\n\n   a_1 &= b \\\\\n   &= c\n\n   d_2\n\nDone.",
@@ -50,6 +52,7 @@ def test_every_spelling_of_math(text):
         "if a<b and c>d",
         "Calls ops._make([1], types.float_) from __init__().",
         "Gives branches[0](self.x), or [a, b](c).",
+        "Removes <div> and </b>",
         "An open \\\\( stays",
         "| a |\n|---|\n| |x| is absolute |",
     ],
@@ -87,11 +90,29 @@ def test_no_character_is_lost(text):
         ("See [the *guide*](../guide/rows.md).", "<p>See the <em>guide</em>.</p>"),
         ('One of:\n  "A": first\n  "B": second', 'first<br>\n"B": second'),
         ("`begin, `end` and `strides`", "`begin, <code>end</code> and <code>strides</code>"),
+        (r"Matches `\\([a-z_]+\\)`.", r"<code>\\([a-z_]+\\)</code>"),
         (r"$\nosuch{x}$", r"<code>\nosuch{x}</code>"),
     ],
 )
 def test_the_dialect(text, html):
     assert html in render(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["Done.\n</div>", "Done.\n\n</p>", '<div style="width: 70%">\nDone.']
+)
+def test_a_leftover_tag_is_not_shown(text):
+    assert Page(render(text)).text.strip() == "Done."
+
+
+@pytest.mark.parametrize(
+    "tex", [r"\beta x", r"\frac{\pi}{2} \, \{x\}", r"\begin{cases} a \\ \pi \end{cases}"]
+)
+def test_doubled_backslashes_give_the_same_formula(tex):
+    expected = render(f"$${tex}$$")
+    assert "<math" in expected
+    for count in (2, 4):
+        assert render("$$" + tex.replace("\\", "\\" * count) + "$$") == expected
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from apidefgen.config.settings import Settings
 from apidefgen.lint.run import lint_project
-from apidefgen.markup.faults import markup_faults
+from apidefgen.markup.findings import markup_findings
 from apidefgen.project.loading import load_project
 from tests.support import SUB, api_def
 
@@ -37,16 +37,21 @@ from tests.support import SUB, api_def
         ("$\\fract{1}{2}$", [("invalid-formula", "$\\fract{1}{2}$")]),
         ("So\n\n$$\n\\frac{1}{2\n$$", [("invalid-formula", "\\frac{1}{2")]),
         ("$\frac12 \times x$", [("lost-backslash", "\frac"), ("lost-backslash", "\times")]),
+        (r"So \\(\\\\beta x\\).", [("doubled-backslash", r"\\(\\\\beta x\\)")]),
+        (r"So \\\\(x\\\\).", [("doubled-backslash", r"\\\\(x\\\\)")]),
+        ("$$\n\\\\frac{1}{2}\n$$", [("doubled-backslash", "$$\n\\\\frac{1}{2}\n$$")]),
+        (r"$\\fract{1}{2}$", [("invalid-formula", r"$\\fract{1}{2}$")]),
+        (r"$$a \\ b \\rho_x \begin{matrix}1\end{matrix}$$ $$a = 1 \\foo = 2$$", []),
         ("$\beta$ [x](y.md)", [("lost-backslash", "\beta"), ("relative-link", "y.md")]),
     ],
 )
-def test_faults_and_their_ranges(text, expected):
-    assert [(f.rule.id, text[f.start : f.end]) for f in markup_faults(text)] == expected
+def test_findings_and_their_ranges(text, expected):
+    assert [(f.rule.id, text[f.start : f.end]) for f in markup_findings(text)] == expected
 
 
 def test_the_backtick_that_lacks_its_partner_is_the_one_reported():
     text = "First.\n\n`begin, `end` and `strides` work as ever."
-    assert [fault.start for fault in markup_faults(text)] == [text.index("`begin")]
+    assert [found.start for found in markup_findings(text)] == [text.index("`begin")]
 
 
 def findings_of(workspace, *fields):
@@ -56,21 +61,23 @@ def findings_of(workspace, *fields):
 
 
 @pytest.mark.parametrize(
-    ("written", "mended"),
+    ("written", "fixed"),
     [
         (r'"$\frac{x}{2} \times \beta$ \frac"', r'"$\\frac{x}{2} \\times \\beta$ \\frac"'),
+        ("<<END\n$\\\\pi$ or $\\\\pi$\nEND", "<<END\n$\\pi$ or $\\pi$\nEND"),
+        (r'"So $\\\\pi$."', r'"So $\\pi$."'),
         (r'"One.\n(it)[https://example.org]"', r'"One.\n[it](https://example.org)"'),
         ("<<END\n[it]\n(https://example.org)\nEND", "<<END\n[it](https://example.org)\nEND"),
     ],
 )
-def test_fixes(workspace, written, mended):
+def test_fixes(workspace, written, fixed):
     found = findings_of(workspace, f"description: {written}")
     text = found[0].location.source.text
     for location, new in reversed([edit for each in found for edit in each.fix.edits]):
         text = text[: location.offset] + new + text[location.end.offset :]
-    assert f"description: {mended}\n" in text
+    assert f"description: {fixed}\n" in text
     assert not any(each.fix.is_safe for each in found)
-    assert findings_of(workspace, f"description: {mended}") == []
+    assert findings_of(workspace, f"description: {fixed}") == []
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,7 @@ CASES = [
     ("relative-link", layer('description: "[The guide](../guide.md)"'), 3),
     ("stray-backtick", layer('description: "Like `x."'), 3),
     ("lost-backslash", layer(r'description: "$\beta$"'), 3),
+    ("doubled-backslash", layer(r'description: "$\\\\beta$"'), 3),
     ("invalid-formula", layer('description: "$x^{2$"'), 3),
     ("long-summary", layer(f'summary: "{"Very " * 50}long."'), 3),
     ("circular-advice", layer('deprecation_message: "Use A instead."'), 3),
