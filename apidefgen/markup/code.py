@@ -31,6 +31,7 @@ _DECLARATION_TOKEN = re.compile(
 )
 
 
+@lru_cache(maxsize=64)  # Related ops share examples.
 def render_code(code: str, language: str) -> str:
     """Return HTML for a block of code. It is dedented, so that a copy of it runs."""
     code = textwrap.dedent(code).strip("\n")

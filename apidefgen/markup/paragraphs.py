@@ -9,7 +9,6 @@ import textwrap
 from collections.abc import Iterator
 
 from markdown_it.rules_block import StateBlock, paragraph
-from markdown_it.token import Token
 
 from apidefgen.markup.line_breaks import with_line_breaks
 from apidefgen.markup.repair import indentation
@@ -23,6 +22,10 @@ _MARKUP = re.compile(r"`|\$|\\\\?[(\[]|://|</\w+>|<br|\]\([^()\s]*[./#]\w")
 _STRING_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|(?:#|//) .*""")
 _WORD = r"(?!(?:if|else|for|in|and|or|not|lambda)\b)[A-Za-z]+"
 _SENTENCE = re.compile(rf"\b{_WORD} {_WORD}\b|(?:^|[\])] )(?:and|or|for|if|in)\b.*[,.]$|\] [a-z]+ ")
+# Lines up to a blank one. Each starts like prose, and is not a table row or a section's heading.
+_SIMPLE_PARAGRAPH = re.compile(
+    r"""(?:(?![A-Z][a-z]+(?: [a-z]+)?:\n)(?:[A-Za-z("']|`[^`\n|])[^\n|]*(?:\n|\Z))+(?=\n|\Z)"""
+)
 _MAX_STATEMENT_LINES = 40
 _UNFINISHED = ("+", "-", "*", "/", "=", "\\")
 
@@ -30,10 +33,28 @@ _UNFINISHED = ("+", "-", "*", "/", "=", "\\")
 def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Parse a CommonMark paragraph, and split it into prose and code."""
     paragraph(state, start, end, silent)
-    opening, inline, closing = state.tokens[-3:]
-    indent = " " * max(state.sCount[start] - state.blkIndent, 0)
-    lines = (indent + inline.content).split("\n")
+    content = state.tokens[-2].content
     del state.tokens[-3:]
+    indent = " " * max(state.sCount[start] - state.blkIndent, 0)
+    _push_parts(state, end, (indent + content).split("\n"))
+    return True
+
+
+def simple_paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Parse a paragraph in which no line can start another block.
+
+    This is only for speed. Most paragraphs are like this, and markdown-it would try every block
+    rule twice on each of their lines.
+    """
+    found = None if state.level else _SIMPLE_PARAGRAPH.match(state.src, state.bMarks[start])
+    if found:
+        lines = found[0].strip().split("\n")
+        state.line = start + len(lines)
+        _push_parts(state, end, lines)
+    return found is not None
+
+
+def _push_parts(state: StateBlock, end: int, lines: list[str]) -> None:
     parts = list(_parts(lines))
     ends_in_code, last_lines = parts[-1]
     if ends_in_code:
@@ -42,9 +63,10 @@ def paragraph_with_lines(state: StateBlock, start: int, end: int, silent: bool) 
         if is_code:
             state.push("code_block", "code", 0).content = textwrap.dedent("\n".join(part))
         else:
-            text: Token = inline.copy(content=with_line_breaks(part), children=[])
-            state.tokens += [opening.copy(), text, closing.copy()]
-    return True
+            state.push("paragraph_open", "p", 1)
+            text = state.push("inline", "", 0)
+            text.content, text.children = with_line_breaks(part), []
+            state.push("paragraph_close", "p", -1)
 
 
 def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from apidefgen.markup import block_rules, inline_rules
-from apidefgen.markup.paragraphs import paragraph_with_lines
+from apidefgen.markup.paragraphs import paragraph_with_lines, simple_paragraph
 
 #: Longer text is shown as it is written. markdown-it is not linear on all input.
 MAX_MARKDOWN = 50_000
@@ -19,8 +20,12 @@ _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _PATH = re.compile(r"[/#]|\.[A-Za-z]")
 
 
+@lru_cache(maxsize=128)  # Related ops share texts, and so do the languages of one op.
 def parse_blocks(text: str, depth: int = 0) -> list[Token]:
-    """Return the tokens of a text. The body of a call-out or a section is in its `children`."""
+    """Return the tokens of a text. The body of a call-out or a section is in its `children`.
+
+    The result is cached, so callers must not change it.
+    """
     if len(text) > MAX_MARKDOWN or depth > _MAX_DEPTH:
         return [Token("fence", "code", 0, content=text)]
     tokens = MARKDOWN.parse(text, _environment(text))
@@ -69,6 +74,7 @@ class _Markdown(MarkdownIt):
             self.block.ruler.before(
                 "table", block_rule.__name__, block_rule, {"alt": ["paragraph"]}
             )
+        self.block.ruler.before("doctest", "simple_paragraph", simple_paragraph)
         self.block.ruler.at("paragraph", paragraph_with_lines)
         for inline_rule in (
             inline_rules.formula,

@@ -161,12 +161,14 @@ class _Renderer(RendererHTML):
         if "top_heading" not in env:
             levels = (int(token.tag[1]) for token in tokens if token.type == "heading_open")
             env["top_heading"] = min(levels)
-        level = int(tokens[index].tag[1]) - env["top_heading"] + _TOP_HEADING
-        tag = tokens[index + 2].tag = f"h{min(max(level, _TOP_HEADING), 6)}"
+        tag = _heading_tag(tokens[index], env)
         slug = "-".join(["doc", *re.findall(r"[a-z0-9]+", tokens[index + 1].content.lower())[:8]])
         env["context"].heading_ids[slug] += 1
         count = env["context"].heading_ids[slug]
         return f'<{tag} id="{slug}{f"_{count}" if count > 1 else ""}">'
+
+    def heading_close(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
+        return f"</{_heading_tag(tokens[index], env)}>\n"
 
     def call_out(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         token = tokens[index]
@@ -178,6 +180,11 @@ class _Renderer(RendererHTML):
 
 
 _RENDERER = _Renderer()
+
+
+def _heading_tag(token: Token, env: dict[str, Any]) -> str:
+    level = int(token.tag[1]) - env["top_heading"] + _TOP_HEADING
+    return f"h{min(max(level, _TOP_HEADING), 6)}"
 
 
 def _labelled(label: str, token: Token, env: dict[str, Any]) -> str:

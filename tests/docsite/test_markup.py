@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apidefgen.markup.parser import parse_blocks, parse_inline
+from apidefgen.markup.parser import MARKDOWN, parse_blocks, parse_inline
 from apidefgen.markup.renderer import Context, render_block, render_inline, render_tokens
 from tests.docsite.pages import Page
 
@@ -165,6 +165,24 @@ def test_the_shortcut_for_plain_text_agrees_with_the_parser(text):
     for whole in (text, f"A{text}", f"A b.\n{text} c"):
         assert render_block(whole, Context()) == render_tokens(parse_blocks(whole), Context())
         assert render_inline(whole, Context()) == render_tokens(parse_inline(whole), Context())
+
+
+LINES = [
+    *("", "  ", "Text.", "a = [1,", "  2]", "Args:", "Other results:", "  x: y", "a | b", "--|--"),
+    *("===", "```", "`a` b", "* c", "> d", "    e", ">>> f", "$$", "(g)", "1. h", "# i", "@"),
+]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(LINES), max_size=6).map("\n".join))
+def test_the_shortcut_for_simple_paragraphs_changes_nothing(text):
+    def html():
+        return render_tokens(parse_blocks.__wrapped__(text), Context())
+
+    with MARKDOWN.reset_rules():
+        MARKDOWN.disable("simple_paragraph")
+        expected = html()
+    assert html() == expected
 
 
 PIECES = [
