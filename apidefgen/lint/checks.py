@@ -6,9 +6,9 @@ The results for each op are cached, so after an edit only the ops that it touche
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from apidefgen.config.settings import LintSettings
+from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Diagnostics
-from apidefgen.lint import deprecation, docs, files, kernels, op_defs, overrides
+from apidefgen.lint import deprecation, docs, files, kernels, op_defs, overrides, windows_names
 from apidefgen.lint.policy import apply_policy
 from apidefgen.load.inputs import Inputs
 from apidefgen.memo import once_per_object_and
@@ -23,14 +23,14 @@ def lint(
     api: ResolvedApi,
     ops: Sequence[ResolvedOp],
     found_so_far: Iterable[Diagnostic],
-    settings: LintSettings,
+    settings: Settings,
 ) -> list[Diagnostic]:
     """Add the findings that apply in any language, then apply severities and `ignore` comments.
 
     `ops` are the ops of `api` that the project selects.
     """
     found = Diagnostics(found_so_far)
-    complete_layers = {layer.resolve() for layer in settings.complete_layers}
+    complete_layers = {layer.resolve() for layer in settings.lint.complete_layers}
     for layer in inputs.layers:
         found += files.check_layer(layer, inputs.registry)
         if Path(layer.path).resolve() in complete_layers:
@@ -39,7 +39,8 @@ def lint(
         found += _check_op(op, api)
     if inputs.kernel_list:
         kernels.check_coverage(ops, inputs.kernel_list, found)
-    return apply_policy(found, inputs, settings)
+    windows_names.check_settings(settings, found)
+    return apply_policy(found, inputs, settings.lint)
 
 
 def _layer_names(api: ResolvedApi) -> object:

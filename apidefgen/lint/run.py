@@ -66,7 +66,7 @@ def _lint_templated(target: Target) -> list[Diagnostic]:
 def _lint(target: Target, found: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Add the findings that apply in any language, and set the severities."""
     ops = list(target.selected_ops.values())
-    return lint(target.inputs, target.resolved, ops, found, target.settings.lint)
+    return lint(target.inputs, target.resolved, ops, found, target.settings)
 
 
 def _without_repeats(own: list[Diagnostic], others: Iterable[Diagnostic]) -> list[Diagnostic]:
