@@ -1,6 +1,5 @@
 """The settings of a run. This is the one description of the config's keys."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated, Literal
 from apidefgen.config import checks
 from apidefgen.config.keys import key, not_empty, positive, section
 from apidefgen.rules import Severity
-from apidefgen.source import Location, Source
+from apidefgen.source import Location, Source, relative_path
 
 CONFIG_NAME = "apidefgen.yaml"
 #: The targets that need no `templates`, because we ship theirs.
@@ -230,5 +229,5 @@ def find_config(
     """The nearest config in the folder or above it."""
     for folder in (start.resolve(), *start.resolve().parents):
         if has_file(folder / CONFIG_NAME):
-            return Path(os.path.relpath(folder / CONFIG_NAME))
+            return relative_path(folder / CONFIG_NAME)
     return None
