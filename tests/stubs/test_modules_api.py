@@ -229,7 +229,7 @@ def test_deprecations_registrations_and_named_defaults(read):
         ("import x\n@x.retry(3)\ndef f(): ...", "m.f", "it has the decorator @x.retry"),
         ("def _w(f): ...\nclass A:\n @_w\n def f(self): ...", "m.A.f", "the decorator @_w"),
         ("import keras\nclass A(keras.Layer):\n def __init__(self): ...", "m.A", "keras.Layer is"),
-        ("class A(dict): ...", "m.A.__init__", "inherits the constructor of dict"),
+        ("class A(dict): ...", "m.A", "base class dict is outside"),
         ("import functools\nf = functools.partial(print, 1)", "m.f", "its value is computed"),
         ("globals()['f'] = print", "m", "it calls globals()"),
         ("def __getattr__(name): ...", "m", "it has a __getattr__"),

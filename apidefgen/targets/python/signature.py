@@ -72,15 +72,6 @@ class Signature:
     def required_count(self) -> int:
         return sum(each.default is None for each in self.parameters)
 
-    def parameter_that_sets(self, attr_name: str) -> Parameter | None:
-        """Return the first parameter that determines an attr: an input, or the attr itself."""
-        for parameter in self.parameters:
-            definition = parameter.definition
-            names = definition.attr_names if isinstance(definition, ArgDef) else (definition.name,)
-            if attr_name in names:
-                return parameter
-        return None
-
     def with_star(self, declarations: list[str]) -> list[str]:
         """Insert a `*` before the declarations of the keyword-only parameters, if there are any."""
         return self.as_recommended(declarations) if self.has_keyword_only_options else declarations

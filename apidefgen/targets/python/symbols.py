@@ -123,6 +123,9 @@ def _signature(function: model.Function | None) -> Signature | None:
     """Return a function's signature as it is written, even if a decorator may change it."""
     if function is None:
         return None
+    if function.unreadable and function.parameters == model.ANY_ARGUMENTS:
+        # Keras layers take no positional arguments, so it is no break to give one a constructor.
+        return Signature((Parameter("kwargs", Passing.EXTRA_NAMES),))
     return Signature(
         tuple(
             Parameter(

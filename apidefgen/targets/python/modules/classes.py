@@ -1,6 +1,5 @@
 """Follows inheritance inside the package, to find a class's members and its constructor."""
 
-import inspect
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeAlias
@@ -9,6 +8,7 @@ import griffe
 
 from apidefgen.targets.python.modules.lookup import Lookup, Outside
 from apidefgen.targets.python.modules.model import (
+    ANY_ARGUMENTS,
     Base,
     Function,
     FunctionKind,
@@ -24,10 +24,6 @@ Ancestor: TypeAlias = ParsedClass | str
 _NAMED_TUPLES = {"typing.NamedTuple", "typing_extensions.NamedTuple"}
 #: Bases that add no constructor, and no members that the package could change.
 _PLAIN_BASES = {"object", "abc.ABC", "typing.Generic", "typing.Protocol", *_NAMED_TUPLES}
-_ANY_ARGUMENTS = (
-    Parameter("args", inspect.Parameter.VAR_POSITIONAL),
-    Parameter("kwargs", inspect.Parameter.VAR_KEYWORD),
-)
 
 
 class Hierarchy:
@@ -96,7 +92,7 @@ class Hierarchy:
                     break
             elif ancestor not in _PLAIN_BASES:
                 reason = f"it inherits the constructor of {ancestor}, which is outside the package"
-                found = replace(default, parameters=_ANY_ARGUMENTS, unreadable=reason)
+                found = replace(default, parameters=ANY_ARGUMENTS, unreadable=reason)
                 break
         return replace(found, unreadable=class_.unreadable or found.unreadable)
 

@@ -41,7 +41,7 @@ def read_modules(
     from apidefgen.targets.python.modules.public import build_modules_api
 
     hand_written = _read_files(folder, files, api.package)
-    diagnostics.extend(filter(None, (module.syntax_error for module in hand_written.modules)))
+    diagnostics += hand_written.syntax_errors
     check_hand_written(api, hand_written, diagnostics)
     lookup = Lookup(api, hand_written)
     diagnostics += check_modules(api, all_ops or api.ops, hand_written, lookup)
@@ -71,8 +71,7 @@ def _parse(contents: Mapping[_ModuleKey, bytes]) -> tuple[ParsedModule, ...]:
 
     versions = {key: dict(_cache.get(key, {})) for key in contents}
     new = [key for key, content in contents.items() if content not in versions[key]]
-    parsed = [parse_module(*key, contents[key]) for key in new]
-    for key, module in zip(new, parsed, strict=True):
-        versions[key][contents[key]] = module
+    for key in new:
+        versions[key][contents[key]] = parse_module(*key, contents[key])
         _cache[key] = dict(list(versions[key].items())[-2:])
     return tuple(versions[key][content] for key, content in contents.items())

@@ -42,6 +42,13 @@ class Parameter(NamedTuple):
     default_value: str = ""
 
 
+#: The parameters of a constructor that is inherited from outside the package.
+ANY_ARGUMENTS = (
+    Parameter("args", inspect.Parameter.VAR_POSITIONAL),
+    Parameter("kwargs", inspect.Parameter.VAR_KEYWORD),
+)
+
+
 class FunctionKind(Enum):
     """How a function is called."""
 

@@ -138,10 +138,8 @@ def _unreadable(name: PublicName) -> Iterator[Unreadable]:
     if definition.unreadable:
         yield Unreadable(name.path, definition.unreadable, definition.location)
     if isinstance(definition, Class):
-        for method_name, method in {
-            "__init__": definition.constructor,
-            **definition.methods,
-        }.items():
+        constructor = None if definition.unreadable else definition.constructor
+        for method_name, method in {"__init__": constructor, **definition.methods}.items():
             if method and method.unreadable not in ("", definition.unreadable):
                 yield Unreadable(f"{name.path}.{method_name}", method.unreadable, method.location)
 

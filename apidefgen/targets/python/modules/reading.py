@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from apidefgen.diagnostics import Diagnostic
 from apidefgen.source import Location
 from apidefgen.targets.python.modules.model import ModulesApi
 from apidefgen.targets.python.modules.parsed import ParsedModule
@@ -20,6 +21,11 @@ class HandWritten:
     def init(self) -> ParsedModule | None:
         """Return the top-level `__init__.py`, if there is one that is not empty."""
         return next((module for module in self.modules if not module.path), None)
+
+    @property
+    def syntax_errors(self) -> list[Diagnostic]:
+        """Return the error of each module that is not valid Python."""
+        return [module.syntax_error for module in self.modules if module.syntax_error]
 
     @property
     def exporting_modules(self) -> list[ParsedModule]:
