@@ -11,7 +11,6 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import InputError, in_file_order
 from apidefgen.errors import ApiDefGenError, RunError
 from apidefgen.generate.plans import package_files
-from apidefgen.model import GRAPH_VERSION
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.resolve.export import serialize
 from apidefgen.targets.neutral import (
@@ -135,21 +134,31 @@ def model_usage(
     read_as: str | None = None,
     shapes: bool = False,
     strict: bool = False,
-    graph_version: int = GRAPH_VERSION,
+    graph_version: int | None = None,
+    runtime: str | None = None,
+    device: Literal["cpu", "gpu"] = "cpu",
+    tags: str = "serve",
 ) -> Usage:
-    """Lists the ops of the models in some files or folders, and checks them against `api`.
+    """List the ops of the models in some files or folders, and check that they load and run.
 
-    A file that cannot be read is a finding. Raises RunError for a path that does not exist.
+    They are checked against the release `runtime`, such as "2.8", and the ops of `api`. A file that
+    cannot be read is a finding. Raise RunError for a missing path, or an unknown release or device.
     """
     from apidefgen.graphs.formats import Format
-    from apidefgen.usage.report import UsageOptions, build_report
-    from apidefgen.usage.summary import KnownOps
+    from apidefgen.usage.context import build_context
+    from apidefgen.usage.options import UsageOptions, split_tags
+    from apidefgen.usage.report import build_report
 
+    if device not in ("cpu", "gpu"):
+        raise RunError(f"unknown device {device!r}", "choose 'cpu' or 'gpu'")
     project = api._project if api else None
-    known = KnownOps.of(project.python.all_bindings, project.inputs.registry) if project else None
+    if runtime is None and project:
+        runtime = project.settings.runtime or None
     format = None if read_as is None else Format.named(read_as)
-    options = UsageOptions(format, shapes, strict, graph_version)
-    return build_report(_paths(models), known, options).as_plain_data()
+    options = UsageOptions(
+        format, shapes, strict, runtime, graph_version, device.upper(), split_tags(tags)
+    )
+    return build_report(_paths(models), build_context(project, options), options).as_plain_data()
 
 
 def _paths(given: _Path | Iterable[_Path]) -> tuple[Path, ...]:

@@ -13,21 +13,23 @@ import atheris
 
 with atheris.instrument_imports(include=["apidefgen.graphs", "apidefgen.usage", "flatbuffers"]):
     from apidefgen.graphs import events as event_files
-    from apidefgen.graphs import flat_graph as _  # noqa: F401  It is otherwise imported late.
+    from apidefgen.graphs import flat_graph as _  # noqa: F401  It is otherwise imported lazily.
     from apidefgen.project.loading import load_project, read_settings
     from apidefgen.usage import formats
-    from apidefgen.usage.report import UsageOptions, build_report
-    from apidefgen.usage.summary import KnownOps
+    from apidefgen.usage.context import build_context
+    from apidefgen.usage.options import UsageOptions
+    from apidefgen.usage.report import build_report
 
 _PROJECT = load_project(read_settings(Path(__file__).parents[1] / "apidefgen.yaml"))
-_KNOWN = KnownOps.of(_PROJECT.python.all_bindings, _PROJECT.inputs.registry)
+_OPTIONS = UsageOptions(with_shapes=True, release="2.8")
+_CONTEXT = build_context(_PROJECT, _OPTIONS)
 _FOLDER = tempfile.TemporaryDirectory()
 
 
 def _report(name: str, content: bytes) -> None:
     file = Path(_FOLDER.name, name)
     file.write_bytes(content)
-    report = build_report([file], _KNOWN, UsageOptions(with_shapes=True))
+    report = build_report([file], _CONTEXT, _OPTIONS)
     assert report.models or report.findings
     formats.as_json(report)
     assert "\x1b]" not in formats.as_text(report, with_shapes=True)
@@ -38,15 +40,15 @@ def flat_graph(data: bytes) -> None:
 
 
 def events(data: bytes) -> None:
-    """The file as it is, and with its checksums mended, so that damage gets past them."""
+    """Read the file as it is, and again with correct checksums, so that damage gets past them."""
     _report("events.tfevents", data)
-    mended = b""
+    repaired = b""
     while len(data) >= 12:
         record = data[12 : 12 + struct.unpack_from("<Q", data)[0]]
         for part in (struct.pack("<Q", len(record)), record):
-            mended += part + event_files.checksum(part)
+            repaired += part + event_files.checksum(part)
         data = data[16 + len(record) :]
-    _report("events.tfevents", mended)
+    _report("events.tfevents", repaired)
 
 
 def any_file(data: bytes) -> None:

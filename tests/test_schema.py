@@ -9,7 +9,7 @@ from tests.support import ROOT, run_process
 
 
 def assert_agrees(ours, theirs, seen):
-    """Each of our fields must have all that the wire and the text depend on as theirs has."""
+    """Assert that each of our fields has the same number, type and enum values as theirs."""
 
     def facts(field):
         repeated = field.is_repeated if hasattr(field, "is_repeated") else field.label == 3
@@ -20,6 +20,8 @@ def assert_agrees(ours, theirs, seen):
 
     seen.add((ours.full_name, theirs.full_name))
     for field in ours.fields:
+        if field.name.startswith("apidefgen_"):
+            continue
         other = theirs.fields_by_name[field.name]
         assert facts(field) == facts(other), field.full_name
         assert enum_values(field) <= enum_values(other), field.full_name
@@ -33,6 +35,7 @@ def test_our_schema_agrees_with_tensorflows(tf):
     from tensorflow.core.protobuf import config_pb2, saved_model_pb2
     from tensorflow.core.util import event_pb2
     from tensorflow.python.framework import cpp_shape_inference_pb2
+    from tensorflow.tsl.profiler.protobuf import xplane_pb2
 
     for theirs in (
         api_def_pb2.ApiDefs,
@@ -40,6 +43,7 @@ def test_our_schema_agrees_with_tensorflows(tf):
         saved_model_pb2.SavedModel,
         config_pb2.RunMetadata,
         event_pb2.Event,
+        xplane_pb2.XSpace,
         cpp_shape_inference_pb2.CppShapeInferenceResult,
     ):
         assert_agrees(new_message(theirs.DESCRIPTOR.name).DESCRIPTOR, theirs.DESCRIPTOR, set())
@@ -61,7 +65,7 @@ def test_ops_load_without_the_schema_of_models():
     [
         ("descriptors.binpb", ["values.proto", "op_def.proto", "api_def.proto"]),
         ("models.binpb", ["graph.proto", "run.proto"]),
-        ("kernels.binpb", ["kernel_def.proto"]),
+        ("kernels.binpb", ["kernel_def.proto", "runtimes.proto"]),
     ],
 )
 def test_the_compiled_schema_is_up_to_date(compiled, sources, tmp_path):

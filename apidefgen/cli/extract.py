@@ -1,4 +1,4 @@
-"""`extract`."""
+"""The `extract` command."""
 
 import sys
 from collections.abc import Sequence
@@ -31,6 +31,13 @@ from apidefgen.output import replace_files
     is_flag=True,
     help="Write nothing, and exit 1 if --out and --kernels, or else the config's files, are stale.",
 )
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0, max=86_400, min_open=True),
+    default=300,
+    help="How long loading TensorFlow and the libraries may take. By default, 300.",
+)
 @options.format_option("text", "markdown", "json")
 def extract(
     installed: bool,
@@ -38,6 +45,7 @@ def extract(
     out: Path | None,
     kernels_out: Path | None,
     check: bool,
+    timeout: float,
     format: str,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
@@ -57,25 +65,31 @@ def extract(
         raise click.UsageError("--out and --kernels name the same file")
     if check:
         settings = _files_to_check(options.settings_from(flags), out, kernels_out)
-        _check(settings, libraries, python, format)
+        _check(settings, libraries, python, timeout, format)
     elif format != "text":
         raise click.UsageError("--format goes with --check")
     else:
-        _write(libraries, python, out, kernels_out)
+        _write(libraries, python, timeout, out, kernels_out)
 
 
 def _write(
-    libraries: Sequence[Path], python: str | None, out: Path | None, kernels_out: Path | None
+    libraries: Sequence[Path],
+    python: str | None,
+    timeout: float,
+    out: Path | None,
+    kernels_out: Path | None,
 ) -> None:
+    """Extract the ops and kernels, and write them to their files or print the ops."""
     from apidefgen.extract import run_extraction
     from apidefgen.extract.kernel_file import encode_kernel_list
 
-    extraction = run_extraction(libraries, python=python, binary=bool(out and out.suffix == ".pb"))
+    binary = bool(out and out.suffix == ".pb")
+    extraction = run_extraction(libraries, python=python, binary=binary, timeout=timeout)
     files = {out: extraction.op_list} if out else {}
     if kernels_out:
         files[kernels_out] = encode_kernel_list(extraction, binary=kernels_out.suffix == ".pb")
     replace_files({path.resolve(): content for path, content in files.items()})
-    # Whoever asks at a terminal for the kernels alone does not want the ops to scroll by.
+    # A user who asks only for the kernels does not want the ops to fill the terminal.
     if not out and not (kernels_out and sys.stdout.isatty()):
         click.echo(extraction.op_list, nl=False)
     for path in files:
@@ -97,7 +111,9 @@ def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) 
     return replace(settings, kernels=kernels, only=(), exclude=(), models=(), review=every_change)
 
 
-def _check(settings: Settings, libraries: Sequence[Path], python: str | None, format: str) -> None:
+def _check(
+    settings: Settings, libraries: Sequence[Path], python: str | None, timeout: float, format: str
+) -> None:
     from apidefgen.changes.staleness import find_drift
     from apidefgen.extract import run_extraction
     from apidefgen.project.comparison import Comparison
@@ -109,7 +125,7 @@ def _check(settings: Settings, libraries: Sequence[Path], python: str | None, fo
     kernel_faults = stored.inputs.kernel_file.diagnostics if stored.inputs.kernel_file else ()
     faults = [*stored.inputs.registry.diagnostics, *kernel_faults]
     Diagnostics(found for found in faults if not found.op).raise_errors()
-    drift = find_drift(stored, run_extraction(libraries, python=python))
+    drift = find_drift(stored, run_extraction(libraries, python=python, timeout=timeout))
     is_stale = bool(drift.stale_ops or drift.stale_kernels)
     if is_stale or format != "text":
         outcome = review_change(Comparison(stored, drift.fresh), allow_unreadable_base=True)

@@ -1,29 +1,37 @@
 """Asks TensorFlow for the ops and kernels of op libraries, or for its own."""
 
 import json
-import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from apidefgen.errors import RunError
-from apidefgen.extract.processes import describe_exit, last_line
-from apidefgen.extract.records import LibraryRecord, as_comments, digest
+from apidefgen.extract.records import (
+    LibraryRecord,
+    as_comments,
+    digest,
+    encode_runtime_record,
+    read_runtime_record,
+)
+from apidefgen.processes import ChildResult, run_child, temporary_folder
 
+DEFAULT_TIMEOUT_SECONDS = 300
+
+_CHILD_SCRIPT = Path(__file__).with_name("child.py")
+#: The first bytes of a shared library on Linux, Windows and macOS.
 _MAGIC_NUMBERS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """What one TensorFlow said about some libraries, or about itself."""
+    """The ops and kernels that one TensorFlow reported for some libraries, or for itself."""
 
     #: The content of an OpList file, sorted by name.
     op_list: bytes
     op_names: tuple[str, ...]
-    #: A serialized `KernelList`, of those ops alone.
+    #: A serialized `KernelList` with the kernels of those ops.
     kernel_list: bytes
     libraries: tuple[LibraryRecord, ...]
     tensorflow_version: str
@@ -32,36 +40,42 @@ class Extraction:
 
 
 def run_extraction(
-    libraries: Sequence[Path], *, python: str | None = None, binary: bool = False
+    libraries: Sequence[Path],
+    *,
+    python: str | None = None,
+    binary: bool = False,
+    timeout: float = DEFAULT_TIMEOUT_SECONDS,
 ) -> Extraction:
-    """Loads the libraries. Without any, the result is about TensorFlow's own ops.
+    """Load the libraries and return their ops. Without libraries, return TensorFlow's own ops.
 
-    It runs in a child process: a library can crash, and one that is already loaded yields no ops.
+    This uses a child process, because a library can crash or hang, and one that is already loaded
+    reports no ops. Raise RunError if it fails.
     """
     distinct = {str(library.resolve()): library for library in libraries}
     for library in distinct.values():
         _check_is_library(library)
     python = python or sys.executable
-    with tempfile.TemporaryDirectory() as folder:
-        script, encoding = Path(__file__).with_name("child.py"), "binary" if binary else "text"
-        try:
-            child = subprocess.run(
-                [python, script, folder, encoding, *distinct], capture_output=True
-            )
-        except OSError as error:
-            raise RunError(f"cannot run {python}: {error.strerror}") from None
-        status_file = Path(folder, "status")
+    with temporary_folder() as folder:
+        encoding = "binary" if binary else "text"
+        child = run_child([python, _CHILD_SCRIPT, folder, encoding, *distinct], timeout=timeout)
+        status_file = folder / "status"
         status = json.loads(status_file.read_bytes()) if status_file.exists() else {}
         if status.get("step") != "done":
-            raise _failure(status, child, python, distinct.get(status.get("library", "")))
-        op_list, kernel_list = (Path(folder, name).read_bytes() for name in ("ops", "kernels"))
+            library_at_error = distinct.get(status.get("library", ""))
+            if child.timed_out:
+                raise _timeout_error(status, python, library_at_error, timeout)
+            raise _child_error(status, child, python, library_at_error)
+        op_list, kernel_list = ((folder / name).read_bytes() for name in ("ops", "kernels"))
     if not status["op_names"]:
-        raise _no_ops(list(distinct.values()))
+        raise _no_ops_error(list(distinct.values()))
     version = status["version"]
     records = tuple(
         LibraryRecord(path.name, version, digest(path), tuple(status["names_by_library"][key]))
         for key, path in distinct.items()
     )
+    if not libraries:
+        runtime = read_runtime_record(json.dumps(status["runtime"]))
+        op_list = encode_runtime_record(runtime, binary=binary) + op_list
     return Extraction(
         op_list=op_list if binary else as_comments(records) + op_list,
         op_names=tuple(status["op_names"]),
@@ -75,6 +89,7 @@ def run_extraction(
 def extract_op_list(
     libraries: Sequence[Path], *, python: str | None = None, binary: bool = False
 ) -> bytes:
+    """Return the content of an OpList file with the libraries' ops."""
     return run_extraction(libraries, python=python, binary=binary).op_list
 
 
@@ -86,36 +101,48 @@ def _check_is_library(library: Path) -> None:
             raise RunError(f"{library} is not a shared library", "give the .so that you compiled")
 
 
-def _no_ops(libraries: Sequence[Path]) -> RunError:
+def _no_ops_error(libraries: Sequence[Path]) -> RunError:
     if len(libraries) == 1:
         message = f"{libraries[0]} registers no ops"
     else:
         message = f"none of the {len(libraries)} libraries registers an op"
-    return RunError(message, "it takes a REGISTER_OP, in a library that TensorFlow has not loaded")
+    return RunError(message, "it needs a REGISTER_OP, in a library that TensorFlow has not loaded")
 
 
-def _failure(
-    status: dict[str, Any],
-    child: subprocess.CompletedProcess[bytes],
-    python: str,
-    library: Path | None,
+def _timeout_error(
+    status: dict[str, Any], python: str, library: Path | None, timeout: float
 ) -> RunError:
-    last_words = last_line(child.stderr)
-    step, error = status.get("step"), status.get("error")
+    activity = f"loading {library}" if status.get("step") == "load" else f"running {python}"
+    return RunError(
+        f"{activity} did not finish within {timeout:g} seconds",
+        "if it is only slow, use 'apidefgen extract --timeout SECONDS'",
+    )
+
+
+def _child_error(
+    status: dict[str, Any], child: ChildResult, python: str, library: Path | None
+) -> RunError:
+    """Return an error that says at which step the child process failed, and why."""
+    step, error, last_line = status.get("step"), status.get("error"), child.last_line()
+    cause = error or last_line or child.describe_exit()
     tensorflow = f"TensorFlow {status.get('version')}"
+    if step is None:
+        return RunError(
+            f"{python} could not start the extraction: {cause}", "it needs Python 3.6 or later"
+        )
     if step == "missing":
         return RunError(
             f"extracting ops needs TensorFlow, and {python} has none",
             "pip install tensorflow, or name another environment with --python",
         )
+    if step == "import":
+        return RunError(f"{python} could not import TensorFlow: {cause}")
     if step == "list":
-        return RunError(f"{tensorflow} could not list its ops and kernels: {error or last_words}")
-    if step != "load":
-        return RunError(f"{python} could not import TensorFlow: {error or last_words}")
+        return RunError(f"{tensorflow} could not list its ops and kernels: {cause}")
     if error is None:
         return RunError(
-            f"{library} crashed while {tensorflow} loaded it ({describe_exit(child.returncode)})",
-            last_words and f"its last output was: {last_words}",
+            f"{library} crashed while {tensorflow} loaded it ({child.describe_exit()})",
+            last_line and f"its last output was: {last_line}",
         )
     if "undefined symbol" in error or "Symbol not found" in error:
         return RunError(

@@ -10,7 +10,7 @@ NOTE_PREFIX = "# apidefgen build: "
 
 
 class BuildNote(NamedTuple):
-    """What a KernelList cannot say for itself."""
+    """The build that a KernelList was extracted from, which the message has no fields for."""
 
     tensorflow: str
     has_gpu: bool
@@ -20,8 +20,8 @@ class BuildNote(NamedTuple):
 
 
 def encode_kernel_list(extraction: Extraction, *, binary: bool) -> bytes:
-    """The file's content. As text it has a kernel to a line, so that a diff is short."""
-    from google.protobuf import text_format  # Only writing needs it.
+    """Return the content of a kernels file. Text has one kernel per line, for short diffs."""
+    from google.protobuf import text_format  # It is slow to import, and only writing needs it.
 
     message = new_message("KernelList")
     message.ParseFromString(extraction.kernel_list)
@@ -41,6 +41,7 @@ def encode_kernel_list(extraction: Extraction, *, binary: bool) -> bytes:
 
 
 def read_note(text: str) -> BuildNote:
+    """Parse the JSON of a build note. Raise ValueError, KeyError or TypeError if it is damaged."""
     fields = json.loads(text)
     return BuildNote(
         str(fields["tensorflow"]),

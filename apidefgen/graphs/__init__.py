@@ -1,4 +1,4 @@
-"""Readers of models, traces and nd4j graphs. Nothing that a file holds is ever run.
+"""Readers of models, profiles and nd4j graphs. They never run anything that a file holds.
 
-`search.read_models` is the way in, and `model` describes what it returns.
+`search.read_models` is the entry point. `model` and `records` describe what it returns.
 """

@@ -1,6 +1,6 @@
-"""Tells which message a binary protobuf file holds, and parses it.
+"""Detects which message a binary protobuf file holds, and parses it.
 
-The encoding does not name its message, so each candidate is held against the content.
+The encoding does not name its message, so each candidate is tried on the content.
 """
 
 from collections import Counter
@@ -56,7 +56,7 @@ def _is_handle_data(data: Any) -> bool:
     return any(each.dtype for each in data.shape_and_type)
 
 
-#: Whether a message that parsed has what makes it one of its kind.
+#: For each format, a test of whether a parsed message really has content of that kind.
 HAS_CONTENT: dict[Format, Callable[[Any], bool]] = {
     Format.SAVED_MODEL: lambda model: any(_is_graph(it.graph_def) for it in model.meta_graphs),
     Format.META_GRAPH: lambda meta_graph: _is_graph(meta_graph.graph_def),
@@ -71,6 +71,7 @@ HAS_CONTENT: dict[Format, Callable[[Any], bool]] = {
 
 
 def parse(message_name: str, content: bytes) -> Any:
+    """Return the content as a message of the named type. Raise UnreadableError."""
     message = new_message(message_name)
     try:
         message.ParseFromString(content)
@@ -83,13 +84,13 @@ def parse(message_name: str, content: bytes) -> Any:
 
 
 def identify(content: bytes) -> Format:
-    """The format that fits the content best."""
+    """Return the format that fits the content best. Raise UnreadableError if that is unclear."""
     outline = _outline(content)
     candidates = [format for format in HAS_CONTENT if _fits_outline(format, outline)]
     scores = {} if outline.is_cut_short else {each: _score(each, content) for each in candidates}
     fits = {format: score for format, score in scores.items() if score is not None}
     if not fits:
-        raise _failure(content, outline, candidates)
+        raise _unknown_format_error(content, outline, candidates)
     best = [format for format, score in fits.items() if score == min(fits.values())]
     if len(best) > 1:
         message = f"this file could be a {' or a '.join(best)}"
@@ -98,7 +99,7 @@ def identify(content: bytes) -> Format:
 
 
 def _score(format: Format, content: bytes) -> int | None:
-    """How many fields the format does not know. None if the content cannot be of this format.
+    """Return how many fields the format does not know, or None if the content cannot have it.
 
     The message is not kept, so that no more than one copy of the weights exists at a time.
     """
@@ -110,6 +111,8 @@ def _score(format: Format, content: bytes) -> int | None:
 
 
 class _Outline(NamedTuple):
+    """The top-level fields of a serialized message."""
+
     #: How often each (number, wire type) occurs at the top level.
     fields: Counter[tuple[int, int]]
     #: Whether the last field runs past the end of the file.
@@ -117,7 +120,7 @@ class _Outline(NamedTuple):
 
 
 def _outline(content: bytes) -> _Outline:
-    """Walks the top-level fields without parsing them. It has none if they are not protobuf."""
+    """Count the top-level fields without parsing them. Content that is not protobuf has none."""
     fields: Counter[tuple[int, int]] = Counter()
     offset = 0
     for _ in range(MAX_TOP_LEVEL_FIELDS + 1):
@@ -134,7 +137,7 @@ def _outline(content: bytes) -> _Outline:
 
 
 def _varint(content: bytes, offset: int) -> tuple[int, int]:
-    """The number at the offset, and the offset after it, which is past the end if it is cut."""
+    """Return the number at an offset and the offset after it, past the end if it is truncated."""
     value = 0
     for index, byte in enumerate(content[offset : offset + 10]):
         value |= (byte & 0x7F) << 7 * index
@@ -144,7 +147,7 @@ def _varint(content: bytes, offset: int) -> tuple[int, int]:
 
 
 def _fits_outline(format: Format, outline: _Outline) -> bool:
-    """Rules most formats out before a large file is parsed, and so copied, as each of them."""
+    """Return whether the top-level fields fit a format. This avoids parsing a large file often."""
     by_number = new_message(format).DESCRIPTOR.fields_by_number
     known = [key for key in outline.fields if key[0] in by_number]
     for number, wire_type in known:
@@ -158,10 +161,10 @@ def _fits_outline(format: Format, outline: _Outline) -> bool:
 
 
 def _unknown_fields(message: Any, depth: int) -> int | None:
-    """How many fields of a sample our schema lacks. None if one contradicts the schema."""
+    """Return how many sampled fields our schema lacks, or None if one contradicts the schema."""
     descriptor = message.DESCRIPTOR
     if descriptor.name in ("Unread", "Value"):
-        return 0  # These may hold weights, which looking would copy.
+        return 0  # These may hold weights, which inspecting them would copy.
     unknown = UnknownFieldSet(message)
     numbers = [unknown[index].field_number for index in range(len(unknown))]
     if any(number in descriptor.fields_by_number for number in numbers):
@@ -178,7 +181,10 @@ def _unknown_fields(message: Any, depth: int) -> int | None:
     return count
 
 
-def _failure(content: bytes, outline: _Outline, candidates: list[Format]) -> UnreadableError:
+def _unknown_format_error(
+    content: bytes, outline: _Outline, candidates: list[Format]
+) -> UnreadableError:
+    """Return an error that says what content of no known format seems to be."""
     if outline.fields.keys() >= _ONNX_FIELDS:
         suggestion = "give the TensorFlow model that it was converted from"
         return UnreadableError("this is an ONNX model", suggestion, Cause.UNSUPPORTED)

@@ -1,17 +1,20 @@
-"""Reads one file as a model, going by its content."""
+"""Reads one file as a model. The file's content decides its format."""
 
 import codecs
 import gzip
 import os
 import re
 import zlib
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from apidefgen.diagnostics import Diagnostics, InputError
-from apidefgen.graphs import binary, events, text
+from apidefgen import rules
+from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
+from apidefgen.graphs import binary, events, text, xplanes
 from apidefgen.graphs.formats import (
     MAX_FILE_BYTES,
     MAX_UNPACKED_BYTES,
@@ -21,11 +24,14 @@ from apidefgen.graphs.formats import (
 )
 from apidefgen.graphs.messages import model_of
 from apidefgen.graphs.model import Model
-from apidefgen.graphs.other_files import refuse_other_file
+from apidefgen.graphs.other_files import reject_other_file
+from apidefgen.rules import Severity
+from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.text_files import decode
 
-#: Is given a text's path and length. While its context lasts, it is told of each length read.
+#: Shows the progress of reading. It is given a description, such as "text in a.pbtxt", and the
+#: total length. Its context yields a function that takes each newly read length.
 Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[int], object]]]
 
 _SAMPLE_BYTES = 4096
@@ -35,7 +41,8 @@ _CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _FIRST_BYTES = b"\x08\x0a\x12\x1a\x22\x2a"
 
 
-def no_progress(path: str, length: int) -> AbstractContextManager[Callable[[int], object]]:
+def no_progress(what: str, length: int) -> AbstractContextManager[Callable[[int], object]]:
+    """Return a `Progress` context that shows nothing."""
     return nullcontext(lambda _: None)
 
 
@@ -45,20 +52,26 @@ def read_model(
     format: Format | None = None,
     progress: Progress = no_progress,
 ) -> Model:
-    """The file's model. Raises UnreadableError, InputError for a fault in text, or OSError."""
+    """Return the model in a file. Raise UnreadableError, OSError, or InputError for bad text."""
     path = str(file)
-    is_flat_graph = file.name.lower().endswith((".fb", ".fb.gz"))
-    # A FlatGraph has no mark of its own, and only its name says what it is.
-    format = format or (Format.FLAT_GRAPH if is_flat_graph else None)
-    content = _read_bytes(file, format)
+    # A FlatGraph has no file signature, so only its name identifies it.
+    if format is None and file.name.lower().endswith((".fb", ".fb.gz")):
+        format = Format.FLAT_GRAPH
+    with open_unpacked(file) as stream:
+        head = stream.read(_SAMPLE_BYTES)
+        _check_start(file, head, format)
+        stream.seek(0)
+        if format is Format.EVENTS or (not format and events.starts_with_record(head)):
+            return _read_events(path, stream, diagnostics, progress)
+        content = _read_within_limit(stream)
     if format is Format.FLAT_GRAPH:
-        # The flatbuffers library imports NumPy, if that is there.
+        # The flatbuffers library is slow to import, because it imports NumPy.
         from apidefgen.graphs.flat_graph import read_flat_graph
 
-        return Model(path, format, flat_graph=read_flat_graph(content))
-    if format is Format.EVENTS or (not format and events.starts_with_record(content)):
-        return events.read_events(path, content)
-    if _is_text(content[:_SAMPLE_BYTES]):
+        return read_flat_graph(path, content)
+    if format is Format.XSPACE or (not format and xplanes.starts_with_plane(head)):
+        return model_of(path, Format.XSPACE, binary.parse(Format.XSPACE, content))
+    if _is_text(head):
         format, message = _read_text(path, content, format, diagnostics, progress)
     else:
         format = format or binary.identify(content)
@@ -66,21 +79,71 @@ def read_model(
         if not binary.HAS_CONTENT[format](message):
             raise UnreadableError(f"this file holds no {format}, or an empty one")
     del content  # The message has its own copy of the weights.
-    return model_of(path, format, message)
+    return replace(model_of(path, format, message), is_text=_is_text(head))
+
+
+@contextmanager
+def open_unpacked(file: Path) -> Iterator[BufferedIOBase]:
+    """Open a file for reading, through gzip if it is compressed."""
+    if file.exists() and not file.is_file():
+        raise UnreadableError("this is a pipe or a device, not a file", "save it to a file first")
+    with file.open("rb") as stream:
+        head = stream.peek(_SAMPLE_BYTES)
+        # The length at the start of an event file can look like gzip's signature.
+        if not head.startswith(_GZIP_MAGIC) or events.starts_with_record(head):
+            yield stream
+            return
+        try:
+            with gzip.GzipFile(fileobj=stream) as unpacked:
+                yield unpacked
+        except EOFError:
+            raise UnreadableError("this gzip file is truncated", "", Cause.UNRECOGNIZED) from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            message = f"this gzip file is damaged: {error}"
+            raise UnreadableError(message, "", Cause.UNRECOGNIZED) from None
+
+
+def decode_text(path: str, content: bytes) -> Source:
+    """Return the text of a model. Raise InputError if it is not UTF-8."""
+    errors = Diagnostics()
+    source = decode(path, content, errors, max_bytes=MAX_FILE_BYTES)
+    if source is None:
+        raise InputError(errors)
+    return source
+
+
+def _read_events(
+    path: str, stream: BufferedIOBase, diagnostics: Diagnostics, progress: Progress
+) -> Model:
+    descriptor, reported = stream.fileno(), 0
+    with progress(f"events in {path}", os.fstat(descriptor).st_size) as advance:
+
+        def report_position() -> None:
+            nonlocal reported
+            position = os.lseek(descriptor, 0, os.SEEK_CUR)  # In the file, even if it is gzipped.
+            advance(position - reported)
+            reported = position
+
+        model, warnings = events.read_events(path, stream, report_position)
+        report_position()
+    for message in warnings:
+        location = Location(Source(path))
+        diagnostics.append(
+            Diagnostic(rules.UNREADABLE_FILE.id, Severity.WARNING, message, location)
+        )
+    return model
 
 
 def _read_text(
     path: str, content: bytes, format: Format | None, diagnostics: Diagnostics, progress: Progress
 ) -> tuple[Format, Any]:
-    errors = Diagnostics()
-    source = decode(path, content, errors, max_bytes=MAX_FILE_BYTES)
-    if source is None or source.text is None:
-        raise InputError(errors)
+    source = decode_text(path, content)
+    assert source.text is not None
     if format is None:
         format = text.identify(source.text)
     elif text.first_field(source.text) not in fields_of(format):
         raise UnreadableError(f"this text holds no {format}")
-    with progress(path, len(source.text)) as advance:
+    with progress(f"text in {path}", len(source.text)) as advance:
         return format, text.read_text(source, format, diagnostics, advance)
 
 
@@ -89,46 +152,23 @@ def _is_text(head: bytes) -> bool:
     return is_utf16 or not _CONTROL_CHARACTER.search(head)
 
 
-def _read_bytes(file: Path, format: Format | None) -> bytes:
-    """The file's content, unpacked. What is plainly no model is refused before it is read whole."""
-    if not file.is_file():
-        raise UnreadableError("this is a pipe or a device, not a file", "save it to a file first")
-    with file.open("rb") as stream:
-        size = os.fstat(stream.fileno()).st_size
-        head = stream.read(_SAMPLE_BYTES)
-        stream.seek(max(size - _SAMPLE_BYTES, 0))
-        tail = stream.read(_SAMPLE_BYTES)
-    # The length that an event file starts with can look like gzip's mark.
-    if head.startswith(_GZIP_MAGIC) and not events.starts_with_record(head):
-        return _unpack(file, format)
-    _check_start(file, head, tail, format)
-    if size > MAX_FILE_BYTES:
-        message = f"this file is larger than the limit of {MAX_FILE_BYTES // 2**30} GiB"
+def _read_within_limit(stream: BufferedIOBase) -> bytes:
+    """Return a file's content. Its size is measured first, so that it cannot exhaust memory."""
+    if isinstance(stream, gzip.GzipFile):
+        size, limit = stream.seek(MAX_UNPACKED_BYTES + 1), MAX_UNPACKED_BYTES
+        problem = "unpacks to more than"
+    else:
+        size, limit, problem = stream.seek(0, os.SEEK_END), MAX_FILE_BYTES, "is larger than"
+    if size > limit:
+        message = f"this file {problem} the limit of {limit // 2**30} GiB"
         raise UnreadableError(message, "", Cause.UNRECOGNIZED)
-    return file.read_bytes()
+    stream.seek(0)
+    return stream.read(size)
 
 
-def _unpack(file: Path, format: Format | None) -> bytes:
-    try:
-        with gzip.open(file) as stream:
-            _check_start(file, stream.read(_SAMPLE_BYTES), b"", format)
-            # Measured first, so that a small file cannot claim more memory than the limit allows.
-            size = stream.seek(MAX_UNPACKED_BYTES + 1)
-            if size > MAX_UNPACKED_BYTES:
-                limit = f"{MAX_UNPACKED_BYTES // 2**30} GiB"
-                message = f"this file unpacks to more than the limit of {limit}"
-                raise UnreadableError(message, "", Cause.UNRECOGNIZED)
-            stream.seek(0)
-            return stream.read(size)
-    except EOFError:
-        raise UnreadableError("this gzip file is truncated", "", Cause.UNRECOGNIZED) from None
-    except (gzip.BadGzipFile, zlib.error) as error:
-        message = f"this gzip file is damaged: {error}"
-        raise UnreadableError(message, "", Cause.UNRECOGNIZED) from None
-
-
-def _check_start(file: Path, head: bytes, tail: bytes, format: Format | None) -> None:
-    refuse_other_file(file, head, tail)
+def _check_start(file: Path, head: bytes, format: Format | None) -> None:
+    """Raise UnreadableError for a file that is clearly no model, before all of it is read."""
+    reject_other_file(file, head)
     if format or events.starts_with_record(head):
         return
     if "tfevents" in file.name and not _is_text(head):

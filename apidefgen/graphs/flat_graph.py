@@ -5,12 +5,12 @@ from enum import IntEnum
 
 from apidefgen.graphs import nd4j_ops
 from apidefgen.graphs.flat_tables import INT8, INT32, INT64, READ_ERRORS, FlatBuffer, FlatTable
-from apidefgen.graphs.formats import UnreadableError
-from apidefgen.graphs.model import FlatGraph, FlatOp, FlatVariable
-from apidefgen.model import Shape
+from apidefgen.graphs.formats import Format, UnreadableError
+from apidefgen.graphs.model import FlatOp, Model
+from apidefgen.graphs.records import Dims, FlatGraph, FlatVariable
 
 
-# The slots of the fields that we read. The suffix marks those that only 2018 has there.
+# The slots of the fields that we read. The suffix marks those of the layout of 2018.
 class _Graph(IntEnum):
     VARIABLES = 1
     NODES = 2
@@ -48,7 +48,7 @@ class _UpdaterState(IntEnum):
     VALUES = 2
 
 
-_VARIABLE_KINDS = dict(enumerate(["variable", "constant", "array", "placeholder"]))
+_VARIABLE_KINDS = dict(enumerate(["variable", "constant", "array", "placeholder", "sequence"]))
 _DTYPES = {
     1: "bool", 2: "float8", 3: "float16", 5: "float32", 6: "float64", 17: "bfloat16",
     7: "int8", 8: "int16", 9: "int32", 10: "int64", 15: "qint8", 16: "qint16",
@@ -56,27 +56,30 @@ _DTYPES = {
 }  # fmt: skip
 
 
-def read_flat_graph(content: bytes) -> FlatGraph:
+def read_flat_graph(path: str, content: bytes) -> Model:
+    """Return the model in a FlatGraph file's content. Raise UnreadableError."""
     try:
-        return _read(FlatBuffer(content).root())
+        graph, ops = _read(FlatBuffer(content).root())
     except READ_ERRORS:
-        message = "this file is truncated or damaged, or is no FlatGraph: its offsets lead astray"
+        message = "this file is truncated or damaged, or is no FlatGraph: its offsets are invalid"
         suggestion = "if it is TensorFlow's, say which kind, as in --as GraphDef"
         raise UnreadableError(message, suggestion) from None
+    return Model(path, Format.FLAT_GRAPH, flat_graph=graph, flat_ops=ops)
 
 
-def _read(graph: FlatTable) -> FlatGraph:
+def _read(graph: FlatTable) -> tuple[FlatGraph, Counter[FlatOp]]:
+    """Return a graph's contents, and how many of its nodes have each op."""
     nodes, variables = graph.tables(_Graph.NODES), graph.tables(_Graph.VARIABLES)
     if graph.has(_Graph.PLACEHOLDERS) or any(node.has(_Node.OP_NAME) for node in nodes):
-        return FlatGraph(
+        contents = FlatGraph(
             "current",
-            Counter(map(_op, nodes)),
-            list(map(_variable, variables)),
-            graph.strings(_Graph.PLACEHOLDERS),
-            graph.strings(_Graph.LOSS_VARIABLES),
+            tuple(map(_variable, variables)),
+            tuple(graph.strings(_Graph.PLACEHOLDERS)),
+            tuple(graph.strings(_Graph.LOSS_VARIABLES)),
             bool(graph.string(_Graph.TRAINING_CONFIG)),
             dict(map(_updater_state, graph.tables(_Graph.UPDATER_STATE))),
         )
+        return contents, Counter(map(_op, nodes))
     if nodes and all(node.has(_Node.SCOPE_NAME_2018) for node in nodes):
         ops = Counter(
             nd4j_ops.op_of_2018(
@@ -84,7 +87,7 @@ def _read(graph: FlatTable) -> FlatGraph:
             )
             for node in nodes
         )
-        return FlatGraph("2018", ops, list(map(_variable_of_2018, variables)), [], [], False, {})
+        return FlatGraph("2018", tuple(map(_variable_of_2018, variables)), (), (), False, {}), ops
     if not (nodes or variables):
         raise UnreadableError("this file is no FlatGraph, or an empty one")
     raise UnreadableError(
@@ -109,27 +112,27 @@ def _variable(variable: FlatTable) -> FlatVariable:
     array = variable.table(_Variable.ARRAY)
     return FlatVariable(
         variable.string(_Variable.NAME),
-        _VARIABLE_KINDS.get(variable.number(_Variable.KIND, INT8)),
         _DTYPES.get(variable.number(_Variable.DTYPE, INT8)),
-        _shape_of(array) if array else Shape(dims),
+        _shape_of(array) if array else dims,
+        _VARIABLE_KINDS.get(variable.number(_Variable.KIND, INT8)),
     )
 
 
 def _variable_of_2018(variable: FlatTable) -> FlatVariable:
     name, array = variable.string(_Variable.NAME), variable.table(_Variable.ARRAY_2018)
     if array is None:
-        return FlatVariable(name, None, None, Shape(None))
-    return FlatVariable(name, None, _DTYPES.get(array.number(_Array.DTYPE, INT8)), _shape_of(array))
+        return FlatVariable(name, None, None, None)
+    return FlatVariable(name, _DTYPES.get(array.number(_Array.DTYPE, INT8)), _shape_of(array), None)
 
 
-def _updater_state(state: FlatTable) -> tuple[str, list[str]]:
+def _updater_state(state: FlatTable) -> tuple[str, tuple[str, ...]]:
     for array in state.tables(_UpdaterState.VALUES):
         _check_is_whole(array)
-    return state.string(_UpdaterState.PARAMETER), state.strings(_UpdaterState.KEYS)
+    return state.string(_UpdaterState.PARAMETER), tuple(state.strings(_UpdaterState.KEYS))
 
 
-def _shape_of(array: FlatTable) -> Shape:
-    """An array describes itself by its rank, its dims, its strides and three more numbers."""
+def _shape_of(array: FlatTable) -> Dims:
+    """Return an array's shape. The file has its rank, dims, strides and three more numbers."""
     _check_is_whole(array)
     # Until May 2018, the numbers had 32 bits.
     for kind in (INT64, INT32):
@@ -138,10 +141,10 @@ def _shape_of(array: FlatTable) -> Shape:
         except ValueError:
             continue
         if numbers and len(numbers) == 2 * numbers[0] + 4:
-            return Shape(tuple(numbers[1 : 1 + numbers[0]]))
-    return Shape(None)
+            return tuple(numbers[1 : 1 + numbers[0]])
+    return None
 
 
 def _check_is_whole(array: FlatTable) -> None:
-    """Weights come last in a file, so they are the first thing that truncation cuts."""
+    """Raise ValueError if an array is cut off. Arrays come last, so this detects truncation."""
     array.length(_Array.BUFFER, 1)

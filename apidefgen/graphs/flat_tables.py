@@ -15,19 +15,23 @@ _OFFSET = number_types.UOffsetTFlags
 
 
 class FlatBuffer:
+    """A file's content, with a limit on how many bytes may be read from it in total."""
+
     def __init__(self, content: bytes) -> None:
         self.content = content
-        # Many offsets may point at one long vector. A real file is read about once over.
+        # Many offsets may point at one long vector. In a real file, each byte is read about once.
         self._bytes_left_to_read = 4 * len(content)
 
     def root(self) -> "FlatTable":
         return FlatTable(self, Table(self.content, 0).Indirect(0))
 
     def check_range(self, start: int, size: int) -> None:
+        """Raise ValueError if the range ends outside the file."""
         if start + size > len(self.content):
             raise ValueError("a vector runs past the end of the file")
 
-    def spend(self, size: int) -> None:
+    def count_read(self, size: int) -> None:
+        """Count bytes that are about to be read. Raise ValueError once there are too many."""
         self._bytes_left_to_read -= size
         if self._bytes_left_to_read < 0:
             raise ValueError("its parts overlap")
@@ -56,7 +60,7 @@ class FlatTable:
         return self._table_at(self._table.Pos + offset) if offset else None
 
     def length(self, slot: int, item_size: int) -> int:
-        """The length of a vector, whose items must all lie in the file."""
+        """Return the length of a vector. Raise ValueError if it ends outside the file."""
         offset = self._offset(slot)
         if not offset:
             return 0
@@ -78,8 +82,9 @@ class FlatTable:
         return int(self._table.Offset(4 + 2 * slot))
 
     def _items(self, slot: int, item_size: int) -> Iterator[int]:
+        """Return the position of each item of a vector."""
         size = self.length(slot, item_size) * item_size
-        self._buffer.spend(size)
+        self._buffer.count_read(size)
         start = self._table.Vector(self._offset(slot)) if size else 0
         return iter(range(start, start + size, item_size))
 
@@ -90,5 +95,5 @@ class FlatTable:
         start = self._table.Indirect(position)
         size = self._table.Get(_OFFSET, start)
         self._buffer.check_range(start + _OFFSET.bytewidth, size)
-        self._buffer.spend(size)
+        self._buffer.count_read(size)
         return bytes(self._table.String(position)).decode(errors="backslashreplace")

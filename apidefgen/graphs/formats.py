@@ -6,9 +6,12 @@ from apidefgen.diagnostics import quoted
 from apidefgen.errors import RunError
 from apidefgen.model.words import Word
 
-#: Protobuf itself stops at this size.
+#: This is also the limit of protobuf itself.
 MAX_FILE_BYTES = 2 * 2**30
 MAX_UNPACKED_BYTES = 2**30
+#: An event file may have any size. These limit one record, and the traced graphs that are kept.
+MAX_RECORD_BYTES = 2**30
+MAX_TRACED_GRAPH_BYTES = 16 * 2**20
 #: Protobuf's own limit for binary files, which we apply to text too.
 MAX_NESTING = 100
 #: A string attr may hold a whole compiled engine. No check needs more than its start.
@@ -25,12 +28,13 @@ class Format(Word):
     COST_GRAPH = "CostGraphDef"
     SHAPE_INFERENCE_RESULT = "CppShapeInferenceResult"
     HANDLE_DATA = "HandleData"
+    XSPACE = "XSpace"
     EVENTS = "Events"
     FLAT_GRAPH = "FlatGraph"
 
     @classmethod
     def named(cls, name: str) -> "Format":
-        """The format with this name, as in `MetaGraphDef` or `meta-graph`. Raises RunError."""
+        """Return the format with a name such as `MetaGraphDef` or `meta-graph`. Raise RunError."""
 
         def plain(spelling: str) -> str:
             return spelling.lower().replace("_", "").replace("-", "").removesuffix("def")
@@ -46,13 +50,13 @@ class Format(Word):
 class Cause(Enum):
     """Why a file cannot be read. It decides whether the search of a folder mentions the file."""
 
-    #: It is a model, or stands in for one.
+    #: It is a damaged model.
     DAMAGED = auto()
     #: It is a model in a format that is not read here.
     UNSUPPORTED = auto()
-    #: It is no model, such as the checkpoint beside one.
+    #: It is no model, such as the checkpoint next to one.
     UNRELATED = auto()
-    #: Its content is nothing that we know.
+    #: Its content matches no format that we know.
     UNRECOGNIZED = auto()
 
 

@@ -3,22 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
-from apidefgen.graphs import costs
+from apidefgen.graphs import costs, xplanes
 from apidefgen.graphs.formats import Format
 from apidefgen.graphs.joining import compare_with_stored
-from apidefgen.graphs.model import Graph, Handle, Model
-from apidefgen.graphs.nodes import UNKNOWN_SHAPE, GraphReader, read_dtype, read_shape
+from apidefgen.graphs.model import Graph, Model
+from apidefgen.graphs.nodes import GraphReader
+from apidefgen.graphs.records import Handle
+from apidefgen.graphs.values import dtype_name, read_dims, read_dtype
 
 
 def model_of(path: str, format: Format, message: Any) -> Model:
+    """Return the model in a parsed message of the given format."""
     reader = GraphReader()
     match format:
         case Format.SAVED_MODEL:
-            graphs = [reader.meta_graph(each) for each in message.meta_graphs]
+            graphs = [reader.read_meta_graph(each) for each in message.meta_graphs]
         case Format.META_GRAPH:
-            graphs = [reader.meta_graph(message)]
+            graphs = [reader.read_meta_graph(message)]
         case Format.GRAPH:
-            graphs = [reader.graph(message)]
+            graphs = [reader.read_graph(message)]
         case Format.RUN_METADATA:
             graphs = graphs_of_runs(reader, [message])
             profile = costs.read_run_profile(message)
@@ -26,8 +29,10 @@ def model_of(path: str, format: Format, message: Any) -> Model:
             return Model(path, format, graphs, profile, reader.handles)
         case Format.COST_GRAPH:
             return Model(path, format, profile=costs.read_cost_graph(message))
+        case Format.XSPACE:
+            return Model(path, format, profile=xplanes.read_profile(message))
         case Format.SHAPE_INFERENCE_RESULT:
-            shape = read_shape(message.shape) if message.HasField("shape") else None
+            shape = read_dims(message.shape) if message.HasField("shape") else None
             return Model(path, format, handles=_handles(message.handle_data), shape=shape)
         case _:
             assert format is Format.HANDLE_DATA
@@ -36,16 +41,16 @@ def model_of(path: str, format: Format, message: Any) -> Model:
 
 
 def graphs_of_runs(reader: GraphReader, runs: Sequence[Any]) -> list[Graph]:
-    """The functions as they were written where the runs have those, or else the graphs that ran."""
+    """Return the runs' functions before optimization if they have those, or else what ran."""
     written = [
-        reader.graph(each.pre_optimization_graph, is_from_run=True)
+        reader.read_graph(each.pre_optimization_graph, is_from_run=True)
         for run in runs
         for each in run.function_graphs
         if each.HasField("pre_optimization_graph")
     ]
-    # These are read either way, since only they say what is behind a function's handles.
+    # These are always read, because only they describe a function's handles.
     ran = [
-        reader.graph(graph, is_from_run=True)
+        reader.read_graph(graph, is_from_run=True)
         for run in runs
         for graph in costs.partition_graphs(run)
     ]
@@ -53,13 +58,13 @@ def graphs_of_runs(reader: GraphReader, runs: Sequence[Any]) -> list[Graph]:
 
 
 def _handles(handle_data: Any) -> list[Handle]:
-    """A handle stands for several tensors if it is, say, a dataset. They have only positions."""
+    """Return the tensors of a HandleData, named by position. A dataset can have several."""
     return [
         Handle(
             str(index),
+            dtype_name(read_dtype(each.dtype)),
+            read_dims(each.shape) if each.HasField("shape") else None,
             "handle",
-            read_dtype(each.dtype),
-            read_shape(each.shape) if each.HasField("shape") else UNKNOWN_SHAPE,
         )
         for index, each in enumerate(handle_data.shape_and_type)
     ]

@@ -1,75 +1,105 @@
-"""What a model's file says: its nodes, what they cost, and what is behind its handles."""
+"""The contents of a model file: its graphs, its profile and its handles."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 from apidefgen.graphs.formats import Format
-from apidefgen.model import ArgDef, AttrDef, AttrValue, DType, Item, OpDef, Shape
+from apidefgen.graphs.records import Dims, FlatGraph, Handle, NodeCost, RanAs, Signature
+from apidefgen.model import ArgDef, AttrDef, AttrValue, DType, Item, OpDef, Placeholder
+from apidefgen.model.kernels import OpKernels
 
 
-def is_runtime_op(name: str) -> bool:
-    """Whether the op is one of the runtime's own, which TensorFlow's `ops.pbtxt` leaves out."""
+def is_internal_op(name: str) -> bool:
+    """Return whether an op's name marks it as one that only TensorFlow's own rewrites create."""
     return name.startswith("_")
 
 
+class Annotations(NamedTuple):
+    """What a node's attrs that start with `_` say. Any op may have those attrs."""
+
+    #: None unless the producer recorded them.
+    output_shapes: tuple[Dims, ...] | None = None
+    #: The nodes that must be on the same device.
+    colocated_with: tuple[str, ...] = ()
+    #: Whether XLA must compile the function that the node calls.
+    must_compile: bool = False
+    #: Whether the importer is told not to look into the function that the node calls.
+    skips_shape_inference: bool = False
+
+
 class Node(NamedTuple):
+    """A node of a graph or of a function."""
+
     name: str
     #: The name of an op, or of a function in the graph's library.
     op: str
     inputs: tuple[str, ...]
-    #: Without those that start with `_`, which any op may have. Tensors' contents are left out.
-    #: Nodes with equal attrs share one mapping.
+    device: str
+    #: The attrs that do not start with `_`, without the contents of tensors. Nodes with equal
+    #: attrs share one mapping.
     attrs: Mapping[str, AttrValue]
-    #: The functions that its attrs name, such as the body of a loop.
-    calls: tuple[str, ...]
-    #: Empty unless the producer recorded them.
-    output_shapes: tuple[Shape, ...]
-    #: The function that it is in. Empty for a node of the graph itself.
+    #: By attr, the functions that it names, such as the body of a loop.
+    calls: Mapping[str, tuple[str, ...]]
+    annotations: Annotations
+    #: The function that it is in. Empty for a node of the main graph.
     function: str
 
     @property
     def full_name(self) -> str:
+        """Return the node's name, followed by `@function` if it is in one."""
         return f"{self.name}@{self.function}" if self.function else self.name
 
 
 class LibraryFunction(NamedTuple):
-    #: The dtype of each argument and result. None where it is a list, or an attr decides it.
+    """A function in a graph's library."""
+
+    #: The dtype of each argument and result. None if it is a list, or an attr decides it.
     args: Mapping[str, DType | None]
     results: Mapping[str, DType | None]
-    #: For each result, the tensor that it is, named as a node's input would be.
+    #: The tensor that each result returns, written like a node's input.
     returns: Mapping[str, str]
+    #: The nodes that must run although no result needs them.
+    control_returns: tuple[str, ...]
+    #: Whether XLA must compile it, as `jit_compile=True` requests.
+    must_compile: bool
     nodes: Sequence[Node]
 
 
 class NodeGroup(NamedTuple):
-    """Nodes of one op with the same attrs. What holds for one of them holds for all."""
+    """Nodes that have the same op and attrs, and so can be checked together."""
 
     op: str
     attrs: Mapping[str, AttrValue]
-    #: False for nodes in functions that the graph never calls.
-    is_reachable: bool
+    #: Either all of them are in functions, or none is.
     nodes: Sequence[Node]
 
     @property
     def is_in_function(self) -> bool:
         return bool(self.nodes[0].function)
 
+    @property
+    def has_placeholder(self) -> bool:
+        """Return whether the caller of the enclosing function supplies the value of an attr."""
+        items = (item for value in self.attrs.values() for item in value.items)
+        return any(isinstance(item, Placeholder) for item in items)
+
     def value_of(self, attr: AttrDef) -> AttrValue | None:
-        """The value that a runtime with this definition gives the attr. None if it has none."""
+        """Return the nodes' value for an attr, or its default. Return None if there is neither."""
         value = self.attrs.get(attr.name)
-        # In the graph itself, TensorFlow's importer takes an empty value for an absent one.
+        # In the main graph, TensorFlow's importer treats an empty value as an absent one.
         if value and value.is_blank and attr.default and not self.is_in_function:
             return attr.default
         return value or attr.default
 
     def tensors_of(self, arg: ArgDef, op: OpDef) -> list[tuple[DType, int]] | None:
-        """The arg's dtypes in order, each with how often it repeats. None if attrs do not say.
+        """Return an arg's dtypes in order, each with its repeat count, or None if attrs lack them.
 
-        The repeats stay a number, since that comes from a file and may be huge.
+        The repeats are not expanded, because the count comes from a file and may be huge.
         """
 
         def items(attr_name: str) -> tuple[Item, ...] | tuple[None]:
@@ -79,159 +109,165 @@ class NodeGroup(NamedTuple):
         type_attr = arg.type_attr or arg.type_list_attr
         length = next(iter(items(arg.number_attr)), None) if arg.number_attr else 1
         tensors = []
-        for dtype, alike in groupby(items(type_attr) if type_attr else [arg.dtype]):
+        for dtype, repeats in groupby(items(type_attr) if type_attr else [arg.dtype]):
             if not (isinstance(dtype, DType) and isinstance(length, int)):
                 return None
-            tensors.append((dtype, max(length, 0) * len(list(alike))))
+            tensors.append((dtype, max(length, 0) * len(list(repeats))))
         return tensors
+
+    def has_kernel(self, kernels: OpKernels, device: str) -> bool:
+        """Return whether the device has a kernel that accepts the nodes' attrs."""
+        values = {name: self.value_of(attr) for name, attr in kernels.op_def.attrs.items()}
+        items = {name: set(value.items if value else ()) for name, value in values.items()}
+        return any(
+            all(items[name].issubset(allowed) for name, allowed in kernel.constraints.items())
+            for kernel in kernels.on(device)
+        )
 
 
 class Versions(NamedTuple):
+    """The graph version that wrote a graph, and those that may read it."""
+
     producer: int
     min_consumer: int
     bad_consumers: tuple[int, ...]
 
 
+class MetaInfo(NamedTuple):
+    """What a MetaGraphDef says about its graph. A bare graph has the defaults."""
+
+    tags: tuple[str, ...] = ()
+    #: Such as `2.14.0`. Empty if it is not recorded.
+    tensorflow_version: str = ""
+    signatures: tuple[Signature, ...] = ()
+    #: The nodes that the loader runs after it has restored the variables.
+    init_ops: tuple[str, ...] = ()
+    #: The saver's nodes. Empty if there is no saver.
+    restore_op: str = ""
+    save_tensor: str = ""
+    #: Whether the variables are in an index and data files, as they have been since release 0.12.
+    has_checkpoint_index: bool = False
+    #: The files that it needs, relative to the SavedModel's `assets` folder.
+    assets: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Graph:
+    """A GraphDef: the main graph's nodes, and a library of functions."""
+
     nodes: Sequence[Node]
     functions: Mapping[str, LibraryFunction]
     versions: Versions
-    #: Whether the runtime made it for a run, so that it is never loaded.
+    #: The names that the library gives to several different functions.
+    redefined_functions: Sequence[str] = ()
+    #: Whether the runtime built it for a run. Such a graph is never loaded.
     is_from_run: bool = False
-    tags: tuple[str, ...] = ()
-    #: The default of each (op, attr) where the graph was made, as far as the file records them.
+    meta: MetaInfo = field(default_factory=MetaInfo)
+    #: The default of each (op, attr) in the producer's TensorFlow, if the file records it.
     producer_defaults: Mapping[tuple[str, str], AttrValue] = field(default_factory=dict)
 
     def all_nodes(self) -> Iterator[Node]:
+        """Yield the nodes of the main graph and of every function."""
         yield from self.nodes
         for function in self.functions.values():
             yield from function.nodes
 
     @cached_property
-    def called_functions(self) -> set[str]:
-        """The functions that the graph's nodes call, directly or through other functions."""
+    def scopes(self) -> Mapping[str, Mapping[str, Node]]:
+        """Return the nodes of each function by name. The key "" has those of the main graph."""
+        bodies = {name: function.nodes for name, function in self.functions.items()}
+        bodies[""] = self.nodes
+        return {scope: {node.name: node for node in nodes} for scope, nodes in bodies.items()}
+
+    def callees(self, node: Node) -> list[str]:
+        """Return the library's functions that a node calls, as its op or through its attrs."""
+        names = (node.op, *(name for names in node.calls.values() for name in names))
+        return [name for name in names if name in self.functions]
+
+    def functions_called_by(self, is_followed: Callable[[Node], bool]) -> set[str]:
+        """Return the functions that the main graph reaches through the nodes that pass a test."""
         called: set[str] = set()
         pending = list(self.nodes)
         while pending:
             node = pending.pop()
-            for name in (node.op, *node.calls):
-                if name in self.functions and name not in called:
+            if (node.calls or node.op in self.functions) and is_followed(node):
+                for name in set(self.callees(node)) - called:
                     called.add(name)
                     pending += self.functions[name].nodes
         return called
 
-    def is_reachable(self, node: Node) -> bool:
-        return not node.function or node.function in self.called_functions
+    @cached_property
+    def called_functions(self) -> set[str]:
+        """Return the functions that the main graph calls, directly or through other functions."""
+        return self.functions_called_by(lambda node: True)
 
     @cached_property
     def groups(self) -> Mapping[str, Sequence[NodeGroup]]:
-        """The nodes of each op, by their attrs. A call of a function by its name is no op."""
-        alike: dict[tuple[str, int, bool, bool], list[Node]] = defaultdict(list)
+        """Return the nodes of each op, grouped by attrs, without the calls of functions."""
+        similar: dict[tuple[str, int, bool], list[Node]] = defaultdict(list)
         for node in self.all_nodes():
             if node.op not in self.functions:
-                key = node.op, id(node.attrs), bool(node.function), self.is_reachable(node)
-                alike[key].append(node)
+                similar[node.op, id(node.attrs), bool(node.function)].append(node)
         groups: dict[str, list[NodeGroup]] = {}
-        for (op, _, _, is_reachable), nodes in alike.items():
-            groups.setdefault(op, []).append(NodeGroup(op, nodes[0].attrs, is_reachable, nodes))
+        for (op, _, _), nodes in similar.items():
+            groups.setdefault(op, []).append(NodeGroup(op, nodes[0].attrs, nodes))
         return groups
-
-
-class NodeCost(NamedTuple):
-    """What one node took in a run."""
-
-    #: The op that it ran as. Empty where that is not known.
-    op: str
-    microseconds: int
-    #: Of its outputs, and of its temporary and persistent memory.
-    bytes: int
-    output_shapes: tuple[Shape, ...]
-
-
-class Substitution(NamedTuple):
-    """A node that the runtime ran as another op, having fused, folded or specialized it."""
-
-    node: str
-    stored_op: str
-    ran_as: str
-    microseconds: int
 
 
 @dataclass(frozen=True)
 class Profile:
-    """What the nodes of one run took."""
+    """The time and memory that the nodes of one run used."""
 
     #: Where the figures come from, such as "cost graph".
     source: str
-    #: By the name of the node.
+    #: By node name. Once joined to a stored graph, the key is the node's `full_name`.
     costs: Mapping[str, NodeCost]
+    #: By node name, where the run recorded them.
+    output_shapes: Mapping[str, tuple[Dims, ...]] = field(default_factory=dict)
     #: Empty unless the stored graph is known too.
-    substitutions: Sequence[Substitution] = ()
+    ran_as: Sequence[RanAs] = ()
 
     @cached_property
     def microseconds(self) -> int:
         return sum(cost.microseconds for cost in self.costs.values())
 
 
-class Handle(NamedTuple):
-    """The tensor behind a variable or a resource handle."""
-
-    name: str
-    kind: Literal["variable", "argument", "handle"]
-    #: None where the file does not say.
-    dtype: DType | None
-    shape: Shape
-    #: The function whose node or argument it is.
-    function: str = ""
-
-
 class FlatOp(NamedTuple):
-    #: As nd4j calls it.
+    """An op of nd4j."""
+
     name: str
-    #: A guess. None if there is none.
+    #: TensorFlow's probable equivalent, if there is one.
     tensorflow_op: str | None
-
-
-class FlatVariable(NamedTuple):
-    name: str
-    #: `variable`, `constant`, `array` or `placeholder`. The layout of 2018 does not say.
-    kind: str | None
-    dtype: str | None
-    shape: Shape
-
-
-@dataclass(frozen=True)
-class FlatGraph:
-    """A graph of nd4j's SameDiff."""
-
-    layout: Literal["current", "2018"]
-    op_counts: Mapping[FlatOp, int]
-    variables: Sequence[FlatVariable]
-    placeholders: Sequence[str]
-    loss_variables: Sequence[str]
-    has_training_config: bool
-    #: The keys of the updater's state for each parameter.
-    updater_state: Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """One file. Which parts it has depends on its format."""
+    """The contents of one file. Its format decides which parts are filled."""
 
-    #: As it was given. For a SavedModel, that is usually its folder.
+    #: As the user gave it. For a SavedModel, that is usually its folder.
     path: str
     format: Format
     graphs: Sequence[Graph] = ()
     profile: Profile | None = None
     handles: Sequence[Handle] = ()
     #: The shape in a `CppShapeInferenceResult`.
-    shape: Shape | None = None
+    shape: Dims = None
     flat_graph: FlatGraph | None = None
-    #: Whether it is a run whose graph another of the models holds.
+    #: How many nodes of an nd4j graph have each op.
+    flat_ops: Mapping[FlatOp, int] = field(default_factory=dict)
+    #: Whether it is a run whose graph is in another of the given models.
     is_joined_run: bool = False
+    #: Whether the file is in protobuf's text format.
+    is_text: bool = False
+    #: The name of the file that was read, if `path` is a SavedModel's folder.
+    file_in_folder: str = ""
+
+    @property
+    def file(self) -> Path:
+        """Return the file that was read."""
+        return Path(self.path, self.file_in_folder)
 
     @property
     def has_stored_graph(self) -> bool:
-        """Whether it has a graph that a runtime could be asked to load."""
+        """Return whether it has a graph that a runtime could be asked to load."""
         return any(not graph.is_from_run for graph in self.graphs)

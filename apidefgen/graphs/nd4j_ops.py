@@ -11,8 +11,8 @@ _LOGIC_OPS = {
     60: "merge", 70: "loop_cond", 80: "next_iteration", 90: "exit", 100: "enter",
 }  # fmt: skip
 
-#: TensorFlow's ops that nd4j has under the same name, but for case and underscores.
-_NAMESAKES = """
+#: TensorFlow's ops that nd4j has under the same name, apart from case and underscores.
+_SAME_NAMES = """
     Abs Acos Acosh Add AddN AdjustContrast AdjustHue AdjustSaturation All Any ArgMax ArgMin Asin
     Asinh Assert Assign Atan Atan2 Atanh BatchToSpace BatchToSpaceND Betainc BiasAdd Bincount
     Bitcast BitwiseAnd BitwiseOr BitwiseXor BroadcastTo Cast Ceil CheckNumerics Cholesky
@@ -83,12 +83,13 @@ _MASK = 2**64 - 1
 
 
 def current_op(name: str, op_type: int, number: int) -> FlatOp:
-    """A node's own name for its op comes first: the hash is of the main name, not of an alias."""
+    """Return a node's op in the current layout: by its name if it has one, or else its number."""
     name = name or _name_of_number(op_type, number, _CUSTOM)
     return FlatOp(name, _tensorflow_op(name, is_reduction=op_type in _REDUCTIONS))
 
 
 def op_of_2018(op_type: int, number: int) -> FlatOp:
+    """Return a node's op in the layout of 2018, which stores only numbers."""
     name = dict(enumerate(_NUMBERED_OPS_2018.get(op_type, "").split())).get(number, "-")
     if name == "-":
         name = _name_of_number(op_type, number, _CUSTOM_2018)
@@ -121,21 +122,21 @@ def _aliases() -> dict[str, str]:
 
 @cache
 def _tensorflow_ops() -> dict[str, str]:
-    named = {op: op for op in _NAMESAKES.split()} | _aliases()
+    named = {op: op for op in _SAME_NAMES.split()} | _aliases()
     return {_plain(name): op for name, op in named.items()}
 
 
 @cache
 def _names_by_hash() -> dict[int, str]:
-    """A hash cannot be undone, so every likely spelling of every name that we know is hashed."""
+    """Return the hash of every likely spelling of every known name, with that spelling."""
     names = list(_aliases())
-    for op in _NAMESAKES.split():
+    for op in _SAME_NAMES.split():
         names += [op, op.lower(), re.sub(r"(?<=[a-z])(?=[A-Z])", "_", op).lower()]
     return {name_hash(name): name for name in names}
 
 
 def name_hash(name: str) -> int:
-    """The number by which a node refers to a custom op: a 64-bit table hash, read as signed."""
+    """Return the signed 64-bit hash by which a node refers to a custom op."""
     table, value = _hash_table(), 0xBB40E64DA205B064
     for byte in name.encode():
         for entry in (table[byte], table[0]):  # Java's characters have two bytes.

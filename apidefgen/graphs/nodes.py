@@ -1,40 +1,37 @@
-"""Turns GraphDef and MetaGraphDef messages into graphs."""
+"""Converts the protobuf messages of graphs into `Graph`s."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from apidefgen.graphs.formats import MAX_STRING_ATTR_BYTES
-from apidefgen.graphs.model import Graph, Handle, LibraryFunction, Node, Versions
-from apidefgen.load.values import read_attr_value
+from apidefgen.graphs.meta_graphs import read_meta_info
+from apidefgen.graphs.model import Annotations, Graph, LibraryFunction, Node, Versions
+from apidefgen.graphs.records import Dims, Handle
+from apidefgen.graphs.values import dtype_name, read_dims, read_dtype, read_value
 from apidefgen.model import AttrValue, DType, Shape, Tensor
-from apidefgen.syntax.fields import fields_of
-from apidefgen.syntax.messages import from_message
-
-UNKNOWN_SHAPE = Shape(None)
 
 _VARIABLE_OPS = {"VarHandleOp", "Variable", "VariableV2", "TemporaryVariable"}
-_SOME_TENSOR = AttrValue((Tensor(b""),))
+_UNREAD_TENSOR = AttrValue((Tensor(b""),))
+_TRUE = AttrValue((True,))
 #: The attrs that start with `_` and that we read.
-_ANNOTATIONS = {"_output_shapes", "_handle_dtypes", "_handle_shapes"}
-
-
-def read_dtype(number: int) -> DType | None:
-    """None for `DT_INVALID`, which stands for no dtype."""
-    return DType(fields_of("AttrValue")["type"].enum_name(number)) if number else None
-
-
-def read_shape(message: Any) -> Shape:
-    return UNKNOWN_SHAPE if message.unknown_rank else Shape(tuple(dim.size for dim in message.dim))
+_ANNOTATIONS = {
+    "_class",
+    "_disable_call_shape_inference",
+    "_handle_dtypes",
+    "_handle_shapes",
+    "_output_shapes",
+    "_XlaMustCompile",
+}
 
 
 class _Attrs(NamedTuple):
     values: dict[str, AttrValue]
-    calls: tuple[str, ...]
+    calls: dict[str, tuple[str, ...]]
 
 
 class GraphReader:
-    """Reads the graphs of one file, and gathers the handles that it meets.
+    """A reader for the graphs of one file, which also collects their handles.
 
     A large graph has few distinct attr values, so each is converted once and then shared.
     """
@@ -43,10 +40,11 @@ class GraphReader:
         self._handles: dict[Handle, None] = {}
         self._values: dict[bytes, AttrValue] = {}
         self._attrs: dict[tuple[tuple[str, int], ...], _Attrs] = {}
+        self._annotations: dict[tuple[tuple[str, int], ...], Annotations] = {}
 
     @property
     def handles(self) -> list[Handle]:
-        """Each once. One that a graph leaves open is dropped if another graph describes it."""
+        """Return the distinct handles. Drop one without a dtype if another graph describes it."""
         described = {(each.name, each.function) for each in self._handles if each.dtype}
         return [
             each
@@ -54,35 +52,41 @@ class GraphReader:
             if each.dtype or (each.name, each.function) not in described
         ]
 
-    def meta_graph(self, message: Any) -> Graph:
-        info = message.meta_info_def
+    def read_meta_graph(self, message: Any) -> Graph:
         defaults = {
             (op.name, attr.name): self._value(attr.default_value)
-            for op in info.stripped_op_list.op
+            for op in message.meta_info_def.stripped_op_list.op
             for attr in op.attr
             if attr.HasField("default_value")
         }
-        graph = self.graph(message.graph_def)
-        return replace(graph, tags=tuple(info.tags), producer_defaults=defaults)
+        graph = self.read_graph(message.graph_def)
+        return replace(graph, meta=read_meta_info(message), producer_defaults=defaults)
 
-    def graph(self, message: Any, *, is_from_run: bool = False) -> Graph:
+    def read_graph(self, message: Any, *, is_from_run: bool = False) -> Graph:
         nodes = [self._node(node, "") for node in message.node]
-        functions = {each.signature.name: self._function(each) for each in message.library.function}
+        functions: dict[str, LibraryFunction] = {}
+        redefined = []
+        for each in message.library.function:
+            name, function = each.signature.name, self._function(each)
+            if functions.setdefault(name, function) != function:
+                redefined.append(name)
         stamp = message.versions
         versions = Versions(stamp.producer, stamp.min_consumer, tuple(stamp.bad_consumers))
-        return Graph(nodes, functions, versions, is_from_run)
+        return Graph(nodes, functions, versions, redefined, is_from_run)
 
     def _function(self, message: Any) -> LibraryFunction:
         signature = message.signature
         for arg in signature.input_arg:
-            described = [(read_dtype(it.dtype), read_shape(it.shape)) for it in arg.handle_data]
+            described = [(read_dtype(it.dtype), read_dims(it.shape)) for it in arg.handle_data]
             if described or read_dtype(arg.type) == "DT_RESOURCE":
                 self._add_argument(arg.name, signature.name, described)
         return LibraryFunction(
-            _fixed_dtypes(signature.input_arg),
-            _fixed_dtypes(signature.output_arg),
-            {entry.key: entry.value for entry in message.ret},
-            [self._node(node, signature.name) for node in message.node_def],
+            args=_fixed_dtypes(signature.input_arg),
+            results=_fixed_dtypes(signature.output_arg),
+            returns={entry.key: entry.value for entry in message.ret},
+            control_returns=tuple(sorted(entry.value for entry in message.control_ret)),
+            must_compile=any(it.key == "_XlaMustCompile" and it.value.b for it in message.attr),
+            nodes=[self._node(node, signature.name) for node in message.node_def],
         )
 
     def _node(self, message: Any, function: str) -> Node:
@@ -93,9 +97,10 @@ class GraphReader:
             message.name,
             message.op,
             tuple(message.input),
+            message.device,
             attrs.values,
             attrs.calls,
-            _shapes(notes.get("_output_shapes")),
+            self._shared_annotations(notes),
             function,
         )
         if node.op in _VARIABLE_OPS:
@@ -109,42 +114,68 @@ class GraphReader:
 
     def _shared_attrs(self, messages: dict[str, Any]) -> _Attrs:
         values = {name: self._value(messages[name]) for name in sorted(messages)}
-        # Equal values are one object, and comparing those is much faster than comparing values.
-        key = tuple((name, id(value)) for name, value in values.items())
+        key = _identity(values)
         if key not in self._attrs:
-            calls = [name for message in messages.values() for name in _function_names(message)]
-            self._attrs[key] = _Attrs(values, tuple(calls))
+            calls = {name: tuple(_function_names(message)) for name, message in messages.items()}
+            self._attrs[key] = _Attrs(values, {name: calls[name] for name in calls if calls[name]})
         return self._attrs[key]
+
+    def _shared_annotations(self, values: dict[str, AttrValue]) -> Annotations:
+        key = _identity(values)
+        if key not in self._annotations:
+            self._annotations[key] = _read_annotations(values)
+        return self._annotations[key]
 
     def _value(self, message: Any) -> AttrValue:
         kind = message.WhichOneof("value")
         if kind == "tensor":
-            return _SOME_TENSOR
+            return _UNREAD_TENSOR
         if kind == "s":
             message.s = message.s[:MAX_STRING_ATTR_BYTES]
         key = message.SerializeToString(deterministic=True)
         if key not in self._values:
-            self._values[key] = read_attr_value(from_message(message, fields_of("AttrValue")))
+            self._values[key] = read_value(message)
         return self._values[key]
 
     def _add_variable(self, node: Node) -> None:
         dtype = next(iter(_dtypes(node.attrs.get("dtype"))), None)
-        shape = next(iter(_shapes(node.attrs.get("shape"))), UNKNOWN_SHAPE)
-        self._handles[Handle(node.name, "variable", dtype, shape, node.function)] = None
+        shape = next(iter(_shapes(node.attrs.get("shape"))), None)
+        handle = Handle(node.name, dtype_name(dtype), shape, "variable", node.function or None)
+        self._handles[handle] = None
 
     def _add_argument(
-        self, name: str, function: str, described: Sequence[tuple[DType | None, Shape]]
+        self, name: str, function: str, described: Sequence[tuple[DType | None, Dims]]
     ) -> None:
-        for dtype, shape in described or [(None, UNKNOWN_SHAPE)]:
-            self._handles[Handle(name, "argument", dtype, shape, function)] = None
+        for dtype, shape in described or [(None, None)]:
+            handle = Handle(name, dtype_name(dtype), shape, "argument", function or None)
+            self._handles[handle] = None
+
+
+def _identity(values: dict[str, AttrValue]) -> tuple[tuple[str, int], ...]:
+    """Return a key for some attrs. Equal values are one object, and ids compare much faster."""
+    return tuple([(name, id(value)) for name, value in values.items()])
+
+
+def _read_annotations(values: dict[str, AttrValue]) -> Annotations:
+    recorded, groups = values.get("_output_shapes"), values.get("_class", AttrValue(()))
+    # TensorFlow ignores `_output_shapes` unless it is a list of shapes.
+    has_shapes = recorded and recorded.is_list and len(_shapes(recorded)) == len(recorded.items)
+    names = (item.decode(errors="replace") for item in groups.items if isinstance(item, bytes))
+    return Annotations(
+        output_shapes=_shapes(recorded) if has_shapes else None,
+        colocated_with=tuple(it.removeprefix("loc:@") for it in names if it.startswith("loc:@")),
+        must_compile=values.get("_XlaMustCompile") == _TRUE,
+        skips_shape_inference=values.get("_disable_call_shape_inference") == _TRUE,
+    )
 
 
 def _fixed_dtypes(args: Any) -> dict[str, DType | None]:
+    """Return the dtype of each of a function's args, or None where it is not one fixed dtype."""
     return {arg.name: None if arg.number_attr else read_dtype(arg.type) for arg in args}
 
 
-def _shapes(value: AttrValue | None) -> tuple[Shape, ...]:
-    return tuple(item for item in value.items if isinstance(item, Shape)) if value else ()
+def _shapes(value: AttrValue | None) -> tuple[Dims, ...]:
+    return tuple(item.dims for item in value.items if isinstance(item, Shape)) if value else ()
 
 
 def _dtypes(value: AttrValue | None) -> tuple[DType, ...]:
@@ -152,8 +183,9 @@ def _dtypes(value: AttrValue | None) -> tuple[DType, ...]:
 
 
 def _function_names(value: Any) -> Iterator[str]:
-    """The functions that an attr names, and those that their own attrs name."""
+    """Yield the functions that an attr names, and those that their own attrs name."""
     for function in [value.func] if value.HasField("func") else value.list.func:
-        yield function.name
+        if function.name:
+            yield function.name
         for inner in function.attr.values():
             yield from _function_names(inner)

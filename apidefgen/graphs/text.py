@@ -1,13 +1,13 @@
-"""Tells which message a text file holds, and reads it.
+"""Detects which message a text file holds, and reads it.
 
-`syntax.reader` keeps a node and a place for every field, and goes on after an error. A model in
-text can be a thousand times the size of an ApiDef file, and most of it is weights. So this reader
-fills a message directly, jumps over what the schema marks as `Unread`, and stops at an error.
+`syntax.reader` keeps a node and a location for each field, and continues after an error. A model
+in text can be a thousand times the size of an ApiDef file, and most of it is weights. So this
+reader fills a message directly, skips what the schema marks as `Unread`, and stops at an error.
 """
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, InputError, did_you_mean, quoted
@@ -27,12 +27,13 @@ from apidefgen.syntax.tokens import SPACE
 
 _FIELD = re.compile(rf"{SPACE}(?:[,;]{SPACE}|)(?:([A-Za-z_]\w*){SPACE}(?::{SPACE}|)|)")
 _FIRST_FIELD = re.compile(rf"{SPACE}([A-Za-z_]\w*){SPACE}[:{{<]")
+_TYPE_URL = re.compile(rf"\[([\w./-]+)\]{SPACE}(?::{SPACE}|)(?=[{{<])")
 _SPACE = re.compile(SPACE)
 _WORD = re.compile(rf"(?:-{SPACE}|)[\w.+][\w.+-]*")
 _PLAIN_STRING = re.compile(rf'"([^"\\\n]{{0,1000}})"(?!{SPACE}["\'])')
 _BRACE_QUOTE_OR_COMMENT = re.compile(r"""[{}<>"']|#.*""")
 #: Both kinds of graph are a list of `node`. The first of these fields tells them apart.
-_TELLING_FIELD = re.compile(
+_DISTINGUISHING_FIELD = re.compile(
     r"""["'][^"'\n]{0,1000}["']|#.*"""
     r"|\b(?:(?P<graph>op|attr|input)|(?P<cost>id|compute_cost|input_info|output_info))\s*[:{<]"
 )
@@ -42,15 +43,17 @@ _PROGRESS_STEP = 2**20
 
 
 def first_field(text: str) -> str | None:
+    """Return the name of the field that the text starts with, if it starts with one."""
     found = _FIRST_FIELD.match(text)
     return found[1] if found else None
 
 
 def identify(text: str) -> Format:
-    """The format whose message has the field that the text starts with."""
+    """Return the format whose message has the text's first field. Raise UnreadableError."""
     name = first_field(text)
     if name == "node":
-        kinds = (found.lastgroup for found in _TELLING_FIELD.finditer(text) if found.lastgroup)
+        fields = _DISTINGUISHING_FIELD.finditer(text)
+        kinds = (found.lastgroup for found in fields if found.lastgroup)
         return Format.COST_GRAPH if next(kinds, None) == "cost" else Format.GRAPH
     for format in HAS_CONTENT:
         if name in fields_of(format):
@@ -62,7 +65,7 @@ def identify(text: str) -> Format:
         message = f"this text is no model: none has a field {quoted(name)}"
         known = {field for format in HAS_CONTENT for field in fields_of(format)}
         suggestion = did_you_mean(name, sorted(known))
-        # A near miss is a model with a slip in it. The rest are such things as maps of labels.
+        # A similar name suggests a model with a typo. Other texts are label maps and the like.
         raise UnreadableError(
             message, suggestion, Cause.UNRECOGNIZED if suggestion else Cause.UNRELATED
         )
@@ -72,16 +75,41 @@ def identify(text: str) -> Format:
 def read_text(
     source: Source, format: Format, diagnostics: Diagnostics, advance: Callable[[int], object]
 ) -> Any:
-    """The message. Raises InputError. `advance` is told how many characters were newly read."""
+    """Return the message in a text. Raise InputError. `advance` gets each newly read length."""
     message = new_message(format)
     _Reader(source, diagnostics, advance).read_fields(message, fields_of(format), 0, None, 0)
     return message
 
 
+class AttrSpan(NamedTuple):
+    """The range of a text that holds one attr of a node: `attr {...}`, or an item of a list."""
+
+    #: The `NodeDef` message, and the entry of its attrs.
+    node: Any
+    entry: Any
+    start: int
+    end: int
+
+
+def find_attr_spans(source: Source, format: Format) -> list[AttrSpan]:
+    """Return the location of each attr of each node."""
+    spans: list[AttrSpan] = []
+    reader = _Reader(source, Diagnostics(), lambda _: None, spans)
+    reader.read_fields(new_message(format), fields_of(format), 0, None, 0)
+    return spans
+
+
 class _Reader:
+    """A recursive-descent parser that fills protobuf messages."""
+
     def __init__(
-        self, source: Source, diagnostics: Diagnostics, advance: Callable[[int], object]
+        self,
+        source: Source,
+        diagnostics: Diagnostics,
+        advance: Callable[[int], object],
+        attr_spans: list[AttrSpan] | None = None,
     ) -> None:
+        self._attr_spans = attr_spans
         self._source = source
         self._text = source.text or ""
         self._diagnostics = diagnostics
@@ -97,13 +125,16 @@ class _Reader:
         opened_at: int | None,
         depth: int,
     ) -> int:
-        """Fills the message from the offset on, and returns the offset after its block."""
+        """Fill the message from the offset on, and return the offset after its block."""
         text = self._text
         while True:
             token = _FIELD.match(text, offset)
             assert token  # All of its parts are optional.
             name, offset = token[1], token.end()
             if name is None:
+                if "type_url" in fields and (url := _TYPE_URL.match(text, offset)):
+                    offset = self._read_packed_message(message, url, depth)
+                    continue
                 return self._close(offset, opened_at)
             field = fields.get(name)
             if field is None:
@@ -112,8 +143,28 @@ class _Reader:
                 offset = self._read_list(message, field, offset, depth)
             else:
                 offset = self._read_value(message, field, offset, depth)
+                self._record_span(message, field, token.start(1), offset)
+
+    def _record_span(self, message: Any, field: FieldType | None, start: int, end: int) -> None:
+        if self._attr_spans is None or field is None:
+            return
+        if field.name == "attr" and message.DESCRIPTOR.name == "NodeDef":
+            self._attr_spans.append(AttrSpan(message, message.attr[-1], start, end))
+
+    def _read_packed_message(self, message: Any, url: re.Match[str], depth: int) -> int:
+        """Fill an `Any` that is written as `[type URL] { ... }`, and return the offset after it."""
+        message.type_url, opened_at = url[1], url.end()
+        if not url[1].endswith(".AssetFileDef"):
+            return self._skip_block(opened_at)
+        asset = new_message("AssetFileDef")
+        end = self.read_fields(
+            asset, fields_of("AssetFileDef"), opened_at + 1, opened_at, depth + 1
+        )
+        message.value = asset.SerializeToString()
+        return end
 
     def _close(self, offset: int, opened_at: int | None) -> int:
+        """Check that the block or the file ends at the offset, and return the offset after it."""
         found = self._text[offset : offset + 1]
         if found == ("" if opened_at is None else _CLOSERS[self._text[opened_at]]):
             self._report_progress(offset)
@@ -125,7 +176,9 @@ class _Reader:
             raise self._error(offset, f"{quoted(field.name)} takes one value, not a list")
         offset = self._after_space(offset + 1)
         while not self._text.startswith("]", offset):
-            offset = self._after_space(self._read_value(message, field, offset, depth))
+            end = self._read_value(message, field, offset, depth)
+            self._record_span(message, field, offset, end)
+            offset = self._after_space(end)
             if self._text.startswith(",", offset):
                 offset = self._after_space(offset + 1)
             elif not self._text.startswith("]", offset):
@@ -133,7 +186,7 @@ class _Reader:
         return offset + 1
 
     def _read_value(self, message: Any, field: FieldType | None, start: int, depth: int) -> int:
-        """Sets the field, unless it is unknown, and returns the offset after the value."""
+        """Set the field, unless it is unknown, and return the offset after the value."""
         text = self._text
         if text[start : start + 1] in _CLOSERS:
             return self._read_block(message, field, start, depth)
@@ -181,7 +234,7 @@ class _Reader:
         return offset
 
     def _scalar_end(self, start: int) -> tuple[str, int]:
-        """The kind of the token that starts here, as `convert` names it, and its end."""
+        """Return the kind of the token at `start`, as `convert` names it, and its end."""
         if word := _WORD.match(self._text, start):
             return "word", word.end()
         end = following = start
@@ -193,7 +246,7 @@ class _Reader:
         return "strings", end
 
     def _string_end(self, start: int) -> int:
-        """The offset after a string. A pattern would need memory for each escape of the weights."""
+        """Return the offset after a string. A regex would need memory for each escape in it."""
         text, end = self._text, start
         while (end := text.find(text[start], end + 1)) >= 0:
             first_backslash = end
@@ -238,7 +291,7 @@ class _Reader:
             self._diagnostics.report(
                 rules.NEWER_SCHEMA,
                 Location(self._source, offset, len(name)),
-                f"unknown field {quoted(name)} is ignored here, though TensorFlow 2.21 refuses it",
+                f"unknown field {quoted(name)} is ignored here, though TensorFlow 2.21 rejects it",
                 subject=name,
                 suggestion=did_you_mean(name, fields),
             )

@@ -16,17 +16,18 @@ DEFAULT_DEVICE = "DEFAULT"
 
 @dataclass(frozen=True)
 class Build:
-    """Where facts about kernels come from, and so how far they reach."""
+    """The build of TensorFlow or of a library that a list of kernels describes."""
 
     #: A noun phrase, such as `TensorFlow 2.21.0 (CPU build)`.
     description: str
     #: The devices that it has kernels for, CPU first.
     devices: tuple[str, ...]
-    #: Whether it tells about other devices too, that they have none. A CPU build of TensorFlow
-    #: does not: its GPU kernels were not compiled.
+    #: Whether other devices are known to have no kernels. This is false for a CPU build of
+    #: TensorFlow, whose GPU kernels exist but were not compiled.
     covers_all_devices: bool
 
     def covers(self, device: str) -> bool:
+        """Return whether the build says which kernels the device has."""
         return self.covers_all_devices or device in self.devices
 
 
@@ -34,22 +35,22 @@ class Kernel(NamedTuple):
     """One implementation of an op."""
 
     device: str
-    #: The values that it takes of each attr that it limits.
+    #: The values that it accepts for each attr that it limits.
     constraints: Mapping[str, tuple[Item, ...]]
     location: Location
 
     def accepts(self, values: Mapping[str, Item | None]) -> bool:
-        """Whether it runs with these values of attrs. None is a value that no kernel names."""
+        """Return whether it runs with these attr values. None matches no constraint."""
         return all(values.get(name) in allowed for name, allowed in self.constraints.items())
 
 
 class DeviceSupport(NamedTuple):
-    """What one device runs of an op."""
+    """The dtypes with which one device runs an op."""
 
     device: str
     #: By type attr, in the OpDef's order. An attr that may be any dtype at all is left out.
     dtypes: Mapping[str, tuple[DType, ...]]
-    #: False if some of those dtypes run only beside certain dtypes of another attr.
+    #: False if some of those dtypes run only together with certain dtypes of another attr.
     runs_every_combination: bool
 
 
@@ -59,23 +60,23 @@ class OpKernels:
 
     op_def: OpDef
     build: Build
-    #: As registered, so perhaps for `DEFAULT_DEVICE` or for dtypes that the OpDef forbids.
+    #: As registered. They may be for `DEFAULT_DEVICE`, or for dtypes that the OpDef forbids.
     registered: tuple[Kernel, ...]
 
     def on(self, device: str) -> list[Kernel]:
-        """The kernels that the device can use, each limited to the values that the OpDef allows."""
+        """Return the device's kernels, each limited to the values that the OpDef allows."""
         offered = (each for each in self.registered if each.device in (device, DEFAULT_DEVICE))
         return [kernel for each in offered if (kernel := self._within_op_def(each))]
 
     @cached_property
     def devices(self) -> tuple[DeviceSupport, ...]:
-        """The devices that run the op. Empty if the build has no kernel for it."""
+        """Return the devices that have a kernel for the op, with their dtypes."""
         by_device = {device: self.on(device) for device in self.build.devices}
         return tuple(self._support(*each) for each in by_device.items() if each[1])
 
     @cached_property
     def missing_dtypes(self) -> dict[str, tuple[DType, ...]]:
-        """By attr, the dtypes that the OpDef lists and that no device runs."""
+        """Return, by attr, the dtypes that the OpDef lists and that no device runs."""
         missing = {}
         for attr in self._type_attrs:
             run = {dtype for each in self.devices for dtype in each.dtypes.get(attr.name, ())}
@@ -84,11 +85,11 @@ class OpKernels:
         return missing
 
     def limited_attrs(self, support: DeviceSupport) -> list[str]:
-        """The attrs of which the device runs fewer dtypes than the OpDef allows."""
+        """Return the attrs for which the device runs fewer dtypes than the OpDef allows."""
         return [name for name, run in support.dtypes.items() if run != self.allowed_dtypes(name)]
 
     def allowed_dtypes(self, attr_name: str) -> tuple[DType, ...]:
-        """The dtypes that the OpDef lists for an attr. Empty if it allows any."""
+        """Return the dtypes that the OpDef lists for an attr, or () if it allows any."""
         return _dtypes(self.op_def.attrs[attr_name].allowed)
 
     @property
@@ -96,7 +97,7 @@ class OpKernels:
         return [attr for attr in self.op_def.attrs.values() if attr.type.kind is AttrKind.TYPE]
 
     def _within_op_def(self, kernel: Kernel) -> Kernel | None:
-        """None for a kernel that no valid node could get."""
+        """Limit a kernel to the values that the OpDef allows. Return None if none are left."""
         constraints = {}
         for name, values in kernel.constraints.items():
             attr = self.op_def.attrs.get(name)
@@ -119,34 +120,36 @@ class KernelList:
     """The kernels of a build."""
 
     build: Build
-    #: By op. An op that the build has no kernel for has an empty entry, if the file says so.
+    #: By op name.
     kernels: Mapping[str, tuple[Kernel, ...]]
-    #: Whether it says so. If not, every op that it leaves out is taken to have no kernel.
+    #: If true, an op without kernels has an empty entry, and a missing op is not in the build.
+    #: If false, every missing op is assumed to have no kernel.
     names_all_its_ops: bool
     location: Location
 
     def of(self, op_def: OpDef) -> OpKernels | None:
-        """None if the build does not have the op, so that nothing is known."""
+        """Return an op's kernels, or None if the build does not have the op."""
         if self.names_all_its_ops and op_def.name not in self.kernels:
             return None
         return OpKernels(op_def, self.build, self.kernels.get(op_def.name, ()))
 
 
 def _dtypes(items: Sequence[Item]) -> tuple[DType, ...]:
-    """Each dtype once, in the order that people expect."""
+    """Return the distinct dtypes among the items, sorted by family and size."""
     distinct = {item for item in items if isinstance(item, DType)}
     return tuple(sorted(distinct, key=_by_family_and_size))
 
 
 @cache
 def _by_family_and_size(dtype: DType) -> tuple[str, int, str]:
-    """A sort key that puts `int8` before `int16`."""
+    """Return a sort key that puts `int8` before `int16`."""
     return dtype.name.rstrip("0123456789"), len(dtype.name), dtype.name
 
 
 def _runs_every_combination(
     kernels: Sequence[Kernel], dtypes: Mapping[str, tuple[DType, ...]]
 ) -> bool:
+    """Return whether some kernel accepts each combination of the attrs' dtypes."""
     names = [name for name in dtypes if any(name in kernel.constraints for kernel in kernels)]
     if len(names) < 2:
         return True

@@ -11,8 +11,7 @@ from apidefgen.diagnostics import Diagnostics
 from apidefgen.graphs.model import Graph, Model, Node, NodeGroup
 from apidefgen.graphs.search import read_models
 from apidefgen.load.values import value_problem
-from apidefgen.model import AttrDef, OpDef, Placeholder
-from apidefgen.model.kernels import OpKernels
+from apidefgen.model import AttrDef, OpDef
 from apidefgen.project.loading import Project
 from apidefgen.review.report import Review
 
@@ -51,12 +50,16 @@ def _hit(model: Model, change: SharedChange, old: OpDef, new: OpDef | None) -> M
 
 
 def _share_of_time(model: Model, nodes: Sequence[Node]) -> float | None:
+    """Return the share of the model's profile that the nodes used, or None if it is unknown."""
     profile = model.profile
-    # A run names the nodes of functions anew, so their times cannot be found.
-    if not (profile and profile.microseconds) or any(node.function for node in nodes):
+    if not (profile and profile.microseconds):
         return None
-    costs = (profile.costs.get(name) for name in {node.name for node in nodes})
-    return sum(cost.microseconds for cost in costs if cost) / profile.microseconds
+    names = {node.full_name for node in nodes}
+    costs = [profile.costs[name] for name in names if name in profile.costs]
+    # Only a joined run has the times of the nodes in functions under their stored names.
+    if not costs and any(node.function for node in nodes):
+        return None
+    return sum(cost.microseconds for cost in costs) / profile.microseconds
 
 
 def _is_hit(group: NodeGroup, graph: Graph, change: SharedChange, old: OpDef, new: OpDef) -> bool:
@@ -96,19 +99,10 @@ def _is_hit(group: NodeGroup, graph: Graph, change: SharedChange, old: OpDef, ne
 def _loses_kernel(group: NodeGroup, change: KernelsChanged) -> bool:
     """Return whether the nodes lose a kernel on the device, wherever they are placed."""
     # An attr that a function's caller sets may have any value.
-    if any(isinstance(item, Placeholder) for value in group.attrs.values() for item in value.items):
+    if group.has_placeholder:
         return True
     device = change.device
-    return _has_kernel(group, change.old, device) and not _has_kernel(group, change.new, device)
-
-
-def _has_kernel(group: NodeGroup, kernels: OpKernels, device: str) -> bool:
-    values = {name: group.value_of(attr) for name, attr in kernels.op_def.attrs.items()}
-    items = {name: set(value.items if value else ()) for name, value in values.items()}
-    return any(
-        all(items[name].issubset(allowed) for name, allowed in kernel.constraints.items())
-        for kernel in kernels.on(device)
-    )
+    return group.has_kernel(change.old, device) and not group.has_kernel(change.new, device)
 
 
 def _is_rejected(group: NodeGroup, attr: AttrDef) -> bool:

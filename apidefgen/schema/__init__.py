@@ -1,6 +1,6 @@
 """Our protobuf schema, compiled from the .proto files beside this one.
 
-It comes in parts, so that only the runs that read models or kernels pay for loading their messages.
+It is split into parts, so that only commands that read models or kernels load those messages.
 """
 
 from functools import cache
@@ -16,7 +16,7 @@ _POOL = descriptor_pool.DescriptorPool()
 
 
 def new_message(name: str) -> Any:
-    """An empty message of the named type, such as `ApiDefs` or `GraphDef`."""
+    """Return an empty message of the named type, such as `ApiDefs` or `GraphDef`."""
     return _message_class(f"apidefgen.{name}")()
 
 
@@ -26,7 +26,8 @@ def _message_class(full_name: str) -> Any:
     try:
         descriptor = _POOL.FindMessageTypeByName(full_name)
     except KeyError:
-        _add_to_pool(_KERNELS if full_name.startswith("apidefgen.Kernel") else _MODELS)
+        is_about_kernels = full_name.startswith(("apidefgen.Kernel", "apidefgen.Runtime"))
+        _add_to_pool(_KERNELS if is_about_kernels else _MODELS)
         descriptor = _POOL.FindMessageTypeByName(full_name)
     return message_factory.GetMessageClass(descriptor)
 

@@ -1,4 +1,4 @@
-"""A report as text, Markdown or JSON."""
+"""Formats a report as text, Markdown or JSON."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -12,7 +12,7 @@ from apidefgen.usage.layout import Section, Table, lay_out
 from apidefgen.usage.report import UsageReport
 from apidefgen.usage.results import ModelUsage
 
-#: A longer cell pushes the rest of its own row aside, instead of widening every row.
+#: A longer cell shifts only the rest of its own row, and does not widen the column.
 _MAX_COLUMN_WIDTH = 64
 
 
@@ -24,7 +24,7 @@ def as_text(report: UsageReport, *, with_shapes: bool) -> str:
 
 
 def _section_lines(section: Section) -> Iterator[str]:
-    yield f"{style(printable(section.path), bold=True)}: {section.summary}"
+    yield f"{style(printable(section.path), bold=True)}: {printable(section.summary)}"
     for label, text in section.facts:
         yield f"  {label}: {printable(text)}"
     for table in section.tables:

@@ -1,13 +1,14 @@
-"""Lays a model's summary out as lines and tables, for both the terminal and Markdown."""
+"""Arranges a model's summary as lines and tables, for both the terminal and Markdown."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted, first_few
-from apidefgen.graphs.model import is_runtime_op
+from apidefgen.graphs.model import is_internal_op
+from apidefgen.graphs.records import Dims, FlatGraph
 from apidefgen.usage.problems import NAMES_SHOWN
-from apidefgen.usage.results import Cost, Dims, FlatGraphUsage, ModelUsage, OpUsage
+from apidefgen.usage.results import Cost, ModelUsage, OpUsage
 
 _RANKS_SHOWN = 10
 _SHAPES_SHOWN = 5
@@ -22,7 +23,7 @@ class Column(NamedTuple):
 
 
 class Table(NamedTuple):
-    #: Empty for the table of ops, which stands first.
+    #: Empty for the tables of signatures and ops, whose columns explain them.
     title: str
     columns: Sequence[Column]
 
@@ -32,7 +33,7 @@ class Table(NamedTuple):
 
 
 class Section(NamedTuple):
-    """All that is shown of one model."""
+    """The part of the report that describes one model."""
 
     path: str
     summary: str
@@ -42,7 +43,8 @@ class Section(NamedTuple):
 
 
 def lay_out(model: ModelUsage, *, with_shapes: bool) -> Section:
-    tables = [_ops_table(model.ops)]
+    """Return the summary line, the facts and the tables of one model."""
+    tables = [_signatures_table(model), _ops_table(model.ops)]
     if model.cost:
         tables += _cost_tables(model.ops, model.cost)
     if with_shapes:
@@ -61,16 +63,46 @@ def _summary(model: ModelUsage) -> str:
         parts[0] += f" of {model.flat_graph.layout}"
     if model.ops:
         parts += [counted(len(model.ops), "op")]
-    # A run's own ops are counted beside the stored ones that they replace, so no sum would hold.
+    # A run's ops are counted next to the stored ops that they replace, so a sum would be wrong.
     if model.ops and not model.cost:
         parts[-1] += f" in {counted(sum(op.count for op in model.ops), 'node')}"
     if model.functions:
         parts.append(counted(model.functions, "function"))
-    verdict = {True: " It would load.", False: " It would not load.", None: ""}[model.loads]
-    return f"{', '.join(parts)}.{verdict}"
+    return f"{', '.join(parts)}. {_verdict(model)}".rstrip()
+
+
+def _verdict(model: ModelUsage) -> str:
+    """Return a sentence that says whether the model loads and runs, and what was not checked."""
+    on_runtime = f" on TensorFlow {model.runtime}" if model.runtime else ""
+    if model.loads is None:
+        return "Whether it would load is unknown." if model.not_checked else ""
+    if not model.loads:
+        return f"It would not load{on_runtime}."
+    if model.runs is False:
+        return f"It would load{on_runtime}, but would not run."
+    verbs = "load and run" if model.runs else "load"
+    return f"It would {verbs}{on_runtime} (not checked: {'; '.join(model.not_checked)})."
+
+
+def _releases(model: ModelUsage) -> str:
+    """Return sentences that say which release wrote the model, and which ones load it."""
+    sentences = [f"Written by TensorFlow {model.produced_by}."] if model.produced_by else []
+    if oldest := model.needs_tensorflow:
+        newest, reason = model.last_tensorflow, model.needs_tensorflow_because
+        if reason:
+            sentences.append(f"Needs {oldest} or later, because of {reason}.")
+        else:
+            sentences.append(f"Loads on {oldest}, the oldest release that is built in.")
+        if newest:
+            sentences.append(f"The last release that loads it is {newest}.")
+    return " ".join(sentences)
 
 
 def _facts(model: ModelUsage, with_shapes: bool) -> Iterator[tuple[str, str]]:
+    if releases := _releases(model):
+        yield "Releases", releases
+    if model.tags:
+        yield "Tags", "; ".join(",".join(tags) or "none" for tags in model.tags)
     sources = Counter(op.library or op.op_list for op in model.ops if op.op_list)
     if sources:
         needs = (f"{name} ({counted(count, 'op')})" for name, count in sources.most_common())
@@ -84,7 +116,7 @@ def _facts(model: ModelUsage, with_shapes: bool) -> Iterator[tuple[str, str]]:
         yield "Shapes", "none are recorded; export the graph with add_shapes=True"
     if graph := model.flat_graph:
         if graph.layout != "current":
-            return  # It has no fields for the rest.
+            return  # The old layout has none of these fields.
         state = (f"{name} ({', '.join(keys)})" for name, keys in graph.updater_state.items())
         yield "Placeholders", ", ".join(graph.placeholders) or "none"
         yield "Loss variables", ", ".join(graph.loss_variables) or "none"
@@ -100,17 +132,36 @@ def _ops_table(ops: Sequence[OpUsage]) -> Table:
         Column("Dtypes", [", ".join(op.dtypes) for op in ops]),
         Column("Probably TensorFlow's", [op.tensorflow_op or "" for op in ops]),
         Column("Python name", [op.python_name or "" for op in ops]),
-        # With one source, the line above the table says it all.
+        # A single source is already named above the table.
         Column("From", sources if len(set(sources) - {""}) > 1 else [""] * len(ops)),
-        Column("Note", [_note(op, is_checked=any(sources)) for op in ops]),
+        Column("Note", [_note(op) for op in ops]),
     ]
     return Table("", columns)
 
 
-def _note(op: OpUsage, *, is_checked: bool) -> str:
-    if is_checked and not op.op_list:
-        return "the runtime's own" if is_runtime_op(op.name) else "in no OpList"
+def _note(op: OpUsage) -> str:
+    if op.in_runtime is False:
+        return "not in the runtime"
+    if op.in_runtime and is_internal_op(op.name):
+        return "internal"
     return "deprecated" if op.deprecated else ""
+
+
+def _signatures_table(model: ModelUsage) -> Table:
+    rows = [
+        (signature.name, role, value)
+        for signature in model.signatures
+        for role, values in (("input", signature.inputs), ("output", signature.outputs))
+        for value in values
+    ]
+    columns = [
+        Column("Signature", [name for name, _, _ in rows]),
+        Column("Role", [role for _, role, _ in rows]),
+        Column("Name", [value.name for _, _, value in rows]),
+        Column("Dtype", [value.dtype or "" for _, _, value in rows]),
+        Column("Shape", [_shape(value.shape) for _, _, value in rows]),
+    ]
+    return Table("", columns)
 
 
 def _cost_tables(ops: Sequence[OpUsage], cost: Cost) -> Iterator[Table]:
@@ -167,8 +218,8 @@ def _handles_table(model: ModelUsage) -> Table:
     return Table("Handles", columns)
 
 
-def _variables_table(graph: FlatGraphUsage) -> Table:
-    # An array is only a node's result, and is of interest if it says something of its shape.
+def _variables_table(graph: FlatGraph) -> Table:
+    # An array is only a node's result, so it is listed only if it has a shape.
     variables = [it for it in graph.variables if it.kind != "array" or it.shape is not None]
     columns = [
         Column("Name", [each.name for each in variables]),

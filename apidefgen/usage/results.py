@@ -1,10 +1,8 @@
-"""What `usage` says about a model, as plain data. The JSON and the Python API are these fields."""
+"""The result of `usage`, as plain data. The JSON report and the Python API have these fields."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
-#: The sizes, with -1 for an unknown one. None is an unknown rank.
-Dims: TypeAlias = tuple[int, ...] | None
+from apidefgen.graphs.records import Dims, FlatGraph, Handle, NodeCost, RanAs, Signature
 
 
 @dataclass(frozen=True)
@@ -12,11 +10,11 @@ class OpUsage:
     """How one model uses one op."""
 
     name: str
-    #: Its nodes in the graph and in the graph's functions.
+    #: The number of its nodes, in the graph and in the graph's functions.
     count: int
     #: The values of its attrs that are dtypes, by NumPy's names.
     dtypes: tuple[str, ...] = ()
-    #: What its nodes took in a run. None without one.
+    #: The time and memory that its nodes used. None without a run.
     microseconds: int | None = None
     bytes: int | None = None
     #: The distinct shapes of its outputs, the most common first. None unless they are asked for.
@@ -26,104 +24,69 @@ class OpUsage:
     deprecated: bool | None = None
     op_list: str | None = None
     library: str | None = None
-    #: For an op of nd4j, TensorFlow's probable counterpart.
+    #: For an nd4j op, TensorFlow's probable equivalent.
     tensorflow_op: str | None = None
-
-
-@dataclass(frozen=True)
-class HandleUsage:
-    """The tensor behind a variable or a resource handle."""
-
-    name: str
-    #: None where the file does not say.
-    dtype: str | None
-    shape: Dims
-    #: `variable`, `argument`, or `handle` for an entry of a `HandleData`.
-    kind: str
-    #: The function whose node or argument it is.
-    function: str | None
-
-
-@dataclass(frozen=True)
-class RanAs:
-    """Nodes of one op that the runtime ran as another."""
-
-    op: str
-    ran_as: str
-    nodes: tuple[str, ...]
-    microseconds: int
-
-
-@dataclass(frozen=True)
-class NodeUsage:
-    name: str
-    op: str | None
-    microseconds: int
-    bytes: int
+    #: Whether the runtime has it. None if that is unknown.
+    in_runtime: bool | None = None
 
 
 @dataclass(frozen=True)
 class Cost:
-    """What one run took. Each op has its own share."""
+    """The time and memory that one run used."""
 
     #: Such as "cost graph" or "step stats".
     source: str
-    #: Of all nodes, with those whose op is not known.
+    #: The totals of all nodes, including those whose op is unknown.
     microseconds: int
     bytes: int
-    slowest_nodes: tuple[NodeUsage, ...]
+    slowest_nodes: tuple[NodeCost, ...]
     ran_as: tuple[RanAs, ...]
 
 
 @dataclass(frozen=True)
-class FlatVariableUsage:
-    name: str
-    dtype: str | None
-    shape: Dims
-    #: `variable`, `constant`, `array` or `placeholder`. None in the layout of 2018.
-    kind: str | None
-
-
-@dataclass(frozen=True)
-class FlatGraphUsage:
-    """What only a graph of nd4j has."""
-
-    #: `current` or `2018`.
-    layout: str
-    variables: tuple[FlatVariableUsage, ...]
-    placeholders: tuple[str, ...]
-    loss_variables: tuple[str, ...]
-    has_training_config: bool
-    #: The keys of the updater's state for each parameter.
-    updater_state: dict[str, tuple[str, ...]]
-
-
-@dataclass(frozen=True)
 class ModelUsage:
-    """One model, trace or graph of nd4j."""
+    """The report on one model, profile or nd4j graph."""
 
     path: str
     #: Such as `SavedModel`.
     format: str
-    #: Whether the check found no error. None without a check, and for what is never loaded.
+    #: None if it could not be checked, and for a file that no runtime loads, such as a profile.
     loads: bool | None
     #: The most used first.
     ops: tuple[OpUsage, ...]
     #: How many functions its library has.
     functions: int
-    handles: tuple[HandleUsage, ...]
+    handles: tuple[Handle, ...]
     #: The shape in a `CppShapeInferenceResult`.
     shape: Dims
     cost: Cost | None
-    flat_graph: FlatGraphUsage | None
+    flat_graph: FlatGraph | None
+    #: None if that is unknown, for example because the kernels are.
+    runs: bool | None = None
+    #: The release that it was checked against. None if that is unknown.
+    runtime: str | None = None
+    #: What `loads` and `runs` do not cover, such as "shapes".
+    not_checked: tuple[str, ...] = ()
+    #: The release that wrote it, such as `2.14`.
+    produced_by: str | None = None
+    #: The oldest built-in release that loads it. None if none does.
+    needs_tensorflow: str | None = None
+    #: What keeps the release before that one from loading it.
+    needs_tensorflow_because: str | None = None
+    #: The last release that loads it. None if the newest one does.
+    last_tensorflow: str | None = None
+    #: The tags of each graph of a SavedModel.
+    tags: tuple[tuple[str, ...], ...] = ()
+    #: Those of the graph that was checked.
+    signatures: tuple[Signature, ...] = ()
 
 
 @dataclass(frozen=True)
 class Finding:
-    """Something that is wrong with a model, or with a file that was taken for one."""
+    """A problem in a model, or in a file that could not be read as one."""
 
     rule: str
-    #: `error` or `warning`.
+    #: `error`, `warning` or `note`.
     severity: str
     path: str
     op: str | None
@@ -135,7 +98,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Usage:
-    """What `apidefgen usage` reports."""
+    """The models that `apidefgen usage` read, and its findings."""
 
     models: tuple[ModelUsage, ...]
     findings: tuple[Finding, ...]

@@ -1,49 +1,98 @@
-"""What can be wrong with a model. Ids appear in JSON, so they never change."""
+"""The problems that `usage` reports. Their ids appear in JSON, so they never change."""
 
 from apidefgen.rules import Rule, Severity
 
-UNKNOWN_OP = Rule("unknown-graph-op", Severity.ERROR, "No OpList has the node's op.")
-MISSING_ATTR = Rule("missing-attr", Severity.ERROR, "The node lacks an attr that has no default.")
-INVALID_ATTR = Rule(
+RULES: list[Rule] = []
+
+
+def _rule(id: str, severity: str, reason: str) -> Rule:
+    RULES.append(Rule(id, Severity(severity), reason))
+    return RULES[-1]
+
+
+# Loading
+UNKNOWN_OP = _rule("unknown-graph-op", "error", "The runtime does not have the node's op.")
+MISSING_ATTR = _rule("missing-attr", "error", "The node lacks an attr that has no default.")
+INVALID_ATTR = _rule(
     "invalid-attr",
-    Severity.ERROR,
-    "A value or dtype is of the wrong type, is not allowed, or is below the attr's minimum.",
+    "error",
+    "A value or dtype has the wrong type, is not allowed, or is below the attr's minimum.",
 )
-REMOVED_OP = Rule(
+UNKNOWN_ATTR = _rule(
+    "unknown-attr",
+    "warning",
+    "The op has no such attr. This is an error on the old releases that reject it.",
+)
+REMOVED_OP = _rule(
     "removed-op",
-    Severity.ERROR,
+    "error",
     "The graph was produced at or after the version in which the op was removed.",
 )
-GRAPH_VERSION = Rule(
-    "graph-version",
-    Severity.ERROR,
-    "The graph's `min_consumer` or `bad_consumers` rules the runtime out.",
+GRAPH_VERSION = _rule(
+    "graph-version", "error", "The graph's `min_consumer` or `bad_consumers` excludes the runtime."
 )
-INVALID_INPUT = Rule(
+INVALID_INPUT = _rule(
     "invalid-input",
-    Severity.ERROR,
-    "An input is missing, surplus, of the wrong dtype or part of a cycle.",
+    "error",
+    "An input is missing, extra, out of order, of the wrong dtype or part of a cycle.",
 )
-DUPLICATE_NODE = Rule("duplicate-node", Severity.ERROR, "Two nodes have one name.")
-UNKNOWN_ATTR = Rule(
-    "unknown-attr",
-    Severity.WARNING,
-    "The op has no such attr. TensorFlow 2.21 ignores it, and older runtimes refuse the graph.",
+DUPLICATE_NODE = _rule("duplicate-node", "error", "Two nodes have the same name.")
+INVALID_NODE = _rule(
+    "invalid-node",
+    "error",
+    "A node's name, device, colocation or `_output_shapes` is not valid.",
 )
-COST_WITHOUT_GRAPH = Rule(
-    "cost-without-graph",
-    Severity.WARNING,
-    "A cost graph names no ops, and no graph that was given has its nodes.",
+DUPLICATE_FUNCTION = _rule(
+    "duplicate-function", "error", "A function has the name of another function, or of an op."
+)
+RUNTIME_NEEDED = _rule(
+    "runtime-needed",
+    "error",
+    "The model has ops of TensorFlow's own that could not be checked without `--runtime`.",
 )
 
-RULES = (
-    UNKNOWN_OP,
-    MISSING_ATTR,
-    INVALID_ATTR,
-    REMOVED_OP,
-    GRAPH_VERSION,
-    INVALID_INPUT,
-    DUPLICATE_NODE,
-    UNKNOWN_ATTR,
-    COST_WITHOUT_GRAPH,
+# SavedModels
+INVALID_SAVED_MODEL = _rule(
+    "invalid-saved-model",
+    "error",
+    "The file is not a SavedModel, lacks the tags, or names a tensor that does not exist.",
+)
+MISSING_FILE = _rule(
+    "missing-file", "error", "A SavedModel's folder lacks its variables or an asset."
+)
+
+# Running
+MISSING_KERNEL = _rule(
+    "missing-kernel", "error", "No kernel runs the node with its dtypes on the device."
+)
+MISSING_FUNCTION = _rule(
+    "missing-function", "error", "The node calls a function that is not in the library."
+)
+PYTHON_CALLBACK = _rule(
+    "python-callback", "error", "The node calls Python code, which is not stored in the model."
+)
+
+# Portability and trust
+UNAVAILABLE_DEVICE = _rule(
+    "unavailable-device", "warning", "The node is pinned to a device that the runtime lacks."
+)
+INCOMPATIBLE_XLA_MODULE = _rule(
+    "incompatible-xla-module",
+    "warning",
+    "An `XlaCallModule` was built for another platform, or in a newer format.",
+)
+EXTERNAL_ACCESS = _rule(
+    "external-access",
+    "warning",
+    "The node uses files or the network, outside the model's save, restore and asset code.",
+)
+
+# Profiles
+COST_WITHOUT_GRAPH = _rule(
+    "cost-without-graph",
+    "warning",
+    "A cost graph names no ops, and none of the given graphs has its nodes.",
+)
+UNJOINED_RUN = _rule(
+    "unjoined-run", "note", "Graphs were given with a run, but none has most of the run's nodes."
 )

@@ -1,91 +1,64 @@
-"""Sums a model up by op."""
-
-from __future__ import annotations
+"""Summarizes a model: its ops, its cost and its verdict."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from apidefgen.graphs.model import FlatGraph, Graph, Model, NodeCost, Profile, Substitution
+from apidefgen.graphs.formats import Format
+from apidefgen.graphs.model import Graph, Model, Profile
+from apidefgen.graphs.records import Dims, NodeCost
+from apidefgen.graphs.values import dtype_name
 from apidefgen.model import AttrValue, DType
-from apidefgen.usage.results import (
-    Cost,
-    Dims,
-    FlatGraphUsage,
-    FlatVariableUsage,
-    HandleUsage,
-    ModelUsage,
-    NodeUsage,
-    OpUsage,
-    RanAs,
-)
-
-if TYPE_CHECKING:
-    from apidefgen.load.inputs import OpRegistry
-    from apidefgen.targets.python import PythonApi
+from apidefgen.runtimes import table
+from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage.context import Context
+from apidefgen.usage.releases import producer_of
+from apidefgen.usage.results import Cost, ModelUsage, OpUsage
+from apidefgen.usage.verdict import Verdict
 
 _SLOWEST_NODES = 10
 
 
-@dataclass(frozen=True)
-class KnownOps:
-    """What a project says about ops."""
-
-    api: PythonApi
-    #: The file name of the library that registers each op, where that is recorded.
-    libraries: Mapping[str, str]
-
-    @classmethod
-    def of(cls, api: PythonApi, registry: OpRegistry) -> KnownOps:
-        from apidefgen.extract.records import records_in
-
-        records = [each for file in registry.files.values() for each in records_in(file.content)]
-        return cls(api, {op: record.name for record in records for op in record.ops})
-
-
-def summarize(
-    model: Model, known: KnownOps | None, *, loads: bool | None, with_shapes: bool
-) -> ModelUsage:
-    if model.flat_graph:
-        ops = [
-            OpUsage(op.name, count, tensorflow_op=op.tensorflow_op)
-            for op, count in model.flat_graph.op_counts.items()
-        ]
-    else:
-        ops = list(_ops(model, known, with_shapes))
-    handles = tuple(
-        HandleUsage(
-            handle.name,
-            _dtype_name(handle.dtype) if handle.dtype else None,
-            handle.shape.dims,
-            handle.kind,
-            handle.function or None,
-        )
-        for handle in model.handles
-    )
+def summarize(model: Model, verdict: Verdict, context: Context, *, with_shapes: bool) -> ModelUsage:
+    """Return what is reported about one model."""
+    ops = [
+        *(OpUsage(op.name, n, tensorflow_op=op.tensorflow_op) for op, n in model.flat_ops.items()),
+        *(_with_project_facts(op, context) for op in _ops(model, context.runtime, with_shapes)),
+    ]
+    graph, needs, runtime = verdict.graph, verdict.needs, context.runtime
+    is_saved_model = model.format is Format.SAVED_MODEL
     return ModelUsage(
         path=Path(model.path).as_posix(),
         format=model.format.value,
-        loads=loads,
+        loads=verdict.loads,
         ops=tuple(sorted(ops, key=lambda op: (-op.count, op.name))),
-        functions=sum(len(graph.functions) for graph in model.graphs),
-        handles=handles,
-        shape=model.shape.dims if model.shape else None,
+        functions=sum(len(each.functions) for each in model.graphs),
+        handles=tuple(model.handles),
+        shape=model.shape,
         cost=_cost(model.profile) if model.profile else None,
-        flat_graph=_flat_graph(model.flat_graph) if model.flat_graph else None,
+        flat_graph=model.flat_graph,
+        runs=verdict.runs,
+        runtime=(runtime.version or None) if runtime else None,
+        not_checked=tuple(verdict.not_checked),
+        produced_by=producer_of(graph) if graph else None,
+        needs_tensorflow=needs.oldest if needs else None,
+        needs_tensorflow_because=needs.reason if needs else None,
+        last_tensorflow=needs.newest if needs else None,
+        tags=tuple(each.meta.tags for each in model.graphs) if is_saved_model else (),
+        signatures=graph.meta.signatures if graph else (),
     )
 
 
-def _ops(model: Model, known: KnownOps | None, with_shapes: bool) -> Iterator[OpUsage]:
+def _ops(model: Model, runtime: Runtime | None, with_shapes: bool) -> Iterator[OpUsage]:
+    """Yield the ops of the model's graphs and of its profile."""
     counts: Counter[str] = Counter()
     dtypes: dict[str, set[str]] = defaultdict(set)
     for graph in model.graphs:
         for name, groups in graph.groups.items():
             counts[name] += sum(len(group.nodes) for group in groups)
-        for name, dtype in _dtypes(graph, known):
-            dtypes[name].add(_dtype_name(dtype))
+        for name, dtype in _dtypes(graph, runtime):
+            dtypes[name].add(dtype_name(dtype) or "")
     costs: dict[str, list[NodeCost]] = defaultdict(list)
     functions = {name for graph in model.graphs for name in graph.functions}
     for cost in model.profile.costs.values() if model.profile else ():
@@ -99,19 +72,22 @@ def _ops(model: Model, known: KnownOps | None, with_shapes: bool) -> Iterator[Op
             microseconds = sum(cost.microseconds for cost in timed)
             usage = replace(usage, microseconds=microseconds, bytes=sum(it.bytes for it in timed))
         if with_shapes:
-            usage = replace(usage, shapes=_shapes(name, model.graphs, timed))
-        yield _with_project_facts(usage, known) if known else usage
+            usage = replace(usage, shapes=_shapes(name, model, timed))
+        if runtime and (
+            runtime.is_complete or runtime.has_op(name) or not table.is_tensorflow_op(name)
+        ):
+            usage = replace(usage, in_runtime=runtime.has_op(name))
+        yield usage
 
 
-def _dtypes(graph: Graph, known: KnownOps | None) -> Iterator[tuple[str, DType]]:
-    """Each op with each dtype in its attrs. An attr that was left out has its default."""
+def _dtypes(graph: Graph, runtime: Runtime | None) -> Iterator[tuple[str, DType]]:
+    """Yield each op with each dtype in its attrs. An attr that is left out has its default."""
     defaults: dict[str, dict[str, AttrValue]] = defaultdict(dict)
     for (op, attr), default in graph.producer_defaults.items():
         defaults[op][attr] = default
     for op, groups in graph.groups.items():
-        if known and op in known.api.ops:
-            attrs = known.api.ops[op].resolved.op_def.attrs
-            defaults[op] |= {name: attr.default for name, attr in attrs.items() if attr.default}
+        if op_def := runtime and runtime.op_def(op):
+            defaults[op] |= {name: it.default for name, it in op_def.attrs.items() if it.default}
         for group in groups:
             for value in {**defaults[op], **group.attrs}.values():
                 for item in value.items:
@@ -119,61 +95,39 @@ def _dtypes(graph: Graph, known: KnownOps | None) -> Iterator[tuple[str, DType]]
                         yield op, item
 
 
-def _dtype_name(dtype: DType) -> str:
-    return DType(dtype.removesuffix("_REF")).name
-
-
-def _shapes(op: str, graphs: Sequence[Graph], timed: Sequence[NodeCost]) -> tuple[Dims, ...]:
-    nodes = [node for graph in graphs for group in graph.groups.get(op, ()) for node in group.nodes]
-    outputs = [node.output_shapes for node in nodes] + [cost.output_shapes for cost in timed]
-    seen = Counter(shape.dims for shapes in outputs for shape in shapes)
+def _shapes(op: str, model: Model, timed: list[NodeCost]) -> tuple[Dims, ...]:
+    """Return the distinct output shapes that an op's nodes record, the most common first."""
+    groups = (group for graph in model.graphs for group in graph.groups.get(op, ()))
+    outputs = [node.annotations.output_shapes or () for group in groups for node in group.nodes]
+    if model.profile:
+        outputs += [model.profile.output_shapes.get(cost.name, ()) for cost in timed]
+    seen = Counter(dims for shapes in outputs for dims in shapes)
     return tuple(dims for dims, _ in seen.most_common())
 
 
-def _with_project_facts(usage: OpUsage, known: KnownOps) -> OpUsage:
-    op = known.api.ops.get(usage.name)
-    if op is None:
+def _with_project_facts(usage: OpUsage, context: Context) -> OpUsage:
+    """Add the op's Python name, its deprecation and its source, if the project has the op."""
+    api = context.api
+    if api is None or usage.name not in api.ops:
         return usage
-    live_names = [name for name in op.names if not name.is_deprecated]
-    name = next(iter(live_names or op.names), None)
+    op = api.ops[usage.name]
+    current_names = [name for name in op.names if not name.is_deprecated]
+    name = next(iter(current_names or op.names), None)
     return replace(
         usage,
-        python_name=f"{known.api.package}.{name}" if name else None,
-        deprecated=op.deprecation is not None or bool(op.names and not live_names),
+        python_name=f"{api.package}.{name}" if name else None,
+        deprecated=op.deprecation is not None or bool(op.names and not current_names),
         op_list=Path(op.resolved.op_def.location.path).as_posix(),
-        library=known.libraries.get(usage.name),
+        library=context.libraries.get(usage.name),
     )
 
 
 def _cost(profile: Profile) -> Cost:
-    nodes = [
-        NodeUsage(name, cost.op or None, cost.microseconds, cost.bytes)
-        for name, cost in profile.costs.items()
-    ]
-    alike: dict[tuple[str, str], list[Substitution]] = defaultdict(list)
-    for each in profile.substitutions:
-        alike[each.stored_op, each.ran_as].append(each)
-    ran_as = [
-        RanAs(*ops, tuple(each.node for each in group), sum(each.microseconds for each in group))
-        for ops, group in alike.items()
-    ]
+    nodes = profile.costs.values()
     return Cost(
         profile.source,
         profile.microseconds,
         sum(node.bytes for node in nodes),
         tuple(sorted(nodes, key=lambda node: -node.microseconds)[:_SLOWEST_NODES]),
-        tuple(sorted(ran_as, key=lambda each: -each.microseconds)),
-    )
-
-
-def _flat_graph(graph: FlatGraph) -> FlatGraphUsage:
-    return FlatGraphUsage(
-        graph.layout,
-        tuple(
-            FlatVariableUsage(it.name, it.dtype, it.shape.dims, it.kind) for it in graph.variables
-        ),
-        tuple(graph.placeholders),
-        tuple(graph.loss_variables),
-        graph.has_training_config,
-        {name: tuple(keys) for name, keys in graph.updater_state.items()},
+        tuple(sorted(profile.ran_as, key=lambda each: -each.microseconds)),
     )

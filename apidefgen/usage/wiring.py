@@ -1,193 +1,222 @@
-"""Checks that each node gets the inputs that its op and attrs call for.
+"""Checks that each node gets the inputs that its op and attrs require.
 
-A runtime whose op has gained an input, or changed a dtype, refuses the graph for this reason.
+A runtime rejects a graph for this reason if its op has another input, or another dtype.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted, quoted
 from apidefgen.graphs.model import Graph, LibraryFunction, Node, NodeGroup
 from apidefgen.model import ArgDef, DType, OpDef
 from apidefgen.usage import rules
-from apidefgen.usage.cycles import nodes_after_cycles
-from apidefgen.usage.problems import Problem, Problems
+from apidefgen.usage.problems import Problem
+
+#: TensorFlow stores an output's index in 32 bits.
+_MAX_INDEX_DIGITS = 9
 
 
 class _Tensor(NamedTuple):
+    """The type of one input or output."""
+
     dtype: DType
     is_ref: bool = False
 
     def accepts(self, given: "_Tensor") -> bool:
-        """A ref may stand for a plain tensor, but not the other way round."""
+        """Return whether this input takes the tensor. A ref also counts as a plain tensor."""
         return given.dtype == self.dtype and (given.is_ref or not self.is_ref)
 
     def __str__(self) -> str:
         return f"a ref to {self.dtype.name}" if self.is_ref else self.dtype.name
 
 
-class _Run(NamedTuple):
-    """Tensors of one arg that are alike. A length is a number from a file, and may be huge."""
+class _Repeat(NamedTuple):
+    """Consecutive tensors of one arg that have the same type. `length` may be huge."""
 
     arg: str
     tensor: _Tensor
     length: int
 
 
-class _Signature(NamedTuple):
-    inputs: Sequence[_Run]
-    outputs: Sequence[_Run]
+@dataclass(frozen=True)
+class NodeType:
+    """The types of a node's inputs and outputs."""
+
+    inputs: tuple[_Repeat, ...]
+    outputs: tuple[_Repeat, ...]
+
+    @cached_property
+    def input_count(self) -> int:
+        return sum(each.length for each in self.inputs)
+
+    @cached_property
+    def _output_ends(self) -> list[int]:
+        return list(accumulate(each.length for each in self.outputs))
+
+    @property
+    def output_count(self) -> int:
+        return self._output_ends[-1] if self.outputs else 0
+
+    @cached_property
+    def _output_ranges(self) -> dict[str | None, range]:
+        """Return the positions of each output arg's tensors. The key None has all positions."""
+        ranges: dict[str | None, range] = {None: range(self.output_count)}
+        for each, end in zip(self.outputs, self._output_ends, strict=True):
+            start = ranges[each.arg].start if each.arg in ranges else end - each.length
+            ranges[each.arg] = range(start, end)
+        return ranges
+
+    def output(self, arg: str | None, index: int) -> _Tensor:
+        """Return an output by its index within an arg, or within all. Raise LookupError."""
+        position = self._output_ranges[arg][index]
+        return self.outputs[bisect_right(self._output_ends, position)].tensor
 
 
-class _NoSuchTensorError(Exception):
-    """An input names a node or an output that does not exist."""
+def node_type(group: NodeGroup, op: OpDef) -> NodeType | None:
+    """Return the type of a group's nodes, or None if their attrs do not determine it."""
+    inputs, outputs = _repeats(op.inputs, op, group), _repeats(op.outputs, op, group)
+    return None if inputs is None or outputs is None else NodeType(inputs, outputs)
 
 
 class Wiring:
-    """The edges of one graph. A node whose signature was never learnt takes and gives anything."""
+    """The edges of one graph. A node of unknown type accepts and produces any tensors."""
 
-    def __init__(self, graph: Graph, problems: Problems) -> None:
+    def __init__(self, graph: Graph, types: Mapping[tuple[str, int], NodeType | None]) -> None:
+        """Take the type of each group of nodes, by its op and the `id` of its attrs."""
         self._graph = graph
-        self._problems = problems
-        self._of_ops: dict[tuple[str, int], _Signature] = {}
-        self._of_functions = {name: _of_function(each) for name, each in graph.functions.items()}
+        self._op_types = types
+        self._function_types = {name: _call_type(each) for name, each in graph.functions.items()}
 
-    def learn(self, op: OpDef, group: NodeGroup) -> None:
-        """Works out the signature of the group's nodes, unless a function's caller decides it."""
-        inputs, outputs = _runs(op.inputs, op, group), _runs(op.outputs, op, group)
-        if inputs is not None and outputs is not None:
-            self._of_ops[op.name, id(group.attrs)] = _Signature(inputs, outputs)
-
-    def check(self) -> None:
-        self._check_body(self._graph.nodes, {})
+    def problems(self) -> Iterator[tuple[Problem, str, str]]:
+        """Yield each problem with the full name of its node, and the function that it is in."""
+        for node in self._graph.all_nodes():
+            for problem in self._input_problems(node):
+                yield problem, node.full_name, node.function
+        for node in self._graph.nodes:
+            if problem_with_shapes := self._output_shapes_problem(node):
+                yield problem_with_shapes, node.name, ""
         for name, function in self._graph.functions.items():
-            self._check_body(function.nodes, function.args)
-            self._check_results(name, function)
-        if stuck := nodes_after_cycles(self._graph.nodes):
-            self._problems.add(Problem(rules.INVALID_INPUT, "", "", "inputs form a cycle"), stuck)
+            for problem, source in self._result_problems(name, function):
+                yield problem, f"{source}@{name}", name
 
-    def _check_body(self, nodes: Sequence[Node], args: Mapping[str, DType | None]) -> None:
-        by_name = {node.name: node for node in nodes}
-        for node in nodes:
-            found = list(self._input_problems(node, by_name, args))
-            if by_name[node.name] is not node:
-                found.append(Problem(rules.DUPLICATE_NODE, node.op, "", "a name is taken twice"))
-            for problem in dict.fromkeys(found):
-                is_reachable = self._graph.is_reachable(node)
-                self._problems.add(problem, [node.full_name], is_reachable=is_reachable)
+    def has_tensor(self, name: str) -> bool:
+        """Return whether the main graph has a tensor such as `logits:0`."""
+        try:
+            self._tensors(name, "")
+        except LookupError:
+            return False
+        return True
 
-    def _check_results(self, name: str, function: LibraryFunction) -> None:
-        nodes = {node.name: node for node in function.nodes}
+    def _input_problems(self, node: Node) -> Iterator[Problem]:
+        def problem(subject: str, predicate: str, suggestion: str = "") -> Problem:
+            message = f"op {quoted(node.op)} {predicate}"
+            return Problem(rules.INVALID_INPUT, node.op, subject, message, suggestion)
+
+        try:
+            sources = [self._tensors(name, node.function) for name in node.inputs]
+        except LookupError:
+            suggestion = "the graph may be truncated, or the op before it has fewer outputs here"
+            yield problem("", "has an input that does not exist", suggestion)
+            return
+        wanted = self._type_of(node)
+        if wanted is None or None in sources:
+            return
+        given = [tensor for source in sources for tensor in source or ()]
+        if len(given) != wanted.input_count:
+            count = counted(wanted.input_count, "input")
+            yield problem("", f"takes {count}, and is given {len(given):,}")
+            return
+        inputs = (each for each in wanted.inputs for _ in range(each.length))
+        for (arg, expected, _), tensor in zip(inputs, given, strict=True):
+            if tensor and not expected.accepts(tensor):
+                yield problem(arg, f"takes {expected} as {quoted(arg)}, and is given {tensor}")
+
+    def _output_shapes_problem(self, node: Node) -> Problem | None:
+        shapes, own_type = node.annotations.output_shapes, self._type_of(node)
+        if shapes is None or own_type is None:
+            return None
+        if len(shapes) < own_type.output_count:
+            predicate = f"has fewer shapes than its {counted(own_type.output_count, 'output')}"
+        elif any(size < -1 for dims in shapes[: own_type.output_count] for size in dims or ()):
+            predicate = "has a size below -1"
+        else:
+            return None
+        message = f"the attr '_output_shapes' of op {quoted(node.op)} {predicate}"
+        return Problem(rules.INVALID_NODE, node.op, "_output_shapes", message, "remove the attr")
+
+    def _result_problems(
+        self, name: str, function: LibraryFunction
+    ) -> Iterator[tuple[Problem, str]]:
+        """Yield each problem with what a function returns, and the tensor that has it."""
+        for result in function.results.keys() - function.returns.keys():
+            message = "a function does not return one of its results"
+            yield Problem(rules.INVALID_INPUT, "", "", message), result
         for result, source in function.returns.items():
             try:
-                tensors = self._source(source, nodes, function.args, is_in_function=True)
-            except _NoSuchTensorError:
+                tensors = self._tensors(source, name)
+            except LookupError:
                 predicate = "does not exist"
             else:
                 given, wanted = tensors[0] if tensors else None, function.results.get(result)
                 if not (given and wanted) or given.dtype == wanted:
                     continue
                 predicate = f"is {given}, and should be {wanted.name}"
-            node = nodes.get(source.partition(":")[0])
+            node = self._graph.scopes[name].get(source.partition(":")[0])
             message = f"an output that a function returns {predicate}"
-            problem = Problem(rules.INVALID_INPUT, node.op if node else "", "", message)
-            is_reachable = name in self._graph.called_functions
-            self._problems.add(problem, [f"{source}@{name}"], is_reachable=is_reachable)
+            yield Problem(rules.INVALID_INPUT, node.op if node else "", "", message), source
 
-    def _input_problems(
-        self, node: Node, nodes: Mapping[str, Node], args: Mapping[str, DType | None]
-    ) -> Iterator[Problem]:
-        def problem(subject: str, predicate: str, suggestion: str = "") -> Problem:
-            message = f"op {quoted(node.op)} {predicate}"
-            return Problem(rules.INVALID_INPUT, node.op, subject, message, suggestion)
+    def _tensors(self, name: str, function: str) -> list[_Tensor | None] | None:
+        """Return the tensors that an input refers to. Raise LookupError if they do not exist.
 
-        try:
-            sources = [
-                self._source(name, nodes, args, is_in_function=bool(node.function))
-                for name in node.inputs
-            ]
-        except _NoSuchTensorError:
-            suggestion = (
-                "the graph may be truncated, or the op that feeds it has fewer outputs here"
-            )
-            yield problem("", "has an input that does not exist", suggestion)
-            return
-        signature = self._signature(node)
-        given = [tensor for source in sources for tensor in source or ()]
-        if signature is None or None in sources:
-            return
-        expected = sum(run.length for run in signature.inputs)
-        if len(given) != expected:
-            yield problem("", f"takes {counted(expected, 'input')}, and is given {len(given):,}")
-            return
-        wanted = (run for run in signature.inputs for _ in range(run.length))
-        for run, tensor in zip(wanted, given, strict=True):
-            if tensor and not run.tensor.accepts(tensor):
-                yield problem(
-                    run.arg, f"takes {run.tensor} as {quoted(run.arg)}, and is given {tensor}"
-                )
-
-    def _source(
-        self,
-        name: str,
-        nodes: Mapping[str, Node],
-        args: Mapping[str, DType | None],
-        *,
-        is_in_function: bool,
-    ) -> list[_Tensor | None] | None:
-        """The tensors that an input stands for, with None for what cannot be known.
-
-        A graph writes `node:index`, and a function writes `arg` or `node:output:index`.
-        A control input, `^node`, stands for no tensor.
+        None is a tensor of unknown type, or a list of unknown length. The main graph writes
+        `node:index`, and a function writes `arg` or `node:output:index`. A control input, `^node`,
+        refers to no tensor.
         """
-        source, *parts = name.removeprefix("^").split(":")
-        if source not in nodes and source not in args:
-            raise _NoSuchTensorError
+        nodes = self._graph.scopes[function]
+        args = self._graph.functions[function].args if function else {}
         if name.startswith("^"):
+            if name[1:] not in nodes and name[1:] not in args:
+                raise LookupError
             return []
+        source, *parts = name.split(":")
         if source in args and not (source in nodes and parts):
             dtype = args[source]
+            if dtype and parts not in ([], ["0"]):
+                raise LookupError
             return [_Tensor(dtype)] if dtype else None
-        output = parts.pop(0) if is_in_function and parts else None
-        if output is not None and not parts:
+        source_type = self._type_of(nodes[source])
+        arg = parts.pop(0) if function and parts else None
+        if arg is not None and not parts:
             return None  # It is a whole list.
-        index = parts[0] if parts else "0"
-        if not (index.isascii() and index.isdigit() and len(index) < 10):
-            raise _NoSuchTensorError
-        signature = self._signature(nodes[source])
-        if signature is None:
-            return [None]
-        runs = [run for run in signature.outputs if output in (None, run.arg)]
-        return [_tensor_at(runs, int(index))]
+        index = ":".join(parts) if parts else "0"
+        if not (index.isascii() and index.isdigit() and len(index) <= _MAX_INDEX_DIGITS):
+            raise LookupError
+        return [source_type.output(arg, int(index)) if source_type else None]
 
-    def _signature(self, node: Node) -> _Signature | None:
-        return self._of_functions.get(node.op) or self._of_ops.get((node.op, id(node.attrs)))
+    def _type_of(self, node: Node) -> NodeType | None:
+        return self._function_types.get(node.op) or self._op_types.get((node.op, id(node.attrs)))
 
 
-def _runs(args: Sequence[ArgDef], op: OpDef, group: NodeGroup) -> list[_Run] | None:
-    runs = []
+def _repeats(args: Sequence[ArgDef], op: OpDef, group: NodeGroup) -> tuple[_Repeat, ...] | None:
+    repeats = []
     for arg in args:
         tensors = group.tensors_of(arg, op)
         if tensors is None:
             return None
-        runs += [_Run(arg.name, _Tensor(dtype, arg.is_ref), length) for dtype, length in tensors]
-    return runs
+        repeats += [_Repeat(arg.name, _Tensor(dtype, arg.is_ref), n) for dtype, n in tensors]
+    return tuple(repeats)
 
 
-def _of_function(function: LibraryFunction) -> _Signature | None:
-    """The signature of a node that calls the function by its name."""
+def _call_type(function: LibraryFunction) -> NodeType | None:
+    """Return the type of a node that calls the function by its name, if it is fixed."""
     if None in (*function.args.values(), *function.results.values()):
         return None
     inputs, outputs = (
-        [_Run(name, _Tensor(dtype), 1) for name, dtype in args.items() if dtype]
+        tuple(_Repeat(name, _Tensor(dtype), 1) for name, dtype in args.items() if dtype)
         for args in (function.args, function.results)
     )
-    return _Signature(inputs, outputs)
-
-
-def _tensor_at(runs: Sequence[_Run], index: int) -> _Tensor:
-    for run in runs:
-        if index < run.length:
-            return run.tensor
-        index -= run.length
-    raise _NoSuchTensorError
+    return NodeType(inputs, outputs)

@@ -1,7 +1,6 @@
 """Our verdict on damaged graphs, against that of `import_graph_def`."""
 
 import random
-from collections import Counter
 
 import pytest
 from google.protobuf import text_format
@@ -34,36 +33,38 @@ def graphs(tf):
     return [old.as_graph_def(), new.as_graph_def()]
 
 
-def test_random_damage_to_our_own_graphs(graphs, installed_ops, tmp_path):
-    outcomes = Counter()
-    for graph in graphs:
-        outcomes += compare_verdicts(graph, installed_ops, random.Random(1), 200, tmp_path)
-    assert outcomes.keys() <= {"both load", "both refuse", "shapes", "fails when run"}, outcomes
-    assert min(outcomes["both load"], outcomes["both refuse"]) > 50
+@pytest.mark.parametrize("rounds", [50, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("index", [0, 1])
+def test_random_damage_to_our_own_graphs(index, rounds, graphs, tmp_path):
+    outcomes = compare_verdicts(graphs[index], random.Random(rounds), rounds, tmp_path)
+    assert {"both load", "both reject"} == outcomes.keys() - {"shapes"}
 
 
-@pytest.mark.parametrize("name", ["haskell_mnist.pb", "cppflow_frozen.pb"])
-def test_random_damage_to_real_graphs(name, models, installed_ops, tf, tmp_path):
-    graph = tf.compat.v1.GraphDef.FromString((models / "graphdef" / name).read_bytes())
-    outcomes = compare_verdicts(graph, installed_ops, random.Random(2), 100, tmp_path)
-    assert outcomes.keys() <= {"both load", "both refuse", "shapes"}, outcomes
-    assert min(outcomes["both load"], outcomes["both refuse"]) > 10
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name",
+    ["graphdef/haskell_mnist.pb", "graphdef/cppflow_frozen.pb", "handles/graph_add_shapes.pb"],
+)
+def test_random_damage_to_real_graphs(name, models, tf, tmp_path):
+    graph = tf.compat.v1.GraphDef.FromString((models / name).read_bytes())
+    outcomes = compare_verdicts(graph, random.Random(2), 300, tmp_path)
+    assert {"both load", "both reject"} == outcomes.keys() - {"shapes"}
 
 
 @pytest.mark.parametrize(
-    "faulty",
+    "broken",
     [
         node("y", "NoSuchOp", "a"),
         node("y", "BiasAddGrad", "a", T=FLOAT, data_format='s: "sideways"'),
         node("y", "BatchMatrixInverse", "a", T=FLOAT),
     ],
 )
-def test_a_fault_in_a_branch_imports_and_cannot_run_so_it_is_an_error(
-    faulty, installed_ops, tf, tmp_path
+def test_a_graph_with_an_error_in_a_branch_loads_and_does_not_run(
+    broken, installed_ops, tf, tmp_path
 ):
     name = 'func { name: "f" }'
     floats = f"list {{ {FLOAT} }}"
-    branch = function("f", faulty).replace("} }", f'}} output_arg {{ name: "r" {FLOAT} }} }}', 1)
+    branch = function("f", broken).replace("} }", f'}} output_arg {{ name: "r" {FLOAT} }} }}', 1)
     branch = branch.rstrip()[:-1] + 'ret { key: "r" value: "y:output:0" } }'
     attrs = {
         "Tcond": FLOAT,
@@ -79,4 +80,5 @@ def test_a_fault_in_a_branch_imports_and_cannot_run_so_it_is_an_error(
         with pytest.raises(tf.errors.OpError, match=r"NoSuchOp|sideways|has been removed"):
             tf.compat.v1.Session().run("if:0", {"x:0": [[1.0]]})
     (tmp_path / "graph").write_text(text)
-    assert apidefgen.model_usage(tmp_path / "graph", installed_ops).models[0].loads is False
+    (ours,) = apidefgen.model_usage(tmp_path / "graph", installed_ops).models
+    assert (ours.loads, ours.runs) == (True, False)

@@ -117,11 +117,13 @@ def test_it_says_when_stripping_defaults_would_cure_an_unknown_attr(value, is_cu
 
 
 def test_each_graph_of_a_saved_model_has_its_own_version(check):
-    graphs = (
-        f"meta_graphs {{ graph_def {{ {node(f'at{n}', 'Old')} versions {{ producer: {n} }} }} }}"
+    graphs = "".join(
+        f'meta_graphs {{ meta_info_def {{ tags: "v{n}" }} '
+        f"graph_def {{ {node(f'at{n}', 'Old')} versions {{ producer: {n} }} }} }}"
         for n in (6, 7)
     )
-    (found,) = check("".join(graphs))
+    assert check(graphs, "--tags", "v6", code=0) == []
+    (found,) = check(graphs, "--tags", "v7")
     assert found["message"].endswith("('at7')")
     assert by_op(usage("model", code=1)["models"][0]) == {"Old": 2}
 

@@ -1,20 +1,27 @@
 """Real files, against TensorFlow's own counts and the expected values beside them."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 import apidefgen
+from apidefgen.runtimes import table
 from tests.usage.graphs import by_op, usage
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
 
+def model_file(path):
+    """The SavedModels have no variables, so their files are checked and not their folders."""
+    return next(path.glob("saved_model.pb*")) if path.is_dir() else path
+
+
 @pytest.fixture(scope="module")
 def stored(models, expected, installed_ops):
-    """What we say of each of the 29 models, beside what TensorFlow says."""
+    """Our report on each of the 29 models, next to TensorFlow's."""
     theirs = expected("tensorflow")["models"]
-    report = apidefgen.model_usage([models / name for name in theirs], installed_ops)
+    report = apidefgen.model_usage([model_file(models / name) for name in theirs], installed_ops)
     assert len(report.models) == 29
     return report, list(zip(report.models, theirs.values(), strict=True))
 
@@ -35,10 +42,11 @@ def test_verdicts_equal_tensorflows(stored):
     report, pairs = stored
     for ours, theirs in pairs:
         (graph,) = theirs["graphs"]
-        verdict = graph["import_graph_def"]
-        # TensorFlow also refuses the names that its own runtime gives to nodes.
-        assert ours.loads == (verdict == "ok" or "Node name contains invalid" in verdict), ours.path
-        found = [(each.rule, each.op) for each in report.findings if each.path == ours.path]
+        assert ours.loads == (graph["import_graph_def"] == "ok"), ours.path
+        if "Node name contains invalid" in graph["import_graph_def"]:
+            continue
+        errors = (each for each in report.findings if each.severity == "error")
+        found = [(each.rule, each.op) for each in errors if each.path == ours.path]
         assert found == [("unknown-graph-op", op) for op in graph["unregistered_ops"]]
 
 
@@ -57,7 +65,30 @@ def test_verdicts_on_faulty_graphs_equal_tensorflows(models, expected, installed
     }
 
 
-def test_a_search_finds_every_model_and_only_refuses_the_layout_of_2017(models):
+def test_verdicts_on_loading_and_running_equal_tensorflows(models, expected):
+    report = apidefgen.model_usage(models / "verdicts", runtime="2.21")
+    assert {Path(model.path).name: (model.loads, model.runs) for model in report.models} == {
+        name: (theirs["loads"], theirs["runs"]) for name, theirs in expected("verdicts").items()
+    }
+
+
+def test_no_sound_model_gets_an_error(models, expected):
+    sound = [
+        model_file(models / name)
+        for name, theirs in expected("tensorflow")["models"].items()
+        if theirs["graphs"][0]["import_graph_def"] == "ok"
+    ]
+    report = apidefgen.model_usage(sound, runtime="2.21")
+    assert [found for found in report.findings if found.severity == "error"] == []
+    assert [model.loads for model in report.models] == [True] * 24
+    # A model loads on the release that wrote it.
+    releases = list(table.releases())
+    for model in report.models:
+        if model.produced_by in releases:
+            assert releases.index(model.needs_tensorflow) <= releases.index(model.produced_by)
+
+
+def test_a_search_finds_every_model_and_reports_folders_without_one(models):
     folders = ["savedmodel", "metagraph", "cost", "handles", "expected", "LICENSES"]
     report = usage(*(models / name for name in folders), code=1)
     assert Counter(model["format"] for model in report["models"]) == {
@@ -132,9 +163,11 @@ def test_it_says_which_nodes_ran_as_another_op(names, models):
     assert fused | {"microseconds": 5221} in cost["ran_as"]
 
 
-def test_traces_have_no_faults(models, installed_ops):
+def test_traces_have_no_errors(models, installed_ops):
     report = apidefgen.model_usage([models / "cost", models / "handles"], installed_ops)
-    assert report.findings == ()
+    assert [(found.rule, found.subject) for found in report.findings] == [
+        ("missing-file", "variables")  # That SavedModel was copied without them.
+    ]
     assert any(op.name == "_MklMatMul" for model in report.models for op in model.ops)
 
 

@@ -1,0 +1,37 @@
+"""The options of `usage`."""
+
+from dataclasses import dataclass
+
+from apidefgen.diagnostics import Diagnostic
+from apidefgen.graphs.formats import Format
+from apidefgen.rules import Severity
+
+
+@dataclass(frozen=True)
+class UsageOptions:
+    """How models are read and judged."""
+
+    #: What every file is read as. By default, each file's content decides.
+    format: Format | None = None
+    with_shapes: bool = False
+    #: Whether a warning counts as a failure too.
+    strict: bool = False
+    #: A built-in release, such as `2.8`. If it is None, the project's OpLists are the runtime.
+    release: str | None = None
+    #: Replaces the runtime's own graph version.
+    graph_version: int | None = None
+    #: `CPU` or `GPU`.
+    device: str = "CPU"
+    #: The tags of the graph that is judged in a SavedModel.
+    tags: tuple[str, ...] = ("serve",)
+
+    def fails(self, found: Diagnostic) -> bool:
+        """Return whether a finding makes the command fail."""
+        return found.severity is Severity.ERROR or (
+            self.strict and found.severity is Severity.WARNING
+        )
+
+
+def split_tags(tags: str) -> tuple[str, ...]:
+    """Return the tags in a text such as `serve,gpu`."""
+    return tuple(filter(None, map(str.strip, tags.split(","))))

@@ -1,0 +1,146 @@
+"""Warns about nodes that tie a model to another machine, or that use files or the network."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+
+from apidefgen.diagnostics import listed, quoted
+from apidefgen.graphs.model import Graph, Node, NodeGroup
+from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage import rules
+from apidefgen.usage.devices import parse_device
+from apidefgen.usage.problems import Effect, Problem, Problems
+from apidefgen.usage.reach import Reach
+
+
+class _Access(Enum):
+    """What an op does outside the process. The value completes a sentence about the op."""
+
+    READ = "reads files"
+    WRITE = "writes files"
+    NETWORK = "uses the network"
+
+
+#: Versions of an op, such as `SaveV2`, and its `Experimental` variant are covered by its name.
+_OPS_BY_ACCESS = {
+    _Access.READ: """
+        CSVDataset FixedLengthRecordDataset FixedLengthRecordReader GenerateVocabRemapping
+        ImmutableConst InitializeTableFromTextFile ListSnapshotChunksDataset LMDBDataset LMDBReader
+        LoadAndRemapMatrix LoadDataset MatchingFiles MatchingFilesDataset ReadFile RecordInput
+        Restore RestoreSlice SnapshotChunkDataset SnapshotDatasetReader SqlDataset TextLineDataset
+        TextLineReader TFRecordDataset TFRecordReader WholeFileReader
+    """,
+    _Access.WRITE: """
+        CreateSummaryDbWriter CreateSummaryFileWriter DatasetToTFRecord FileSystemSetConfiguration
+        MergeV2Checkpoints Save SaveDataset SaveSlices SnapshotDataset WriteFile
+    """,
+    _Access.NETWORK: """
+        DataServiceDataset DistributedSave RegisterDataset Rpc RpcCall RpcClient RpcServer TryRpc
+    """,
+}
+_ACCESS = {op: access for access, ops in _OPS_BY_ACCESS.items() for op in ops.split()}
+_VARIANT = re.compile(r"^Experimental|V\d+$")
+_SAVE_OPS, _RESTORE_OPS = ("Save", "SaveSlices", "MergeV2Checkpoints"), ("Restore", "RestoreSlice")
+#: A graph without a SaverDef shows its saver only by the name scope.
+_SAVER_SCOPE = re.compile(r"(?:^|/)save(?:_\d+)?/")
+#: `PrintV2` and the debug ops write to the addresses in these attrs.
+_ADDRESS_ATTRS = ("output_stream", "debug_urls")
+_SCHEMES = {b"file://": _Access.WRITE, b"grpc://": _Access.NETWORK}
+_XLA_PLATFORMS = {"CPU": {b"CPU"}, "GPU": {b"CUDA", b"ROCM"}}
+
+
+def check_portability(
+    graph: Graph, runtime: Runtime, device: str, reach: Reach, problems: Problems
+) -> None:
+    """Add the warnings about devices, XLA modules, files and the network."""
+
+    def add(problem: Problem, node: Node) -> None:
+        if node in reach.serving or node in reach.loading:
+            problems.add(problem, Effect.MAY_PREVENT_RUNNING, [node.full_name])
+        elif not node.function:  # A Session places all the nodes of the main graph.
+            problems.add(problem, Effect.HARMLESS, [node.full_name])
+
+    for node in graph.all_nodes():
+        if node.device and (problem := _device_problem(node.device, device)):
+            add(problem, node)
+    for group in graph.groups.get("XlaCallModule", ()):
+        for problem in _xla_problems(group, runtime, device):
+            for node in group.nodes:
+                add(problem, node)
+    for groups in graph.groups.values():
+        for group in groups:
+            if access := _access_of(group):
+                _add_access_warning(group, access, graph, reach, problems)
+
+
+def _device_problem(name: str, chosen_type: str) -> Problem | None:
+    """Return a problem unless one process with a CPU and the chosen device has the named one."""
+    device = parse_device(name)
+    if device is None:
+        return None  # The malformed name is reported.
+    if device.job not in ("", "localhost"):
+        missing = f"the job {quoted(device.job)} of a cluster"
+    elif device.type not in ("", "CPU", chosen_type):
+        missing = f"a device of type {quoted(device.type)}"
+    elif device.type == "CPU" and device.number.strip("0"):
+        missing = "a second CPU device"
+    else:
+        return None
+    message = f"the model is pinned to {missing}, which the runtime lacks"
+    suggestion = "it runs only with allow_soft_placement; or export it with clear_devices=True"
+    return Problem(rules.UNAVAILABLE_DEVICE, "", "device", message, suggestion)
+
+
+def _xla_problems(group: NodeGroup, runtime: Runtime, device: str) -> Iterator[Problem]:
+    platforms = _strings(group, "platforms")
+    is_checked = b"platform" not in _strings(group, "disabled_checks")
+    if platforms and is_checked and _XLA_PLATFORMS[device].isdisjoint(platforms):
+        names = listed((quoted(each.decode(errors="replace")) for each in platforms), "and")
+        message = f"op 'XlaCallModule' was built for {names}, and not for a {device}"
+        suggestion = "export it again, with this platform in native_serialization_platforms"
+        yield Problem(rules.INCOMPATIBLE_XLA_MODULE, group.op, "platforms", message, suggestion)
+    newest = runtime.xla_call_module_version
+    for version in group.attrs["version"].items if "version" in group.attrs else ():
+        if isinstance(version, int) and 0 < newest < version:
+            message = f"op 'XlaCallModule' has version {version}, and the runtime has {newest}"
+            suggestion = "export it with an older JAX, or use a newer TensorFlow"
+            yield Problem(rules.INCOMPATIBLE_XLA_MODULE, group.op, "version", message, suggestion)
+
+
+def _strings(group: NodeGroup, attr: str) -> list[bytes]:
+    items = group.attrs[attr].items if attr in group.attrs else ()
+    return [item for item in items if isinstance(item, bytes)]
+
+
+def _access_of(group: NodeGroup) -> _Access | None:
+    """Return how the nodes use files or the network, or None if they do not."""
+    for attr in _ADDRESS_ATTRS:
+        for address in _strings(group, attr):
+            if access := _SCHEMES.get(address[: len("file://")]):
+                return access
+    return _ACCESS.get(_VARIANT.sub("", group.op))
+
+
+def _add_access_warning(
+    group: NodeGroup, access: _Access, graph: Graph, reach: Reach, problems: Problems
+) -> None:
+    nodes = [node for node in group.nodes if not _is_own_file_code(node, access, graph, reach)]
+    if nodes:
+        message = f"op {quoted(group.op)} {access.value}"
+        suggestion = "run the model only if you trust its source"
+        problem = Problem(rules.EXTERNAL_ACCESS, group.op, "", message, suggestion)
+        problems.add(problem, Effect.HARMLESS, (node.full_name for node in nodes))
+
+
+def _is_own_file_code(node: Node, access: _Access, graph: Graph, reach: Reach) -> bool:
+    """Return whether a node is part of the model's own save, restore or asset code."""
+    meta, op = graph.meta, _VARIANT.sub("", node.op)
+    if meta.signatures and node in reach.serving:
+        return False
+    if op in _SAVE_OPS and node in reach.loading:
+        return False
+    if op in _SAVE_OPS or op in _RESTORE_OPS:
+        is_savers = node in reach.saving or node in reach.loading
+        return bool(meta.signatures or is_savers or _SAVER_SCOPE.search(node.name))
+    is_initializer = node in reach.loading or node not in reach.serving
+    return access is _Access.READ and bool(meta.assets) and is_initializer

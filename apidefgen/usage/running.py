@@ -1,0 +1,121 @@
+"""Checks that the nodes which would run have kernels and functions, and need no Python."""
+
+from apidefgen.diagnostics import first_few, quoted
+from apidefgen.graphs.model import Graph, Node, NodeGroup, is_internal_op
+from apidefgen.model.kernels import OpKernels
+from apidefgen.runtimes import table
+from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage import rules
+from apidefgen.usage.attrs import describe_value
+from apidefgen.usage.loading import missing_functions
+from apidefgen.usage.problems import Effect, Problem, Problems
+from apidefgen.usage.reach import Reach
+
+_PYTHON_OPS = ("PyFunc", "PyFuncStateless", "EagerPyFunc")
+#: TensorFlow replaces these with other ops before it looks for kernels.
+_REWRITTEN_OPS = ("AccumulateNV2",)
+
+
+class RunCheck:
+    """The checks of what one graph would run on one runtime and device."""
+
+    def __init__(
+        self, graph: Graph, runtime: Runtime, device: str, reach: Reach, problems: Problems
+    ) -> None:
+        self._graph = graph
+        self._runtime = runtime
+        self._device = device
+        self._reach = reach
+        self._problems = problems
+        self._ops_with_unknown_kernels: set[str] = set()
+
+    def check(self) -> list[str]:
+        """Add the problems that are found, and return what could not be checked."""
+        for node in self._graph.all_nodes():
+            if node.calls and self._runs(node):
+                for problem in missing_functions(node, self._graph, self._runtime):
+                    self._problems.add(problem, Effect.PREVENTS_RUNNING, [node.full_name])
+            if node.op in _PYTHON_OPS and self._runs(node):
+                self._problems.add(
+                    _python_callback(node), Effect.PREVENTS_RUNNING, [node.full_name]
+                )
+        for name, groups in self._graph.groups.items():
+            if name not in _REWRITTEN_OPS and not is_internal_op(name):
+                for group in groups:
+                    self._check_kernel(group)
+        return self._unchecked()
+
+    def _runs(self, node: Node) -> bool:
+        return node in self._reach.serving or node in self._reach.loading
+
+    def _check_kernel(self, group: NodeGroup) -> None:
+        op = self._runtime.op_def(group.op)
+        if op is None:
+            return  # The unknown op is reported.
+        serving, loading = self._reach.serving, self._reach.loading
+        running = [it for it in group.nodes if serving.needs_kernel(it) or loading.needs_kernel(it)]
+        kernels = self._runtime.kernels_of(op)
+        if kernels is None or not kernels.build.covers(self._device) or group.has_placeholder:
+            if running:
+                self._ops_with_unknown_kernels.add(op.name)
+            return
+        # TensorFlow places a node on the CPU if the preferred device has no kernel for it.
+        if any(group.has_kernel(kernels, device) for device in {self._device, "CPU"}):
+            return
+        if self._problems.has_error_in_attrs(op.name):
+            return  # That error is the cause, and says more.
+        problem = self._missing_kernel(group, kernels)
+        if running:
+            self._problems.add(problem, Effect.PREVENTS_RUNNING, (it.full_name for it in running))
+        elif not group.is_in_function:
+            suggestion = "no signature needs it, but a Session rejects the unpruned graph"
+            names = (node.full_name for node in group.nodes)
+            self._problems.add(problem._replace(suggestion=suggestion), Effect.HARMLESS, names)
+
+    def _missing_kernel(self, group: NodeGroup, kernels: OpKernels) -> Problem:
+        op, available = kernels.op_def, kernels.on(self._device)
+        message = f"op {quoted(op.name)} has no {self._device} kernel"
+        limited = [
+            f"{name}={describe_value(value)}"
+            for name, attr in op.attrs.items()
+            if any(name in kernel.constraints for kernel in available)
+            and (value := group.value_of(attr))
+        ]
+        if limited:
+            message += f" for {', '.join(limited)}"
+        suggestion = self._where_it_runs(group, kernels)
+        return Problem(rules.MISSING_KERNEL, op.name, "", message, suggestion)
+
+    def _where_it_runs(self, group: NodeGroup, kernels: OpKernels) -> str:
+        """Return advice for nodes without a kernel: a newer release, or the dtypes that work."""
+        for release in table.releases_after(self._runtime):
+            op = release.ops.get(group.op)
+            if op and (newer := release.kernels_of(op)) and group.has_kernel(newer, "CPU"):
+                return f"{release.name} is the next release that has one"
+        for support in kernels.devices:
+            if support.device == self._device and support.dtypes:
+                choices = (
+                    f"{name} in {', '.join(dtype.name for dtype in dtypes)}"
+                    for name, dtypes in support.dtypes.items()
+                )
+                return f"it has kernels for {'; '.join(choices)}"
+        return "the op may need another device: export the model for this one"
+
+    def _unchecked(self) -> list[str]:
+        unchecked = []
+        unknown, known = self._ops_with_unknown_kernels, self._runtime.kernels
+        if unknown and known is None:
+            unchecked.append("kernels")
+        elif unknown and known and not known.build.covers(self._device):
+            unchecked.append(f"{self._device} kernels")
+        elif unknown:
+            unchecked.append(f"the kernels of {first_few(sorted(unknown), 3)}")
+        if self._reach.serving.uses_xla or self._reach.loading.uses_xla:
+            unchecked.append("the functions that XLA compiles")
+        return unchecked
+
+
+def _python_callback(node: Node) -> Problem:
+    message = f"op {quoted(node.op)} calls Python code that only the exporting process had"
+    suggestion = "replace tf.py_function, tf.numpy_function or from_generator with TensorFlow ops"
+    return Problem(rules.PYTHON_CALLBACK, node.op, "", message, suggestion)

@@ -1,0 +1,160 @@
+"""Writes a copy of a model without the attrs that a runtime lacks and that have their default."""
+
+import gzip
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
+from apidefgen.errors import RunError
+from apidefgen.graphs import binary, text
+from apidefgen.graphs.files import decode_text, open_unpacked
+from apidefgen.graphs.formats import Format
+from apidefgen.graphs.model import Graph, Model
+from apidefgen.graphs.search import read_models
+from apidefgen.graphs.values import read_value
+from apidefgen.model import AttrValue
+from apidefgen.rules import Severity
+from apidefgen.runtimes.runtime import Runtime
+from apidefgen.source import Location, Source
+from apidefgen.usage import rules, saved_models
+from apidefgen.usage.attrs import strippable_default
+from apidefgen.usage.loading import LoadCheck
+from apidefgen.usage.options import UsageOptions
+from apidefgen.usage.verdict import graph_to_load
+
+_STORED_FORMATS = (Format.SAVED_MODEL, Format.META_GRAPH, Format.GRAPH)
+#: It holds a checksum of `saved_model.pb`, which is wrong for the copy. No loader needs it.
+_FINGERPRINT = "fingerprint.pb"
+_SEPARATOR = re.compile(r"(?:\s|#.*)*[,;]|")
+
+#: The default of each (op, attr) that is to be removed.
+_Defaults = Mapping[tuple[str, str], AttrValue]
+
+
+def strip_default_attrs(
+    path: Path, out: Path, runtime: Runtime, options: UsageOptions
+) -> list[str]:
+    """Write the copy, and return the removed attrs as `Op.attr`.
+
+    Raise InputError if the copy would behave differently, and RunError if it cannot be written.
+    """
+    if os.path.lexists(out):
+        raise RunError(f"{out} already exists", "give --strip-default-attrs a new path")
+    if out.resolve().is_relative_to(path.resolve()):
+        raise RunError(f"{out} is inside the model", "give --strip-default-attrs another path")
+    model, graph = _read_one_model(path, options)
+    defaults = _defaults_to_remove(model, graph, runtime)
+    with open_unpacked(model.file) as stream:
+        content = stream.read()
+    strip = _strip_text if model.is_text else _strip_binary
+    _write_copy(model, strip(model, content, defaults), out)
+    return sorted(f"{op}.{attr}" for op, attr in defaults)
+
+
+def _read_one_model(path: Path, options: UsageOptions) -> tuple[Model, Graph]:
+    findings = Diagnostics()
+    models = read_models([path], findings, options.format)
+    findings.raise_errors()
+    model = models[0]
+    if len(models) > 1 or Path(model.path) != path or model.format not in _STORED_FORMATS:
+        raise RunError(
+            f"cannot strip attrs from {path}", "give one SavedModel, MetaGraphDef or GraphDef"
+        )
+    graph = graph_to_load(model, options)
+    if graph is None:
+        problem = saved_models.missing_tags(model, options.tags)
+        raise RunError(f"{path}: {problem.message}", problem.suggestion)
+    return model, graph
+
+
+def _defaults_to_remove(model: Model, graph: Graph, runtime: Runtime) -> _Defaults:
+    """Return the attrs that the runtime lacks. Raise InputError if one may not be removed."""
+    defaults, errors = {}, Diagnostics()
+    problems = LoadCheck(graph, model.format).op_problems(runtime)
+    for problem in problems.in_order():
+        if problem.rule is not rules.UNKNOWN_ATTR:
+            continue
+        default = strippable_default(graph, problem.op, problem.subject)
+        if default is not None:
+            defaults[problem.op, problem.subject] = default
+            continue
+        message = (
+            f"nothing was written: the attr {quoted(problem.subject)} of op {quoted(problem.op)} "
+            "is not known to have its default, so the model could behave differently without it"
+        )
+        suggestion = "use a runtime that has the attr, or export the model without using it"
+        location, details = Location(Source(model.path)), (problem.op, problem.subject, suggestion)
+        errors.append(Diagnostic(problem.rule.id, Severity.ERROR, message, location, *details))
+    errors.raise_errors()
+    return defaults
+
+
+def _has_default(node: Any, entry: Any, defaults: _Defaults) -> bool:
+    """Return whether an entry of a `NodeDef`'s attrs is to be removed."""
+    key = node.op, entry.key
+    return key in defaults and read_value(entry.value) == defaults[key]
+
+
+def _strip_binary(model: Model, content: bytes, defaults: _Defaults) -> bytes:
+    message = binary.parse(model.format, content)  # Protobuf keeps the fields that we do not read.
+    for node in _node_messages(model.format, message):
+        for index in reversed(range(len(node.attr))):
+            if _has_default(node, node.attr[index], defaults):
+                del node.attr[index]
+    return bytes(message.SerializeToString())
+
+
+def _node_messages(format: Format, message: Any) -> Iterator[Any]:
+    """Yield every `NodeDef` in a parsed file."""
+    if format is Format.GRAPH:
+        graphs = [message]
+    else:
+        meta_graphs = message.meta_graphs if format is Format.SAVED_MODEL else [message]
+        graphs = [each.graph_def for each in meta_graphs]
+    for graph in graphs:
+        yield from graph.node
+        for function in graph.library.function:
+            yield from function.node_def
+
+
+def _strip_text(model: Model, content: bytes, defaults: _Defaults) -> bytes:
+    """Cut the attrs out of a text, and keep the rest of it as it is written."""
+    source = decode_text(model.path, content)
+    assert source.text is not None
+    kept, offset = [], 0
+    for span in text.find_attr_spans(source, model.format):
+        if _has_default(span.node, span.entry, defaults):
+            separator = _SEPARATOR.match(source.text, span.end)
+            assert separator  # It can be empty.
+            kept.append(source.text[offset : span.start])
+            offset = separator.end()
+    return "".join([*kept, source.text[offset:]]).encode()
+
+
+def _write_copy(model: Model, content: bytes, out: Path) -> None:
+    """Write a file, or a SavedModel's folder. `out` appears only when it is complete."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out.parent, prefix=".apidefgen-") as staging:
+            copy = file = Path(staging, out.name)
+            if model.file_in_folder:
+                _copy_other_files(model, copy)
+                file = copy / model.file_in_folder
+            file.write_bytes(gzip.compress(content) if file.suffix == ".gz" else content)
+            copy.rename(out)
+    except OSError as error:
+        raise RunError(f"cannot write {out}: {error.strerror or error}") from None
+
+
+def _copy_other_files(model: Model, copy: Path) -> None:
+    copy.mkdir()
+    for entry in Path(model.path).iterdir():
+        if entry.is_dir():
+            shutil.copytree(entry, copy / entry.name)
+        elif entry.name not in (model.file_in_folder, _FINGERPRINT):
+            shutil.copy2(entry, copy)
