@@ -1,4 +1,4 @@
-"""Measures the C++ bindings: the cost of a call, and of including a header.
+"""Measures the C++ bindings: the cost of calling an op or a model, and of including a header.
 
 Usage: python -m benchmarks.cpp TENSORFLOW_CHECKOUT.
 `benchmarks.run` calls `generate`, and then `compile_jobs` and `targets`.
@@ -17,10 +17,17 @@ WHEEL = Path(find_spec("tensorflow").origin).parent
 FLAGS = ["-std=c++20", "-Wall", "-Wextra", "-Werror", f"-I{WHEEL}/include"]
 LINK = [f"-L{WHEEL}", f"-Wl,-rpath,{WHEEL}"]
 LINK += ["-l:libtensorflow_cc.so.2", "-l:libtensorflow_framework.so.2"]
+#: The model is tiny, so that the cost of the bindings is as large a share as it can be.
+EXPORT_MODEL = """
+import sys, keras
+features = keras.Input((16,), name="features")
+scores = keras.layers.Dense(4, activation="softmax")(features)
+keras.Model(features, {"scores": scores}).export(sys.argv[1])
+"""
 
 
 def generate(checkout: Path, out: Path) -> Path:
-    """Writes the bindings of TensorFlow's ops, under its Python layers, into `out`."""
+    """Write the bindings of TensorFlow's ops, under its Python layers, into `out`."""
     core = checkout / "tensorflow/core"
     layers = [f"--layer={core}/api_def/{name}" for name in ("base_api", "python_api")]
     command = ["generate", "cpp", f"--ops={core}/ops/ops.pbtxt", *layers, f"--out={out}"]
@@ -29,21 +36,28 @@ def generate(checkout: Path, out: Path) -> Path:
 
 
 def targets(bindings: Path) -> list[tuple[str, float, float]]:
-    """Times calls beside the same ones on the C API. Gives each name, ratio and limit."""
-    program = bindings / "calls"
-    source = HERE / "cpp_calls.cc"
-    subprocess.run(
-        ["g++", "-O2", *FLAGS, f"-I{bindings}", source, "-o", program, *LINK], check=True
-    )
-    lines = subprocess.check_output([program], stderr=subprocess.DEVNULL, text=True).splitlines()
+    """Time calls against the same calls on the C API. Return each name, ratio and limit."""
+    model = bindings / "model"
+    subprocess.run([sys.executable, "-c", EXPORT_MODEL, model], check=True, capture_output=True)
+    lines = [*_run("cpp_calls", bindings), *_run("cpp_model", bindings, model)]
     return [
-        (f"C++ `{op}`: time, of the C API's", float(ratio), 1.1)
-        for op, ratio in map(str.split, lines)
+        (f"C++ `{name}`: time, of the C API's", float(ratio), 1.1)
+        for name, ratio in map(str.split, lines)
     ]
 
 
+def _run(name: str, bindings: Path, *arguments: Path) -> list[str]:
+    """Build and run one of the C++ programs beside this file, and return the lines it prints."""
+    program, source = bindings / name, HERE / f"{name}.cc"
+    subprocess.run(
+        ["g++", "-O2", *FLAGS, f"-I{bindings}", source, "-o", program, *LINK], check=True
+    )
+    output = subprocess.check_output([program, *arguments], stderr=subprocess.DEVNULL, text=True)
+    return output.splitlines()
+
+
 def compile_jobs(bindings: Path) -> dict[str, Job]:
-    """Compiling a file that includes one namespace, and one that includes them all."""
+    """Return jobs that compile a file with one namespace, and a file with all of them."""
     jobs = {}
     for header in ("math.h", "tfops.h"):
         source = f"uses_{header}.cc"

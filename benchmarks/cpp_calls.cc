@@ -1,22 +1,12 @@
 // Prints the time of a call through tfops, as a ratio to the same call written on the C API.
 //
-// The direct calls are as lean as a careful user's: they keep one status, check it, set only the
+// The direct calls are what a careful user would write: they keep one status, check it, set only the
 // attrs that differ from the defaults, and leave the others for TensorFlow to infer.
-#include <algorithm>
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
-
+#include "cpp_timing.h"
 #include "tfops/tfops.h"
 
 using tfops::Tensor;
 namespace ops = tfops::internal;
-
-TF_Status* const status = TF_NewStatus();
-
-void check() {
-  if (TF_GetCode(status) != TF_OK) std::abort();
-}
 
 TFE_Op* new_op(const char* name, std::initializer_list<TFE_TensorHandle*> inputs) {
   TFE_Op* op = TFE_NewOp(tfops::context(), name, status);
@@ -34,20 +24,6 @@ void execute(TFE_Op* op, int count) {
   check();
   TFE_DeleteOp(op);
   for (int i = 0; i < count; ++i) TFE_DeleteTensorHandle(outputs[i]);
-}
-
-double seconds(const auto& call) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < 100; ++i) call();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-// The median of many short turns, so that a slow moment slows both sides or is dropped.
-void compare(const char* name, const auto& ours, const auto& direct) {
-  std::vector<double> ratios;
-  for (int turn = 0; turn < 1001; ++turn) ratios.push_back(seconds(ours) / seconds(direct));
-  std::sort(ratios.begin(), ratios.end());
-  std::printf("%s %.3f\n", name, ratios[ratios.size() / 2]);
 }
 
 int main() {

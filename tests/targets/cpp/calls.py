@@ -34,6 +34,7 @@ OVERRIDES = "".join(
             "EchoAttrs",
             *(f'attr {{ name: "{n}" default_value {{ {v} }} }}' for n, v in ODD_DEFAULTS.items()),
         ),
+        api_def("Mul", "visibility: SKIP"),
         api_def("Square", "visibility: HIDDEN"),
         api_def("Neg", 'endpoint { name: "std.delete" }'),
         *(
@@ -77,6 +78,28 @@ CALLS = [
     Call("reshape(v, {2, -1})", "ops.reshape(v, [2, -1])"),
     *map(same, ["exp(m)", "softmax(m)", "sum(m, 0)", "range(1, 9, 3)", "greater(m, m)"]),
     *map(same, ["matrix_inverse(m)", 'string_length("hello")', "gather_v2(v, 2, 0)"]),
+    # Braces mean one dimension
+    Call('identity({"w"})', 'ops.identity(["w"])'),
+    Call('string_upper({"a", "bc"})', 'ops.string_upper(["a", "bc"])'),
+    Call("reshape({7}, {})", "ops.reshape([7], [])"),
+    Call("identity_n({{}, {1}, 1})", 'ops.identity_n([tf.zeros([0], "int32"), [1], 1])'),
+    Call("const_({1}, TF_INT32)", "tf.constant([1])"),
+    Call("Variable({1.5f}).value()", "tf.constant([1.5])"),
+    # Operators. The overrides skip Mul, and rename Sub and Neg.
+    *(Call(each, each) for each in ["m + m * m", "2 - m / 4.0", "-v", "1.5 * v - 1"]),
+    Call("m * Tensor{2.0f, 3.0f}", "m * [2.0, 3.0]"),
+    Call('Tensor("a") + "b"', 'tf.constant("a") + "b"'),
+    Call("Tensor(std::uint8_t{5}) * 3", 'tf.constant(5, "uint8") * 3'),
+    Call("Tensor{-7, 7} / 2", "tf.truncatediv([-7, 7], 2)"),
+    Call("Tensor{-7, 7} % 2", "tf.truncatemod([-7, 7], 2)"),
+    Call("[] { Tensor t = v; t += v; t *= 3; t -= 1; t /= 2; return t; }()", "(v * 6 - 1) / 2"),
+    # Variables
+    Call(
+        "[] { Variable a(v), b(v), copy = a; Tensor before = a; copy.assign_add(v);"
+        " b.assign(-a); b.assign_sub(v); return identity_n({before, a, b, 2 * a + b}); }()",
+        "[v, v * 2, v * -3, v]",
+    ),
+    Call("resource_gather(Variable(v).resource(), 1, TF_FLOAT)", "v[1]"),
     # Attrs of every kind
     Call("mat_mul(m, m, {.transpose_a = true})", "ops.mat_mul(m, m, transpose_a=True)"),
     Call("cast(cast(v, TF_HALF), TF_INT32)", 'ops.cast(ops.cast(v, "half"), "int32")'),
@@ -188,7 +211,15 @@ FAILURES = {
     "split(v, 0, -1)": "Split: 'num_split' cannot be -1",
     "split(v, 0, 3)": "should evenly divide",
     f'(assert_(false, {{"{LONG}"}}), v)': f"assertion failed: [{LONG}]",
-    "exp(Tensor())": "this tensor was moved from, or never set",
+    "[] { Tensor a = 1, b = std::move(a); return exp(a); }()": "this tensor was moved from",
+    "Tensor(1) * 0.5": "cannot convert 0.500000 to TF_INT32",
+    "Tensor(std::uint8_t{1}) + 256": "cannot convert 256 to TF_UINT8",
+    "Tensor(1u) + -1": "cannot convert -1 to TF_UINT32",
+    "Tensor(1) / 0": "division by zero",
+    "(Variable(v).assign(m), v)": "the variable is TF_FLOAT [4], but the value is TF_FLOAT [2, 2]",
+    "(Variable(1).assign_add(1.0), v)": "is TF_INT32 [], but the value is TF_DOUBLE []",
+    "(Runtime::configure({.inter_op_threads = 7}), v)": "the runtime already has other settings",
+    "(Runtime::configure({.intra_op_threads = -1}), v)": "cannot be negative",
     "Tensor(std::vector<int>{1, 2, 3}, {2, 2})": "room for 4 values, but 3 are given",
     "Tensor(std::vector<int>{1}, {-1, -1})": "cannot have a size of -1",
     "Tensor(std::vector<int>{}, {1LL << 62, 4, 0})": "cannot have a size of 4",
@@ -198,11 +229,46 @@ FAILURES = {
     '(load_library("absent.so"), v)': "absent.so",
 }
 
-#: Expressions about `Tensor`, each with its value.
+
+def two_resources(make, fill, read):
+    """Return C++ that makes two resources, fills both differently, and reads the first."""
+    steps = f"auto a = {make}, b = {make}; {fill % ('a', 1)}; {fill % ('b', 2)};"
+    return f"[] {{ {steps} return {read}.item<int>(); }}()"
+
+
+VARIABLE = "assign_variable_op(%s, %d)", "read_variable_op(a, TF_INT32)"
+TABLE = "lookup_table_insert(%s, {7}, {%d})", "lookup_table_find(a, {7}, 0)"
+QUEUE = "queue_enqueue(%s, {%d})", "queue_size(a)"
+
+#: Expressions about tensors and resources, each with its value.
 OWNERSHIP = {
     "[] { Tensor a = 7, b; b = a; a = 8; return b.item<int>(); }()": 7,
     "[] { Tensor a = 7; Tensor b = std::move(a); a = b; return a.item<int>(); }()": 7,
     f'[] {{ Tensor a; {{ a = identity("{LONG}"); }} return a.item<std::string>(); }}()': LONG,
     "[] { Tensor a; std::thread([&] { a = add_v2(1, 2); }).join(); return a.item<int>(); }()": 3,
     "Tensor(0).shape()": [],
+    two_resources("var_handle_op(TF_INT32, {})", *VARIABLE): 1,
+    two_resources('var_handle_op(TF_INT32, {}, {.shared_name = "w"})', *VARIABLE): 2,
+    two_resources("mutable_hash_table(TF_INT32, TF_INT32)", *TABLE): 1,
+    two_resources(
+        "mutable_hash_table(TF_INT32, TF_INT32, {.use_node_name_sharing = true})", *TABLE
+    ): 2,
+    two_resources("fifo_queue({TF_INT32})", *QUEUE): 1,
+}
+
+#: Values, each with what `<<` writes for it.
+PRINTED = {
+    "m / 8": "TF_FLOAT [2, 2] [[0.125, 0.25], [0.375, 0.5]]",
+    "Variable(true)": "TF_BOOL [] true",
+    "Tensor{std::int8_t{65}}": "TF_INT8 [1] [65]",
+    "cast(v, TF_HALF)": "TF_HALF [4] [3, -1, 2, 2]",
+    "Tensor(std::complex<float>(1, 2))": "TF_COMPLEX64 [] (1,2)",
+    r'Tensor{"a\"\n\377"}': r'TF_STRING [1] ["a\"\x0a\xff"]',
+    "Tensor(std::string(61, 'x'))": f'TF_STRING [] "{"x" * 60}"...',
+    "Tensor(std::vector<int>{}, {1 << 30, 0})": "TF_INT32 [1073741824, 0] []",
+    "Variable(1).resource()": "TF_RESOURCE []",
+    "reshape(range(0, 202, 1), {2, -1})": (
+        "TF_INT32 [2, 101] [[0, 1, 2, ..., 98, 99, 100], [101, 102, 103, ..., 199, 200, 201]]"
+    ),
+    "Tensor(printed(fill(std::vector<int>(20, 2), 0)).size() < 700)": "TF_BOOL [] true",
 }

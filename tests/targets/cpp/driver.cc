@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <fstream>
 #include <iterator>
+#include <sstream>
 #include <thread>
 
 #include "tfops/tfops.h"
@@ -76,6 +77,8 @@ std::string list_of(const Items&... items) {
   ((text += (text.empty() ? "" : ", ") + json(items)), ...);
   return "[" + text + "]";
 }
+
+std::string printed(const auto& value) { return (std::ostringstream() << value).str(); }
 
 void print(std::string (*call)()) {
   try {

@@ -3,7 +3,6 @@
 import copy
 import json
 import re
-import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,13 +17,14 @@ from tests.targets.cpp.calls import (
     ODD_DEFAULTS,
     OVERRIDES,
     OWNERSHIP,
+    PRINTED,
     Call,
 )
+from tests.targets.cpp.compiling import build_program, needs
 
 HERE = Path(__file__).parent
-LINK = ["-l:libtensorflow_cc.so.2", "-l:libtensorflow_framework.so.2"]
 
-pytestmark = pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
+pytestmark = needs("g++")
 
 
 def statement(call):
@@ -39,7 +39,7 @@ def statement(call):
 
 
 def as_printed(result):
-    """A result in Python, in the form that the driver prints."""
+    """Convert a result in Python to the form that the driver prints."""
     if isinstance(result, list | tuple):
         return [as_printed(item) for item in result]
 
@@ -57,7 +57,7 @@ def as_printed(result):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, corpus, tf, compile_library, blend_library):
-    """Both bindings, and what the C++ printed for each call."""
+    """Generate both bindings, and run every call in C++."""
     from tensorflow.python.eager import context
 
     folder = tmp_path_factory.mktemp("cpp")
@@ -84,15 +84,11 @@ def built(tmp_path_factory, corpus, tf, compile_library, blend_library):
         context.ensure_initialized()
         context.context().add_function_def(definition)
 
-    calls = [*CALLS, *ECHOES, *(Call(cpp, "") for cpp in ["echo_attrs()", *FAILURES, *OWNERSHIP])]
+    only_cpp = ["echo_attrs()", *FAILURES, *OWNERSHIP, *(f"printed({cpp})" for cpp in PRINTED)]
+    calls = [*CALLS, *ECHOES, *(Call(cpp, "") for cpp in only_cpp)]
     (folder / "calls.inc").write_text("".join(map(statement, calls)))
-    wheel, driver = tf.sysconfig.get_lib(), folder / "driver"
-    run_process(
-        *("g++", "-std=c++20", "-Wall", "-Wextra", "-Werror", "-fsanitize=address"),
-        *(HERE / "driver.cc", "-o", driver, f"-I{folder}", f"-I{wheel}/include"),
-        *(f"-L{wheel}", f"-Wl,-rpath,{wheel}", *LINK),
-    )
-    done = run_process(driver, *arguments, code=None)
+    driver = build_program(HERE / "driver.cc", folder, "-fsanitize=address")
+    done = run_process(driver, *arguments, code=None, timeout=200)
     lines = done.stdout.splitlines()
     assert len(lines) == len(calls), done.stderr
 
@@ -133,7 +129,7 @@ def test_overrides_hold(built, cpp, values):
 
 
 def as_text(attrs):
-    """As text, so that -0.0 differs from 0.0. An empty list may be written as nothing at all."""
+    """Return attrs as text, so that -0.0 differs from 0.0. An empty list equals no value."""
     own = {name: value for name, value in attrs.items() if not name.startswith("_")}
     assert len(own) == 14
     return {name: str(value).replace("list {\n}\n", "") for name, value in own.items()}
@@ -167,8 +163,13 @@ def test_a_failure_throws(built, cpp, message):
 
 
 @pytest.mark.parametrize(("cpp", "value"), OWNERSHIP.items(), ids=range(len(OWNERSHIP)))
-def test_a_tensor_owns_its_handle(built, cpp, value):
+def test_who_owns_a_handle_or_a_resource(built, cpp, value):
     assert built.printed[cpp] == value
+
+
+@pytest.mark.parametrize(("cpp", "text"), PRINTED.items(), ids=lambda text: text[:30])
+def test_printing(built, cpp, text):
+    assert built.printed[f"printed({cpp})"] == text
 
 
 def test_nothing_leaks(built):

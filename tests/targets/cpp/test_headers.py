@@ -3,22 +3,19 @@
 import re
 import shutil
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 import apidefgen
+from apidefgen.load.files import DISK
+from apidefgen.targets.templated.folder import TemplateFolder
 from tests.support import ROOT, SUB, api_def, op, quote, read_tree, run_cli, run_process
+from tests.targets.cpp.compiling import WHEEL, needs
 from tests.targets.support import code_blocks
 
-WHEEL = Path(find_spec("tensorflow").origin).parent
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 ALL = '#include "tfops/tfops.h"\n'
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
 each_compiler = pytest.mark.parametrize(
@@ -45,7 +42,7 @@ def test_the_corpus_compiles_without_a_warning(corpus_headers, compiler):
 
 
 @needs("g++")
-def test_a_header_stands_alone_and_a_deprecated_name_warns(corpus_headers):
+def test_a_header_compiles_alone_and_a_deprecated_name_warns(corpus_headers):
     source = '#include "tfops/dtypes.h"\nauto text = tfops::dtypes::as_string(1, {.width = 2});'
     errors = compile_source("g++", corpus_headers, source, code=1).stderr
     (error,) = re.findall("error: (.*)", errors)
@@ -62,7 +59,7 @@ def test_every_op_has_a_function_or_is_listed(corpus, corpus_headers):
 
 
 @each_compiler
-def test_no_macro_of_the_headers_can_spoil_a_name(workspace, compiler):
+def test_a_name_that_is_a_macro_is_escaped(workspace, compiler):
     workspace.project(SUB).run("generate", "cpp")
     source = f"{ALL}#include <cassert>\n#include <cstdarg>\n#include <csetjmp>\n"
     definitions = compile_source(compiler, "build/cpp", source, "-E", "-dM").stdout
@@ -78,6 +75,24 @@ def test_no_macro_of_the_headers_can_spoil_a_name(workspace, compiler):
     compile_source(compiler, "build/cpp", f"#include <cassert>\n#include <csetjmp>\n{ALL}")
 
 
+@needs("g++")
+def test_a_package_that_is_the_name_of_a_global_is_rejected(workspace):
+    workspace.project(SUB).run("generate", "cpp")
+    reserved = TemplateFolder(ROOT / "templates/cpp", DISK).manifest.reserved
+    words = set(re.findall(r"\b[^\W\d]\w*", compile_source("g++", "build/cpp", ALL, "-E").stdout))
+    assert {"index", "time", "FILE", "size"} <= words
+    allowed = sorted(word for word in words if not reserved.in_package(word))
+    assert {"size", "data", "tfops"} <= set(allowed)
+    namespaces = "".join(f"namespace {word} {{}}\n" for word in allowed)
+    compile_source("g++", "build/cpp", ALL + namespaces, "-fsyntax-only", "-w")
+
+
+@pytest.mark.parametrize("package", ["index", "time.ops", "acme.std", "tensorflow"])
+def test_an_unusable_package_is_an_error(workspace, package):
+    workspace.project(SUB, config=f"targets: {{cpp: {{package: {package}}}}}")
+    assert f"'{package}' cannot be the package" in workspace.run("generate", code=1).stderr
+
+
 TEXTS = [
     "*/ int x; /* /*",
     "a backslash \\",
@@ -90,7 +105,7 @@ TEXTS = [
 
 @pytest.fixture
 def awkward_headers(workspace):
-    """Each text in every place that takes one, and names that the headers use themselves."""
+    """Generate headers with each text in every field, and with names that the headers use."""
     ops, layer = "", ""
     for number, text in enumerate(map(quote, TEXTS)):
         attrs = f"s: string in s: {text} = s: {text}", "options: int", "Tensor: bool = b: true"
@@ -103,14 +118,20 @@ def awkward_headers(workspace):
             f'endpoint {{ name: "detail.std.Op{number}" }} endpoint {{ name: "Op{number}" }}',
         )
     ops += op("LoadLibrary") + op("Context") + op("_Arg") + op("Acme>Foo", "", "a: bool, b: bool")
+    ops += op("Foo", "", "FooResult: bool, b: bool", "FooOptions: int", "k: int = i: 0")
+    ops += op("Bar", "BarResult: bool", "a: bool, b: bool", "BarOptions: int = i: 0")
+    ops += op("TF_Session", "Variable: bool, Error: bool", "", "Runtime: int = i: 0")
+    ops += op("RunBinary") + op("Cast") + op("Describe") + op("SavedModel") + op("Runtime")
     workspace.project(ops, layer).run("generate", "cpp", "--package", "acme.ops")
     return workspace.path / "build/cpp"
 
 
 @each_compiler
 def test_awkward_texts_and_names_compile(awkward_headers, compiler):
-    source = '#include "acme/ops/ops.h"\nauto result = acme::ops::acme_foo().b;'
-    compile_source(compiler, awkward_headers, source)
+    source = '#include "acme/ops/top-level.h"\n#include "acme/ops/ops.h"\n'
+    source += "void show(std::ostream& out) { out << -acme::ops::acme_foo().b * 2; }"
+    flags = "-fsyntax-only", "-Wconversion", "-Wsign-conversion", "-isystem", WHEEL / "include"
+    compile_source(compiler, awkward_headers, source, *flags)
 
 
 @needs("doxygen")
@@ -139,4 +160,4 @@ def test_the_manual_s_program_builds_with_cmake_and_runs(workspace):
     workspace.write("CMakeLists.txt", start + code_blocks("cpp.md", "cmake")[0])
     run_process("cmake", "-B", "made", f"-DPython3_EXECUTABLE={sys.executable}")
     run_process("cmake", "--build", "made")
-    assert run_process("made/my_program").stdout.split() == ["10", "14", "14", "20"]
+    assert run_process("made/my_program").stdout == "TF_FLOAT [2, 2] [[5, 7], [7, 10]]\n"
