@@ -3,17 +3,21 @@
 import keyword
 import os
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics, Fix
+from apidefgen.diagnostics import Diagnostic, Diagnostics, Fix, InputError
 from apidefgen.load.api_defs import document_of
 from apidefgen.model import Assignment, Field, Group, Visibility
+from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedApi, ResolvedOp
+from apidefgen.source import Location
 from apidefgen.syntax.edits import remove_fields
 from apidefgen.targets.naming import snake_case
 from apidefgen.targets.python import PythonName, PythonOp
 from apidefgen.targets.python.origins import show
+from apidefgen.targets.target import Target
 
 _WINDOWS_DEVICE = re.compile(r"aux|con|nul|prn|com[1-9]|lpt[1-9]")
 
@@ -31,6 +35,7 @@ def _check_redundancy(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> N
     for key in dict.fromkeys(assignment.key for assignment in op.assignments):
         for earlier, assignment in pairwise(op.history(key)):
             if assignment.value == earlier.value and not _may_repeat(op, earlier):
+                # If two layers share a file, removing the override would remove both.
                 found.report(
                     rules.REDUNDANT_OVERRIDE,
                     assignment.location,
@@ -39,15 +44,16 @@ def _check_redundancy(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> N
                     subject=f"{api.origin(assignment.layer)}: {key}",
                     suggestion="remove it",
                     fix=None
-                    if _is_read_twice(earlier, assignment)
+                    if _is_same_text(earlier.location, assignment.location)
                     else _removal(assignment, api, is_safe=True),
                 )
 
 
-def _is_read_twice(earlier: Assignment, later: Assignment) -> bool:
-    """Whether both are the same text of a file that two layers share, so that both would go."""
-    real_paths = {os.path.realpath(each.location.path) for each in (earlier, later)}
-    return earlier.location.offset == later.location.offset and len(real_paths) == 1
+def _is_same_text(one: Location, other: Location) -> bool:
+    """Return whether both are the same position in one file, even through symbolic links."""
+    if one.offset != other.offset:
+        return False
+    return os.path.realpath(one.path) == os.path.realpath(other.path)
 
 
 def _removal(assignment: Assignment, api: ResolvedApi, *, is_safe: bool) -> Fix:
@@ -100,11 +106,11 @@ def _check_endpoints_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnosti
     if endpoints.layer is None or visibility.value is Visibility.VISIBLE:
         return
     if endpoints.layer == 0 and visibility.layer:
-        return  # The first layer is common to all languages, and the others may use them.
+        return  # All languages share the first layer, and another one may use these endpoints.
     found.report(
         rules.UNUSED_ENDPOINT,
         endpoints.location,
-        f"{op.name} is at none of its endpoints: {api.origin(visibility.layer)} "
+        f"the endpoints of {op.name} are not generated: {api.origin(visibility.layer)} "
         f"makes it {show(visibility.value)}",
         op=op.name,
         subject=api.origin(endpoints.layer),
@@ -112,6 +118,35 @@ def _check_endpoints_are_used(op: ResolvedOp, api: ResolvedApi, found: Diagnosti
         other_location=visibility.location,
         fix=_removal(endpoints, api, is_safe=False),
     )
+
+
+def without_used_endpoints(findings: Iterable[Diagnostic], project: Project) -> list[Diagnostic]:
+    """Drop the `unused-endpoint` findings about endpoints that any of the targets generates."""
+    return [
+        found
+        for found in findings
+        if found.rule != rules.UNUSED_ENDPOINT.id or not _is_generated(found, project)
+    ]
+
+
+def _is_generated(unused: Diagnostic, project: Project) -> bool:
+    """Return whether some target has a function at the endpoints that a finding calls unused."""
+
+    def visibility_in(target: Target) -> Visibility | None:
+        op = target.resolved.ops.get(unused.op or "")
+        if op is None or not _is_same_text(op.final(Field.ENDPOINT).location, unused.location):
+            return None
+        return op.visibility
+
+    if any(visibility_in(target) is Visibility.VISIBLE for target in project.targets):
+        return True
+    try:
+        return any(
+            visibility_in(target) is Visibility.HIDDEN and target.hidden_ops_keep_endpoints
+            for target in project.templated_targets
+        )
+    except InputError:  # The manifest's error is reported. Until it is fixed, delete nothing.
+        return True
 
 
 def _check_names_work_on_windows(op: ResolvedOp, found: Diagnostics) -> None:

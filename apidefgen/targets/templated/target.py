@@ -1,9 +1,9 @@
 """A folder of templates as one of a project's targets."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from apidefgen import rules
@@ -46,6 +46,11 @@ class TemplatedTarget(Target):
     def exists(self) -> bool:
         folder = self.own_settings.templates
         return not folder or self.files.read([str(folder / MANIFEST_NAME)]) != [None]
+
+    @property
+    def hidden_ops_keep_endpoints(self) -> bool:
+        """Return the manifest's `hidden_keep_endpoints`. Raises InputError if it is invalid."""
+        return self._folder.manifest.names.hidden_keep_endpoints
 
     @cached_property
     def bindings(self) -> TargetApi:
@@ -92,13 +97,19 @@ class TemplatedTarget(Target):
         return files
 
     def output_files(self) -> dict[str, OutputFiles]:
-        by_template: dict[str, OutputFiles] = {}
-        with suppress(InputError):  # Rendering reports an invalid path.
-            for file in output_files(self.bindings):
-                rule = file.rule
-                empty = OutputFiles(rule.path, rule.location, {})
-                by_template.setdefault(rule.template, empty).paths[file.subject] = file.path
-        return by_template
+        try:
+            files = output_files(self.bindings)
+        except InputError:  # Rendering reports an invalid path.
+            return {}
+        by_name: dict[str, OutputFiles] = {}
+        for rule, own in groupby(files, lambda file: file.rule):
+            # Several rules can share a template. Only those with the same `each` can be compared.
+            name = rule.template if rule.each == "once" else f"{rule.template} per {rule.each}"
+            while name in by_name:
+                name += " again"
+            paths = {file.subject: file.path for file in own}
+            by_name[name] = OutputFiles(rule.path, rule.location, paths)
+        return by_name
 
     def glob_names(self, op: ResolvedOp) -> list[str]:
         names = self.python_names(op)
