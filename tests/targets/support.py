@@ -9,7 +9,7 @@ CAMEL_CASE = "names: {namespaces: snake_case, functions: camelCase, parameters: 
 
 
 def with_target(workspace, ops, layer="", *, manifest=ONE_FILE, template="", config="", at="."):
-    """Writes a project whose target `lang` has the layer. Python has none."""
+    """Write a project in which only the target `lang` has the layer."""
     target = "targets: {lang: {templates: lang, layers: lang.pbtxt, out: out}}\n"
     workspace.project(ops, config=target + config, at=at)
     workspace.write(f"{at}/lang.pbtxt", layer)

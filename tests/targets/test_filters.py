@@ -1,16 +1,22 @@
-"""The filters for case, wrapping, comments and literals. The C++ tests compile their output."""
+"""The filters for case, comments and literals. The C++ and Java tests compile their output."""
+
+import shutil
 
 import pytest
 
+import apidefgen
 from apidefgen.targets.templated.cases import STYLES
 from apidefgen.targets.templated.comments import (
     block_comment,
     enclose,
     escape_prose,
     line_comment,
+    tag_fences,
     wrap,
 )
+from apidefgen.targets.templated.javadoc import to_javadoc
 from apidefgen.targets.templated.literals import c_literal, json_literal
+from tests.support import run_process
 
 
 @pytest.mark.parametrize(
@@ -60,11 +66,70 @@ def test_wrapping_breaks_only_prose():
         (r"@a `@b` \c", r"\@a `@b` \\c"),
         ("```\n@a\n```\n@b", "```\n@a\n```\n\\@b"),
         ("~~~~\n@a", "~~~~\n@a\n~~~~"),
+        ("``a`@b`` @c ` `` @d", r"``a`@b`` \@c ` `` \@d"),
         ("```a``` and ```", r"`a` and \`\`\`"),
     ],
 )
 def test_escaping_prose(text, expected):
     assert escape_prose(text, "@\\") == expected
+
+
+def test_a_huge_text_with_no_code_span_is_escaped():
+    runs = ["`" * length for length in range(3, 1300)]
+    assert escape_prose(" a ".join(runs), "@") == " a ".join(runs).replace("`", "\\`")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("```\na\n```\n```python\nb\n```", "```text\na\n```\n```python\nb\n```"),
+        ("- a\n  ~~~~\n  ```\n  ~~~~", "- a\n  ~~~~text\n  ```\n  ~~~~"),
+        ("a\n\n    b\n\n      ```\n\nc", "a\n\n````text\nb\n\n  ```\n````\n\nc"),
+        ("> -     a", "> - ```text\n>   a\n>   ```"),
+        ("a\n    b", "a\n    b"),
+    ],
+)
+def test_tagging_code_blocks(text, expected):
+    assert tag_fences(text) == expected
+
+
+@pytest.mark.skipif(not shutil.which("rustdoc"), reason="rustdoc is not installed")
+def test_rustdoc_finds_no_test_in_the_corpus_s_tagged_docs(corpus, tmp_path):
+    ops = apidefgen.load_api(corpus.ops, [corpus.layer("base_api")]).model().ops
+    texts = [
+        each.description for each in ops if "```" in each.description or "    " in each.description
+    ]
+
+    def count_tests(texts):
+        items = (
+            f"{line_comment(text, '///')}\npub fn f{n}() {{}}\n" for n, text in enumerate(texts)
+        )
+        (tmp_path / "ops.rs").write_text("".join(items), "utf-8")
+        listed = run_process("rustdoc", "--test", tmp_path / "ops.rs", "--test-args=--list")
+        return listed.stdout.count(": test")
+
+    assert count_tests(texts) > 200
+    assert count_tests(map(tag_fences, texts)) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("", ""),
+        ("One `a<b`.\n\nTwo *x*.", "One <code>a&lt;b</code>.\n<p>Two <em>x</em>.</p>"),
+        ("`*/` @a \\u0041 é", "<code>*&#47;</code> &#64;a &#92;u0041 \\u00e9"),
+        ("```python\na > {@b}\n```", "<pre>\na &gt; {&#64;b}\n</pre>"),
+        ("- $$x_i$$\n- b", "<ul>\n<li>\n<pre>\nx_i\n</pre>\n</li>\n<li>\nb\n</li>\n</ul>"),
+        (
+            "[a](https://example.org/?b&c) [d](e.md)",
+            '<a href="https://example.org/?b&amp;c">a</a> d',
+        ),
+        ("<script>a</script> x<sup>2</sup>", "&lt;script&gt;a&lt;/script&gt; x<sup>2</sup>"),
+        ("a\n# **B** c", "a\n<p><strong>B c</strong></p>"),
+    ],
+)
+def test_javadoc(text, expected):
+    assert to_javadoc(text) == expected
 
 
 def test_enclosing():

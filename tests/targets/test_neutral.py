@@ -98,7 +98,7 @@ def test_values(workspace, schema, attr, in_json, in_python):
     assert type(typed.default) is type(in_python)
 
 
-def test_the_schema_refuses_a_wrong_model(workspace, schema):
+def test_the_schema_rejects_a_wrong_model(workspace, schema):
     workspace.project(SUB)
     printed = model()
     printed["ops"][0]["inputs"][0]["dtype"] = "float"
@@ -106,7 +106,7 @@ def test_the_schema_refuses_a_wrong_model(workspace, schema):
         jsonschema.validate(printed, schema)
 
 
-def test_a_target_s_layers_apply_whatever_python_makes_of_them(workspace):
+def test_a_target_s_layers_apply_even_if_python_rejects_them(workspace):
     config = "targets: {java: {templates: java, layers: java.pbtxt}}"
     workspace.project(SUB + op("Neg"), api_def("Sub", "typo: 1"), config=config)
     layer = api_def("Sub", 'endpoint { name: "neg" }') + api_def("Neg", "visibility: SKIP")

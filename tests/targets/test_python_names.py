@@ -36,7 +36,7 @@ def test_python_names(endpoint, python_name):
         (["visibility: SKIP", "visibility: VISIBLE"], ("sub",)),
     ],
 )
-def test_where_an_op_stands(workspace, layers, names):
+def test_the_names_of_an_op(workspace, layers, names):
     workspace.project(SUB, *(api_def("Sub", layer) for layer in layers))
     assert apidefgen.load_config("apidefgen.yaml").op("Sub").python_names == names
 
@@ -59,7 +59,7 @@ def test_where_an_op_stands(workspace, layers, names):
         ),
     ],
 )
-def test_a_collision_is_an_error_that_shows_both_places(workspace, ops, layer, message):
+def test_a_collision_is_an_error_that_shows_both_locations(workspace, ops, layer, message):
     stderr = workspace.project(ops, layer).run("generate", "stubs", code=1).stderr
     assert message in stderr
     assert "note: the other one is here" in stderr

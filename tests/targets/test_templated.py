@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
+from apidefgen.project.loading import load_project, read_settings
 from tests.support import ROOT, SUB, api_def, op, read_tree, run_process
 from tests.targets.support import CAMEL_CASE, ONE_FILE, code_blocks, with_target
 
@@ -58,6 +59,94 @@ def test_names_follow_the_manifest_and_the_config(workspace):
         *("io.readFile", "if_", "main_", "impl._secret"),
         *("true_ main xs_ keepDims", "Uses `keepDims`."),
     ]
+
+
+def test_names_like_those_of_tensorflow_java(workspace):
+    manifest = """
+files:
+  - template: main.jinja
+    each: function
+    path: "{{ function.namespace[0] }}/{{ function.written_name }}"
+names: {functions: lowerFirst, default_namespace: core, hidden_keep_endpoints: true}
+reserved: {words: if, escape: "{}Op"}
+"""
+    ops = op("If") + op("IO>CSVDataset") + op("LSTM") + op("Gone")
+    layer = api_def(
+        "LSTM", 'visibility: HIDDEN endpoint { name: "nn.BlockLSTM" } endpoint { name: "Old" }'
+    )
+    layer += api_def("Gone", "visibility: SKIP")
+    template = "{{ function.name }} {{ op.name }}{{ ' hidden' if function.hidden }}"
+    with_target(
+        workspace, ops, layer, manifest=manifest, template=template, config="prefixes: {IO: io}"
+    )
+    workspace.run("generate")
+    assert written() == {
+        "core/If": "ifOp If",
+        "core/Old": "old LSTM hidden",
+        "io/CSVDataset": "cSVDataset IO>CSVDataset",
+        "nn/BlockLSTM": "blockLSTM LSTM hidden",
+    }
+
+
+def test_an_escape_need_not_be_an_identifier_but_can_collide(workspace):
+    template = "{{ ops[0].inputs[0].name }}"
+    manifest = ONE_FILE + "reserved: {words: type, escape: 'r#{}'}"
+    with_target(workspace, op("A", "type: bool"), manifest=manifest, template=template)
+    workspace.run("generate")
+    assert written()["main.txt"] == "r#type"
+    manifest = manifest.replace("r#", "r")
+    with_target(workspace, op("A", "type: bool, rtype: bool"), manifest=manifest)
+    assert "two parameters of A are called 'rtype'" in workspace.run("generate", code=1).stderr
+
+
+def top_k_in(workspace, folder):
+    """Build a target's API for one op, and return it with the op's symbol."""
+    ops = op(
+        "TopK", "input: float, k: int32", "a: float, b: int32", "n: int", "sorted: bool = b: true"
+    )
+    config = f"targets: {{lang: {{templates: '{folder}', package: acme.ops}}}}"
+    workspace.project(ops, api_def("TopK", 'endpoint { name: "nn.TopK" }'), config=config)
+    (target,) = load_project(read_settings(workspace.path / "apidefgen.yaml")).targets
+    return target.api, target.api.ops["TopK"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("", "acme.ops.nn.TopK(input, k, n, sorted=true)"),
+        ("names: {separator: '::'}", "acme::ops::nn::TopK(input, k, n, sorted=true)"),
+        ("signature: fn {{ function.name }} in {{ package }}", "fn TopK in acme.ops"),
+        ("signature: main.jinja", "TopK!"),
+    ],
+)
+def test_signatures(workspace, keys, expected):
+    workspace.write("lang/target.yaml", f"files: []\n{keys}")
+    workspace.write("lang/main.jinja", "{{ op.name }}!\n")
+    api, symbol = top_k_in(workspace, "lang")
+    assert api.brief(symbol) == expected
+
+
+@pytest.mark.parametrize(
+    ("folder", "signature", "import_line"),
+    [
+        (
+            "templates/cpp",
+            "TopKResult acme::ops::nn::top_k(const Tensor& input, const Tensor& k, "
+            "std::int64_t n, const TopKOptions& options = {.sorted = true})",
+            '#include "acme/ops/nn.h"',
+        ),
+        (
+            "examples/java",
+            "TopK tf.nn.topK(Operand input, Operand k, Long n, TopK.Options... options)",
+            "import acme.ops.nn.TopK;",
+        ),
+    ],
+)
+def test_the_signatures_of_our_targets(workspace, folder, signature, import_line):
+    api, symbol = top_k_in(workspace, ROOT / folder)
+    assert max(map(len, api.format_signature(symbol, symbol.names[0]).splitlines())) <= 80
+    assert api.brief(symbol) == signature
+    assert api.format_import(symbol, symbol.names[0]) == import_line
 
 
 def test_the_type_table(workspace):
@@ -133,10 +222,10 @@ def test_flags_replace_a_target_s_keys_and_need_no_config(workspace):
         ("{{ ops[0].inputs[0] | type }}", "'types' in target.yaml has no entry for 'input'"),
         ("{% include 'absent' %}", "has no template 'absent'"),
         ("{% include 'part.jinja' %}", "RecursionError"),
-        # What the sandbox refuses
+        # What the sandbox rejects
         ("{% include '../ops.pbtxt' %}", "has no template '../ops.pbtxt'"),
         ("{{ ops[0].__class__.__mro__ }}", "is unsafe"),
-        ("{{ ops[0].functions[0]._name.place }}", "is unsafe"),
+        ("{{ ops[0].functions[0]._name.location }}", "is unsafe"),
         ("{{ range(10**9) }}", "Range too big"),
     ],
 )
@@ -171,7 +260,7 @@ def test_a_link_cannot_lead_out_of_the_folder(workspace):
         ("{{ opp }}", "'opp' is undefined, in the path of the op SUB"),
     ],
 )
-def test_a_bad_path_is_refused_at_the_manifest(workspace, path, message):
+def test_a_bad_path_is_rejected_at_the_manifest(workspace, path, message):
     manifest = f"files:\n  - {{template: main.jinja, each: op, path: '{path}'}}"
     with_target(workspace, SUB + op("SUB"), manifest=manifest)
     error = workspace.run("generate", "target", "lang", code=1).stderr
@@ -186,6 +275,11 @@ def test_a_bad_path_is_refused_at_the_manifest(workspace, path, message):
         ("names: {functions: camelcase}", "did you mean 'camelCase'?"),
         ("reserve: {}", "did you mean 'reserved'?"),
         ("reserved: {pattern: '('}", "not a regular expression"),
+        ("reserved: {escape: Op}", "needs one {} for the name"),
+        ("reserved: {escape: '{}'}", "with a prefix or a suffix"),
+        ("names: {hidden_keep_endpoints: true, hidden_namespace: a}", "cannot both keep"),
+        ("signature: '{{ function.typo }}'", "no attribute 'typo', in the signature of Sub"),
+        ("import_line: absent.jinja", "has no template 'absent.jinja'"),
         ("leave_out: [{when: op.(, reason: r}]", "expected name"),
         ("leave_out: [{when: op.typo, reason: r}]", "no attribute 'typo', for the op Sub"),
     ],
@@ -212,9 +306,10 @@ def test_a_bad_target_in_the_config(workspace, target, code, message):
     assert message in workspace.run("generate", code=code).stderr
 
 
-def test_our_manifest_fits_the_schema(workspace):
+@pytest.mark.parametrize("folder", ["templates/cpp", "examples/java"])
+def test_our_manifests_fit_the_schema(workspace, folder):
     schema = json.loads(workspace.run("schema", "target").stdout)
-    jsonschema.validate(yaml.safe_load((ROOT / "templates/cpp/target.yaml").read_bytes()), schema)
+    jsonschema.validate(yaml.safe_load((ROOT / folder / "target.yaml").read_bytes()), schema)
 
 
 @pytest.mark.skipif(not shutil.which("tsc"), reason="tsc is not installed")

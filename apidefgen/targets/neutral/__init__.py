@@ -1,4 +1,4 @@
-"""The neutral model: all that a generator for any language needs to know about the ops.
+"""The neutral model: everything that a generator for any language needs to know about the ops.
 
 `resolve --format model`, a target's templates and the Python API share it, so it is public. Within
 one `format`, fields may be added, but never removed or changed.

@@ -1,4 +1,4 @@
-"""From resolved ops to the neutral model."""
+"""Builds the neutral model from resolved ops."""
 
 from collections.abc import Iterable
 
@@ -112,7 +112,7 @@ def _attr(op: ResolvedOp, attr: AttrDef, is_inferred: bool) -> ModelAttr:
 
 def _description(op: ResolvedOp, member: Member) -> str:
     text = op.description_of(member)
-    # A leading `=` is no part of the text. It tells Python's docstrings not to state the type.
+    # A leading `=` is not part of the text. It tells Python's docstrings not to state the type.
     return text[1:].lstrip() if text.startswith("=") else text
 
 
@@ -136,5 +136,5 @@ def _item(item: Item) -> ModelValue:
         case Function():
             function = new_message("NameAttrList").FromString(item.serialized)
             return item.serialized if function.attr else str(function.name)
-    assert not isinstance(item, Placeholder), "a placeholder is refused as a default"
+    assert not isinstance(item, Placeholder), "a placeholder is rejected as a default"
     return item

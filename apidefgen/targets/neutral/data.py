@@ -16,11 +16,11 @@ ModelValue: TypeAlias = "bool | int | float | str | bytes | tuple[ModelValue, ..
 
 @dataclass(frozen=True)
 class ModelEndpoint:
-    """A name at which a visible op stands."""
+    """One public name of an op."""
 
     #: As it is written, such as `linalg.MatMul`.
     name: str
-    #: Whether it is deprecated in its own right, and not just through its op.
+    #: Whether the endpoint itself is deprecated. Its op may be deprecated too.
     deprecated: bool
     #: The first API version that leaves it out.
     deprecation_version: int | None
@@ -32,7 +32,7 @@ class ModelDeprecation:
 
     #: The ApiDef's message, or else the OpDef's explanation. It may be empty.
     message: str
-    #: TensorFlow refuses the op in graphs that were produced at this version or later.
+    #: TensorFlow rejects the op in graphs that were produced at this version or later.
     graph_version: int | None
     #: Whether TensorFlow 2.21 has reached `graph_version`, and so runs it only in old graphs.
     removed: bool
@@ -42,20 +42,20 @@ class ModelDeprecation:
 class ModelArg:
     """An input or an output. Exactly one of `dtype`, `type_attr` and `type_list_attr` is set."""
 
-    #: With the layers' renames.
+    #: The name after the layers' renames.
     name: str
     #: The name in the OpDef.
     graph_name: str
-    #: The position in the OpDef, which is the order in which TensorFlow takes or gives them.
+    #: The position in the OpDef, which is the order in which TensorFlow takes or returns them.
     index: int
     description: str
     #: The dtype, if it is fixed.
     dtype: str | None
-    #: The graph name of the attr that is its dtype.
+    #: The graph name of the attr that holds its dtype.
     type_attr: str | None
-    #: The graph name of the attr that is its length, for a list of one dtype.
+    #: The graph name of the attr that holds its length, for a list of one dtype.
     number_attr: str | None
-    #: The graph name of the attr that is its dtypes, for a list of several.
+    #: The graph name of the attr that holds its dtypes, for a list of mixed dtypes.
     type_list_attr: str | None
     #: The dtypes that it can have. Empty when it can have any.
     allowed: tuple[str, ...]
@@ -68,7 +68,7 @@ class ModelArg:
 class ModelAttr:
     """An attr. It is a parameter unless it is `inferred`."""
 
-    #: With the layers' renames.
+    #: The name after the layers' renames.
     name: str
     #: The name in the OpDef, under which TensorFlow takes it.
     graph_name: str
@@ -81,13 +81,13 @@ class ModelAttr:
     #: Whether the inputs determine it, as they do most attrs called `T` or `N`.
     inferred: bool
     has_default: bool
-    #: With the layers' overrides.
+    #: The default after the layers' overrides.
     default: ModelValue
-    #: Whether `default` differs from the OpDef's. Only the OpDef's may be left to TensorFlow.
+    #: Whether `default` differs from the OpDef's. If so, bindings must always pass the value.
     default_is_overridden: bool
     #: The values that it, or each item, can have. Empty when it can have any.
     allowed: tuple[ModelValue, ...]
-    #: The least value of an int, or the least length of a list.
+    #: The minimum value of an int, or the minimum length of a list.
     minimum: int | None
 
 
@@ -98,7 +98,7 @@ class ModelOp:
     #: The graph name, such as `MatMul`.
     name: str
     visibility: Literal["VISIBLE", "HIDDEN", "SKIP"]
-    #: The canonical one first. They count only if the op is visible.
+    #: The public names, with the canonical one first. Most languages ignore a hidden op's.
     endpoints: tuple[ModelEndpoint, ...]
     #: Markdown, as are all descriptions. Names in backticks follow the renames.
     summary: str
@@ -115,8 +115,8 @@ class ModelOp:
 
 @dataclass(frozen=True)
 class Model:
-    """The ops as a generator for any language needs them."""
+    """All the ops, in a form that does not depend on a language."""
 
     format: Literal[1]
-    #: In name order, skipped ops included.
+    #: Sorted by name. Skipped ops are included.
     ops: tuple[ModelOp, ...]

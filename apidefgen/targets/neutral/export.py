@@ -1,4 +1,4 @@
-"""The neutral model as JSON."""
+"""Writes the neutral model as JSON."""
 
 import base64
 import json
@@ -17,7 +17,7 @@ def to_json(model: Model) -> bytes:
 
 
 def json_data(value: object) -> object:
-    """Any part of the model in the types that JSON has."""
+    """Convert any part of the model to JSON's types."""
     if isinstance(value, str | int | None):
         return value
     if isinstance(value, float):
@@ -27,6 +27,6 @@ def json_data(value: object) -> object:
     if isinstance(value, tuple | list):
         return [json_data(item) for item in value]
     if not is_dataclass(value):
-        raise TypeError(f"JSON has nothing for {value!r}")
+        raise TypeError(f"JSON cannot represent {value!r}")
     names = (field.name for field in fields(value) if not field.name.startswith("_"))
     return {name: json_data(getattr(value, name)) for name in names}

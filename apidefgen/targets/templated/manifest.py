@@ -73,10 +73,10 @@ class Reserved:
         "Names that must be escaped: a list, or text with spaces between them.", ()
     )
     pattern: Annotated[str, _regular_expression] = key(
-        "A regular expression for more such names.", ""
+        "A regular expression for more names that must be escaped.", ""
     )
     functions: tuple[str, ...] = key(
-        "More such names for functions and namespaces only, such as those of your own code.", ()
+        "Names that are escaped only for functions and namespaces, such as your own code's.", ()
     )
     escape: Annotated[str, _escape_pattern] = key(
         "How to escape a reserved name, which replaces the `{}`. For example, `{}Op` or `r#{}`.",
@@ -138,7 +138,7 @@ class Calls:
         "`by_name_in_order` or `either`. Review uses it to judge renames and moves.",
         "either",
     )
-    optional: Passing = key("The same for attrs with a default.", "either")
+    optional: Passing = key("How callers pass attrs that have a default.", "either")
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,9 @@ class LeaveOutRule:
 class Manifest:
     """The content of `target.yaml`."""
 
-    files: tuple[FileRule, ...] = key("What to write: each with `template`, `path` and `each`.")
+    files: tuple[FileRule, ...] = key(
+        "The files to write. An entry has `template`, `path` and `each`."
+    )
     language: str = key(
         "The language's name for readers, such as `C++`. Without it, the target's name is used.", ""
     )
@@ -164,7 +166,7 @@ class Manifest:
         "",
     )
     import_line: str = key(
-        "The same for the line that callers need before they use the function. The site shows it.",
+        "A template, like `signature`, for the line that imports a function. The site shows it.",
         "",
     )
     names: Names = key("How names are spelled.", Names())
@@ -172,5 +174,5 @@ class Manifest:
     types: Mapping[str, str] = key("The table that the filter `type` reads.", {})
     calls: Calls = key("How functions are called.", Calls())
     leave_out: tuple[LeaveOutRule, ...] = key(
-        "The ops that the target cannot offer: each with `when` and `reason`.", ()
+        "The ops that get no function. An entry has `when` and `reason`.", ()
     )

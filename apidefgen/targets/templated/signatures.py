@@ -1,14 +1,10 @@
 """A function's signature and import line, for the site, review, the changelog and hover."""
 
-import re
-
 import jinja2
 
 from apidefgen.targets.templated.build import TargetApi
 from apidefgen.targets.templated.literals import json_literal
 from apidefgen.targets.templated.views import Function
-
-_BREAK_AT_BRACKET = re.compile(r"(?<=[(\[{])\n *|\n *(?=[)\]}])")
 
 
 def signature(api: TargetApi, function: Function) -> str:
@@ -22,11 +18,6 @@ def signature(api: TargetApi, function: Function) -> str:
     parameters = [arg.name for arg in op.inputs] + [attr.name for attr in op.required_attrs]
     parameters += [f"{attr.name}={json_literal(attr.default)}" for attr in op.optional_attrs]
     return f"{api.full_name(function.path)}({', '.join(parameters)})"
-
-
-def signature_line(api: TargetApi, function: Function) -> str:
-    """Return the function's signature on one line."""
-    return re.sub(r"\n *", " ", _BREAK_AT_BRACKET.sub("", signature(api, function)))
 
 
 def import_line(api: TargetApi, function: Function) -> str:
