@@ -2,12 +2,12 @@
 
 import keyword
 import os
-import re
 from collections.abc import Iterable
 from itertools import pairwise
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, Fix, InputError
+from apidefgen.lint import windows_names
 from apidefgen.load.api_defs import document_of
 from apidefgen.model import Assignment, Field, Group, Visibility
 from apidefgen.project.loading import Project
@@ -18,8 +18,6 @@ from apidefgen.targets.naming import snake_case
 from apidefgen.targets.python import PythonName, PythonOp
 from apidefgen.targets.python.origins import show
 from apidefgen.targets.target import Target
-
-_WINDOWS_DEVICE = re.compile(r"aux|con|nul|prn|com[1-9]|lpt[1-9]")
 
 
 def check(op: ResolvedOp, api: ResolvedApi, found: Diagnostics) -> None:
@@ -154,19 +152,10 @@ def _check_names_work_on_windows(op: ResolvedOp, found: Diagnostics) -> None:
     if op.visibility is Visibility.SKIP:
         return
     names = {snake_case(op.name): op.op_def.location}
-    if op.visibility is Visibility.VISIBLE:
-        for endpoint in op.endpoints:
-            for part in endpoint.name.split("."):
-                names.setdefault(snake_case(part), endpoint.location)
-    for name in filter(_WINDOWS_DEVICE.fullmatch, names):
-        found.report(
-            rules.WINDOWS_RESERVED_NAME,
-            names[name],
-            f"Windows reserves the name '{name}', so it cannot check out the generated files",
-            op=op.name,
-            subject=name,
-            suggestion="choose another name",
-        )
+    for endpoint in op.endpoints:  # A target can keep the endpoints of a hidden op.
+        for part in endpoint.name.split("."):
+            names.setdefault(snake_case(part), endpoint.location)
+    windows_names.report_reserved(names, op.name, found)
 
 
 def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
