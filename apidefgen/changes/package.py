@@ -79,6 +79,10 @@ class UnreadableEdited(NamedTuple):
     """A hand-written file was edited, and part of its API is only known by running it."""
 
     part: Unreadable
+    #: Whether only the old version has this part. Its location is then in the base.
+    is_in_base: bool = False
+    #: Whether it belongs to a new name, which has no callers yet.
+    is_new: bool = False
 
 
 PackageChange: TypeAlias = (
@@ -138,7 +142,15 @@ def _unreadable_edits(apis: ApiPair) -> Iterator[UnreadableEdited]:
     old_texts = {part.path: part.location.source.text for part in apis.old.unreadable}
     for part in apis.new.unreadable:
         if old_texts.get(part.path) != part.location.source.text:
-            yield UnreadableEdited(part)
+            path = tuple(part.path.split("."))
+            is_new = path in apis.new.by_path and path not in apis.old.by_path
+            yield UnreadableEdited(part, is_new=is_new)
+    new_paths = {part.path for part in apis.new.unreadable}
+    for part in apis.old.unreadable:
+        path = tuple(part.path.split("."))
+        is_removed = path in apis.old.by_path and path not in apis.new.by_path
+        if part.path not in new_paths and not is_removed:
+            yield UnreadableEdited(part, is_in_base=True)
 
 
 def _template_edits(apis: ApiPair) -> Iterator[TemplateEdited]:

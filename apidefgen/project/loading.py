@@ -95,7 +95,8 @@ class Project:
     def unreadable_part(self) -> str:
         """Return the first error after which part of a file is unread, or "" if there is none."""
         errors = (error for each in self.targets for error in each.input_diagnostics.errors())
-        unread = (error for error in errors if error.rule in STOP_READING)
+        unread = [error for error in errors if error.rule in STOP_READING]
+        unread += self.python.modules.syntax_errors
         return next((f"{error.location}: {error.message}" for error in unread), "")
 
     def require_inputs(self) -> None:

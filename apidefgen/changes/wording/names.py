@@ -143,7 +143,8 @@ def release_note(change: names.NameChange, pair: SymbolPair) -> str:
         case names.VisibilityChanged():
             if change.is_reduced:
                 return removal(pair) if change.lost or not new.names else "It is now hidden."
-            return introduction(pair)
+            replaces_a_wrapper = new.names and str(new.names[0]) in old_api.others
+            return "" if replaces_a_wrapper else introduction(pair)
         case names.ExportAdded():
             return introduction(pair)
         case names.NameAdded(name):

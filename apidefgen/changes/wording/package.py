@@ -53,8 +53,10 @@ def wording(change: package.PackageChange, pair: SymbolPair) -> Wording:
             message = f"{change.name} changed, and the generated code was not compared"
             return Wording(kinds.TEMPLATE_CHANGED, where, message, change.name)
         case package.UnreadableEdited(part):
+            where = Where(part.location, change.is_in_base)
             message = f"{part.path} was not compared in full, because {part.reason}"
-            return Wording(kinds.NOT_COMPARED, Where(part.location), message, part.path)
+            message += " in the base" if change.is_in_base else ""
+            return Wording(kinds.NOT_COMPARED, where, message, part.path)
         case _:
             assert_never(change)
 
@@ -131,6 +133,7 @@ def release_note(change: package.PackageChange) -> str:
         case package.TemplateEdited():
             return "The generated code may differ in ways that are not listed here."
         case package.UnreadableEdited(part):
-            return f"{code(part.path)} may differ in ways that are not listed here."
+            note = f"{code(part.path)} may differ in ways that are not listed here."
+            return "" if change.is_new else note
         case _:
             assert_never(change)
