@@ -32,6 +32,8 @@ def _may_be_none(code: ParsedCode, value: cst.BaseExpression | None, depth: int 
         case cst.IfExp(body=first, orelse=second):
             # In `1 if x is None else x`, the test guards the variable.
             return is_none(first) or is_none(second)
+        case cst.BooleanOperation(right=last):
+            return _may_be_none(code, last, depth)
         case cst.Call(func=cst.Attribute(attr=cst.Name(value="get")), args=[_]):
             return True
         case cst.Name() if depth:

@@ -24,6 +24,10 @@ def signatures_of(pair: SymbolPair) -> Signatures | None:
     """Return both signatures of a function, or None if no call of it has to change."""
     if not (pair.old.signature and pair.new.signature):
         return None
+    warns = pair.apis.new.keyword_only == "warn" and pair.new.resolved is not None
+    has_aliases = any(parameter.former_names for parameter in pair.new.parameters)
+    if pair.old.signature == pair.new.signature and not (warns or has_aliases):
+        return None  # This skips nearly all of a large project.
     changes = list(op_defs.op_def_changes(pair.op_defs)) if pair.has_ops else []
     retyped = {
         change.member
@@ -40,7 +44,6 @@ def signatures_of(pair: SymbolPair) -> Signatures | None:
         _old_parameter(old, pair, old.member in retyped, removed_values.get(old.member, ()))
         for old in pair.old.parameters
     )
-    warns = pair.apis.new.keyword_only == "warn" and pair.new.resolved is not None
     new_parameters = tuple(_parameter(new, warns) for new in pair.new.parameters)
     outputs = _outputs(pair, retyped)
     return _unless_unchanged(

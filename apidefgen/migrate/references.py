@@ -87,6 +87,18 @@ def find_bindings(code: ParsedCode, imports: Sequence[WrittenImport], plan: Plan
     return list(bindings.values())
 
 
+def possible_references(
+    code: ParsedCode, imports: Sequence[WrittenImport], plan: Plan
+) -> Iterator[Reference]:
+    """Yield the uses of names that may be the package, as after `from compat import tfops`."""
+    for written in imports:
+        path = written.value.path
+        if written.value.is_from and path.endswith(f".{plan.package}") and not plan.covers(path):
+            binding = Binding(written.value.variable, plan.package, [written])
+            _add_references(code, binding, plan)
+            yield from binding.references
+
+
 def _dotted_name(code: ParsedCode, root: cst.Name) -> tuple[str, list[cst.Name | cst.Attribute]]:
     """Return the longest dotted name that starts with a variable, and its prefixes."""
     prefixes: list[cst.Name | cst.Attribute] = [root]

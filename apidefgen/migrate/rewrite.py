@@ -1,4 +1,4 @@
-"""Applies a plan to one module: it yields edits, and a finding for each use that needs a person.
+"""Applies a plan to one module. The result is edits, and a finding for each use that is left.
 
 A use is rewritten completely, or not at all. One that is not rewritten keeps its import, so the
 next run reports it again.
@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import libcst as cst
-from libcst.helpers import get_full_name_for_node
 
 from apidefgen.diagnostics import Diagnostics, Edit
-from apidefgen.migrate import rules
+from apidefgen.migrate import indirect, rules
 from apidefgen.migrate.imports import (
     Import,
     WrittenImport,
@@ -22,14 +21,16 @@ from apidefgen.migrate.imports import (
 )
 from apidefgen.migrate.naming import Naming, Route
 from apidefgen.migrate.parsed import ParsedCode
-from apidefgen.migrate.plan import Function, Plan, is_within
+from apidefgen.migrate.plan import Function, Plan
 from apidefgen.migrate.references import Binding, Reference, find_bindings
 from apidefgen.migrate.rules import CannotRewriteError
-from apidefgen.migrate.uses import behaves_the_same, edit_use, is_only_inspected, unrepeatable
+from apidefgen.migrate.uses import (
+    behaves_the_same,
+    check_factory_call,
+    edit_use,
+    unrepeatable,
+)
 from apidefgen.rules import Rule
-
-#: Functions that take the dotted name of a module, or of a name in one, as a string.
-_IMPORTING_FUNCTIONS = {"__import__", "import_module", "importorskip", "patch", "setattr"}
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,11 @@ class _ModuleRewriter:
                         replacements[written].append(each)
         package = self._package and self._plan.in_new_package(self._package)
         self._result.edits += edit_imports(self._code, replacements, package)
-        self._check_strings()
+        for use in (
+            *indirect.uses_in_strings(self._code, self._plan),
+            *indirect.uses_through_other_modules(self._code, self._imports, self._plan),
+        ):
+            self._report_error(*use)
         return self._result
 
     def _is_redundant(
@@ -156,9 +161,10 @@ class _ModuleRewriter:
         try:
             self._look_up(binding.target)
             function = self._plan.function_at(binding.target)
-            is_changed = (
-                not behaves_the_same(function) if function else self._is_broken(binding.target)
-            )
+            if function:
+                is_changed = not behaves_the_same(function)
+            else:
+                is_changed = indirect.is_broken(binding.target, self._plan)
             if is_exported and is_changed:
                 problem = "it changed, and other modules may import it from this one"
                 advice = f"make them import it from {self._plan.package}, or remove this import"
@@ -190,7 +196,10 @@ class _ModuleRewriter:
         if function := self._plan.function_at(reference.name):
             edits = edit_use(self._code, reference.node_of(function.name), function, next_run)
         else:
-            self._check_module_use(reference)
+            indirect.check_module_use(self._code, reference, self._plan)
+        owner = self._plan.function_at(reference.name.rpartition(".")[0])
+        if owner and owner.methods:
+            check_factory_call(self._code, reference.prefixes[-1], owner)
         route = successor
         # A star import provides only the names that it provided before.
         is_new_to_star = not binding.local and new_name != self._plan.in_new_package(reference.name)
@@ -202,47 +211,6 @@ class _ModuleRewriter:
             problem = "it changed, but the name that is used here may refer to something else"
             raise CannotRewriteError(rules.AMBIGUOUS_NAME, problem)
         return _Rewritten(reference, edits, route)
-
-    def _check_module_use(self, reference: Reference) -> None:
-        """Raise CannotRewriteError if a module that has changes is used as a value."""
-        code, node, name = self._code, reference.prefixes[-1], reference.name
-        argument = code.parent(node)
-        match code.parent(argument):
-            case cst.Call(
-                func=cst.Name(value="getattr" | "hasattr"),
-                args=[first, cst.Arg(value=cst.SimpleString() as attribute), *_],
-            ) if first is argument:
-                name = f"{name}.{attribute.raw_value}"
-        if self._is_broken(name) and not is_only_inspected(code, node):
-            problem = (
-                "it has changed names, and is used as a value here, so their uses cannot be found"
-            )
-            raise CannotRewriteError(rules.INDIRECT_USE, problem)
-
-    def _is_broken(self, name: str) -> bool:
-        """Return whether a function, or any function of a module, no longer works as it did."""
-        return any(
-            is_within(function.name, name)
-            and not (function.name_still_works and behaves_the_same(function))
-            for function in self._plan.functions
-        )
-
-    def _check_strings(self) -> None:
-        """Report the strings that name a changed part of the package, as `mock.patch` takes."""
-        code, plan = self._code, self._plan
-        for string in code.nodes(cst.SimpleString):
-            name = string.raw_value
-            if not plan.covers(name):
-                continue
-            call = code.parent(code.parent(string))
-            callee = get_full_name_for_node(call.func) if isinstance(call, cst.Call) else None
-            is_imported = (callee or "").rpartition(".")[2] in _IMPORTING_FUNCTIONS
-            is_changed = plan.package != plan.new_package or self._is_broken(name)
-            if is_changed and (is_imported or plan.function_at(name)):
-                new_name = plan.new_name_of(name)
-                advice = f"its name is now {new_name}" if new_name not in (None, name) else ""
-                problem = "it changed, and is named in a string here"
-                self._report(rules.INDIRECT_USE, name, string, problem, advice)
 
     def _report_blocked(self, binding: Binding, waiting: Sequence[_Rewritten]) -> None:
         advice = "fix the other findings for this import, then run migrate again"

@@ -72,6 +72,15 @@ def edit_use(
     raise CannotRewriteError(rules.INDIRECT_USE, problem)
 
 
+def check_factory_call(code: ParsedCode, node: cst.BaseExpression, cls: Function) -> None:
+    """Raise CannotRewriteError if the result of `Class.load()` is used like a changed instance."""
+    call = code.parent(node)
+    if isinstance(call, cst.Call) and call.func is node:
+        for use in _uses_of_result(code, call):
+            if isinstance(code.parent(use.node), cst.Attribute | cst.Call):
+                _edit_instance(code, _Use(use.node, is_certain=False), cls, None)
+
+
 def is_only_inspected(code: ParsedCode, node: cst.BaseExpression) -> bool:
     """Return whether an expression's value is only tested or printed, or is an annotation."""
     parent = code.parent(node)

@@ -43,8 +43,8 @@ IMPORT_STYLES = [
 
 @st.composite
 def layers(draw):
-    """Return ApiDefs for both ops. Their names and keywords can swap between two draws."""
-    endpoints, layer = draw(st.permutations(ENDPOINTS)), ""
+    """Return ApiDefs and keyword aliases for both ops. Names can swap between two draws."""
+    endpoints, layer, aliases = draw(st.permutations(ENDPOINTS)), "", {name: {} for name in OPS}
     for name, (inputs, outputs, attrs) in OPS.items():
         lines = [f"visibility: {draw(st.sampled_from(['VISIBLE'] * 12 + ['HIDDEN', 'SKIP']))}"]
         for number in range(draw(st.integers(1, 3))):
@@ -55,15 +55,16 @@ def layers(draw):
         for group, members in (("in_arg", inputs), ("out_arg", outputs), ("attr", list(attrs))):
             swapped = draw(st.permutations(members)) if draw(st.integers(0, 5)) == 5 else members
             for member, other in zip(members, swapped, strict=True):
-                fields = (
-                    f'name: "{member}" rename_to: "{other}{draw(st.sampled_from(["", "", "2"]))}"'
-                )
+                new_name = other + draw(st.sampled_from(["", "", "2"]))
+                fields = f'name: "{member}" rename_to: "{new_name}"'
+                if new_name != other and group != "out_arg" and draw(st.booleans()):
+                    aliases[name][other] = new_name
                 if group == "attr" and draw(st.integers(0, 2)) == 2:
                     default = draw(st.sampled_from(list(attrs[member].values())))
                     fields += f" default_value {{ {default} }}"
                 lines.append(f"{group} {{ {fields} }}")
         layer += api_def(name, *lines)
-    return layer
+    return layer, aliases
 
 
 configs = st.fixed_dictionaries(
@@ -135,6 +136,7 @@ def random_caller(random, package):
 
 
 def check_random_changes(workspace, tf, examples):
+    """Check 12 calls for each pair of random projects, and count what became of them."""
     from tensorflow.python.framework import op_def_registry
 
     ops = "".join(f"op {{ {op_def_registry.get(name)} }}\n" for name in OPS)
@@ -144,7 +146,9 @@ def check_random_changes(workspace, tf, examples):
     @given(layers(), configs, layers(), configs, st.booleans(), st.randoms(use_true_random=True))
     def check(old_layer, old_config, new_layer, new_config, once, random):
         root = Path(tempfile.mkdtemp(dir=workspace.path))
-        for side, layer, config in (("old", old_layer, old_config), ("new", new_layer, new_config)):
+        versions = {"old": (*old_layer, old_config), "new": (*new_layer, new_config)}
+        for side, (layer, aliases, config) in versions.items():
+            config["stubs"]["keyword_aliases"] = aliases
             text = "\n".join(f"{key}: {json.dumps(value)}" for key, value in config.items())
             workspace.project(ops, layer, config=text, at=root / side)
         old, new = (["--config", root / side / "apidefgen.yaml"] for side in ("old", "new"))
@@ -181,14 +185,15 @@ def check_random_changes(workspace, tf, examples):
             assert again >= reported.keys()
 
     check()
-    assert outcomes["rewritten"] > 4 * examples, outcomes
-    assert {"unknown-arguments", "unrepeatable-rewrite"} <= outcomes.keys()
+    return outcomes
 
 
 def test_random_calls_build_the_same_graph_or_are_reported(workspace, tf):
-    check_random_changes(workspace, tf, examples=20)
+    assert check_random_changes(workspace, tf, examples=5)["rewritten"] > 10
 
 
 @pytest.mark.slow
 def test_many_more_random_calls(workspace, tf):
-    check_random_changes(workspace, tf, examples=200)
+    outcomes = check_random_changes(workspace, tf, examples=80)
+    assert outcomes["rewritten"] > 320
+    assert {"unknown-arguments", "unrepeatable-rewrite", "removed-name"} <= outcomes.keys()

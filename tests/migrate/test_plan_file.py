@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from apidefgen.changes.constants import is_constant
 from apidefgen.errors import RunError
-from apidefgen.migrate.plan import is_constant
 from apidefgen.migrate.plan_file import read_plan, write_plan
 
 
