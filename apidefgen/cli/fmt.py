@@ -1,7 +1,11 @@
 """The `fmt` command."""
 
+from __future__ import annotations
+
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from typing_extensions import Unpack
@@ -13,6 +17,9 @@ from apidefgen.diagnostics import Diagnostics, counted
 from apidefgen.errors import RunError
 from apidefgen.output import replace_files
 from apidefgen.report.terminal import format_diff_line
+
+if TYPE_CHECKING:
+    from apidefgen.authoring.formatting import FormattedFile
 
 
 @click.command()
@@ -35,14 +42,7 @@ def fmt(
     changed = [file for file in files if file.before != file.after]
     print_diagnostics(diagnostics)
     is_dry_run = check or diff
-    if not is_dry_run:
-        # Resolving the path keeps a symbolic link, and changes the file that it points to.
-        replace_files({Path(file.path).resolve(): file.after for file in changed})
-    for file in changed:
-        if diff:
-            click.echo("\n".join(map(format_diff_line, file.diff())))
-        else:
-            say(f"{'would reformat' if check else 'reformatted'}: {file.path}")
+    write_or_show(changed, check, diff, "would reformat" if check else "reformatted")
     broken = len({found.location.path for found in diagnostics.errors()})
     say(
         f"{counted(len(changed), 'file')} {'would be ' if is_dry_run else ''}reformatted, "
@@ -51,6 +51,18 @@ def fmt(
     )
     if broken or (is_dry_run and changed):
         sys.exit(FOUND_PROBLEMS)
+
+
+def write_or_show(changed: Sequence[FormattedFile], check: bool, diff: bool, label: str) -> None:
+    """Write the files, unless this is a dry run. Print each one's diff, or its labelled path."""
+    if not (check or diff):
+        # Resolving the path keeps a symbolic link, and changes the file that it points to.
+        replace_files({Path(file.path).resolve(): file.after for file in changed})
+    for file in changed:
+        if diff:
+            click.echo("\n".join(map(format_diff_line, file.diff())))
+        else:
+            say(f"{label}: {file.path}")
 
 
 def _files_of(path: Path, config: Path | None) -> list[Path]:
