@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple, NoReturn
 
@@ -50,16 +50,17 @@ def run_child(command: Sequence[str | Path], *, timeout: float | None) -> ChildR
     """
     output = bytearray()
     with temporary_folder() as folder:
-        child = _start(command, folder)
-        reader = threading.Thread(target=_read_tail, args=(child.stdout, output), daemon=True)
-        try:
+        with ExitStack() as cleanup:
+            # An interruption between the start and these callbacks would leave the child running.
+            with _signals_delayed():
+                child = _start(command, folder)
+                cleanup.callback(child.wait)
+                cleanup.callback(_kill_process_group, child.pid)
+            reader = threading.Thread(target=_read_tail, args=(child.stdout, output), daemon=True)
             reader.start()
             with suppress(subprocess.TimeoutExpired):
                 child.wait(timeout)
             timed_out = child.returncode is None
-        finally:
-            _kill_process_group(child.pid)
-            child.wait()
         reader.join(_SECONDS_TO_DRAIN)
     return ChildResult(child.returncode, timed_out, bytes(output))
 
@@ -101,6 +102,24 @@ def _kill_process_group(leader: int) -> None:
         # The group may be empty. macOS reports a group of zombies as a permission error.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(leader, signal.SIGKILL)
+
+
+@contextmanager
+def _signals_delayed() -> Iterator[None]:
+    """Handle Ctrl-C and terminating signals only when the block has ended."""
+    received: list[int] = []
+    try:
+        with ExitStack() as restore:
+            # A signal mask would be simpler, but a child process would inherit it.
+            if threading.current_thread() is threading.main_thread():
+                for each in (signal.SIGINT, *_TERMINATING_SIGNALS):
+                    if callable(handler := signal.getsignal(each)):
+                        restore.callback(signal.signal, each, handler)
+                        signal.signal(each, lambda number, _: received.append(number))
+            yield
+    finally:
+        for number in received:
+            signal.raise_signal(number)
 
 
 @contextmanager

@@ -56,6 +56,21 @@ def test_grandchildren_are_killed_and_not_waited_for(fifo):
     assert file.readall() == b"up\n"
 
 
+def test_a_signal_while_the_child_starts_still_kills_it(monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def start_and_get_a_signal(*arguments, **options):
+        started.append(start(*arguments, **options))
+        signal.raise_signal(signal.SIGTERM)
+        return started[0]
+
+    monkeypatch.setattr(subprocess, "Popen", start_and_get_a_signal)
+    with pytest.raises(SystemExit):
+        run_child(["sleep", "10"], timeout=None)
+    started[0].stdout.close()
+    assert started[0].returncode == -signal.SIGKILL
+
+
 def test_it_works_outside_the_main_thread():
     with ThreadPoolExecutor() as pool:
         assert pool.submit(run_child, ["true"], timeout=None).result().exit_code == 0
