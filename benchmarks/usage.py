@@ -1,4 +1,4 @@
-"""Measures `apidefgen usage` beside its peers.
+"""Measures `apidefgen usage` against comparable tools.
 
 Usage: python -m benchmarks.usage MODELS [ROUNDS], with the `models` folder of the test data.
 `benchmarks.run` calls `jobs` and `targets`.
@@ -24,11 +24,12 @@ text_format.Parse(open(sys.argv[1]).read(), graph_pb2.GraphDef())
 print(time.perf_counter() - start)
 """
 _LSTM, _FROZEN, _TEXT = "usage, Keras LSTM", "usage, 500 MB frozen graph", "usage, 74 MB of text"
+_RUNTIME = "usage --runtime, Keras LSTM"
 _CLI, _PARSER = "saved_model_cli, Keras LSTM", "text_format, 74 MB of text"
 
 
 class _SelfTimedJob(Job):
-    """A peer that prints its own seconds, so that importing TensorFlow does not count."""
+    """A job that prints its own seconds, so that importing TensorFlow does not count."""
 
     def run(self) -> tuple[Cost, str]:
         cost, printed = super().run()
@@ -36,7 +37,7 @@ class _SelfTimedJob(Job):
 
 
 def write_frozen_graph(path: Path, tensors: int = 50) -> None:
-    """A graph of constants. Serialized graphs can be joined end to end, so it goes by node."""
+    """Write a graph of constants, one node at a time: serialized graphs can be concatenated."""
     weights = random.Random(0).randbytes(10**6) * (FROZEN_MEGABYTES // tensors)
     tensor = new_message("TensorProto")
     tensor.dtype, tensor.tensor_content = "DT_FLOAT", weights
@@ -52,7 +53,7 @@ def write_frozen_graph(path: Path, tensors: int = 50) -> None:
 
 
 def jobs(models: Path, work: Path) -> dict[str, Job]:
-    """The processes to measure. `work` is an empty folder, with no config above it."""
+    """Return the processes to measure. `work` is an empty folder, with no config above it."""
     lstm = str(models.resolve() / "savedmodel/tfnet_keras_lstm")
     write_frozen_graph(work / "frozen.pb")
     packed = (models / "graphdef/gnmt_mixed_precision.pbtxt.gz").read_bytes()
@@ -61,6 +62,8 @@ def jobs(models: Path, work: Path) -> dict[str, Job]:
     cli = [sys.executable, "-m", "tensorflow.python.tools.saved_model_cli", "show", "--list_ops"]
     return {
         _LSTM: Job([*ours, lstm], work),
+        # The folder has no variables, so the check is given the file.
+        _RUNTIME: Job([*ours, f"{lstm}/saved_model.pb", "--runtime", "2.16"], work),
         _CLI: Job([*cli, "--dir", lstm, "--tag_set", "serve"], work),
         _FROZEN: Job([*ours, "frozen.pb"], work),
         _TEXT: Job([*ours, "gnmt.pbtxt"], work),
@@ -69,9 +72,14 @@ def jobs(models: Path, work: Path) -> dict[str, Job]:
 
 
 def targets(costs: dict[str, Cost]) -> list[tuple[str, float, float]]:
-    """What is compared, the measured value and its limit."""
+    """Return the name, the measured value and the limit of each target."""
     return [
         ("Usage: time, of `saved_model_cli`", costs[_LSTM].seconds / costs[_CLI].seconds, 0.1),
+        (
+            "Usage with `--runtime`: time, of `saved_model_cli`",
+            costs[_RUNTIME].seconds / costs[_CLI].seconds,
+            0.1,
+        ),
         (
             "Usage: memory, of a frozen graph's size",
             costs[_FROZEN].megabytes / FROZEN_MEGABYTES,

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -48,13 +48,12 @@ def collect_facts(release: str, facts: Path) -> None:
     (facts / "finished").touch()
 
 
-def build_table(folder: Path) -> Any:
-    """Return the RuntimeTable for the facts that were collected in a folder."""
+def build_table(folders: Mapping[str, Path]) -> Any:
+    """Return the RuntimeTable for the facts in each release's folder, without op packages."""
     table = new_message("RuntimeTable")
     # By op and field, the releases that have each distinct serialized value.
     variants: dict[tuple[str, str], dict[bytes, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, release in enumerate(RELEASES):
-        facts = folder / release
+    for index, (release, facts) in enumerate(folders.items()):
         runtime = json.loads((facts / "status").read_text())["runtime"]
         fields = table.DESCRIPTOR.nested_types_by_name["Release"].fields_by_name
         table.release.add(name=release, **{key: runtime[key] for key in runtime if key in fields})
@@ -68,6 +67,11 @@ def build_table(folder: Path) -> Any:
         for field in ("signature", "kernels"):
             for content, indexes in variants[name, field].items():
                 getattr(entry, field).add(releases=indexes, content=content)
+    return table
+
+
+def add_packages(table: Any, folder: Path) -> None:
+    """Add the ops of each op package to the table."""
     for package in OP_PACKAGES:
         libraries = json.loads((folder / package.release / f"{package.name}.json").read_text())
         # A library that could not be loaded, such as one for GPUs, has an error message instead.
@@ -75,7 +79,6 @@ def build_table(folder: Path) -> Any:
         if not ops:
             raise SystemExit(f"No library of {package.name} could be loaded: {libraries}")
         table.package.add(name=package.name, module=package.module, op=sorted(ops))
-    return table
 
 
 def signature_of(op: Any) -> bytes:
@@ -139,7 +142,9 @@ def main(folder: Path) -> None:
         if not (folder / release / "finished").exists():
             print(f"Installing TensorFlow {release}.", flush=True)
             collect_facts(release, folder / release)
-    TABLE_FILE.write_bytes(gzip.compress(build_table(folder).SerializeToString(), mtime=0))
+    table = build_table({release: folder / release for release in RELEASES})
+    add_packages(table, folder)
+    TABLE_FILE.write_bytes(gzip.compress(table.SerializeToString(), mtime=0))
     print(f"Wrote {TABLE_FILE}, {TABLE_FILE.stat().st_size:,} bytes.")
 
 

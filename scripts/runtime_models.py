@@ -89,17 +89,12 @@ def save_stateful_modules(folder):
         save_module(folder / "table", lambda x: table.lookup(tf.strings.as_string(x)), table=table)
 
 
-def save_keras_models(folder):
-    layers = tf.keras.layers
-    for name, stack in {
-        "keras_conv": [layers.Conv1D(2, 2), layers.BatchNormalization(), layers.MaxPool1D()],
-        "keras_lstm": [layers.LSTM(2), layers.Dense(1)],
-    }.items():
-        model = tf.keras.Sequential(stack)
-        model(INPUT[None])
-        # Keras 3 wraps its variables, and only the wrapped ones can be saved.
-        weights = [it if isinstance(it, tf.Variable) else it.value for it in model.variables]
-        save_module(folder / name, lambda x, model=model: model(x[None]), weights=weights)
+def save_keras_model(folder, *layers):
+    model = tf.keras.Sequential(list(layers))
+    model(INPUT[None])
+    # Keras 3 wraps its variables, and only the wrapped ones can be saved.
+    weights = [it if isinstance(it, tf.Variable) else it.value for it in model.variables]
+    save_module(folder, lambda x: model(x[None]), weights=weights)
 
 
 def save_session_models(folder):
@@ -129,7 +124,10 @@ def save_all(folder):
         except TypeError as error:  # This release's op does not allow the dtype.
             print(f"Skipped {name}: {error}")
     save_stateful_modules(folder)
-    save_keras_models(folder)
+    layers = tf.keras.layers
+    convolution = layers.Conv1D(2, 2), layers.BatchNormalization(), layers.MaxPool1D()
+    save_keras_model(folder / "keras_conv", *convolution)
+    save_keras_model(folder / "keras_lstm", layers.LSTM(2), layers.Dense(1))
     save_session_models(folder)
 
 

@@ -25,13 +25,14 @@ class OpPackage(NamedTuple):
 
 OP_PACKAGES = [
     OpPackage("tensorflow-text", "2.21.1", "tensorflow_text", "2.21"),
-    OpPackage("struct2tensor", "0.48.1", "struct2tensor", "2.17"),
+    OpPackage("struct2tensor", "0.42.0", "struct2tensor", "2.11"),
     OpPackage("scann", "1.4.2", "scann", "2.20"),
     OpPackage("tensorflow-decision-forests", "1.12.0", "tensorflow_decision_forests", "2.19"),
     OpPackage("tensorflow-quantum", "0.7.6", "tensorflow_quantum", "2.18"),
     OpPackage("tensorflow-io", "0.37.1", "tensorflow_io", "2.16"),
     OpPackage("tensorflow-recommenders-addons", "0.8.1", "tensorflow_recommenders_addons", "2.16"),
-    OpPackage("tensorflow-addons", "0.23.0", "tensorflow_addons", "2.15"),
+    # An op library loads only in the release that it was compiled for.
+    OpPackage("tensorflow-addons", "0.20.0", "tensorflow_addons", "2.12"),
     OpPackage("tensorflow-compression", "2.14.1", "tensorflow_compression", "2.14"),
     OpPackage("tf.contrib", "", "tensorflow.contrib", "1.15", "tensorflow_core/contrib"),
 ]

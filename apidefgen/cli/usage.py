@@ -134,15 +134,16 @@ def usage(
 
 def _context(settings: Settings, flags: options.ProjectFlags, chosen: UsageOptions) -> Context:
     """Load the project if there is one, and choose the runtime."""
-    from apidefgen.usage.context import build_context, is_whole_tensorflow
+    from apidefgen.usage.context import build_context
 
     has_ops = settings.ops or settings.libraries or flags.get("layers") or flags.get("kernels")
     project = options.load_valid_project(settings) if has_ops else None
-    # A whole TensorFlow on the command line replaces the config's runtime.
-    is_replaced = project and flags.get("ops") and is_whole_tensorflow(project.inputs.ops)
+    context = build_context(project, chosen)
+    # A whole TensorFlow in `--ops` replaces the config's runtime.
+    is_replaced = flags.get("ops") and context.runtime and context.runtime.is_complete
     if chosen.release is None and settings.runtime and not is_replaced:
-        chosen = replace(chosen, release=settings.runtime)
-    return build_context(project, chosen)
+        return build_context(project, replace(chosen, release=settings.runtime))
+    return context
 
 
 def _write_stripped_copy(

@@ -43,7 +43,7 @@ class OpPackage(NamedTuple):
 @cache
 def releases() -> Mapping[str, Runtime]:
     """Return the built-in runtimes by their names, such as `2.8`, oldest first."""
-    return {each.name: _runtime(index, each) for index, each in enumerate(_table().release)}
+    return {each.name: _runtime(index, each) for index, each in enumerate(read_table().release)}
 
 
 def newest_release() -> Runtime:
@@ -97,19 +97,20 @@ def package_of(op: str) -> OpPackage | None:
 
 
 @cache
-def _table() -> Any:
+def read_table() -> Any:
+    """Return the `RuntimeTable` message."""
     return new_message("RuntimeTable").FromString(gzip.decompress(TABLE_FILE.read_bytes()))
 
 
 @cache
 def _ops_by_name() -> dict[str, Any]:
-    return {op.name: op for op in _table().op}
+    return {op.name: op for op in read_table().op}
 
 
 @cache
 def _packages_by_op() -> dict[str, OpPackage]:
     # If two packages have an op, the earlier one is named.
-    packages = reversed(_table().package)
+    packages = reversed(read_table().package)
     return {op: OpPackage(each.name, each.module) for each in packages for op in each.op}
 
 

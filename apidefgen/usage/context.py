@@ -42,11 +42,6 @@ def build_context(project: Project | None, options: UsageOptions) -> Context:
     return context
 
 
-def is_whole_tensorflow(ops: Mapping[str, OpDef]) -> bool:
-    """Return whether some OpLists describe a TensorFlow, and not only a library or a few ops."""
-    return sum(map(table.is_tensorflow_op, ops)) >= _OPS_OF_A_WHOLE_TENSORFLOW
-
-
 def _project_context(project: Project, release: Runtime | None) -> Context:
     from apidefgen.extract.records import records_in, runtime_record_in  # Only projects need it.
 
@@ -90,6 +85,6 @@ def _runtime_of(ops: Mapping[str, OpDef], record: RuntimeRecord | None) -> Runti
         xla_call_module_version=0,
         ops=ops,
         kernels=None,
-        is_complete=is_whole_tensorflow(ops),
+        is_complete=sum(map(table.is_tensorflow_op, ops)) >= _OPS_OF_A_WHOLE_TENSORFLOW,
         ops_without_definition=frozenset(filter(is_internal_op, table.tensorflow_ops())),
     )

@@ -21,6 +21,7 @@ from apidefgen.model import AttrValue
 from apidefgen.rules import Severity
 from apidefgen.runtimes.runtime import Runtime
 from apidefgen.source import Location, Source
+from apidefgen.syntax.tokens import SPACE
 from apidefgen.usage import rules, saved_models
 from apidefgen.usage.attrs import strippable_default
 from apidefgen.usage.loading import LoadCheck
@@ -30,7 +31,7 @@ from apidefgen.usage.verdict import graph_to_load
 _STORED_FORMATS = (Format.SAVED_MODEL, Format.META_GRAPH, Format.GRAPH)
 #: It holds a checksum of `saved_model.pb`, which is wrong for the copy. No loader needs it.
 _FINGERPRINT = "fingerprint.pb"
-_SEPARATOR = re.compile(r"(?:\s|#.*)*[,;]|")
+_AFTER_ATTR = re.compile(rf"{SPACE}[,;]|(?={SPACE}(?P<list_end>\]))|")
 
 #: The default of each (op, attr) that is to be removed.
 _Defaults = Mapping[tuple[str, str], AttrValue]
@@ -127,13 +128,29 @@ def _strip_text(model: Model, content: bytes, defaults: _Defaults) -> bytes:
     source = decode_text(model.path, content)
     assert source.text is not None
     kept, offset = [], 0
-    for span in text.find_attr_spans(source, model.format):
-        if _has_default(span.node, span.entry, defaults):
-            separator = _SEPARATOR.match(source.text, span.end)
-            assert separator  # It can be empty.
-            kept.append(source.text[offset : span.start])
-            offset = separator.end()
+    for start, end in sorted(_ranges_to_cut(source, model.format, defaults)):
+        kept.append(source.text[offset:start])
+        offset = end
     return "".join([*kept, source.text[offset:]]).encode()
+
+
+def _ranges_to_cut(
+    source: Source, format: Format, defaults: _Defaults
+) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each attr to remove, and of each comma that would be left over."""
+    assert source.text is not None
+    last_comma = None  # The one after the last item that stays in the current `attr: [...]`.
+    for span in text.find_attr_spans(source, format):
+        after = _AFTER_ATTR.match(source.text, span.end)
+        assert after  # It can be empty.
+        if _has_default(span.node, span.entry, defaults):
+            yield span.start, after.end()
+        elif source.text[span.start] in "{<":
+            last_comma = after.span()
+        if after["list_end"]:
+            if last_comma:
+                yield last_comma
+            last_comma = None
 
 
 def _write_copy(model: Model, content: bytes, out: Path) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from pathlib import Path
 
 import google_crc32c
 from google.protobuf import text_format
@@ -44,6 +45,12 @@ def call(name, function):
 
 INPUT = node("x", "Input", dtype=FLOAT)
 GRAPH = INPUT + node("y", "Relu", "x", T=FLOAT)
+#: An input for the graphs that are checked against TensorFlow's real ops.
+X = node("x", "Placeholder", dtype=FLOAT)
+
+
+def matmul(**attrs):
+    return node("m", "MatMul", "x", "x", T=FLOAT, **attrs)
 
 
 def binary(text, message="GraphDef"):
@@ -61,6 +68,13 @@ def records(*events):
 
 def usage(*arguments, code=0):
     return json.loads(run_cli("usage", *arguments, "--format", "json", code=code).stdout)
+
+
+def check(graph, runtime, *flags, code=0):
+    """Return the report on one graph on a built-in runtime, and the findings."""
+    Path("model").write_text(graph)
+    report = usage("model", "--runtime", runtime, *flags, code=code)
+    return report["models"][0], report["findings"]
 
 
 def by_op(model, field="count"):

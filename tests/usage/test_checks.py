@@ -74,7 +74,7 @@ def test_errors(nodes, rule, message, check):
         call("y", "f") + library(function("f", node("z", "Relu", "a", T='placeholder: "T"'))),
     ],
 )
-def test_no_fault(nodes, check):
+def test_valid_graphs(nodes, check):
     assert check(INPUT + nodes, "--strict", code=0) == []
 
 
@@ -87,7 +87,7 @@ def test_every_problem_is_reported_at_once_grouped_by_op(check):
     assert findings[2]["message"].endswith("in 5 nodes ('n0', 'n1', 'n2', ...)")
 
 
-def test_a_fault_in_a_function_is_an_error_only_if_the_graph_reaches_it(check):
+def test_a_problem_in_a_function_is_an_error_only_if_the_graph_reaches_it(check):
     functions = library(
         function("f", call("again", "f"), call("c", "g")), function("g", node("y", "Nope"))
     )

@@ -42,6 +42,7 @@ def test_a_gpus_kernels_count_once_where_they_outlast_the_host(workspace):
     devices = device("/device:GPU:0", 'node_name: "y" timeline_label: "[a 1B] y = Relu(x)"', 5)
     for name in ("stream:all", "stream:7", "memcpy"):
         devices += device(f"/device:GPU:0/{name}", 'node_name: "y:Relu"', 30, 40)
+    devices += device("/device:GPU:0/sync", 'node_name: "y" timeline_label: "y = Relu(x)"', 70)
     (model,) = usage(workspace.write("run", f"step_stats {{ {devices} }}"))["models"]
     assert [(op["name"], op["count"], op["microseconds"]) for op in model["ops"]] == [
         ("Relu", 1, 70)

@@ -1,4 +1,4 @@
-"""Telling what a file is, and saying what it is when it cannot be read."""
+"""Detecting the format of a file, and naming it when it cannot be read."""
 
 import gzip
 import io
@@ -79,7 +79,7 @@ def test_text_as_people_write_it(text, workspace, tf):
     assert ours == only_model(workspace, theirs.SerializeToString())
 
 
-def test_what_is_not_needed_is_jumped_over(workspace):
+def test_what_is_not_needed_is_skipped(workspace):
     extra = "collection_def { value { any_list { value { [type.googleapis.com/a.B] { c: 1 } } } } }"
     assert by_op(only_model(workspace, META_GRAPH + extra)) == COUNTS
 
@@ -179,7 +179,7 @@ def test_a_saved_model_that_tensorflow_writes_with_a_loop(workspace, tf):
         assert by_op(report["models"][0])["FloorMod"] == 1
 
 
-def test_a_search_passes_over_what_is_no_model_and_reports_what_should_be_one(workspace):
+def test_a_search_skips_what_is_no_model_and_reports_what_should_be_one(workspace):
     for name in (
         "cut.pb",
         "pointer.pb",
@@ -203,6 +203,23 @@ def test_a_search_passes_over_what_is_no_model_and_reports_what_should_be_one(wo
         "all/a.keras": "warning",
         **dict.fromkeys(["all/cut.pb", "all/dangling.pb", "all/pointer.pb"], "error"),
     }
+
+
+def test_a_link_loop_or_an_unreadable_folder_is_a_finding_beside_the_models(workspace, monkeypatch):
+    workspace.write("all/graph.pb", GRAPH)
+    workspace.write("all/private/graph.pb", GRAPH)
+    os.symlink("loop", "all/loop")
+    scandir = os.scandir
+
+    def scan_unless_private(path):  # Permissions would not stop root.
+        if str(path).endswith("private"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", scan_unless_private)
+    report = usage("all", code=1)
+    assert [model["path"] for model in report["models"]] == ["all/graph.pb"]
+    assert [found["path"] for found in report["findings"]] == ["all/loop", "all/private"]
 
 
 def test_a_missing_path_stops_the_run(workspace):
@@ -237,13 +254,31 @@ def flat_graph(name_length, copies):
     return bytes(builder.Output())
 
 
-def test_a_flat_graph_cannot_make_more_of_itself_than_it_is(workspace):
+def test_a_flat_graphs_variable_may_be_a_sequence(workspace):
+    builder = flatbuffers.Builder()
+    builder.StartObject(7)
+    builder.PrependInt8Slot(6, 4, 0)
+    variable = builder.EndObject()
+    builder.StartVector(4, 1, 4)
+    builder.PrependUOffsetTRelative(variable)
+    variables = builder.EndVector()
+    builder.StartVector(4, 0, 4)
+    placeholders = builder.EndVector()
+    builder.StartObject(6)
+    builder.PrependUOffsetTRelativeSlot(1, variables, 0)
+    builder.PrependUOffsetTRelativeSlot(5, placeholders, 0)
+    builder.Finish(builder.EndObject())
+    model = only_model(workspace, bytes(builder.Output()), name="a.fb")
+    assert [each["kind"] for each in model["variables"]] == ["sequence"]
+
+
+def test_a_flat_graph_cannot_expand_beyond_its_size(workspace):
     assert by_op(only_model(workspace, flat_graph(3, 2), "--as", "FlatGraph")) == {"aaa": 2}
     usage(workspace.write("bomb.fb", flat_graph(10_000, 10_000)), code=1)
 
 
 @pytest.mark.parametrize("name", ["flatgraph-2022/tmp-bert-input.fb", "flatgraph-2018/conv_0.fb"])
-def test_a_truncated_flat_graph_is_refused(name, models, workspace):
+def test_a_truncated_flat_graph_is_rejected(name, models, workspace):
     content = (models / name).read_bytes()
     for tenths in range(1, 10):
         cut = workspace.write("cut.fb", content[: len(content) * tenths // 10])
