@@ -1,9 +1,10 @@
-"""`serve`."""
+"""The `serve` command."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING, NoReturn
 
 import click
@@ -19,6 +20,7 @@ from apidefgen.rules import Severity
 
 if TYPE_CHECKING:
     from apidefgen.docsite.live import LiveSite
+    from apidefgen.project.loading import Project
 
 _MAX_FINDINGS_ON_PAGE = 20
 
@@ -30,7 +32,12 @@ _MAX_FINDINGS_ON_PAGE = 20
 @options.templates_option
 @click.option("--title", help="The site's name.")
 @click.option("--hidden/--no-hidden", default=None, help="Whether hidden ops get pages.")
-@click.option("--port", type=click.IntRange(1, 65535), default=8000, help="By default, 8000.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    help="The port to listen on: 8000 by default, or 0 for any free one.",
+)
 def serve(
     title: str | None, hidden: bool | None, port: int, **flags: Unpack[options.ProjectFlags]
 ) -> None:
@@ -45,43 +52,56 @@ def serve(
 
 
 def _run(live: LiveSite, port: int) -> NoReturn:
+    from apidefgen.docsite.live_findings import LiveFindings
     from apidefgen.docsite.server import Preview, serving
 
-    preview = Preview(live.site(), _report)
-
-    def show_history() -> None:
-        if live.update_history():
-            preview.show(live.site())
-
-    show_history()
-    print_diagnostics(warned := live.warnings)
+    site = live.site()
+    if live.update_history():
+        site = live.site()
+    findings = LiveFindings(_lint(live.project), print_diagnostics)
+    findings.print_once(live.project.diagnostics)
+    preview = Preview(site, _report, lambda site, name: _as_text(findings.for_page(site, name)))
     garbage.keep_collecting()
     with serving(preview, port) as url:
         say(f"Serving on {url} (Ctrl+C stops it)")
         while True:
             try:
                 live.wait_for_change()
+                # The page comes first, because lint and the history take longer.
                 preview.show(live.site())
-                show_history()
-            except (InputError, RunError) as error:
-                preview.show(None, f"{_report(error)}\n\nThis is the last good build.")
+                if findings.update(_lint(live.project)):
+                    preview.reload()
+                if live.update_history():
+                    preview.show(live.site())
+            except (InputError, RunError, OSError) as error:
+                preview.reload(f"{_report(error)}\n\nThis is the last good build.")
                 say("Still serving the last good build.")
             else:
-                print_diagnostics(_new_among(live.warnings, warned))
-                warned = live.warnings
                 say("Rebuilt.")
 
 
-def _new_among(findings: list[Diagnostic], earlier: list[Diagnostic]) -> list[Diagnostic]:
-    known = {(found.rule, found.message) for found in earlier}
-    return [found for found in findings if (found.rule, found.message) not in known]
+def _lint(project: Project) -> list[Diagnostic]:
+    """Return the findings that the baseline does not list, except those that need rendering."""
+    from apidefgen.lint.run import lint_layers, lint_project, not_in_baseline
+
+    of_targets = (found for target in project.templated_targets for found in lint_layers(target))
+    findings = lint_project(project, slow_findings=of_targets)
+    with suppress(RunError):  # An unreadable baseline hides nothing, and must not stop the preview.
+        return not_in_baseline(findings, project.settings)
+    return findings
 
 
-def _report(error: InputError | RunError) -> str:
-    """Prints a failure, and gives its text for the page."""
+def _report(error: InputError | RunError | OSError) -> str:
+    """Print an error, and return its text for the page."""
     print_failure(error)
     if isinstance(error, InputError):
-        errors = (found for found in error.diagnostics if found.severity is Severity.ERROR)
-        shown = map(format_diagnostic, islice(errors, _MAX_FINDINGS_ON_PAGE))
-        return click.unstyle("\n".join(shown))
+        return _as_text([found for found in error.diagnostics if found.severity is Severity.ERROR])
     return f"error: {printable(error)}"
+
+
+def _as_text(findings: Sequence[Diagnostic]) -> str:
+    """Format findings for a page."""
+    lines = [format_diagnostic(found) for found in findings[:_MAX_FINDINGS_ON_PAGE]]
+    if len(findings) > len(lines):
+        lines.append(f"The terminal shows {len(findings) - len(lines):,} more.")
+    return click.unstyle("\n".join(lines))

@@ -1,13 +1,17 @@
 """A project's site that follows the files on disk."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from apidefgen.changes.history import load_histories
 from apidefgen.changes.notes import History
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostic
 from apidefgen.docsite.standalone import Site
+from apidefgen.errors import RunError
+from apidefgen.git import Repository
 from apidefgen.project.following import FollowedProject
+from apidefgen.project.loading import Project
 from apidefgen.templating import Templates
 
 
@@ -15,19 +19,19 @@ class LiveSite:
     """The site of a project that follows the files on disk."""
 
     def __init__(self, read_settings: Callable[[], Settings]) -> None:
-        self._followed = FollowedProject(read_settings)
+        self._followed = FollowedProject(read_settings, _files_of_tags)
         #: Kept, because compiling them takes longer than everything else that a save needs.
         self._templates: Templates | None = None
         self._history: dict[str, History] = {}
 
     @property
-    def warnings(self) -> list[Diagnostic]:
-        """Return the project's warnings."""
-        return self._followed.project.diagnostics
+    def project(self) -> Project:
+        """Return the project as it was last read."""
+        return self._followed.project
 
     def site(self) -> Site:
         """Return the site of the inputs as they were last read. Raises InputError or RunError."""
-        project = self._followed.project
+        project = self.project
         project.require_inputs()
         project.diagnostics.raise_errors()
         self._templates = self._templates or Templates(project.settings.templates)
@@ -38,10 +42,7 @@ class LiveSite:
 
         That can take seconds, so `site` does not wait for it. Raises InputError or RunError.
         """
-        earlier, self._history = (
-            self._history,
-            load_histories(self._followed.project),
-        )
+        earlier, self._history = self._history, load_histories(self.project)
         return self._history != earlier
 
     def wait_for_change(self) -> None:
@@ -49,3 +50,13 @@ class LiveSite:
         templates, self._templates = self._templates, None
         if all(path.suffix == ".pbtxt" for path in self._followed.wait_for_change()):
             self._templates = templates
+
+
+def _files_of_tags(settings: Settings) -> list[Path]:
+    """Return the files in which git stores the tags of the releases."""
+    tags = [release.tag for release in settings.releases if release.tag]
+    if tags:
+        with suppress(RunError):  # Outside a repository, loading the history reports the error.
+            repository = Repository(settings.folder)
+            return [path for tag in tags for path in repository.ref_files(tag)]
+    return []
