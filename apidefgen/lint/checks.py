@@ -12,7 +12,6 @@ from apidefgen.lint import deprecation, docs, files, kernels, op_defs, overrides
 from apidefgen.lint.policy import apply_policy
 from apidefgen.load.inputs import Inputs
 from apidefgen.memo import once_per_object_and
-from apidefgen.model import Visibility
 from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python import PythonApi, PythonOp
@@ -66,7 +65,7 @@ def _check_op(op: ResolvedOp, api: ResolvedApi) -> Sequence[Diagnostic]:
 def check_names(op: ResolvedOp, names: Sequence[FunctionName], api: ResolvedApi) -> Diagnostics:
     """Return the findings that depend on the names that an op has in one language."""
     found = Diagnostics()
-    if names and op.visibility is Visibility.VISIBLE:
+    if names and names[0].endpoint:  # A name in the namespace of hidden ops is not public.
         deprecation.check_names(op, names, api, found)
         docs.check_has_summary(op, found)
     return found

@@ -9,6 +9,7 @@ from apidefgen.diagnostics import Diagnostic, InputError, in_file_order
 from apidefgen.generate.problems import generate_problems
 from apidefgen.lint import baseline
 from apidefgen.lint.checks import check_names, check_python, lint
+from apidefgen.lint.overrides import without_used_endpoints
 from apidefgen.lint.safe_fixes import withhold_unsafe_fixes
 from apidefgen.project.loading import Project
 from apidefgen.targets.python.target import PythonTarget
@@ -31,7 +32,8 @@ def lint_project(
         found = lint_layers(project.python)  # No target uses the top-level layers.
     if slow_findings is None:
         slow_findings = lint_templates(project)
-    return in_file_order(withhold_unsafe_fixes(_without_repeats(found, slow_findings), project))
+    found = without_used_endpoints(_without_repeats(found, slow_findings), project)
+    return in_file_order(withhold_unsafe_fixes(found, project))
 
 
 def lint_templates(project: Project) -> list[Diagnostic]:
