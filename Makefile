@@ -23,10 +23,11 @@ manual: $(VENV)/.has-apidefgen
 refresh-manual: $(VENV)/.has-test
 	$(BIN)/python -m scripts.manual
 
-schema:
+schema: $(VENV)/.has-apidefgen
 	cd apidefgen/schema && protoc --descriptor_set_out=descriptors.binpb values.proto op_def.proto api_def.proto
 	cd apidefgen/schema && protoc --descriptor_set_out=models.binpb graph.proto run.proto
 	cd apidefgen/schema && protoc --descriptor_set_out=kernels.binpb kernel_def.proto runtimes.proto
+	$(BIN)/python -m scripts.schema_fields
 
 # Needs Node 22 or later.
 vscode:

@@ -1,84 +1,115 @@
-"""Spreads independent work over the machine's cores."""
+"""Spreads independent work over the machine's cores.
+
+Workers are forked, so they inherit the model, which would be too slow to pickle. `multiprocessing`
+is not used, because importing and starting its pool takes longer than a small job saves.
+"""
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import cycle, repeat
+from typing import BinaryIO, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_Other = TypeVar("_Other")
 
-#: So many items go to a process at a time.
-_BATCH = 50
-#: Starting a process pays off only if it gets several batches.
-_MIN_ITEMS_PER_PROCESS = 4 * _BATCH
+#: Starting a process pays off only if it gets this many batches.
+_MIN_BATCHES_PER_PROCESS = 4
 #: Each process ends up with its own copy of much of the model.
 _MAX_PROCESSES = 4
+#: With a pipe this large, a worker rarely waits for its results to be read.
+_PIPE_BYTES = 2**20
+#: Where `/proc/self/stat` has the current core, counted from the field after the program's name.
+_CORE_FIELD = 36
 
-# Set in each worker, which inherits it by forking: the model would be too slow to pickle.
-_work: tuple[Callable[[Any], Any], Sequence[Any]]
 
+def parallel_map(
+    function: Callable[[_Item], _Result], items: Sequence[_Item], batch_size: int = 50
+) -> Iterator[_Result]:
+    """Apply a function to each item like `map`, in several processes if that is faster.
 
-def parallel_map(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
-    """Like `map`, in several processes where that is safe and worth it.
-
-    The function must have no side effects, and its results must pickle.
+    The function must have no side effects, and its results must pickle. Use a smaller
+    `batch_size` if an item takes more than a millisecond.
     """
-    processes = min(_usable_cores(), len(items) // _MIN_ITEMS_PER_PROCESS, _MAX_PROCESSES)
-    if processes < 2:
-        yield from map(function, items)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    batches = [items[start : start + batch_size] for start in range(0, len(items), batch_size)]
+    processes = min(_usable_cores(), len(batches) // _MIN_BATCHES_PER_PROCESS, _MAX_PROCESSES)
 
-    pool = ProcessPoolExecutor(processes, get_context("fork"), _start_worker, (function, items))
-    done = 0
-    try:
-        for results in pool.map(_run_batch, range(0, len(items), _BATCH)):
-            if results is None:
-                break
-            yield from results
-            done += len(results)
-    finally:
-        pool.shutdown(cancel_futures=True)
-    # After a failure, this raises the error itself, with all that pickling would have lost.
-    yield from map(function, items[done:])
+    def run(batch: Sequence[_Item]) -> list[_Result]:
+        return [function(item) for item in batch]
+
+    with ExitStack() as stack:
+        # The processes take turns. This one has no worker, so it runs its own batches.
+        shares = (map(run, batches[turn::processes]) for turn in range(1, processes))
+        workers = [repeat(None), *(stack.enter_context(_in_worker(each)) for each in shares)]
+        for worker, batch in zip(cycle(workers), batches):
+            yield from next(worker, None) or run(batch)
+
+
+def run_together(
+    here: Callable[[], _Result], in_worker: Callable[[], _Other]
+) -> tuple[_Result, _Other]:
+    """Call two functions at the same time if there are two cores, and return both results.
+
+    `in_worker` must have no side effects, and its result must pickle.
+    """
+    if _usable_cores() < 2:
+        return here(), in_worker()
+    with _in_worker(function() for function in [in_worker]) as worker:
+        return here(), next(worker, None) or in_worker()
 
 
 def _usable_cores() -> int:
-    """One, unless this process may fork: on Linux, and with no thread that could hold a lock."""
+    """Return the number of cores, or 1 if forking is unsafe: outside Linux, or with threads."""
     if sys.platform != "linux" or not os.path.isdir("/proc/self/task"):
         return 1
     # Python does not count native threads, such as TensorFlow's.
     has_threads = len(os.listdir("/proc/self/task")) > 1
-    # Processes talk through semaphores, which some sandboxes do not provide.
-    has_semaphores = os.access("/dev/shm", os.W_OK)
-    return len(os.sched_getaffinity(0)) if has_semaphores and not has_threads else 1
+    return 1 if has_threads else len(os.sched_getaffinity(0))
 
 
-def _start_worker(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
+@contextmanager
+def _in_worker(results: Iterable[_Result]) -> Iterator[Iterator[_Result]]:
+    """Evaluate a lazy iterable in a forked process, and give an iterator over its values.
+
+    The iterator ends early if the worker fails. The caller then does the work itself, which raises
+    the same error with its traceback.
+    """
+    # Not every platform has fcntl, and small projects need none of these.
+    import fcntl
+    import pickle
     import signal
-    import threading
 
-    global _work
-    _work = function, items
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl+C for all.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    def received(pipe: BinaryIO) -> Iterator[_Result]:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                yield pickle.load(pipe)
+
+    read_end, write_end = os.pipe()
+    with suppress(OSError):
+        fcntl.fcntl(write_end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    with open(read_end, "rb") as reader, open(write_end, "wb") as writer:
+        worker = os.fork()
+        if worker == 0:
+            try:
+                reader.close()  # If the parent is killed, the next write then ends the worker.
+                for result in results:
+                    writer.write(pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
+                    writer.flush()
+            finally:
+                os._exit(0)
+        writer.close()
+        try:
+            _move_to_other_cores(worker)
+            yield received(reader)
+        finally:
+            os.kill(worker, signal.SIGKILL)
+            os.waitpid(worker, 0)
 
 
-def _exit_with_parent() -> None:
-    """Ends this worker when its parent is killed. It would otherwise wait for work for ever."""
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run_batch(start: int) -> list[Any] | None:
-    """The results for one batch, or None if the function raised."""
-    function, items = _work
-    try:
-        return [function(item) for item in items[start : start + _BATCH]]
-    except Exception:
-        return None
+def _move_to_other_cores(worker: int) -> None:
+    """Keep a worker off this process's core. Linux can take longer to move it than it runs."""
+    with suppress(OSError), open("/proc/self/stat") as stat:
+        own_core = int(stat.read().rpartition(")")[2].split()[_CORE_FIELD])
+        os.sched_setaffinity(worker, os.sched_getaffinity(0) - {own_core})

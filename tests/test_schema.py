@@ -5,6 +5,7 @@ import pytest
 from google.protobuf import descriptor_pb2
 
 from apidefgen.schema import new_message
+from scripts.schema_fields import SCHEMA, fields_json
 from tests.support import ROOT, run_process
 
 
@@ -82,3 +83,7 @@ def test_imports_beside_tensorflow_in_either_order(order):
         "def ours(): import apidefgen as a; print(a.load_config('apidefgen.yaml').op_names[0])\n"
     )
     assert run_process(sys.executable, "-c", script + order, cwd=ROOT).stdout == "Abs\n"
+
+
+def test_the_readers_table_of_fields_matches_the_compiled_schema():
+    assert (SCHEMA / "fields.json").read_text("utf-8") == fields_json(), "run `make schema`"

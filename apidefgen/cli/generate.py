@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import click
-from typing_extensions import Unpack
 
 from apidefgen.cli import garbage, options
 from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, print_failure, say
@@ -20,6 +19,8 @@ from apidefgen.diagnostics import Diagnostic, InputError, counted, first_few, un
 from apidefgen.errors import RunError
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
     from apidefgen.output import OutputPlan
     from apidefgen.project.loading import Project
     from apidefgen.targets.templated.target import TemplatedTarget

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from apidefgen.config.settings import Settings
 from apidefgen.generate.folders import package_folder, target_product, wheel_product
-from apidefgen.generate.libraries import ShippedLibraries
 from apidefgen.generate.shadowing import check_no_module_is_shadowed
 from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output, read_record
 from apidefgen.project.loading import Project
 from apidefgen.targets.python.package import FILTERS, render_package
 
 if TYPE_CHECKING:
+    from apidefgen.generate.libraries import ShippedLibraries
     from apidefgen.targets.templated.target import TemplatedTarget
 
 _Warn = Callable[[str], None]
@@ -78,13 +78,15 @@ def input_paths(settings: Settings) -> list[Path]:
     return [*settings.watched_paths, *layers, *settings.libraries, *filter(None, of_stubs)]
 
 
-def _shipped_libraries(project: Project, warn: _Warn) -> ShippedLibraries | None:
+def _shipped_libraries(project: Project, warn: _Warn) -> "ShippedLibraries | None":
     if not project.settings.libraries:
         return None
+    from apidefgen.generate.libraries import ShippedLibraries  # It imports subprocess and hashlib.
+
     return ShippedLibraries(project, package_folder(project.settings), warn)
 
 
-def _package_files(project: Project, libraries: ShippedLibraries | None) -> dict[str, bytes]:
+def _package_files(project: Project, libraries: "ShippedLibraries | None") -> dict[str, bytes]:
     settings, modules = project.settings, project.python.modules
     files = dict(libraries.copies) if libraries else {}
     if folder := settings.stubs.modules:

@@ -28,7 +28,7 @@ def apply_policy(
 
     Findings about invalid `ignore` comments are added.
     """
-    op_lists = inputs.registry.files.values()
+    op_lists: Iterable[InputFile] = inputs.registry.files.values()
     in_layers = [file for layer in inputs.layers for file in layer.files.values()]
     silences = {
         file.source.path: found for file in (*op_lists, *in_layers) if (found := _silences_of(file))

@@ -48,7 +48,7 @@ def read_layer_file(path: str, content: bytes, layer: int) -> LayerFile:
     diagnostics = Diagnostics()
     document = read_api_defs_document(path, content, diagnostics)
     if document is None:
-        return LayerFile(Source(path), content, None, tuple(diagnostics), ())
+        return LayerFile(Source(path), content, tuple(diagnostics), None, ())
     api_defs = []
     for node in document.root.block.each("op"):
         if node.block.text("graph_op_name"):
@@ -60,7 +60,7 @@ def read_layer_file(path: str, content: bytes, layer: int) -> LayerFile:
                 "this ApiDef does not say which op it is for",
                 suggestion='add graph_op_name: "..."',
             )
-    return LayerFile(document.source, content, document, tuple(diagnostics), tuple(api_defs))
+    return LayerFile(document.source, content, tuple(diagnostics), document, tuple(api_defs))
 
 
 def read_api_defs_document(path: str, content: bytes, diagnostics: Diagnostics) -> Document | None:

@@ -42,13 +42,15 @@ class Disk:
     def _read(path: str) -> bytes | None:
         """Return a file's content, cut just past the size limit, or None if it is missing."""
         try:
-            kind = stat.S_IFMT(os.stat(path).st_mode)
+            status = os.stat(path)
+            kind = stat.S_IFMT(status.st_mode)
             if kind not in (stat.S_IFREG, stat.S_IFDIR) and not path.startswith(_SHELL_PIPES):
                 return NOT_A_REGULAR_FILE
+            if kind == stat.S_IFREG and status.st_size <= MAX_FILE_BYTES:
+                with open(path, "rb", buffering=0) as whole:  # A layer has thousands of files.
+                    return whole.readall()
             with open(path, "rb") as file:
-                # Asking for the whole limit at once would allocate it for every small file.
-                head = file.read(2**16)
-                return head if len(head) < 2**16 else head + file.read(MAX_FILE_BYTES)
+                return file.read(MAX_FILE_BYTES + 1)
         except FileNotFoundError:
             return None
         except OSError as error:

@@ -2,47 +2,66 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
-from apidefgen.diagnostics import Diagnostic
+from apidefgen.diagnostics import Diagnostic, Diagnostics
 from apidefgen.model import ApiDef, OpDef
-from apidefgen.model.kernels import KernelList
 from apidefgen.source import Source
+from apidefgen.syntax.reader import read_document
 from apidefgen.syntax.tree import Document
+
+if TYPE_CHECKING:
+    from apidefgen.model.kernels import KernelList
 
 
 @dataclass(frozen=True, eq=False)
-class InputFile:
+class _File:
     """A parsed input file, and the findings from parsing it."""
 
     source: Source
     content: bytes
-    #: None for a binary file, and for one that could not be decoded.
-    document: Document | None
     diagnostics: tuple[Diagnostic, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class OpListFile(InputFile):
+class OpListFile(_File):
     """A parsed OpList file."""
 
     ops: tuple[OpDef, ...]
     #: The ops that have errors, with nothing but their names.
     invalid_ops: tuple[OpDef, ...]
 
+    @cached_property
+    def document(self) -> Document | None:
+        """Parse the text again, and return its syntax tree. None for a binary or unreadable file.
+
+        The tree is large and few commands need it, so it is not kept from the first parse.
+        """
+        if self.source.text is None:
+            return None
+        return read_document(self.source, "OpList", Diagnostics(), is_generated=True)
+
 
 @dataclass(frozen=True, eq=False)
-class KernelListFile(InputFile):
+class KernelListFile(_File):
     """A parsed KernelList file."""
 
+    #: None for a binary file, and for one that could not be decoded.
+    document: Document | None
     #: None if the file has errors.
-    kernel_list: KernelList | None
+    kernel_list: "KernelList | None"
 
 
 @dataclass(frozen=True, eq=False)
-class LayerFile(InputFile):
+class LayerFile(_File):
     """A parsed file of ApiDefs."""
 
+    #: None if the file could not be decoded.
+    document: Document | None
     api_defs: tuple[ApiDef, ...]
+
+
+InputFile: TypeAlias = OpListFile | KernelListFile | LayerFile
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +110,7 @@ class Inputs:
     kernel_file: KernelListFile | None = None
 
     @property
-    def kernel_list(self) -> KernelList | None:
+    def kernel_list(self) -> "KernelList | None":
         return self.kernel_file.kernel_list if self.kernel_file else None
 
     @property

@@ -41,7 +41,7 @@ def read_kernel_list(path: str, content: bytes) -> KernelListFile:
     kernel_list = None
     if block and not diagnostics.errors():
         kernel_list = _kernel_list(block, note_text, source, diagnostics)
-    return KernelListFile(source, content, document, tuple(diagnostics), kernel_list)
+    return KernelListFile(source, content, tuple(diagnostics), document, kernel_list)
 
 
 def _kernel_list(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from apidefgen import rules
@@ -12,7 +13,11 @@ from apidefgen.load.files import Files, layer_files
 from apidefgen.load.inputs import Inputs, KernelListFile, Layer, LayerFile, OpListFile, OpRegistry
 from apidefgen.load.op_lists import read_op_list
 from apidefgen.model import OpDef
+from apidefgen.parallel import run_together
 from apidefgen.source import Location, Source
+
+#: From this size on, it pays to parse the OpLists in another process while this one reads layers.
+_LARGE_OP_LIST_BYTES = 200_000
 
 
 def load_inputs(
@@ -30,32 +35,47 @@ def load_inputs(
     have not changed are taken from `previous`.
     """
     op_paths = [str(path) for path in op_lists]
-    layer_paths = [layer_files(layer, files) for layer in layers]
-    paths = op_paths + [path for group in layer_paths for path in group]
-    paths += [str(kernels)] if kernels else []
-    contents = dict(zip(paths, files.read(paths), strict=True))
+    op_contents = {**dict(zip(op_paths, files.read(op_paths), strict=True)), **(extracted or {})}
+    existing = {path: content for path, content in op_contents.items() if content is not None}
+    missing = [path for path in op_paths if path not in existing]
 
-    def existing(paths: list[str]) -> dict[str, bytes]:
-        return {path: content for path in paths if (content := contents[path]) is not None}
+    def load_layers() -> tuple[Layer, ...]:
+        known = previous.layers if previous else ()
+        return tuple(
+            _load_layer(layer, position, files, known[position : position + 1], missing)
+            for position, layer in enumerate(layers)
+        )
 
-    registry = _load_registry({**existing(op_paths), **(extracted or {})}, previous)
-    loaded = []
-    for position, (layer, group) in enumerate(zip(layers, layer_paths, strict=True)):
-        known = previous.layers[position].files if previous and previous.layers[position:] else {}
-        read = {
-            path: _layer_file(path, content, position, known.get(path))
-            for path, content in existing(group).items()
-        }
-        diagnostics = Diagnostics()
-        if not group:
-            report_empty_layer(layer, diagnostics)
-        name = os.path.basename(os.path.abspath(layer))
-        loaded.append(Layer(name, str(layer), read, tuple(diagnostics)))
-    missing = tuple(path for path, content in contents.items() if content is None)
+    load_registry = partial(_load_registry, existing, previous)
+    if layers and not previous and sum(map(len, existing.values())) > _LARGE_OP_LIST_BYTES:
+        loaded, registry = run_together(load_layers, load_registry)
+    else:
+        loaded, registry = load_layers(), load_registry()
     kernel_file = None
-    if kernels and (content := contents[str(kernels)]) is not None:
-        kernel_file = _kernel_file(str(kernels), content, previous)
-    return Inputs(registry, tuple(loaded), missing, kernel_file)
+    if kernels:
+        (content,) = files.read([str(kernels)])
+        if content is None:
+            missing.append(str(kernels))
+        else:
+            kernel_file = _kernel_file(str(kernels), content, previous)
+    return Inputs(registry, loaded, tuple(dict.fromkeys(missing)), kernel_file)
+
+
+def _load_layer(
+    layer: Path, position: int, files: Files, previous: Sequence[Layer], missing: list[str]
+) -> Layer:
+    """Read one layer, reusing unchanged files of `previous`. Add absent paths to `missing`."""
+    known = previous[0].files if previous else {}
+    paths, parsed = layer_files(layer, files), {}
+    for path, content in zip(paths, files.read(paths), strict=True):
+        if content is None:
+            missing.append(path)
+        else:
+            parsed[path] = _layer_file(path, content, position, known.get(path))
+    diagnostics = Diagnostics()
+    if not paths:
+        report_empty_layer(layer, diagnostics)
+    return Layer(os.path.basename(os.path.abspath(layer)), str(layer), parsed, tuple(diagnostics))
 
 
 def with_edited_file(inputs: Inputs, edited: Path, files: Files) -> Inputs | None:

@@ -47,7 +47,7 @@ def read_op_list(path: str, content: bytes) -> OpListFile:
             ops.append(op)
     if _is_history(path, ops):
         diagnostics, ops, invalid_ops = _history_error(ops), [], []
-    return OpListFile(source, content, document, tuple(diagnostics), tuple(ops), tuple(invalid_ops))
+    return OpListFile(source, content, tuple(diagnostics), tuple(ops), tuple(invalid_ops))
 
 
 def _read_binary(path: str, content: bytes, diagnostics: Diagnostics) -> Block | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.model import (
@@ -22,7 +22,9 @@ from apidefgen.model import (
     OpDef,
     Visibility,
 )
-from apidefgen.model.kernels import KernelList, OpKernels
+
+if TYPE_CHECKING:
+    from apidefgen.model.kernels import KernelList, OpKernels
 
 _NAME_IN_BACKTICKS = re.compile(r"`([\w>]+)`")
 _MEMBER_ONLY_FIELDS = (Field.RENAME_TO, Field.DEFAULT_VALUE)
@@ -40,14 +42,14 @@ class ResolvedOp:
     assignments: tuple[Assignment, ...]
     #: The errors in its ApiDefs.
     diagnostics: tuple[Diagnostic, ...]
-    kernel_list: KernelList | None = None
+    kernel_list: "KernelList | None" = None
 
     @property
     def name(self) -> str:
         return self.op_def.name
 
     @cached_property
-    def kernels(self) -> OpKernels | None:
+    def kernels(self) -> "OpKernels | None":
         """Return the op's kernels, or None if there is no kernel list or it lacks this op."""
         return self.kernel_list.of(self.op_def) if self.kernel_list else None
 

@@ -2,28 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from google.protobuf.descriptor import FieldDescriptor
+# `make schema` writes it from the .proto files. With it, reading text does not import protobuf.
+_TYPES_FILE = Path(__file__).parents[1] / "schema/fields.json"
 
-from apidefgen.schema import new_message
-
-_TYPE_NAMES = {
-    FieldDescriptor.TYPE_BOOL: "bool",
-    FieldDescriptor.TYPE_BYTES: "bytes",
-    FieldDescriptor.TYPE_DOUBLE: "double",
-    FieldDescriptor.TYPE_ENUM: "enum",
-    FieldDescriptor.TYPE_FLOAT: "float",
-    FieldDescriptor.TYPE_INT32: "int32",
-    FieldDescriptor.TYPE_INT64: "int64",
-    FieldDescriptor.TYPE_MESSAGE: "message",
-    FieldDescriptor.TYPE_STRING: "string",
-    FieldDescriptor.TYPE_UINT32: "uint32",
-    FieldDescriptor.TYPE_UINT64: "uint64",
-}
+_fields_by_message: dict[str, dict[str, FieldType]] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,29 +35,17 @@ class FieldType:
         return next((name for name, known in self.enum.items() if known == number), number)
 
 
-@cache
 def fields_of(message_name: str) -> Mapping[str, FieldType]:
     """Return the fields of one of our protobuf messages, by name."""
-    return _describe(new_message(message_name).DESCRIPTOR, {})
+    if message_name not in _fields_by_message:
+        fields = _fields_by_message[message_name] = {}  # Registered first: messages are recursive.
+        for name, type, type_name, repeated, oneof in _types()[message_name]:
+            inner = fields_of(type_name) if type == "message" else {}
+            enum = _types()[type_name] if type == "enum" else {}
+            fields[name] = FieldType(name, type, repeated, frozenset(oneof), inner, enum)
+    return _fields_by_message[message_name]
 
 
-def _describe(descriptor: Any, known: dict[str, dict[str, FieldType]]) -> dict[str, FieldType]:
-    """Convert a message descriptor's fields. `known` caches the results by message name."""
-    if descriptor.full_name not in known:
-        fields = known[descriptor.full_name] = {}  # Registered first: messages are recursive.
-        for field in descriptor.fields:
-            enum_values = field.enum_type.values if field.enum_type else ()
-            fields[field.name] = FieldType(
-                field.name,
-                _TYPE_NAMES[field.type],
-                _is_repeated(field),
-                frozenset(each.name for each in getattr(field.containing_oneof, "fields", ())),
-                _describe(field.message_type, known) if field.message_type else {},
-                {each.name: each.number for each in enum_values},
-            )
-    return known[descriptor.full_name]
-
-
-def _is_repeated(field: Any) -> bool:
-    # `is_repeated` arrived in protobuf 6, and `label` left in 7.
-    return bool(field.is_repeated if hasattr(field, "is_repeated") else field.label == 3)
+@cache
+def _types() -> Any:
+    return json.loads(_TYPES_FILE.read_bytes())

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
-from google.protobuf.unknown_fields import UnknownFieldSet
-
 from apidefgen.schema import new_message
 from apidefgen.syntax.fields import FieldType
 from apidefgen.syntax.tree import Block, Node
@@ -19,6 +17,8 @@ def from_message(
 
     `on_unknown` is called with a description of each field or enum value that our schema lacks.
     """
+    from google.protobuf.unknown_fields import UnknownFieldSet  # Text inputs need no protobuf.
+
     block = Block(fields)
     for unknown in cast(Any, UnknownFieldSet(message)):
         on_unknown(f"field {unknown.field_number} of {message.DESCRIPTOR.name}")

@@ -46,7 +46,7 @@ def aliased(aliases, *layers):
     return tree(layers=layers, config=f"stubs: {{keyword_aliases: {{A: {aliases}}}}}")
 
 
-def with_module(text, name="layers.py"):
+def with_module(text, name="blocks.py"):
     return tree(config="stubs: {modules: mine}")._replace(files=((f"mine/{name}", text),))
 
 

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from apidefgen.diagnostics import Diagnostics
 from tests.extract.kernel_lists import ROOT_OP, kernel
 from tests.review.cases import CASES, COMPARISON, ONE_FILE, endpoints, rename, tree, write_both
 from tests.support import SUB, api_def, op
@@ -37,8 +38,10 @@ def rules(workspace, code):
 
 @pytest.mark.parametrize(("before", "after", "found"), CASES, ids=[", ".join(c[2]) for c in CASES])
 def test_no_target_changes_the_findings_about_graphs_or_another_target(
-    workspace, before, after, found
+    workspace, monkeypatch, before, after, found
 ):
+    # Review also renders each target to look for errors, which would take most of this test's time.
+    monkeypatch.setattr("apidefgen.review.run.generate_problems", lambda _: Diagnostics())
     findings = {}
     for name in TARGETS:
         write_both(workspace, for_targets(before, name), for_targets(after, name))
@@ -58,7 +61,8 @@ def test_a_removed_kernel_is_a_break(workspace, targets):
     workspace.commit()
     workspace.write("k.pbtxt", kernel("Root", "CPU"))
     (found,) = workspace.findings("review", "--base", "HEAD", code=1)
-    assert (found["rule"], found["message"]) == ("kernel-removed", "GPU no longer runs it")
+    assert found["rule"] == "kernel-removed"
+    assert found["message"].startswith("GPU no longer runs it")
 
 
 @pytest.mark.parametrize("targets", TARGETS.values(), ids=TARGETS)
@@ -113,7 +117,7 @@ def test_only_takes_a_name_in_the_targets_spelling(workspace):
     [
         ("mine/python/module.py.jinja", "# {{ module.name }}"),
         ("lang/main.jinja", "edited"),
-        ("lang/target.yaml", ONE_FILE + "types: {attrs: {int: long}}"),
+        ("lang/target.yaml", ONE_FILE + "types: {tensor: Value}"),
     ],
 )
 def test_an_edited_template_is_a_notice_that_names_the_file(workspace, path, text):

@@ -226,6 +226,7 @@ def test_without_python_the_op_lists_are_still_reviewed(workspace):
     assert [(each["op"], each["rule"], each["hurts"], each["before"]) for each in findings] == [
         ("A", "op-removed", ["lang", "graphs"], "tfops.A()"),
         ("B", "parameter-retyped", ["lang", "graphs"], "tfops.B(x)"),
+        ("C", "op-uncovered", [], None),
         ("C", "op-added", [], None),
     ]
 

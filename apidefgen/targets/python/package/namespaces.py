@@ -33,6 +33,11 @@ class Namespace:
         return "/".join([*self.path, "__init__"] if self.is_package else self.path) + ".py"
 
     @property
+    def root(self) -> str:
+        """Return the dots that lead from this module to the package in a relative import."""
+        return "." * (len(self.path) + self.is_package)
+
+    @property
     def defined_names(self) -> set[str]:
         names = {name.function for _, name in self.functions} | set(self.submodules)
         return names.union(*([*module.exports, module.path[-1]] for module in self.wrappers))

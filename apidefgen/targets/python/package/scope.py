@@ -1,6 +1,7 @@
 """Keeps the names that a generated module imports from clashing with those that it defines."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 
 from apidefgen.targets.python.annotations import PythonType, spell_type
 from apidefgen.targets.python.literals import value_literal
@@ -36,9 +37,24 @@ class Scope:
             **dict.fromkeys(result_classes, f"{dots}_results"),
         }
         self._shadowed = self._modules.keys() & defined
+        #: Equal for two scopes that write everything in the same way.
+        self.key = frozenset(self._shadowed)
         self._exported = set(result_classes)
         self._used: set[str] = set()
-        self._types: dict[PythonType, str] = {}
+        self._types: dict[PythonType, tuple[str, set[str]]] = {}
+
+    @contextmanager
+    def recording(self) -> Iterator[set[str]]:
+        """Give the set of names that the block uses. They count only once passed to `use`."""
+        outer, self._used = self._used, set()
+        try:
+            yield self._used
+        finally:
+            self._used = outer
+
+    def use(self, names: Collection[str]) -> None:
+        """Import names that `recording` collected, perhaps in another process or run."""
+        self._used.update(names)
 
     def export(self, names: Collection[str]) -> None:
         """Let callers import these names from the module."""
@@ -54,8 +70,11 @@ class Scope:
     def type(self, python_type: PythonType) -> str:
         """Return a type as source code."""
         if python_type not in self._types:
-            self._types[python_type] = spell_type(python_type, self.name)
-        return self._types[python_type]
+            with self.recording() as names:
+                self._types[python_type] = spell_type(python_type, self.name), names
+        text, names = self._types[python_type]
+        self._used |= names
+        return text
 
     def default(self, parameter: Parameter) -> str:
         """Return a parameter's default as source code."""

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from apidefgen.model import Group
-from apidefgen.targets.python import Output, Parameter, PythonApi, PythonName, PythonOp
+from apidefgen.targets.python import Output, Parameter, PythonName, PythonOp
 from apidefgen.targets.python.docs import MemberDocs, member_docs, op_docs
 from apidefgen.targets.python.kernel_docs import kernel_sentence
 from apidefgen.targets.python.literals import string_literal
-from apidefgen.targets.python.names import HIDDEN_MODULE
 from apidefgen.targets.python.package import declarations
 from apidefgen.targets.python.package.scope import Scope
 from apidefgen.targets.python.signature import LINE_WIDTH
@@ -86,24 +85,31 @@ class ModuleView(NamedTuple):
     root: str
     imports: Mapping[str, list[str]]
     submodules: Sequence[str]
+    #: Empty for the printer, which gets the functions as text.
     functions: Sequence[FunctionView]
-    libraries: Sequence[str] = ()
-
-    @property
-    def exports(self) -> list[str]:
-        names = [name for name in self.submodules if name != HIDDEN_MODULE]
-        names += [function.name for function in self.functions]
-        return sorted([*names, "load_libraries"] if self.libraries else names)
+    libraries: Sequence[str]
+    #: The names for `__all__`.
+    exports: list[str]
 
 
-def function_view(
-    op: PythonOp, name: PythonName, api: PythonApi, scope: Scope, *, raw: bool = False
-) -> FunctionView:
-    """Describe one of an op's functions. A `raw` one is keyword-only and never deprecated."""
-    signature, op_def = op.signature, op.resolved.op_def
-    full_name = f"{api.package}.{name}"
+class Function(NamedTuple):
+    """Everything that a generated function is made from."""
+
+    op: PythonOp
+    name: PythonName
+    scope: Scope
+    #: Whether it is in `raw_ops`, where functions are keyword-only and never deprecated.
+    is_raw: bool
+    #: What to use instead, if it is deprecated or its op is removed.
+    advice: str
+
+
+def function_view(function: Function) -> FunctionView:
+    """Return what the templates need to write a function."""
+    op, name, scope, raw, advice = function
+    signature, op_def, package = op.signature, op.resolved.op_def, op.options.package
+    full_name = f"{package}.{name}"
     is_deprecated = op.is_deprecated(name) and not raw
-    advice = api.deprecation_advice(op, name) if is_deprecated or op.is_removed else ""
     warning = _warning(full_name, op, advice) if is_deprecated else ""
     declaration = declarations.declaration(name.function, signature, scope, keywords_only=raw)
     overloads = ""
@@ -132,7 +138,7 @@ def function_view(
         deprecation_advice=advice,
         is_removed=op.is_removed,
         aliases=[
-            f"{api.package}.{each}" for each in op.names if not (each is name or each.is_deprecated)
+            f"{package}.{each}" for each in op.names if not (each is name or each.is_deprecated)
         ],
         needs_graph=op_def.needs_graph,
         kernels=kernel_sentence(op),
