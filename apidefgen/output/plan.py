@@ -178,7 +178,7 @@ def _has_content(path: str, content: bytes) -> bool:
         found = file.read()
     if found == content:
         return True
-    is_text = b"\0" not in content
+    is_text = (b"\r" in found or b"\r" in content) and b"\0" not in content
     return is_text and found.replace(b"\r\n", b"\n") == content.replace(b"\r\n", b"\n")
 
 

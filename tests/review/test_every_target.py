@@ -117,7 +117,7 @@ def test_only_takes_a_name_in_the_targets_spelling(workspace):
     [
         ("mine/python/module.py.jinja", "# {{ module.name }}"),
         ("lang/main.jinja", "edited"),
-        ("lang/target.yaml", ONE_FILE + "types: {tensor: Value}"),
+        ("lang/target.yaml", ONE_FILE + "types: {input: Value}"),
     ],
 )
 def test_an_edited_template_is_a_notice_that_names_the_file(workspace, path, text):
