@@ -33,7 +33,9 @@ class Overlay:
     def read(self, paths: Sequence[str]) -> list[bytes | None]:
         unsaved = self.unsaved.copy()
         names = {path.name for path in unsaved}  # Following links is slow, so only for these.
-        return [
-            unsaved.get(full_path(path), saved) if os.path.basename(path) in names else saved
-            for path, saved in zip(paths, self._saved.read(paths), strict=True)
-        ]
+        candidates = (path for path in paths if os.path.basename(path) in names)
+        contents = {path: unsaved.get(full_path(path)) for path in candidates}
+        # The saved version of an unsaved file is not read, because that may fail.
+        others = [path for path in paths if contents.get(path) is None]
+        contents.update(zip(others, self._saved.read(others), strict=True))
+        return [contents[path] for path in paths]
