@@ -1,4 +1,4 @@
-"""Messages, and the exit code for each kind of failure."""
+"""Prints messages and errors, and chooses the exit code for each kind of failure."""
 
 import io
 import sys
@@ -17,6 +17,8 @@ FOUND_PROBLEMS, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
 
 
 class MainGroup(click.Group):
+    """The top-level command group. It turns expected errors into messages and exit codes."""
+
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
@@ -33,7 +35,7 @@ class MainGroup(click.Group):
 
 
 def say(message: str) -> None:
-    """A message about the run. Results go to standard output instead."""
+    """Print a message about the run to standard error. Results go to standard output."""
     click.echo(printable(message), err=True)
 
 

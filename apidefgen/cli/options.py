@@ -48,6 +48,8 @@ class ProjectFlags(TypedDict, total=False):
 
 
 def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    """Combine several click options into one decorator."""
+
     def add_all(command: _Command) -> _Command:
         for option in reversed(options):
             command = option(command)
@@ -57,11 +59,12 @@ def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _
 
 
 def format_option(*formats: str) -> Callable[[_Command], _Command]:
+    """Return a `--format` option with these choices. The first one is the default."""
     return click.option(
         "--format",
         type=click.Choice(formats),
         default=formats[0],
-        help=f"By default, {formats[0]}.",
+        help=f"The output format. By default, {formats[0]}.",
     )
 
 
@@ -87,14 +90,17 @@ config_option = click.option(
     "--config", type=FILE, help="The config file. By default, the nearest apidefgen.yaml."
 )
 ops_option = click.option(
-    "--ops", type=FILE, multiple=True, help="An OpList. Repeats, and replaces the config's inputs."
+    "--ops",
+    type=FILE,
+    multiple=True,
+    help="An OpList. Can be repeated. Replaces the config's inputs.",
 )
 layer_option = click.option(
     "--layer",
     "layers",
     type=ANY_PATH,
     multiple=True,
-    help="An ApiDef file or folder. Repeats, and replaces the config's layers.",
+    help="An ApiDef file or folder. Can be repeated. Replaces the config's layers.",
 )
 package_option = click.option(
     "--package", metavar="NAME", callback=_check_package, help="The package's name."
@@ -104,7 +110,7 @@ library_option = click.option(
     "libraries",
     type=ANY_PATH,
     multiple=True,
-    help="A compiled op library, or a folder or glob of them. Repeats.",
+    help="A compiled op library, or a folder or glob of them. Can be repeated.",
 )
 python_option = click.option(
     "--python", metavar="PATH", help="The Python whose TensorFlow to use. By default, this one."
@@ -118,9 +124,9 @@ selection_options = together(
         "--only",
         metavar="GLOB",
         multiple=True,
-        help="Only the ops with such a graph name or function name.",
+        help="Keep only the ops whose graph name or function name matches.",
     ),
-    click.option("--exclude", metavar="GLOB", multiple=True, help="Leave such ops out."),
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Leave out the ops that match."),
 )
 naming_options = together(
     package_option,
@@ -128,7 +134,7 @@ naming_options = together(
         "--api-version",
         metavar="N",
         type=click.IntRange(min=1),
-        help="Leave out whatever has a deprecation_version from 1 to N.",
+        help="Leave out the names with a deprecation_version from 1 to N.",
     ),
     click.option(
         "--prefix",
@@ -150,12 +156,13 @@ templates_option = click.option(
 
 
 def with_given(section: _Section, /, **values: object) -> _Section:
-    """The settings with those of the options' values that the command line gave."""
+    """Return a copy of the settings with these values, skipping options that were not given."""
     given = {name: value for name, value in values.items() if value not in (None, (), {})}
     return replace(section, **given)
 
 
 def apply_flags(settings: Settings, flags: ProjectFlags) -> Settings:
+    """Return the settings with the flags applied. `--ops` also drops the other inputs."""
     if flags.get("ops"):
         # These were written for the config's ops.
         stubs = replace(settings.stubs, keyword_aliases={})
@@ -169,7 +176,7 @@ def apply_flags(settings: Settings, flags: ProjectFlags) -> Settings:
 
 
 def settings_from(flags: ProjectFlags) -> Settings:
-    """The config's settings, with the flags applied."""
+    """Read the config, and return its settings with the flags applied."""
     from apidefgen.project.loading import read_settings, with_library_files
 
     settings = apply_flags(read_settings(flags.get("config") or find_config()), flags)
@@ -220,6 +227,6 @@ def compare_projects(
 
 
 def stop_at_errors(diagnostics: Diagnostics) -> None:
-    """Raises InputError for the errors. If there are none, it prints the warnings."""
+    """Raise InputError if there are errors. Otherwise print the warnings."""
     diagnostics.raise_errors()
     print_diagnostics(diagnostics)

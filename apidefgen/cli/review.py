@@ -46,7 +46,7 @@ _comparison_options = options.together(
     "models",
     type=options.ANY_PATH,
     multiple=True,
-    help="A model, or a folder of them, to name where a change hits it. Repeats.",
+    help="A model, or a folder of them, to list under the changes that break it. Can be repeated.",
 )
 @click.option(
     "--fail-on",
@@ -56,7 +56,7 @@ _comparison_options = options.together(
 @click.option(
     "--allow-unreadable-base",
     is_flag=True,
-    help="For a change that fixes the base: count no break where the base cannot be read.",
+    help="For a change that fixes the base: ignore breaks where the base cannot be read.",
 )
 @click.option(
     "--max-size",
