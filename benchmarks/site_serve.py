@@ -2,7 +2,6 @@
 
 import random
 import re
-import socket
 import subprocess
 import sys
 import time
@@ -17,25 +16,23 @@ _PAGE = "/ops/mat_mul/"
 
 
 def seconds_from_save_to_page(project: Path, saves: int = 15) -> float:
-    """The median, for a project made by `projects.copy_corpus`. The edited file is restored."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    """Return the median time, for a project from `projects.copy_corpus`. Its files are restored."""
 
     def get(path: str) -> str:
-        with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}{path}") as response:
+        with build_opener(ProxyHandler({})).open(url + path) as response:
             return response.read().decode()
 
     file = project / _EDITED
     original = file.read_text("utf-8")
-    command = [sys.executable, "-m", "apidefgen", "serve", *FLAGS, f"--port={port}"]
+    command = [sys.executable, "-m", "apidefgen", "serve", *FLAGS, "--port=0"]
     times = []
     with subprocess.Popen(command, cwd=project, stderr=subprocess.PIPE, text=True) as server:
         try:
-            if not any("Serving on" in line for line in server.stderr):
-                raise RuntimeError("serve did not start")
+            started = next(line for line in server.stderr if line.startswith("Serving on"))
+            url = started.split()[2].rstrip("/")
             page = get(_PAGE)
             for number in range(saves):
-                # A save may come at any point between two of the server's looks at the files.
+                # A save may come at any point between two of the server's scans of the files.
                 time.sleep(0.3 + random.Random(number).random() / 5)
                 mark = f"Edit number {number}."
                 start = time.perf_counter()

@@ -211,12 +211,9 @@ def test_it_recovers_when_inputs_are_missing_or_unreadable_for_a_moment(workspac
 
 
 def test_it_notices_new_and_moved_tags(workspace, server):
-    workspace.write("ops.pbtxt", SUB + op("Gone"))
-    with_gone = workspace.commit()
-    workspace.write("ops.pbtxt", SUB)
-    workspace.commit()
-    releases = "releases: [{name: first, tag: v1}]"
-    workspace.write("apidefgen.yaml", f"ops: ops.pbtxt\nlayers: [layer0]\n{releases}")
+    config = "releases: [{name: first, tag: v1}]"
+    with_gone = workspace.project(SUB + op("Gone"), summary("S."), config=config).commit()
+    workspace.project(SUB, summary("S."), config=config).commit()
     server.wait_until("git has no revision")
     workspace.git("tag", "v1", with_gone)
     server.wait_until("Removed.", "/changes/unreleased/")
