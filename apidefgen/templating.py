@@ -5,10 +5,13 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from types import CodeType
 from typing import Any, NoReturn
 
 import jinja2
+from jinja2.bccache import Bucket
 from jinja2.exceptions import SecurityError
 from jinja2.loaders import split_template_path
 
@@ -42,12 +45,14 @@ class FolderLoader(jinja2.BaseLoader):
         self.folder = folder
         self._read = read
         self._confined = confined
-        #: The templates that have been loaded, by path.
+        #: The files that have been read, by path.
         self._sources: dict[str, Source] = {}
 
     def read(self, name: str) -> Source | None:
         """Return a file's text, or None if it is absent. Raises InputError if it is not text."""
         path = self.folder.joinpath(*split_template_path(name))
+        if str(path) in self._sources:
+            return self._sources[str(path)]
         if self._confined and not path.resolve().is_relative_to(self.folder.resolve()):
             raise RunError(f"{path} leads outside the folder of templates", "copy the file there")
         content = self._read(path)
@@ -56,6 +61,8 @@ class FolderLoader(jinja2.BaseLoader):
         diagnostics = Diagnostics()
         source = decode(str(path), content, diagnostics)
         diagnostics.raise_errors()
+        if source:
+            self._sources[source.path] = source
         return source
 
     def has(self, name: str) -> bool:
@@ -65,7 +72,6 @@ class FolderLoader(jinja2.BaseLoader):
         source = self.read(template)
         if source is None:
             raise jinja2.TemplateNotFound(template)
-        self._sources[source.path] = source
         return source.text or "", source.path, None
 
     @contextmanager
@@ -101,6 +107,27 @@ def _describe(error: Exception) -> str:
     return str(error) if type(error) is LookupError else f"{type(error).__name__}: {error}"
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """The compiled code of the latest version of each template, kept in memory."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, tuple[str, CodeType | None]] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        checksum, code = self._code.get(bucket.key, ("", None))
+        if checksum == bucket.checksum:
+            bucket.code = code
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.checksum, bucket.code
+
+
+@lru_cache(maxsize=32)
+def _compiled_templates(filters: frozenset[object], sandboxed: bool) -> _CompiledTemplates:
+    """Return the cache for these settings. Jinja calls filters on constants while it compiles."""
+    return _CompiledTemplates()
+
+
 def new_environment(
     loader: jinja2.BaseLoader, filters: _Filters, *, sandboxed: bool
 ) -> jinja2.Environment:
@@ -120,6 +147,7 @@ def new_environment(
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=_compiled_templates(frozenset(filters.items()), sandboxed),
     )
     environment.filters.update(filters)
     return environment

@@ -80,7 +80,7 @@ reserved:
     # These would hide the standard library, or share symbols with TensorFlow's own classes.
     (.*\.)?std(\..*)? | tensorflow |
     # Families of names in the C library.
-    ( _[_A-Z]\w* | TSL_\w+ | pthread_\w+ | wcs[a-z]\w+ | strto(d|f|u?l|u?q)\w*
+    ( _[_A-Z]\w* | TSL_\w+ | _?pthread_\w+ | wcs[a-z]\w+ | strto(d|f|u?l|u?q)\w*
     | f(32|64)x?(add|sub|mul|div|fma|sqrt)\w+
     | \w+_unlocked | (u_?)?int(_fast|_least)?(8|16|32|64|max|ptr)_t | [dejlmns]rand48(_r)?
     | isw?(alnum|alpha|blank|cntrl|ctype|x?digit|graph|lower|upper|print|punct|space)(_l)?

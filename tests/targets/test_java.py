@@ -69,7 +69,7 @@ def test_awkward_texts_compile_and_the_bindings_run(workspace):
 def test_the_corpus_has_the_names_of_tensorflow_java_and_compiles(workspace, corpus):
     workspace.run(*GENERATE, *corpus.flags("java_api"))
     files = read_tree("out/tfops")
-    assert {"core/If.java", "nn/BlockLSTM.java", "data/CSVDataset.java"} <= set(files)
+    assert {"core/If.java", "core/BlockLSTM.java", "nn/Conv2d.java"} <= set(files)
     methods = re.findall(rb"public tfops\S+ (\w+)\(", b"".join(files.values()))
-    assert {b"ifOp", b"whileOp", b"matMul", b"batchFft2d"} <= set(methods)
+    assert {b"ifOp", b"whileOp", b"matMul", b"batchFft2d", b"tPUCompile"} <= set(methods)
     compile_java()

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
+from apidefgen.memo import once_per_object
 from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.naming import FunctionName, OpNames, apply_prefixes, name_op, type_names
 from apidefgen.targets.neutral import ModelArg, ModelAttr, ModelOp, build_op
@@ -76,18 +77,23 @@ def build_target_api(
     Raises InputError if an expression in the manifest fails.
     """
     resolved = {op.name: op for op in ops}
-    names = {name: op_names(op, folder.manifest, options) for name, op in resolved.items()}
+    entries = {name: _entry_for(op, folder.manifest, options) for name, op in resolved.items()}
     conditions = [_condition(rule, folder) for rule in folder.manifest.leave_out]
+    names = {name: entry.names for name, entry in entries.items()}
     kept, left_out = {}, []
     for name, type_name in type_names(name for name in resolved if names[name].live).items():
-        written_names = tuple(
-            (each, _written_name(each.endpoint or name, options)) for each in names[name].live
-        )
-        op = _respell(build_op(resolved[name]), folder.manifest, type_name, written_names)
-        if reason := next(filter(None, (reason_for(op) for reason_for in conditions)), None):
-            left_out.append(LeftOut(name, reason))
+        views = entries[name].views
+        if type_name not in views:
+            written_names = tuple(
+                (each, _written_name(each.endpoint or name, options)) for each in names[name].live
+            )
+            op = _respell(build_op(resolved[name]), folder.manifest, type_name, written_names)
+            reason = next(filter(None, (reason_for(op) for reason_for in conditions)), None)
+            views[type_name] = LeftOut(name, reason) if reason else op
+        if isinstance(view := views[type_name], LeftOut):
+            left_out.append(view)
         else:
-            kept[name] = op
+            kept[name] = view
     api = TargetApi(options, folder, kept, tuple(left_out), resolved, names)
     # These are globals, so that imported macros see them too.
     folder.environment.globals.update(
@@ -96,8 +102,35 @@ def build_target_api(
         namespaces=api.namespaces,
         left_out=api.left_out,
         types=MappingProxyType(folder.manifest.types),
+        render=lambda template, subject: folder.load(template).render(subject),
     )
     return api
+
+
+class _Entry(NamedTuple):
+    """What was built for one op in one target. It is valid for this manifest and these options."""
+
+    manifest: Manifest
+    options: TargetOptions
+    names: OpNames
+    #: By the name of the op's types, which is the only part that depends on other ops.
+    views: dict[str, Op | LeftOut]
+
+
+@once_per_object
+def _entries_by_target(op: ResolvedOp) -> dict[str, _Entry]:
+    return {}
+
+
+def _entry_for(op: ResolvedOp, manifest: Manifest, options: TargetOptions) -> _Entry:
+    """Return an op's cached entry, or start a new one if the target's settings have changed."""
+    entries = _entries_by_target(op)
+    entry = entries.get(options.name)
+    if entry is None or entry.manifest is not manifest or entry.options != options:
+        entry = entries[options.name] = _Entry(
+            manifest, options, op_names(op, manifest, options), {}
+        )
+    return entry
 
 
 def _condition(rule: LeaveOutRule, folder: TemplateFolder) -> Callable[[Op], str | None]:

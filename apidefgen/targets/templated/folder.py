@@ -1,17 +1,20 @@
 """A target's folder: its manifest, and its templates in Jinja's sandbox."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import jinja2
 
-from apidefgen.config.yaml_file import YamlFile
-from apidefgen.diagnostics import Diagnostics
+from apidefgen.config.yaml_file import KeyPath, YamlFile
+from apidefgen.diagnostics import Diagnostics, InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files
-from apidefgen.source import Location
+from apidefgen.source import Location, Source
 from apidefgen.targets.templated.filters import filters_for
 from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
+from apidefgen.targets.templated.template import Template, sources_of
 from apidefgen.templating import FolderLoader, new_environment
 
 _FILE_NAME = re.compile(r"[\w./-]+")
@@ -32,31 +35,62 @@ class TemplateFolder:
             raise RunError(
                 f"no such file: {path / MANIFEST_NAME}", "a target's folder needs this manifest"
             )
-        diagnostics = Diagnostics()
-        self._manifest_file = YamlFile(source, diagnostics)
-        self.manifest = self._manifest_file.read(Manifest)
-        if self.manifest.names.hidden_keep_endpoints and self.manifest.names.hidden_namespace:
-            self._manifest_file.report(
-                ("names", "hidden_keep_endpoints"),
-                "hidden ops cannot both keep their endpoints and move to 'hidden_namespace'",
-                "remove one of the two keys",
-            )
-        diagnostics.raise_errors()
-        self.environment = new_environment(loader, filters_for(self.manifest), sandboxed=True)
+        self.manifest, self._locations, filters = _read_manifest(source, source.content)
+        self.environment = new_environment(loader, filters, sandboxed=True)
         self.locating_errors = loader.locating_errors
-        self.signature = self._compile("signature", self.manifest.signature)
-        self.import_line = self._compile("import_line", self.manifest.import_line)
+        self._loader = loader
+        self._templates: dict[str, Template] = {}
+        self.signature = self._template_in("signature", self.manifest.signature)
+        self.import_line = self._template_in("import_line", self.manifest.import_line)
 
     def location_of(self, *keys: str) -> Location:
         """Return where a key is in the manifest, or the start of the manifest if it is absent."""
-        locations = self._manifest_file.locations
-        return locations.get(keys, locations[()])
+        return self._locations.get(keys, self._locations[()])
 
-    def _compile(self, key: str, text: str) -> jinja2.Template | None:
+    def load(self, name: str) -> Template:
+        """Compile one of the folder's templates. Call it inside `locating_errors`."""
+        if name not in self._templates:
+            compiled = self.environment.get_template(name)
+            sources = sources_of(self._text_of(name) or "", self._text_of)
+            self._templates[name] = Template(compiled, name, sources)
+        return self._templates[name]
+
+    def compile(self, text: str) -> Template:
+        """Compile a template that is written in the manifest. Call it inside `locating_errors`."""
+        return Template(self.environment.from_string(text), text, sources_of(text, self._text_of))
+
+    def _text_of(self, name: str) -> str | None:
+        try:
+            source = self._loader.read(name)
+        except (InputError, RunError, jinja2.TemplateNotFound):  # Using the template reports it.
+            return None
+        return source.text if source else None
+
+    def _template_in(self, key: str, text: str) -> Template | None:
         """Compile a key that holds a template or a template's name. Return None if it is empty."""
         if not text:
             return None
         with self.locating_errors(self.location_of(key)):
-            if _FILE_NAME.fullmatch(text):
-                return self.environment.get_template(text)
-            return self.environment.from_string(text)
+            return self.load(text) if _FILE_NAME.fullmatch(text) else self.compile(text)
+
+
+@lru_cache(maxsize=16)
+def _read_manifest(
+    source: Source, content: bytes
+) -> tuple[Manifest, dict[KeyPath, Location], dict[str, Callable[..., str]]]:
+    """Return a manifest, the locations of its keys, and its filters.
+
+    The same file gives the same objects, on which the caches of ops and templates depend.
+    `content` is only for the cache's key, because a `Source` ignores it in comparisons.
+    """
+    diagnostics = Diagnostics()
+    file = YamlFile(source, diagnostics)
+    manifest = file.read(Manifest)
+    if manifest.names.hidden_keep_endpoints and manifest.names.hidden_namespace:
+        file.report(
+            ("names", "hidden_keep_endpoints"),
+            "hidden ops cannot both keep their endpoints and move to 'hidden_namespace'",
+            "remove one of the two keys",
+        )
+    diagnostics.raise_errors()
+    return manifest, file.locations, filters_for(manifest)

@@ -1,6 +1,6 @@
 """Renders a target's files to memory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -11,6 +11,7 @@ from apidefgen.resources import TEMPLATES
 from apidefgen.targets.templated.build import TargetApi
 from apidefgen.targets.templated.manifest import FileRule
 from apidefgen.targets.templated.signatures import import_line, signature
+from apidefgen.targets.templated.template import Subject
 
 _NOT_IN_FILE_NAMES = set('\\:*?"<>|')
 _MAX_NAME_BYTES = 230  # The limit is 255, and a temporary file's name is longer than the final one.
@@ -25,8 +26,8 @@ class OutputFile:
     #: What the file is for, such as "the namespace math". For `each: once`, the template's name.
     subject: str
     rule: FileRule
-    #: The variables that only this file's template sees.
-    variables: Mapping[str, object]
+    #: The function, op or namespace that its template sees. None for `each: once`.
+    view: Subject | None
 
 
 def render(api: TargetApi) -> dict[str, bytes]:
@@ -37,11 +38,10 @@ def render(api: TargetApi) -> dict[str, bytes]:
     folder, contents = api.folder, {}
     for rule in folder.manifest.files:  # Even a template that no file uses must be valid.
         with folder.locating_errors(rule.location):
-            folder.environment.get_template(rule.template)
+            folder.load(rule.template)
     for file in output_files(api):
         with folder.locating_errors(file.rule.location, f"while writing {file.path}"):
-            template = folder.environment.get_template(file.rule.template)
-            contents[file.path] = template.render(file.variables).encode()
+            contents[file.path] = folder.load(file.rule.template).render(file.view).encode()
     # No file holds these, but an error in a user's template for them must be reported.
     if not folder.path.is_relative_to(TEMPLATES):
         for function in api.functions.values():
@@ -55,30 +55,30 @@ def output_files(api: TargetApi) -> list[OutputFile]:
     folder, files, paths = api.folder, [], _UsedPaths()
     for rule in folder.manifest.files:
         with folder.locating_errors(rule.location):
-            path_template = folder.environment.from_string(rule.path)
-        for subject, variables in _subjects(api, rule):
+            path_template = folder.compile(rule.path)
+        for subject, view in _subjects(api, rule):
             with folder.locating_errors(rule.location, f"in the path of {subject}"):
-                path = path_template.render(variables).strip()
-            files.append(OutputFile(path, subject, rule, variables))
+                path = path_template.render(view).strip()
+            files.append(OutputFile(path, subject, rule, view))
             paths.add(files[-1])
     return files
 
 
-def _subjects(api: TargetApi, rule: FileRule) -> Iterator[tuple[str, dict[str, object]]]:
-    """Yield the subject and the variables of each file that a rule writes."""
+def _subjects(api: TargetApi, rule: FileRule) -> Iterator[tuple[str, Subject | None]]:
+    """Yield what each of a rule's files is for: in words, and as its template sees it."""
     match rule.each:
         case "once":
-            yield rule.template, {}
+            yield rule.template, None
         case "op":
             for op in api.ops.values():
-                yield f"the op {op.name}", {"op": op}
+                yield f"the op {op.name}", op
         case "function":
             for function in api.functions.values():
-                yield f"the function {function}", {"function": function, "op": function.op}
+                yield f"the function {function}", function
         case "namespace":
             for namespace in api.namespaces:
                 name = f"the namespace {'.'.join(namespace.path)}"
-                yield name if namespace.path else "the top level", {"namespace": namespace}
+                yield name if namespace.path else "the top level", namespace
 
 
 class _UsedPaths:

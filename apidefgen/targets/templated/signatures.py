@@ -1,9 +1,8 @@
 """A function's signature and import line, for the site, review, the changelog and hover."""
 
-import jinja2
-
 from apidefgen.targets.templated.build import TargetApi
 from apidefgen.targets.templated.literals import json_literal
+from apidefgen.targets.templated.template import Template
 from apidefgen.targets.templated.views import Function
 
 
@@ -26,6 +25,6 @@ def import_line(api: TargetApi, function: Function) -> str:
     return _render(api, "import_line", template, function) if template else ""
 
 
-def _render(api: TargetApi, key: str, template: jinja2.Template, function: Function) -> str:
+def _render(api: TargetApi, key: str, template: Template, function: Function) -> str:
     with api.folder.locating_errors(api.folder.location_of(key), f"in the {key} of {function}"):
-        return template.render(function=function, op=function.op).strip()
+        return template.render(function).strip()

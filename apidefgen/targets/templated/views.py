@@ -48,6 +48,10 @@ class Op(ModelOp):
     def optional_attrs(self) -> tuple[ModelAttr, ...]:
         return tuple(attr for attr in self.attrs if attr.has_default and not attr.inferred)
 
+    @cached_property
+    def _texts(self) -> dict[object, tuple[object, str]]:
+        return {}
+
     @property
     def parameters(self) -> tuple[ModelArg | ModelAttr, ...]:
         return *self.inputs, *self.required_attrs, *self.optional_attrs
@@ -133,6 +137,11 @@ class LeftOut(NamedTuple):
 def location_of(function: Function) -> Location:
     """Return the location of the endpoint or visibility that gives the function its name."""
     return function._name.location
+
+
+def rendered_texts(op: Op) -> dict[object, tuple[object, str]]:
+    """Return the op's cache of rendered texts. Each is stored with what it was rendered from."""
+    return op._texts
 
 
 def member_of(view: ModelArg | ModelAttr) -> Member:
