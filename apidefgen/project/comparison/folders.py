@@ -63,8 +63,11 @@ def _require_other_inputs(old: Settings, new: Settings, folder: Path) -> None:
 
 def _roots(head: Settings) -> list[Path]:
     """Return the folders of which the base could be a copy, the most likely first."""
-    common = Path(os.path.commonpath([path.parent for path in _inputs(head)] or [Path.cwd()]))
-    return [Path(os.path.abspath(head.folder)), common, *common.parents]
+    project = Path(os.path.abspath(head.folder))
+    # On Windows, paths on different drives have no common folder.
+    folders = [path.parent for path in _inputs(head) if path.drive == project.drive]
+    common = Path(os.path.commonpath(folders or [Path.cwd()]))
+    return [project, common, *common.parents]
 
 
 def _in_folder(head: Settings, folder: Path) -> Settings:
