@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test check manual refresh-manual schema vscode
+.PHONY: demo test test-slow check manual refresh-manual schema vscode
 
 demo: $(VENV)/.has-apidefgen
 	$(BIN)/apidefgen generate
@@ -10,6 +10,9 @@ demo: $(VENV)/.has-apidefgen
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
+
+test-slow: $(VENV)/.has-test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m slow --ignore tests/vscode
 
 check: $(VENV)/.has-dev
 	$(BIN)/ruff check

@@ -54,7 +54,7 @@ class Job:
 
 
 def measure(jobs: dict[str, Job], rounds: int) -> dict[str, Cost]:
-    """Medians. The jobs take turns, so that a slow minute slows them all."""
+    """Return each job's medians. The jobs take turns, so that a slow minute affects them all."""
     runs: dict[str, list[Cost]] = {name: [] for name in jobs}
     for number in range(1, rounds + 1):
         print(f"Round {number} of {rounds}", file=sys.stderr)

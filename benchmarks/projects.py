@@ -19,7 +19,7 @@ _API_NAME = re.compile(r'(graph_op_name: *"\w+|endpoint *:? *\{\s*name *: *"[\w.
 
 
 def copy_corpus(checkout: Path, folder: Path, times: int) -> Path:
-    """A git repository with so many renamed copies of every op, and one edited file."""
+    """Create a git repository with `times` renamed copies of every op, and one edited file."""
     core = checkout / "tensorflow/core"
     suffixes = ["", *(f"Copy{number}" for number in range(1, times))]
     for layer in LAYERS:
@@ -42,7 +42,7 @@ def copy_corpus(checkout: Path, folder: Path, times: int) -> Path:
 
 
 def material_site(project: Path, folder: Path) -> Path:
-    """A Markdown page for each op, with what our own page says, and with no op in the nav."""
+    """Create a Material site with our content as one Markdown page per op, and no op in the nav."""
     (folder / "docs/ops").mkdir(parents=True)
     (folder / "docs/index.md").write_text("# Ops\n")
     (folder / "mkdocs.yml").write_text(

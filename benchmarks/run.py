@@ -17,10 +17,12 @@ from benchmarks import (
     cpp,
     editor,
     migrate,
+    modules,
     projects,
     site_serve,
     tensorflow_generator,
     usage,
+    watch,
     workspace,
 )
 from benchmarks.measure import Cost, Job, measure
@@ -28,6 +30,11 @@ from benchmarks.measure import Cost, Job, measure
 HERE = Path(__file__).parent
 APIDEFGEN = [sys.executable, "-m", "apidefgen"]
 COMMANDS = ("generate stubs", "lint", "review", "generate docs")
+OUTPUTS = {
+    "generate stubs": "build/python",
+    "generate docs": "build/site",
+    "generate cpp": "build/cpp",
+}
 CPP_GENERATOR, PYTHON_GENERATOR = "TensorFlow's C++ generator", "Its generator, from Python"
 
 #: What is compared, the measured value and its limit.
@@ -35,8 +42,8 @@ Target = tuple[str, float, float]
 
 
 def our_job(command: str, project: Path) -> Job:
-    output = {"generate stubs": "build/python", "generate docs": "build/site"}.get(command, "")
-    # The corpus has faults for lint, and the edit is breaking.
+    output = OUTPUTS.get(command, "")
+    # The corpus has lint errors, and the edit is breaking.
     exit_code = 0 if output else 1
     base = ["--base", "HEAD"] if command == "review" else []
     return Job([*APIDEFGEN, *command.split(), *base, *projects.FLAGS], project, output, exit_code)
@@ -66,14 +73,22 @@ def core_targets(costs: dict[str, Cost]) -> list[Target]:
 
 
 def editing_targets(corpus: Path, costs: dict[str, Cost]) -> list[Target]:
-    """The commands that keep running, each beside the cold run that it spares."""
+    """Time the commands that keep running, each as a share of the cold run that it replaces."""
     edit = workspace.edit_time_of_cold_load(corpus)
     save = site_serve.seconds_from_save_to_page(corpus) / costs["generate docs"].seconds
     keystroke = editor.time_keystrokes(corpus).median / costs["lint"].seconds
+    watched = {
+        command: watch.seconds_from_save_to_files(corpus, command) / costs[command].seconds
+        for command in OUTPUTS
+    }
     return [
         ("Workspace: an edit to its findings, of a cold load", edit, 0.03),
         ("Serve: a save to the new page, of a full build", save, 0.1),
         ("Editor: a keystroke to its findings, of a cold lint", keystroke, 0.05),
+        *(
+            (f"`{name} --watch`: a save to the files, of a cold run", share, 0.15)
+            for name, share in watched.items()
+        ),
     ]
 
 
@@ -96,12 +111,26 @@ def run(
     jobs = {
         CPP_GENERATOR: Job([str(tensorflow_generator.build(work))], corpus, warms_up=True),
         PYTHON_GENERATOR: Job([sys.executable, str(HERE / "tensorflow_peer.py")], corpus),
-        **{command: our_job(command, corpus) for command in COMMANDS},
+        **{command: our_job(command, corpus) for command in (*COMMANDS, "generate cpp")},
+        "generate stubs, on the example": Job(
+            [
+                *APIDEFGEN,
+                "generate",
+                "stubs",
+                "--config",
+                str(HERE.parent / "apidefgen.yaml"),
+                "--out",
+                "example",
+            ],
+            work,
+            "example",
+        ),
         "MkDocs Material": Job([sys.executable, "-m", "mkdocs", "build"], material, "site"),
         "import tfops": Job([sys.executable, "-c", "import tfops._internal"], package),
         "import tensorflow": Job([sys.executable, "-c", "import tensorflow"], package),
         **usage.jobs(models, work / "models"),
         **migrate.jobs(work / "migrate"),
+        **modules.jobs(checkout, work / "modules"),
         **cpp.compile_jobs(bindings),
         **{f"{command}, ten times": our_job(command, large) for command in COMMANDS},
     }
@@ -113,6 +142,7 @@ def run(
         *cpp.targets(bindings),
         *usage.targets(costs),
         *migrate.targets(costs),
+        *modules.targets(costs),
     ]
 
 

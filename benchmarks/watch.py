@@ -11,11 +11,11 @@ from benchmarks.projects import FLAGS
 _EDITED = "base_api/api_def_MatMul.pbtxt"
 
 
-def seconds_from_save_to_files(project: Path, product: str, saves: int = 15) -> float:
+def seconds_from_save_to_files(project: Path, subcommand: str, saves: int = 15) -> float:
     """Return the median, for a project of `projects.copy_corpus`. The edited file is restored."""
     file = project / _EDITED
     original = file.read_text("utf-8")
-    command = [sys.executable, "-m", "apidefgen", "generate", product, *FLAGS, "--watch"]
+    command = [sys.executable, "-m", "apidefgen", *subcommand.split(), *FLAGS, "--watch"]
     times = []
     with subprocess.Popen(command, cwd=project, stderr=subprocess.PIPE, text=True) as watcher:
         try:

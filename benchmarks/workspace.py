@@ -11,7 +11,7 @@ from benchmarks.projects import LAYERS
 
 
 def edit_time_of_cold_load(project: Path, edits: int = 30) -> float:
-    """The median edit, as a ratio to the first load in this process. The file is restored."""
+    """Return the median time of an edit as a share of the first load. The file is restored."""
     layers = tuple(project / name for name in LAYERS)
     start = time.perf_counter()
     workspace = Workspace(Settings(ops=(project / "ops.pbtxt",), layers=layers))

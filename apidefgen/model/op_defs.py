@@ -34,7 +34,7 @@ class Member(NamedTuple):
         return f"{self.group} {self.name}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ArgDef:
     """An input or an output. Its dtype is fixed, or given by `type_attr` or `type_list_attr`."""
 
@@ -62,7 +62,7 @@ class ArgDef:
         return ArgDef(self.name, self.description, *typing, self.is_ref, location)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class AttrDef:
     """An attr of an op, with its type, default and constraints."""
 
@@ -92,7 +92,7 @@ class Deprecation(NamedTuple):
     explanation: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class OpDef:
     """An op as TensorFlow registers it, before any ApiDef applies."""
 

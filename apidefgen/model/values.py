@@ -56,7 +56,7 @@ class DType(str):
         return self.endswith("_REF")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Shape:
     """The value of a `shape` attr."""
 
@@ -66,7 +66,7 @@ class Shape:
     labels: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tensor:
     """The value of a `tensor` attr."""
 
@@ -74,7 +74,7 @@ class Tensor:
     serialized: bytes
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Function:
     """The value of a `func` attr."""
 
@@ -82,7 +82,7 @@ class Function:
     serialized: bytes
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Placeholder:
     """The name of an attr of the enclosing function. It has a value only in a function's body."""
 
@@ -109,7 +109,7 @@ def kind_of(item: Item) -> AttrKind | None:
     return _KINDS.get(type(item))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class AttrValue:
     """The value of an attr, such as its default. Two are equal when they mean the same."""
 
