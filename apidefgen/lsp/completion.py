@@ -1,8 +1,8 @@
-"""Completes fields, enum values, op names, an op's own arg and attr names, and whole ApiDefs."""
+"""Completes fields, enum values, op names, arg and attr names, namespaces and whole ApiDefs."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 from lsprotocol.types import CompletionItemKind as Kind
@@ -14,20 +14,21 @@ from apidefgen.lsp.choices import Choice
 from apidefgen.lsp.cursor import Cursor
 from apidefgen.lsp.field_docs import field_doc
 from apidefgen.lsp.slots import Slot, field_slot, rule_slot
-from apidefgen.model import ArgDef, AttrDef, DType, Field, Group
-from apidefgen.project.loading import Project
+from apidefgen.model import ArgDef, AttrDef, DType, Field, Group, Visibility
 from apidefgen.resolve import ResolvedOp
 from apidefgen.rules import RULES
 from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import FieldType
 from apidefgen.syntax.printer import quoted_string
+from apidefgen.targets.naming import apply_prefixes
+from apidefgen.targets.target import Target
 
 _HAS_A_VALUE = re.compile(r"[ \t]*[:{<]")
 _ANY_API_DEF = 'op {\n  graph_op_name: "$1"\n  $0\n}'
 
 
 def api_def_choices(
-    source: Source, offset: int, project: Project | None
+    source: Source, offset: int, targets: Sequence[Target]
 ) -> tuple[Location, list[Choice]]:
     """Return the text being typed at an offset, and what can replace it, most likely first."""
     if word := rule_slot(source, offset):
@@ -36,7 +37,11 @@ def api_def_choices(
     slot = field_slot(source, offset)
     if slot is None:
         return Location(source, offset), []
-    cursor = Cursor(slot.document, slot.blocks, project)
+    cursor = Cursor(slot.document, slot.blocks, targets)
+    if slot.quote and (slot.blocks[-1].name, slot.field) == (Field.ENDPOINT, "name"):
+        # A namespace is only the start of the name, so the text after the cursor is kept.
+        before_cursor = Location(source, slot.typed.offset, offset - slot.typed.offset)
+        return before_cursor, _namespaces(targets, slot.typed)
     if slot.field:
         return slot.typed, list(_values(slot, cursor))
     if _HAS_A_VALUE.match(source.text or "", slot.typed.end.offset):
@@ -137,6 +142,21 @@ def _op_names(cursor: Cursor) -> Iterator[Choice]:
     own, taken = _op_of_file_name(cursor), {each.op_name for each in cursor.layer.api_defs}
     for op in sorted(cursor.ops.values(), key=lambda op: (op is not own, op.name in taken)):
         yield Choice(op.name, Kind.Function, detail=op.summary.strip().partition("\n")[0])
+
+
+def _namespaces(targets: Sequence[Target], typed: Location) -> list[Choice]:
+    """Return the namespaces of all public endpoints, except that of the one being typed."""
+    names: set[str] = set()
+    for target in targets:
+        for op in target.resolved.ops.values():
+            if op.visibility is not Visibility.VISIBLE:
+                continue
+            for endpoint in op.endpoints:
+                source, start, length = endpoint.location
+                if source.path != typed.path or not start <= typed.offset <= start + length:
+                    names.add(apply_prefixes(endpoint.name, target.settings.prefixes))
+    prefixes = {name[: dot.end()] for name in names for dot in re.finditer(r"\.", name)}
+    return [Choice(prefix, Kind.Module) for prefix in sorted(prefixes)]
 
 
 def _member_names(cursor: Cursor, group: Group, taken: list[str]) -> Iterator[Choice]:

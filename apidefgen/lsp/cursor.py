@@ -1,14 +1,14 @@
 """Finds the op, the arg or attr, and the field that a position in a file refers to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from apidefgen.load.inputs import Layer
 from apidefgen.model import Field, FieldKey, Group, Member
-from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedOp
 from apidefgen.syntax.tree import Block, Document, Node
+from apidefgen.targets.target import Target
 
 _GROUPS = {group.value: group for group in Group}
 _GROUPS_IN_OP_DEFS = {"input_arg": Group.INPUT, "output_arg": Group.OUTPUT, "attr": Group.ATTR}
@@ -22,7 +22,8 @@ class Cursor:
     document: Document
     #: From the root to the innermost node at the position.
     nodes: list[Node]
-    project: Project | None
+    #: The targets that use the file. The properties describe the first one.
+    targets: Sequence[Target]
 
     @property
     def is_in_op_list(self) -> bool:
@@ -30,12 +31,12 @@ class Cursor:
 
     @property
     def ops(self) -> Mapping[str, ResolvedOp]:
-        return self.project.resolved.ops if self.project else {}
+        return self.targets[0].resolved.ops if self.targets else {}
 
     @property
     def layer(self) -> Layer | None:
-        layers, path = self.project.inputs.layers if self.project else (), self.document.source.path
-        return next((layer for layer in layers if path in layer.files), None)
+        layers = self.targets[0].inputs.layers if self.targets else ()
+        return next((layer for layer in layers if self.document.source.path in layer.files), None)
 
     @cached_property
     def op(self) -> ResolvedOp | None:

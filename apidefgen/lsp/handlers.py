@@ -1,9 +1,14 @@
 """The messages that the server answers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 from lsprotocol import types
 
 from apidefgen.authoring.formatting import format_file
 from apidefgen.diagnostics import Diagnostics, Edit
+from apidefgen.errors import RunError
 from apidefgen.load.inputs import LayerFile
 from apidefgen.lsp import actions, navigation, outline
 from apidefgen.lsp.choices import completion_items
@@ -11,6 +16,8 @@ from apidefgen.lsp.completion import api_def_choices
 from apidefgen.lsp.cursor import Cursor
 from apidefgen.lsp.hover import hover_text
 from apidefgen.lsp.positions import path_of
+from apidefgen.lsp.protocol import request_failed
+from apidefgen.lsp.rename import Rename
 from apidefgen.lsp.server import Server
 from apidefgen.lsp.session import Session
 from apidefgen.lsp.yaml_completion import yaml_choices, yaml_schema
@@ -18,9 +25,10 @@ from apidefgen.source import Location
 from apidefgen.syntax.text_files import decode
 from apidefgen.syntax.tree import Document
 
-#: More than anybody scrolls through. Editors ask again as the query grows.
+#: Editors ask again as the query grows, so a longer list would not help.
 _MAX_SYMBOLS = 500
-_AtPosition = types.HoverParams | types.DefinitionParams | types.ReferenceParams
+#: Our own request, for the preview in VS Code. Its parameters are a document and a position.
+OP_PAGE = "apidefgen/opPage"
 
 
 def serve(session: Session) -> int:
@@ -40,6 +48,9 @@ def serve(session: Session) -> int:
     server.feature(types.WORKSPACE_SYMBOL)(_workspace_symbols)
     server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_document_symbols)
     server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)(_folding_ranges)
+    server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(_prepare_rename)
+    server.feature(types.TEXT_DOCUMENT_RENAME)(_rename)
+    server.feature(OP_PAGE)(_op_page)
     triggers = types.CompletionOptions(trigger_characters=['"'])
     server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(_completion)
     kinds = types.CodeActionOptions(code_action_kinds=[actions.QUICK_FIX, actions.FIX_ALL])
@@ -60,7 +71,7 @@ def _folders_changed(ls: Server, _: object) -> None:
 
 
 async def _disk_changed(ls: Server, _: object) -> None:
-    await ls.look_at_disk()
+    await ls.scan_disk()
 
 
 def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
@@ -79,7 +90,7 @@ def _completion(ls: Server, params: types.CompletionParams) -> list[types.Comple
     path, opened = path_of(params.text_document.uri), ls.open_file(params.text_document.uri)
     if opened and isinstance(opened.file, LayerFile):
         offset = ls.positions.offset(opened.file.source, params.position)
-        typed, choices = api_def_choices(opened.file.source, offset, opened.project)
+        typed, choices = api_def_choices(opened.file.source, offset, opened.targets)
     elif path and (schema := yaml_schema(path)):
         source = decode(str(path), ls.session.files.unsaved.get(path, b""), Diagnostics())
         if source is None:
@@ -92,7 +103,7 @@ def _completion(ls: Server, params: types.CompletionParams) -> list[types.Comple
 
 
 def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
-    cursor = _cursor(ls, params)
+    cursor = _cursor(ls, params.text_document.uri, params.position)
     if not (cursor and (text := hover_text(cursor))):
         return None
     formats = ls.client_has("text_document.hover.content_format")
@@ -102,18 +113,55 @@ def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
 
 
 def _definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:
-    cursor = _cursor(ls, params)
+    cursor = _cursor(ls, params.text_document.uri, params.position)
     location = navigation.definition(cursor) if cursor else None
     return ls.positions.location(location) if location else None
 
 
 def _references(ls: Server, params: types.ReferenceParams) -> list[types.Location]:
-    opened, cursor = ls.open_file(params.text_document.uri), _cursor(ls, params)
-    if not (opened and cursor):
+    uri = params.text_document.uri
+    opened, cursor = ls.open_file(uri), _cursor(ls, uri, params.position)
+    if not (opened and opened.project and cursor):
         return []
     declaration = navigation.definition(cursor) if params.context.include_declaration else None
-    locations = (declaration, *navigation.references(cursor, opened.versions))
+    locations = (declaration, *navigation.references(cursor, opened.project))
     return [ls.positions.location(location) for location in locations if location]
+
+
+def _prepare_rename(
+    ls: Server, params: types.PrepareRenameParams
+) -> types.PrepareRenamePlaceholder | None:
+    with _reporting_failure():
+        rename = _rename_at(ls, params.text_document.uri, params.position)
+    if rename is None:
+        return None
+    return types.PrepareRenamePlaceholder(ls.positions.range(rename.location), rename.old_name)
+
+
+def _rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    with _reporting_failure():
+        rename = _rename_at(ls, params.text_document.uri, params.position)
+        edits = rename.edits(params.new_name.strip()) if rename else []
+    return ls.positions.workspace_edit(edits) if edits else None
+
+
+def _rename_at(ls: Server, uri: str, position: types.Position) -> Rename | None:
+    opened, cursor = ls.open_file(uri), _cursor(ls, uri, position)
+    return Rename(cursor, opened.live) if opened and cursor else None
+
+
+def _op_page(ls: Server, params: Any) -> dict[str, str]:
+    """Return the op at a position, its project's config, and the address of its page."""
+    uri = params.textDocument.uri
+    at = types.Position(params.position.line, params.position.character)
+    opened, cursor = ls.open_file(uri), _cursor(ls, uri, at)
+    project, op = opened and opened.project, cursor and cursor.op
+    if not (project and op and project.settings.config_file):
+        raise request_failed("Put the cursor in an op of a project that has an apidefgen.yaml.")
+    address = navigation.page_address(project, op.name)
+    if address is None:
+        raise request_failed(f"{op.name} has no page, because no target generates it.")
+    return {"op": op.name, "config": str(project.settings.config_file), "address": address}
 
 
 def _workspace_symbols(
@@ -186,10 +234,19 @@ def _document(ls: Server, uri: str) -> Document | None:
     return opened.file.document if opened else None
 
 
-def _cursor(ls: Server, params: _AtPosition) -> Cursor | None:
-    opened = ls.open_file(params.text_document.uri)
+def _cursor(ls: Server, uri: str, position: types.Position) -> Cursor | None:
+    opened = ls.open_file(uri)
     if not (opened and opened.file.document):
         return None
     document = opened.file.document
-    offset = ls.positions.offset(document.source, params.position)
-    return Cursor(document, document.nodes_at(offset), opened.project)
+    offset = ls.positions.offset(document.source, position)
+    return Cursor(document, document.nodes_at(offset), opened.targets)
+
+
+@contextmanager
+def _reporting_failure() -> Iterator[None]:
+    """Turn a RunError into a failed request, whose message the editor shows."""
+    try:
+        yield
+    except RunError as error:
+        raise request_failed(str(error)) from None

@@ -1,74 +1,97 @@
-"""What to show for a position: the resulting signature and docs, and which layer set the field."""
+"""Builds the hover text: the op's signature in each target, its docs, and who sets the field."""
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 
+from apidefgen.diagnostics import InputError
 from apidefgen.lsp.cursor import Cursor
 from apidefgen.lsp.field_docs import field_doc
 from apidefgen.markup.repair import tidy
 from apidefgen.model import Assignment, Field, FieldKey, Member
 from apidefgen.report import markdown
 from apidefgen.resolve import ResolvedApi, ResolvedOp
-from apidefgen.targets.python import PythonApi, PythonOp
-from apidefgen.targets.python.docs import member_docs, op_docs
+from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.python import PythonOp
+from apidefgen.targets.python.docs import member_docs, op_docs, whole_docs
 from apidefgen.targets.python.origins import field_origins
+from apidefgen.targets.python.target import PythonTarget
+from apidefgen.targets.target import Target
 
 
 def hover_text(cursor: Cursor) -> str:
-    """Markdown. It is empty if there is nothing to say."""
+    """Return the Markdown to show at a position, or "" if there is nothing to show."""
     parent, node = [cursor.nodes[0], *cursor.nodes][-2:]
     meaning = "" if cursor.is_in_op_list else field_doc(parent.name, node.name)
-    op, project = cursor.op, cursor.project
-    if not (op and project):
+    op = cursor.op
+    if op is None:
         return meaning
-    if project.settings.products:
-        python = project.python.all_bindings
-        head, docs = _python_sections(python.ops[op.name], python, cursor.member)
+    first = cursor.targets[0]
+    functions: list[str] = []
+    for target in cursor.targets:
+        with suppress(InputError):  # The errors in its manifest are shown as findings.
+            functions += _function(target, op.name)
+    if isinstance(first, PythonTarget):
+        docs = _python_docs(first.all_bindings.ops[op.name], cursor.member)
     else:
-        head, docs = _neutral_sections(op, cursor.member)
-    # The docs come last, since they may be long, or leave a fence open.
-    sections = head, list(_origins(cursor, op, project.resolved, meaning)), docs
+        docs = _neutral_docs(op, cursor.member)
+    # The docs come last, because they may be long or leave a code fence open.
+    sections = functions, list(_origins(cursor, op, first.resolved, meaning)), docs
     return "\n\n---\n\n".join(filter(None, ("\n\n".join(filter(None, each)) for each in sections)))
 
 
-def _python_sections(
-    op: PythonOp, api: PythonApi, member: Member | None
-) -> tuple[list[str], list[str]]:
-    name = f"{api.package}.{op.names[0]}" if op.names else op.name
-    head = [_fenced(op.signature.format(f"def {name}", width=80)), *_other_names(op, api)]
+def _function(target: Target, op_name: str) -> Iterator[str]:
+    """Yield paragraphs with an op's signature in one target, and with its other names there."""
+    api = target.api
+    symbol = api.ops[op_name]
+    if not symbol.names:
+        yield f"Not in {markdown.text(api.title)}: {markdown.text(_why_absent(symbol))}."
+        return
+    canonical = symbol.names[0]
+    if isinstance(target, PythonTarget):
+        signature = target.all_bindings.ops[op_name].signature
+        yield _fenced(signature.format(f"def {api.spell(canonical)}", width=80), api)
+    elif api.format_signature:
+        yield _fenced(api.format_signature(symbol, canonical), api)
+    for name in symbol.names:
+        shown = markdown.code(api.spell(name))
+        if symbol.is_deprecated(name):
+            status = "removed" if symbol.is_removed else "deprecated"
+            yield f"{shown} is {status}. {api.deprecation_advice(symbol, name)}".rstrip()
+        elif name is not canonical:
+            yield f"Also available as {shown}."
+
+
+def _why_absent(symbol: Symbol) -> str:
+    """Return why an op has no function in a target."""
+    if not symbol.is_selected:
+        return "'only' or 'exclude' leaves it out"
+    if symbol.expired_names:
+        return "the API version leaves it out"
+    return symbol.left_out.rstrip(".") or f"it is {'hidden' if symbol.is_hidden else 'skipped'}"
+
+
+def _python_docs(op: PythonOp, member: Member | None) -> list[str]:
+    """Return the paragraphs that describe an op, or one of its args or attrs, in Python."""
     if member is None:
-        return head, list(op_docs(op))
+        return list(op_docs(op))
     for each in op.signature.members:
         if each.member == member:
             type_sentence, description = member_docs(op, each)
-            return head, [f"{markdown.code(each.name)}: {type_sentence}", description]
-    inferred = f"{markdown.code(member.name)} is no parameter: the inputs determine it."
-    return head, [inferred, tidy(op.resolved.description_of(member))]
+            return [f"{markdown.code(each.name)}: {type_sentence}", description]
+    inferred = f"{markdown.code(member.name)} is not a parameter: it is inferred from the inputs."
+    return [inferred, tidy(op.resolved.description_of(member))]
 
 
-def _other_names(op: PythonOp, api: PythonApi) -> Iterator[str]:
-    if not op.names:
-        reason = "it is skipped" if op.is_skipped else "the API version leaves it out"
-        yield f"Not in the package: {reason}."
-    for name in op.names:
-        shown = markdown.code(f"{api.package}.{name}")
-        if op.is_deprecated(name):
-            yield f"{shown} is {op.status}. {api.deprecation_advice(op, name)}".rstrip()
-        elif name is not op.names[0]:
-            yield f"Also at {shown}."
-
-
-def _neutral_sections(op: ResolvedOp, member: Member | None) -> tuple[list[str], list[str]]:
-    """For the layer of another language, whose signature only its templates know."""
-    names = ", ".join(markdown.code(endpoint.name) for endpoint in op.endpoints)
-    head = [f"{markdown.code(op.name)} is {op.visibility}, with the endpoints {names}."]
-    if member:
-        return head, [markdown.code(op.name_of(member)), tidy(op.description_of(member))]
-    return head, [tidy(op.summary), tidy(op.description)]
+def _neutral_docs(op: ResolvedOp, member: Member | None) -> list[str]:
+    """Return the paragraphs that describe an op, or one of its args or attrs, in any language."""
+    if member is None:
+        return list(whole_docs(op))
+    return [markdown.code(op.name_of(member)), tidy(op.description_of(member))]
 
 
 def _origins(cursor: Cursor, op: ResolvedOp, api: ResolvedApi, meaning: str) -> Iterator[str]:
-    """The history of the field at the position. Off a field, those that any layer sets."""
+    """Yield the history of the field at the cursor, or else of the nearby fields that are set."""
     key = cursor.key
     if key:
         yield meaning
@@ -85,7 +108,7 @@ def _origins(cursor: Cursor, op: ResolvedOp, api: ResolvedApi, meaning: str) -> 
 
 
 def _is_part_of(other: FieldKey, key: FieldKey) -> bool:
-    """Whether `other` is the field, or a prefix or suffix that joins it."""
+    """Return whether `other` is the field `key`, or a prefix or suffix that is added to it."""
     return other == key or (key == FieldKey(Field.DESCRIPTION) and other.field.is_additive)
 
 
@@ -96,6 +119,6 @@ def _origin(assignment: Assignment, api: ResolvedApi) -> str:
     return f"{markdown.text(api.origin(assignment.layer))}, {where}"
 
 
-def _fenced(code: str) -> str:
+def _fenced(code: str, api: Api) -> str:
     fence = markdown.fence_around(code)
-    return f"{fence}python\n{code}\n{fence}"
+    return f"{fence}{api.language}\n{code}\n{fence}"

@@ -1,4 +1,4 @@
-"""One project as an editor has it: following unsaved text and the disk, and never failing."""
+"""A project that follows an editor's unsaved text and the disk. Failures become findings."""
 
 import asyncio
 import logging
@@ -12,7 +12,7 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
 from apidefgen.lint.run import lint_layers, lint_project, lint_templates, not_in_baseline
-from apidefgen.load.files import DISK
+from apidefgen.load.files import DISK, Files
 from apidefgen.load.overlay import Overlay, full_path
 from apidefgen.project.loading import Project, read_settings
 from apidefgen.project.watcher import DiskState, InputPaths, changed_paths
@@ -26,8 +26,8 @@ WithFlags = Callable[[Settings], Settings]
 class LiveProject:
     """A project and its current findings.
 
-    While the config is broken, its faults are the only findings, as they are for `lint`. The last
-    good settings then still serve completion and hover.
+    While the config is invalid, its errors are the only findings, as they are for `lint`.
+    Completion and hover then use the last valid settings.
     """
 
     def __init__(self, config: Path | None, with_flags: WithFlags, files: Overlay) -> None:
@@ -36,93 +36,98 @@ class LiveProject:
         #: False if the findings only say why the project could not be checked.
         self.is_checked = False
         self.inputs = InputPaths(frozenset([config] if config else ()))
-        #: It remembers, since following the links of each finding's path took a fifth of an edit.
+        #: Cached, because resolving the links in each finding's path is slow.
         self.full_path = cache(full_path)
         self._with_flags = with_flags
         self._files = files
         self._workspace: Workspace | None = None
-        self._last_good: Settings | None = None
+        self._last_valid: Settings | None = None
         self._disk_state: DiskState = {}
-        self._target_findings: list[Diagnostic] = []
-        self._edited_since_targets: set[Path] = set()
+        #: The result of the last `lint_templates`, and the files that were edited after it.
+        self._template_findings: list[Diagnostic] = []
+        self._edited: set[Path] = set()
         self.reload()
 
     @property
-    def versions(self) -> list[Project]:
-        """The project, and or nothing if it never loaded."""
-        return [self._workspace.project] if self._workspace else []
+    def project(self) -> Project | None:
+        """Return the latest version of the project, or None if it has never loaded."""
+        return self._workspace.project if self._workspace else None
 
-    def may_have(self, path: Path) -> bool:
-        """Whether the file is an input. Until it is mended, a broken config may mean any nearby."""
-        if path in self.inputs or self.is_checked:
-            return path in self.inputs
-        was_input = self._last_good is not None and path in InputPaths.of(self._last_good)
+    @property
+    def needs_template_check(self) -> bool:
+        """Return whether files were edited since the templates were last checked."""
+        return self.is_checked and bool(self._edited)
+
+    def read_settings(self, files: Files) -> Settings:
+        """Read the config from `files`, and apply the flags. Raises InputError or RunError."""
+        return self._with_flags(read_settings(self.config, files))
+
+    def may_use(self, path: Path) -> bool:
+        """Return whether a file is an input. An invalid config may use any file below it."""
+        if path in self.inputs or not self.inputs.trees.isdisjoint(path.parents):
+            return True
+        if self.is_checked:
+            return False
+        was_input = self._last_valid is not None and path in InputPaths.of(self._last_valid)
         return was_input or (self.config is not None and path.is_relative_to(self.config.parent))
 
-    def take_disk_state(self, state: DiskState) -> None:
-        """Takes in the files that were changed, added or deleted since the last state."""
+    def update_from_disk(self, state: DiskState) -> None:
+        """Read the files that were changed, added or deleted since the previous state."""
         earlier, self._disk_state = self._disk_state, state
         changed = changed_paths(earlier, state)
         if any(path.suffix != ".pbtxt" or path not in self.inputs for path in changed):
             self.reload()
         elif changed:
-            self.take_edits(changed)
+            self.reread(changed)
 
     def reload(self) -> None:
-        """Reads the config, looks at every file again, and checks all."""
-        self._edited_since_targets.clear()
+        """Read the config and every file again, and run all checks."""
+        self._edited.clear()
         self.full_path.cache_clear()
-        # The state is taken before the files are read, so that no change can fall in between.
+        # The state is recorded before the files are read, so that no change is missed.
         self._disk_state = self.inputs.disk_state()
         with self._failure_as_finding():
-            settings = self._with_flags(read_settings(self.config, self._files))
+            settings = self.read_settings(self._files)
             self._watch(InputPaths.of(settings))
-            self._refuse_what_may_do_harm(settings)
-            self._load(settings)
-            self.versions[0].require_inputs()
-            self._target_findings = lint_templates(self.versions[0])
-            self._lint()
-            self._last_good = settings
-        if self._last_good and not self.is_checked:
-            with suppress(RunError, OSError):  # The findings have the cause, or will have it.
-                self._load(self._last_good)
+            self._reject_unsafe_inputs(settings)
+            project = self._load(settings)
+            project.require_inputs()
+            self._template_findings = lint_templates(project)
+            self._lint(project)
+            self._last_valid = settings
+        if self._last_valid and not self.is_checked:
+            with suppress(RunError, OSError):  # The findings show the cause.
+                self._load(self._last_valid)
 
-    def take_edits(self, paths: Collection[Path]) -> None:
-        """Reads these files again, which an editor has changed, opened or closed."""
-        if self.config in paths or not self.is_checked:
-            return self.reload()
+    def reread(self, paths: Collection[Path]) -> None:
+        """Read some files again, and run the checks that are fast enough for a keystroke."""
+        if self.config in paths or not (self._workspace and self.is_checked):
+            self.reload()
+            return
         with self._failure_as_finding():
-            assert self._workspace
-            self._workspace.reread(paths)
-            if self.versions[0].settings.targets:
-                self._edited_since_targets.update(paths)
-            self.versions[0].require_inputs()
-            self._lint()
-        return None
+            project = self._workspace.reread(paths)
+            self._edited.update(paths)
+            project.require_inputs()
+            self._lint(project)
 
-    @property
-    def has_unchecked_targets(self) -> bool:
-        return bool(self._edited_since_targets) and self.is_checked
-
-    async def check_targets(self) -> None:
-        """Checks the targets after edits. That renders their templates, so it runs aside."""
-        versions = self.versions
-        check = asyncio.create_task(asyncio.to_thread(lint_templates, versions[0]))
+    async def check_templates(self) -> None:
+        """Run the slow checks in a thread. Discard their result if the project has changed."""
+        project = self.project
+        assert project
+        check = asyncio.create_task(asyncio.to_thread(lint_templates, project))
         await asyncio.wait([check])
-        if check.exception() and versions == self.versions:
-            self.reload()  # Which meets the same failure, and reports it.
-        elif versions == self.versions and self.is_checked:
-            self._target_findings = check.result()
-            self._edited_since_targets.clear()
+        if project is self.project and self.is_checked:
             with self._failure_as_finding():
-                self._lint()
+                self._template_findings = check.result()
+                self._edited.clear()
+                self._lint(project)
 
-    def _refuse_what_may_do_harm(self, settings: Settings) -> None:
-        """Half a path, as it is typed, may name a device or somebody else's library."""
+    def _reject_unsafe_inputs(self, settings: Settings) -> None:
+        """Raise RunError for a device or a new library, which a half-typed path may name."""
         for path in (*self.inputs.files, *self.inputs.layers):
             if path.exists() and not (path.is_file() or path.is_dir()):
                 raise RunError(f"{path} is neither a file nor a folder")
-        known = self._last_good.libraries if self._last_good else ()
+        known = self._last_valid.libraries if self._last_valid else ()
         if self.config and not settings.ops and settings.libraries not in (known, ()):
             paths = [str(self.config)]
             if self._files.read(paths) != DISK.read(paths):
@@ -133,28 +138,28 @@ class LiveProject:
             self.inputs, earlier, now = inputs, self._disk_state, inputs.disk_state()
             self._disk_state = {path: earlier.get(path, state) for path, state in now.items()}
 
-    def _load(self, settings: Settings) -> None:
+    def _load(self, settings: Settings) -> Project:
         if self._workspace:
-            self._workspace.configure(settings)
-        else:
-            self._workspace = Workspace(settings, self._files)
+            return self._workspace.configure(settings)
+        self._workspace = Workspace(settings, self._files)
+        return self._workspace.project
 
-    def _lint(self) -> None:
-        """Until the targets are checked again, an edited file has what its layers alone show."""
-        (project,) = self.versions
-        edited, in_full = self._edited_since_targets, self.full_path
-        of_targets = [
-            found for found in self._target_findings if in_full(found.location.path) not in edited
-        ]
-        for target in project.templated_targets if edited else ():
-            of_layers = lint_layers(target)
-            of_targets += (found for found in of_layers if in_full(found.location.path) in edited)
+    def _lint(self, project: Project) -> None:
+        """Update the findings. Edited files get only the fast checks of the templated targets."""
+
+        def is_edited(found: Diagnostic) -> bool:
+            return self.full_path(found.location.path) in self._edited
+
+        of_targets = [found for found in self._template_findings if not is_edited(found)]
+        if self._edited:
+            for target in project.templated_targets:
+                of_targets += filter(is_edited, lint_layers(target))
         self.findings = not_in_baseline(lint_project(project, of_targets), project.settings)
         self.is_checked = True
 
     @contextmanager
     def _failure_as_finding(self) -> Iterator[None]:
-        """Replaces the findings with the reason for a failure, so that none goes stale."""
+        """Replace the findings with the reason for a failure, so that no outdated one remains."""
         try:
             yield
         except InputError as error:

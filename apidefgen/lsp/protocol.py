@@ -1,6 +1,7 @@
 """Makes pygls answer every request, including those that it would only log and drop."""
 
 import logging
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lsprotocol import types
@@ -19,6 +20,9 @@ class _InvalidMessage(NamedTuple):
 class AnsweringProtocol(LanguageServerProtocol):
     """Sends an error for a request that is invalid, too early or too late."""
 
+    #: Called before each message is handled.
+    before_message: Callable[[], None]
+
     @property
     def exit_code(self) -> int:
         """Return 0 if the editor sent `shutdown`, and otherwise 1, as the protocol requires."""
@@ -33,6 +37,7 @@ class AnsweringProtocol(LanguageServerProtocol):
             return _InvalidMessage(data.get("id"), data["method"])
 
     def handle_message(self, message: Any) -> None:
+        self.before_message()
         error = self._error_for(message)
         request_id = (
             message.get("id") if isinstance(message, dict) else getattr(message, "id", None)

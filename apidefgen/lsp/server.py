@@ -20,12 +20,12 @@ from apidefgen.lsp.protocol import AnsweringProtocol
 from apidefgen.lsp.session import OpenFile, Session
 from apidefgen.project.watcher import DiskState
 
-#: Long enough to take in the edits that piled up during a check, and too short to be felt.
+#: Long enough to read the edits that arrived during a check, and too short to be noticed.
 _SECONDS_AFTER_AN_EDIT = 0.002
 _SECONDS_OF_A_PAUSE = 0.3
-_LEAST_SECONDS_BETWEEN_LOOKS = 0.5
-#: In a large project, looking at the disk takes no more than this share of the time.
-_SHARE_FOR_LOOKS = 0.02
+_MIN_SECONDS_BETWEEN_SCANS = 0.5
+#: In a large project, scanning the disk takes at most this share of the time.
+_SHARE_FOR_SCANS = 0.02
 
 
 class Server(LanguageServer):
@@ -46,18 +46,20 @@ class Server(LanguageServer):
         self._timer: asyncio.TimerHandle | None = None
         self._last_edit = 0.0
         self._tasks: list[asyncio.Task[None]] = []
-        self._seconds_between_looks = _LEAST_SECONDS_BETWEEN_LOOKS
+        self._seconds_between_scans = _MIN_SECONDS_BETWEEN_SCANS
+        self.protocol.before_message = session.restore_working_folder
 
     def start_session(self) -> None:
+        """Read the editor's capabilities, and start the background checks."""
         self.positions.encoding = self.workspace.position_encoding or self.positions.encoding
         self.positions.accepts_versions = self.client_has(
             "workspace.workspace_edit.document_changes"
         )
         self.update_folders()
-        # The server looks at the disk itself, since not every editor can watch files for it.
+        # The server scans the disk itself, because not every editor can watch files for it.
         self._tasks = [
-            asyncio.create_task(_repeat(self.look_at_disk, lambda: self._seconds_between_looks)),
-            asyncio.create_task(_repeat(self._check_targets, lambda: _SECONDS_OF_A_PAUSE)),
+            asyncio.create_task(_repeat(self.scan_disk, lambda: self._seconds_between_scans)),
+            asyncio.create_task(_repeat(self._check_templates, lambda: _SECONDS_OF_A_PAUSE)),
         ]
 
     def client_has(self, capability: str) -> Any:
@@ -75,7 +77,7 @@ class Server(LanguageServer):
         if path is None:
             return
         if self.positions.uri(path) != uri and path in self._published:
-            # The editor may take the two spellings for different files, and show findings twice.
+            # The editor may treat the two spellings as different files, and show findings twice.
             self._publish(path, [])
         document = self.workspace.get_text_document(uri)
         self.positions.uris[path], self.positions.versions[path] = uri, document.version
@@ -106,6 +108,7 @@ class Server(LanguageServer):
         return self._published.get(path, []) if path else []
 
     def finish_pending_update(self) -> None:
+        """Run the scheduled check now, if there is one."""
         if self._timer:
             self.update()
 
@@ -114,7 +117,8 @@ class Server(LanguageServer):
         if self._timer:
             self._timer.cancel()
             self._timer = None
-        self.session.catch_up()
+        self.session.restore_working_folder()
+        self.session.apply_edits()
         self._publish_findings()
         warnings = set(self.session.warnings())
         for warning in sorted(warnings - self._warnings):
@@ -143,22 +147,23 @@ class Server(LanguageServer):
             types.PublishDiagnosticsParams(uri, diagnostics, text_version)
         )
 
-    async def _check_targets(self) -> None:
+    async def _check_templates(self) -> None:
         for live in list(self.session.projects.values()):
             is_a_pause = time.monotonic() - self._last_edit >= _SECONDS_OF_A_PAUSE
-            if is_a_pause and live.has_unchecked_targets:
-                await live.check_targets()
+            if is_a_pause and live.needs_template_check:
+                await live.check_templates()
                 self.update()
 
-    async def look_at_disk(self) -> None:
-        """Takes in the inputs and configs that were changed, added or deleted on disk."""
+    async def scan_disk(self) -> None:
+        """Read the inputs and configs that were changed, added or deleted on disk."""
         projects = list(self.session.projects.values())
         states, seconds = await asyncio.to_thread(_disk_states, projects)
-        self._seconds_between_looks = max(_LEAST_SECONDS_BETWEEN_LOOKS, seconds / _SHARE_FOR_LOOKS)
-        self.session.forget_homes()
+        self._seconds_between_scans = max(_MIN_SECONDS_BETWEEN_SCANS, seconds / _SHARE_FOR_SCANS)
+        self.session.restore_working_folder()
+        self.session.reset_owners()
         for live, state in zip(projects, states, strict=True):
             if live in self.session.projects.values():
-                live.take_disk_state(state)
+                live.update_from_disk(state)
         self.update()
 
 
@@ -172,7 +177,7 @@ async def _repeat(job: Callable[[], Awaitable[None]], seconds_between: Callable[
 
 
 def _disk_states(projects: list[LiveProject]) -> tuple[list[DiskState], float]:
-    """The state of each project's files, and the processor time that it took to find out."""
+    """Return the state of each project's files, and the processor time that the scan took."""
     started = time.thread_time()
     states = [live.inputs.disk_state() for live in projects]
     return states, time.thread_time() - started

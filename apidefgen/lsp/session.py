@@ -1,17 +1,20 @@
 """The files that an editor has open, and the projects to which they belong."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from apidefgen.config.settings import CONFIG_NAME, Settings, find_config
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.load.api_defs import read_layer_file
-from apidefgen.load.inputs import InputFile
+from apidefgen.load.inputs import InputFile, Inputs
 from apidefgen.load.overlay import Overlay, full_path
 from apidefgen.lsp.projects import LiveProject, WithFlags
 from apidefgen.project.loading import Project
+from apidefgen.targets.target import Target
 
 
 @dataclass(frozen=True)
@@ -19,17 +22,22 @@ class OpenFile:
     """A file of ApiDefs or OpDefs, as it is in the editor."""
 
     file: InputFile
-    #: The project with the layers that the file is among. None if it is in no layer.
-    project: Project | None = None
-    #: The project with its own layers, and then with those of each target.
-    versions: Sequence[Project] = ()
+    #: None if the file is in no project.
+    live: LiveProject | None = None
+    #: The targets that use the file, with Python first. Empty if the file is in no project.
+    targets: Sequence[Target] = ()
+
+    @property
+    def project(self) -> Project | None:
+        """Return the file's project, if it has one."""
+        return self.live.project if self.live else None
 
 
 class Session:
-    """Paths here are spelt as `full_path` spells them. Edits wait until `catch_up` is called."""
+    """The open files and their projects. Every path here is a `full_path`."""
 
     def __init__(self, config: Path | None, with_flags: WithFlags) -> None:
-        #: The editor's own folders, whose projects may have layers elsewhere.
+        #: The folders that the editor has open. Their projects may have layers elsewhere.
         self.folders: list[Path] = []
         self.files = Overlay()
         self.projects: dict[Path | None, LiveProject] = {}
@@ -37,31 +45,48 @@ class Session:
         self._named_config = config and full_path(config)
         self._is_project_named = bool(config or with_flags(Settings()).ops)
         self._edited: set[Path] = set()
-        self._homes: dict[Path, LiveProject | None] = {}
+        #: The project of each open file.
+        self._owners: dict[Path, LiveProject | None] = {}
+        try:
+            self._working_folder = Path.cwd()
+        except FileNotFoundError:
+            self._working_folder = Path.home()
+
+    def restore_working_folder(self) -> None:
+        """Change to the initial working folder or, if it was removed, to its nearest parent.
+
+        Many path functions fail in a removed folder, even after it has been created again.
+        """
+        for folder in (self._working_folder, *self._working_folder.parents):
+            with suppress(OSError):
+                os.chdir(folder)
+                return
 
     def edit(self, path: Path, content: bytes) -> None:
+        """Record a file's unsaved text. It takes effect in `apply_edits`."""
         self.files.unsaved[path] = content
         self._edited.add(path)
 
     def close(self, path: Path) -> None:
+        """Discard a file's unsaved text. This takes effect in `apply_edits`."""
         self.files.unsaved.pop(path, None)
-        self._homes.pop(path, None)
+        self._owners.pop(path, None)
         self._edited.add(path)
 
-    def catch_up(self) -> None:
-        """Brings the projects up to date with the edits."""
+    def apply_edits(self) -> None:
+        """Update the projects for the files that were edited, opened or closed."""
         edited, self._edited = self._edited, set()
         for live in self.projects.values():
-            if own := [path for path in edited if live.may_have(path)]:
-                live.take_edits(own)
+            if own := [path for path in edited if live.may_use(path)]:
+                live.reread(own)
         if any(path.name == CONFIG_NAME or path in self.projects for path in edited):
-            self.forget_homes()
-        for path in self.files.unsaved.keys() - self._homes.keys():
-            self._homes[path] = self._find_home(path)
+            self.reset_owners()
+        for path in self.files.unsaved.keys() - self._owners.keys():
+            self._owners[path] = self._find_owner(path)
 
-    def forget_homes(self) -> None:
-        """Has each open file look for its project again, since configs come and go."""
-        self._homes.clear()
+    def reset_owners(self) -> None:
+        """Drop the projects whose config is gone, and make each open file search for its own."""
+        self._owners.clear()
         self.projects = {
             config: live
             for config, live in self.projects.items()
@@ -69,64 +94,71 @@ class Session:
         }
 
     def open_file(self, path: Path) -> OpenFile | None:
-        """None if the file holds neither ApiDefs nor a project's OpDefs."""
-        live = self._homes.get(path)
-        versions = live.versions if live else []
-        for project in versions:
-            if file := _file_at(path, project):
-                return OpenFile(file, project, versions)
+        """Return an open file, or None if it holds neither ApiDefs nor a project's OpDefs."""
+        live = self._owners.get(path)
+        if live and (project := live.project):
+            # The top-level layers may be used by no target. They are then shown as Python.
+            for candidates in (project.targets, [project.python]):
+                uses = {each: file for each in candidates if (file := _file_at(path, each.inputs))}
+                if uses:
+                    return OpenFile(next(iter(uses.values())), live, list(uses))
         content = self.files.unsaved.get(path)
-        # Graphs and much else are pbtxt too.
         if content is None or path.suffix != ".pbtxt":
             return None
+        # Graphs and many other files are pbtxt too.
         if path.name.startswith("api_def_") or b"graph_op_name" in content:
             return OpenFile(read_layer_file(str(path), content, 0))
         return None
 
     def findings(self) -> dict[Path, list[Diagnostic]]:
-        """Those of all projects. An open file that no project could check has its own."""
+        """Return the findings of all projects, and the syntax errors of the other open files."""
         by_path: dict[Path, list[Diagnostic]] = defaultdict(list)
         for live in self.projects.values():
             for found in live.findings:
                 by_path[live.full_path(found.location.path)].append(found)
-        for path, home in self._homes.items():
-            if not (home and home.is_checked) and (opened := self.open_file(path)):
+        for path, owner in self._owners.items():
+            if not (owner and owner.is_checked) and (opened := self.open_file(path)):
                 by_path[path] += opened.file.diagnostics
-        # Two projects that share a layer find the same faults in it.
+        # Two projects that share a layer report the same errors in it.
         return {path: list(dict.fromkeys(own)) for path, own in by_path.items()}
 
     def warnings(self) -> Iterator[str]:
-        """Why some files have had no more than their syntax checked."""
+        """Yield the reasons why only the syntax of some files is checked."""
         for live in self.projects.values():
             if not live.is_checked:
                 cause = live.findings[0].message
                 yield f"{live.config or 'The project'} cannot be checked: {cause}"
-        for path, home in self._homes.items():
-            if not home and self.open_file(path):
+        for path, owner in self._owners.items():
+            if not owner and self.open_file(path):
                 yield (
-                    f"No {CONFIG_NAME} has {path.parent} among its layers, so only syntax is "
-                    "checked there. 'apidefgen init' starts a project."
+                    f"No {CONFIG_NAME} lists {path.parent} as a layer, so only syntax is "
+                    "checked there. 'apidefgen init' creates a project."
                 )
 
     def all_projects(self) -> list[Project]:
-        """Those of the open files and of the editor's folders."""
+        """Return the projects of the open files and of the editor's folders."""
         for config in self._configs_near(self.folders):
             self._load(config)
-        return [live.versions[0] for live in self.projects.values() if live.versions]
+        return [live.project for live in self.projects.values() if live.project]
 
-    def _find_home(self, path: Path) -> LiveProject | None:
-        """The nearest project that has the file. A layer need not lie under its config."""
+    def _find_owner(self, path: Path) -> LiveProject | None:
+        """Return the nearest project that uses a file. The file need not be below its config."""
         for config in (*self._configs_near([path.parent, *self.folders]), *self.projects):
             live = self._load(config)
-            if live.may_have(path):
+            if live.may_use(path):
                 return live
         return None
 
     def _configs_near(self, folders: Iterable[Path]) -> list[Path | None]:
         if self._is_project_named:
             return [self._named_config]
-        configs = (find_config(folder, self.files.has_file) for folder in folders)
-        return [full_path(config) for config in configs if config]
+        configs: list[Path | None] = []
+        for folder in folders:
+            # One unreadable folder must not affect other files. RuntimeError is a loop of links.
+            with suppress(OSError, RuntimeError):
+                if config := find_config(folder, self.files.has_file):
+                    configs.append(full_path(config))
+        return configs
 
     def _load(self, config: Path | None) -> LiveProject:
         if config not in self.projects:
@@ -134,10 +166,10 @@ class Session:
         return self.projects[config]
 
 
-def _file_at(path: Path, project: Project) -> InputFile | None:
-    files: list[InputFile] = [*project.inputs.registry.files.values()]
-    for layer in project.inputs.layers:
+def _file_at(path: Path, inputs: Inputs) -> InputFile | None:
+    files: list[InputFile] = [*inputs.registry.files.values()]
+    for layer in inputs.layers:
         files += layer.files.values()
-    name = path.name  # Following links is slow, so only for files of that name.
-    named_so = (file for file in files if file.source.path.endswith(name))
-    return next((file for file in named_so if full_path(file.source.path) == path), None)
+    name = path.name  # Resolving links is slow, so it is done only for files with this name.
+    candidates = (file for file in files if file.source.path.endswith(name))
+    return next((file for file in candidates if full_path(file.source.path) == path), None)

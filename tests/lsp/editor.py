@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig, client_capabilities
 
 from tests.support import api_def, op
@@ -81,7 +82,8 @@ def text_in(text, range):
 
 
 def edited(text, edits):
-    for edit in sorted(edits, key=lambda edit: edit.range.start, reverse=True):
+    # Insertions at one position end up in the order of the list.
+    for edit in sorted(edits, key=lambda edit: edit.range.start)[::-1]:
         start, end = (offset_of(text, each) for each in (edit.range.start, edit.range.end))
         text = text[:start] + edit.new_text + text[end:]
     return text
@@ -166,6 +168,26 @@ class Buffer:
             each.title: edited(self.text, edits_by_uri(each.edit)[self.uri])
             for each in await self.code_actions(only)
         }
+
+    async def prepare_rename(self):
+        params = types.PrepareRenameParams(self.document, self.position)
+        return await self.client.text_document_prepare_rename_async(params)
+
+    async def rename(self, new_name):
+        """Rename what is at the cursor, and save every file that changes."""
+        params = types.RenameParams(self.document, self.position, new_name)
+        answer = await self.client.text_document_rename_async(params)
+        for uri, edits in edits_by_uri(answer).items():
+            path = Path(to_fs_path(uri))
+            before = self.text if uri == self.uri else path.read_bytes().decode()
+            path.write_bytes(edited(before, edits).encode())
+            if uri == self.uri:
+                self.type(edited(before, edits))
+
+    async def page(self):
+        position = {"line": self.position.line, "character": self.position.character}
+        params = {"textDocument": {"uri": self.uri}, "position": position}
+        return await self.client.protocol.send_request_async("apidefgen/opPage", params)
 
     async def symbols(self):
         params = types.DocumentSymbolParams(self.document)

@@ -66,6 +66,29 @@ async def test_a_layer_outside_the_editors_folder_belongs_to_its_project(workspa
         assert "unknown-arg" in await Buffer(client, path, WRONG_ARG).rules()
 
 
+@pytest.mark.asyncio
+@pytest.mark.parametrize(
+    "flags", [(), ("--ops", "ops.pbtxt", "--layer", "layer0")], ids=["config", "flags"]
+)
+async def test_the_working_folder_can_be_removed_and_restored(workspace, capfd, flags):
+    folder = workspace.path / "project"
+    workspace.project(OPS, BASE, at="project")
+    shutil.copytree(folder, "copy")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        async with server(*flags) as client:
+            patch.undo()
+            buffer = Buffer(client, folder / "layer0/defs.pbtxt", WRONG_ARG)
+            before = await buffer.rules()
+            assert "unknown-arg" in before
+            shutil.rmtree(folder)
+            await buffer.until_rules_are([])
+            assert await buffer.type(f"{BASE}op {{").rules() == ["syntax"]
+            Path("copy").rename(folder)
+            await buffer.type(WRONG_ARG).until_rules_are(before)
+    assert "Traceback" not in capfd.readouterr().err
+
+
 @pytest.mark.skipif(not shutil.which("nvim"), reason="install Neovim")
 def test_neovim_with_the_manuals_lines(project):
     major, minor = re.search(r"v(\d+)\.(\d+)", run_process("nvim", "--version").stdout).groups()

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 
 from apidefgen.lsp.field_docs import field_doc
 from apidefgen.syntax.fields import fields_of
-from tests.lsp.editor import OPS, edited, text_in
+from tests.lsp.editor import BASE, OPS, edited, text_in
 from tests.support import api_def
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -79,6 +80,15 @@ async def test_a_completion_replaces_what_is_typed(open_file, before, label, aft
     assert edited(buffer.text, [(await buffer.completions())[label].text_edit]) == scale(after)
 
 
+async def test_an_endpoint_completes_existing_namespaces(project, open_file):
+    project.write("layer0/shift.pbtxt", api_def("Shift", 'endpoint { name: "math.bits.shift" }'))
+    buffer = open_file(scale('endpoint { name: "ma|own.scale" }'))
+    offered = await buffer.completions()
+    assert list(offered) == ["math.", "math.bits."]
+    completed = edited(buffer.text, [offered["math."].text_edit])
+    assert completed == scale('endpoint { name: "math.own.scale" }')
+
+
 async def test_the_snippet_is_a_whole_api_def_of_the_files_op(open_file):
     buffer = open_file("|")
     item = (await buffer.completions())["op Scale"]
@@ -109,6 +119,23 @@ async def test_hover_says_which_layer_sets_and_overrides_a_field(project, open_f
     )
     base = Path("layer0/defs.pbtxt")
     assert history in await open_file(base.read_text().replace('"by"', '"b|y"'), base).hover()
+
+
+async def test_hover_covers_each_target_that_uses_the_file(project, open_file):
+    config = "stubs: {}\ntargets: {cpp: {layers: [layer0, cpp]}}"
+    project.project(OPS, BASE, scale('endpoint { name: "grow" }'), config=config)
+    own = project.write("cpp/defs.pbtxt", scale('endpoint { name: "Enlarge" }'))
+
+    async def shown_in(path):
+        buffer = open_file(Path(path).read_text().replace("op", "o|p", 1), path)
+        text = await buffer.hover()
+        return "def tfops.grow(" in text, "tfops::enlarge(" in text
+
+    assert await shown_in("layer0/defs.pbtxt") == (True, True)
+    assert await shown_in("layer1/defs.pbtxt") == (True, False)
+    assert await shown_in(own) == (False, True)
+    skipped = open_file(scale("visibility: S|KIP"), own)
+    assert (await skipped.hover()).startswith("Not in C++: it is skipped.")
 
 
 async def test_every_field_is_explained():
@@ -149,7 +176,10 @@ async def test_references_are_the_api_defs_of_all_layers(project, open_file):
     ]
 
 
-async def test_ops_are_found_by_either_name(client, project, open_file):
+async def test_ops_are_found_by_their_name_in_any_target(client, project, open_file):
+    config = "stubs: {}\ntargets: {cpp: {layers: [cpp]}}"
+    project.project(OPS, BASE, "", config=config)
+    project.write("cpp/defs.pbtxt", api_def("Shift", 'endpoint { name: "bits.Move" }'))
     text = scale('endpoint { name: "math.make_larger" }')
     await open_file(text, project.write("layer1/defs.pbtxt", text)).findings()
 
@@ -158,10 +188,23 @@ async def test_ops_are_found_by_either_name(client, project, open_file):
         own = (each for each in symbols if each.location.uri.startswith(project.path.as_uri()))
         return [(each.name, each.container_name, shown_at(each.location)[1]) for each in own]
 
-    assert await search("scal") == [("Scale", "tfops.math.make_larger", 'graph_op_name: "Scale"')]
+    found = ("Scale", "tfops.math.make_larger", 'graph_op_name: "Scale"')
+    assert (await search("scal"))[0] == found
     assert await search("tfops.math.MakeL") == [
         ("math.make_larger", "Scale", 'name: "math.make_larger"')
     ]
+    assert await search("tfops::bits::mo") == [("bits::move", "Shift in C++", 'name: "bits.Move"')]
+
+
+async def test_an_ops_page_is_the_one_that_the_site_has(project, open_file):
+    project.write("layer1/defs.pbtxt", scale("visibility: HIDDEN"))
+    buffer = open_file(scale("visibility: HID|DEN"), "layer1/defs.pbtxt")
+    page = await buffer.page()
+    assert (page.op, Path(page.config)) == ("Scale", project.path / "apidefgen.yaml")
+    project.run("generate", "docs", "--hidden", "--out", "site")
+    assert "<title>Scale" in Path("site", page.address, "index.html").read_text("utf-8")
+    with pytest.raises(JsonRpcException, match="Scale has no page"):
+        await buffer.type(scale("visibility: SK|IP")).page()
 
 
 async def test_formatting_is_that_of_fmt(project, open_file):
@@ -188,6 +231,21 @@ async def test_quick_fixes_fix_or_ignore(open_file):
         'Change it to "axis"': scale(redundant, 'attr { name: "axis" }')
     }
     assert await buffer.type(silenced).rules() == ["unknown-arg"]
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+async def test_a_sparse_checkout_withholds_the_fix_as_lint_does(project, open_file, is_sparse):
+    redundant = scale('endpoint { name: "Scale" }')
+    project.write("layer0/shift.pbtxt", api_def("Shift", "visibility: HIDDEN"))
+    path = project.write("layer1/defs.pbtxt", redundant)
+    project.commit()
+    if is_sparse:
+        project.git("sparse-checkout", "set", "--no-cone", "/*", "!/layer0/shift.pbtxt")
+    buffer = open_file(redundant.replace("endpoint", "|endpoint"), path)
+    assert await buffer.rules() == ["redundant-override"]
+    offered = await buffer.actions()
+    project.findings("lint", "--fix")
+    assert ("Remove endpoint" in offered) == (path.read_text() != redundant) == (not is_sparse)
 
 
 async def test_an_edit_names_the_version_of_the_text(open_file):

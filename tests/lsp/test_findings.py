@@ -1,12 +1,14 @@
 """Findings as you type, and after changes on disk."""
 
 import asyncio
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.lsp.editor import BASE, OPS, text_in
+from apidefgen.resources import TEMPLATES
+from tests.lsp.editor import BASE, CURSOR, OPS, text_in
 from tests.support import ROOT, api_def, op
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -194,8 +196,68 @@ async def test_a_targets_layer_is_checked_too(project, open_file):
     assert await buffer.type(api_def("Scale", "oops: 1")).rules() == ["unknown-field"]
     buffer.type(api_def("Scale", 'endpoint { name: "Shift" }'))
     await buffer.until_rules_are(["endpoint-collision"])
-    assert "endpoints `Shift`" in await buffer.type(f"op|{buffer.text[2:]}").hover()
+    assert "tfops::shift(" in await buffer.type(f"op|{buffer.text[2:]}").hover()
     assert await buffer.type("").rules() == []
+
+
+async def test_an_overriding_template_is_checked_after_an_edit(project, open_file):
+    project.project(OPS, BASE, "", config="templates: own")
+    failing = '{% if name == "Scale" and "../../../" in url %}{{ unknown }}{% endif %}'
+    template = project.write("own/docs/redirect.html.jinja", failing)
+    buffer = open_file("")
+    assert await buffer.rules(template) == []
+    buffer.type(api_def("Scale", 'endpoint { name: "math.scale" }'))
+    await buffer.until_rules_are(["invalid-template"], template)
+    project.write(template, "")
+    await buffer.until_rules_are([], template)
+
+
+async def test_a_targets_manifest_is_checked_before_it_is_saved(project, open_file):
+    project.project(OPS, BASE, "", config="targets: {own: {templates: own}}")
+    shutil.copytree(TEMPLATES / "cpp", "own")
+    valid = CURSOR + Path("own/target.yaml").read_text("utf-8")
+    manifest = open_file(valid, "own/target.yaml")
+    assert await manifest.rules() == []
+    await manifest.type(f"{valid}unknown: 1\n").until_rules_are(["invalid-config"])
+    assert "Scales a tensor." in await open_file(f"op|{BASE[2:]}").hover()
+    await manifest.type(valid).until_rules_are([])
+
+
+async def test_hand_written_modules_are_checked_and_followed(project, open_file):
+    project.project(OPS, BASE, "", config="stubs: {modules: python}")
+    module = project.write("python/scale.py", "")  # It has the name of a generated function.
+    buffer = open_file("")
+    reported = [each["rule"] for each in project.findings("lint")]
+    assert await buffer.rules(module) == reported == ["invalid-module"]
+    assert await buffer.type(api_def("Scale", 'endpoint { name: "grow" }')).rules(module) == []
+    project.write(module, "def (")
+    await buffer.until_rules_are(["invalid-module"], module)
+    module.unlink()
+    await buffer.until_rules_are([], module)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no FIFOs")
+async def test_a_fifo_in_a_layer_is_a_finding(project, open_file):
+    os.mkfifo("layer0/pipe.pbtxt")
+    buffer = open_file(WRONG_ARG)
+    assert await buffer.rules() == ["unknown-arg"]
+    (reported,) = project.findings("lint")
+    assert await buffer.rules("layer0/pipe.pbtxt") == [reported["rule"]]
+    os.mkfifo("layer1/later.pbtxt")
+    await buffer.until_rules_are([reported["rule"]], "layer1/later.pbtxt")
+
+
+@pytest.mark.parametrize("folder", ["x" * 300, "loop", "ops.pbtxt", "layer1/" + "x" * 300])
+async def test_a_path_that_cannot_be_read_affects_no_other_file(open_file, folder):
+    Path("loop").symlink_to("loop")
+    unreadable = open_file("op {", f"{folder}/api_def_Scale.pbtxt")
+    assert await open_file(WRONG_ARG).rules() == ["unknown-arg"]
+    assert await unreadable.rules() == ["syntax"]
+
+
+async def test_a_file_name_that_is_too_long_affects_no_other_file(open_file):
+    open_file("", f"layer1/{'x' * 300}.pbtxt")
+    assert await open_file(WRONG_ARG).rules() == ["unknown-arg"]
 
 
 async def test_the_editor_shows_what_lint_reports(client, workspace, corpus, open_file):
