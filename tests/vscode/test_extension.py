@@ -1,10 +1,13 @@
 """The packaged extension in code-server, used through a browser. `.ci/vscode` runs these."""
 
 import json
+import shutil
 import time
 
 import pytest
 from playwright.sync_api import expect
+
+from tests.support import run_cli
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +32,7 @@ def wait_until(condition):
         time.sleep(0.1)
 
 
-def test_editing_the_example(window, example, install, tmp_path):
+def test_editing_the_example(window, example, install):
     install(example / ".venv/bin")
     window.trust()
 
@@ -62,6 +65,43 @@ def test_editing_the_example(window, example, install, tmp_path):
     window.complete("f", "false")
     window.press("Control+s")
     wait_until(lambda: "  hidden: false\n" in (example / "apidefgen.yaml").read_text())
+
+
+def test_renaming_keeps_review_passing(window, example, install):
+    install(example / ".venv/bin")
+    before = shutil.copytree(example, example.with_name("before"))
+    window.trust()
+    window.open(LEAKY_RELU, 4, 14)
+    window.rename("nn.Relu")
+    expect(window.page.get_by_text("endpoint-collision").first).to_be_visible()
+    window.rename("nn.leaky")
+    expect(window.editor).to_contain_text("deprecated: true")
+
+    window.open(LEAKY_RELU, 12, 18)
+    window.rename("leak")
+    wait_until(lambda: "slope: leak" in (example / "apidefgen.yaml").read_text())
+    wait_until(lambda: 'rename_to: "leak"' in (example / LEAKY_RELU).read_text())
+    review = run_cli("review", "--config", example / "apidefgen.yaml", "--base-dir", before)
+    assert "leak" in review.stdout
+
+
+def test_the_preview_shows_the_ops_page_and_follows_a_save(window, example, install):
+    install(example / ".venv/bin")
+    window.trust()
+    window.open(LEAKY_RELU, 8, 17)
+    window.run("apidefgen: Preview This Op's Page")
+    expect(window.preview.locator("h1")).to_contain_text("LeakyRelu")
+    window.type("negative_")
+    window.press("Control+s")
+    expect(window.preview.locator("main")).to_contain_text("negative_slope")
+
+    # The window's last state is the screenshot in docs/editor.md.
+    window.run("View: Toggle Primary Side Bar Visibility")
+    window.open(LEAKY_RELU, 7, 14)
+    window.press("Delete")
+    window.expect_errors(1)
+    window.press("Control+Period")
+    expect(window.page.locator(".action-widget").first).to_contain_text('Change it to "alpha"')
 
 
 def test_highlighting_needs_no_trust_but_the_server_does(window, example, install, tmp_path):

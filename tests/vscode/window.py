@@ -84,6 +84,9 @@ class Window:
         self.editor = page.locator(".editor-group-container.active .view-lines")
         self.status_bar = page.locator(".statusbar")
         self.notifications = page.locator(".notifications-toasts")
+        # A webview is two nested frames, and the site is a third.
+        webview = page.frame_locator("iframe.webview").frame_locator("#active-frame")
+        self.preview = webview.frame_locator("iframe")
         page.goto(f"{url}?{urlencode({'folder': folder})}")
         expect(self.status_bar).to_contain_text("Restricted Mode")
 
@@ -122,6 +125,13 @@ class Window:
         expect(choices.filter(has_text=label)).to_be_visible()
         self.type(typed)
         expect(choices.first).to_contain_text(label)
+        self.press("Enter")
+
+    def rename(self, new_name):
+        self.press("F2")
+        field = self.page.locator(".rename-box input")
+        expect(field).to_be_focused()
+        field.fill(new_name)
         self.press("Enter")
 
     def colour_of(self, text):
