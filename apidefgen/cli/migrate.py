@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import click
 from typing_extensions import Unpack
 
-from apidefgen.cli import options
+from apidefgen.cli import garbage, options
 from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
+from apidefgen.cli.fmt import write_or_show
 from apidefgen.cli.lint import print_findings
 from apidefgen.diagnostics import counted
 from apidefgen.errors import RunError
-from apidefgen.report.terminal import format_diff_line
 from apidefgen.rules import Severity
 
 if TYPE_CHECKING:
@@ -83,7 +83,8 @@ def migrate(
     files = find_files(paths, warn=say)
     if not files:
         raise RunError(f"no Python files, notebooks or ApiDefs in {', '.join(map(str, paths))}")
-    migrated = migrate_files(files, Migration(plan, once), modules)
+    with garbage.collecting():  # LibCST's scopes have cycles, which would keep every file's tree.
+        migrated = migrate_files(files, Migration(plan, once), modules)
     if once and not (check or diff):
         say("Note: do not migrate these files with this change again. That could undo this run.")
     _finish(migrated, len(files), check, diff, format)
@@ -113,18 +114,10 @@ def _finish(
 ) -> None:
     """Write or show the changes, print the findings, and exit 1 if anything is left to do."""
     from apidefgen.migrate.rules import RULES
-    from apidefgen.output import replace_files
 
     changed = [file.content for file in migrated if file.content.before != file.content.after]
     is_dry_run = check or diff
-    if not is_dry_run:
-        # Resolving the path writes through a symbolic link, instead of replacing the link.
-        replace_files({Path(file.path).resolve(): file.after for file in changed})
-    for file in changed:
-        if diff:
-            click.echo("\n".join(map(format_diff_line, file.diff())))
-        else:
-            say(f"{'would migrate' if check else 'migrated'}: {file.path}")
+    write_or_show(changed, check, diff, "would migrate" if check else "migrated")
     findings = [
         found
         for file in migrated

@@ -74,7 +74,7 @@ def _own_package(path: str, modules: str, package: str) -> str | None:
 
 def _may_need_changes(path: str, content: bytes, word: bytes) -> bool:
     """Return whether a file has to be parsed. Most files of a large project do not."""
-    if path.endswith(".pbtxt") and not (b">>>" in content and b"graph_op_name" in content):
+    if path.lower().endswith(".pbtxt") and not (b">>>" in content and b"graph_op_name" in content):
         return False
     is_utf16 = b"\0" in content[:4]  # It is reported, because it may use the package.
     return word in content or is_utf16 or len(content) > MAX_FILE_BYTES
@@ -84,7 +84,7 @@ def migrate_file(
     path: str, content: bytes, package: str | None, migration: Migration
 ) -> MigratedFile:
     """Migrate one file's content. `package` is the one that its relative imports start from."""
-    is_python = not path.endswith((".ipynb", ".pbtxt"))
+    is_python = not path.lower().endswith((".ipynb", ".pbtxt"))
     encoding = _encoding_of(content) if is_python else "utf-8"
     problems = Diagnostics()
     source = decode(path, _as_utf8(content, encoding), problems)
@@ -113,9 +113,9 @@ def migrate_file(
 
 
 def _rewrite(source: Source, package: str | None, migration: Migration) -> Rewrite:
-    if source.path.endswith(".ipynb"):
+    if source.path.lower().endswith(".ipynb"):
         return rewrite_notebook(source, migration)
-    if source.path.endswith(".pbtxt"):
+    if source.path.lower().endswith(".pbtxt"):
         return rewrite_examples(source, migration)
     return rewrite_module(ParsedCode(source), migration, package, is_importable=True)
 

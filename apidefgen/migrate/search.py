@@ -50,7 +50,7 @@ def _files_in(folder: Path, warn: Callable[[str], None]) -> Iterator[str]:
                 continue
             if entry.is_dir(follow_symlinks=False) and entry.name not in _SKIPPED_FOLDERS:
                 pending.append(path)
-            elif entry.name.endswith(_SUFFIXES) and os.path.isfile(path):
+            elif entry.name.lower().endswith(_SUFFIXES) and os.path.isfile(path):
                 yield path
 
 

@@ -62,6 +62,11 @@ def test_a_base_whose_api_is_unknown_stops_the_run(workspace):
     assert not Path("plan.json").exists()
 
 
+def test_a_project_without_a_python_package_stops_the_run(workspace):
+    workspace.project(SUB, config="products: []\ntargets: {cpp: {}}")
+    assert "only rewrites Python" in workspace.run("migrate", "--save-plan", "p", code=2).stderr
+
+
 def test_check_and_diff_write_nothing(workspace, migrate):
     code = workspace.write("a.py", OLD)
     assert "would migrate: a.py" in migrate(".", "--check", code=1).stderr

@@ -71,7 +71,8 @@ def test_the_cells_of_a_notebook_are_one_module(plans, style):
         ("y = (a\n%inv(x))\r\nawait inv", "y = (a\n%inverse(x))\r\nawait inverse"),
     ]
     before, after = (notebook(*side, **style) for side in zip(*cells, strict=True))
-    assert migrated(before, plans["changed"], "a.ipynb") == (after, [])
+    for name in ("a.ipynb", "A.IPYNB"):
+        assert migrated(before, plans["changed"], name) == (after, [])
 
 
 def test_findings_in_a_notebook_are_at_their_line_of_the_file(plans):
