@@ -48,7 +48,7 @@ def _python_apis(changes: Changes) -> ApiPair:
             return apis
     raise RunError(
         "migrate only rewrites Python code, and there is no Python package to compare",
-        "both versions of the project need 'stubs' in their 'products'",
+        "a config that has 'targets' also needs a 'stubs' section, in both versions",
     )
 
 

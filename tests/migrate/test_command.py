@@ -63,7 +63,7 @@ def test_a_base_whose_api_is_unknown_stops_the_run(workspace):
 
 
 def test_a_project_without_a_python_package_stops_the_run(workspace):
-    workspace.project(SUB, config="products: []\ntargets: {cpp: {}}")
+    workspace.project(SUB, config="targets: {cpp: {}}")
     assert "only rewrites Python" in workspace.run("migrate", "--save-plan", "p", code=2).stderr
 
 
