@@ -17,14 +17,14 @@ from apidefgen.output import replace_files
 
 @click.command()
 @options.library_option
-@click.option("--ops", type=options.FILE, multiple=True, help="An OpList. Repeats.")
+@click.option("--ops", type=options.FILE, multiple=True, help="An OpList file. Can be repeated.")
 @click.option("--tensorflow", "checkout", type=options.FOLDER, help="A TensorFlow checkout.")
 @click.option(
     "--layer",
     "layers",
     type=options.ANY_PATH,
     multiple=True,
-    help="A layer that you have already. Repeats. By default, two new ones.",
+    help="An existing layer. Can be repeated. By default, two new layers are created.",
 )
 @options.python_option
 @options.naming_options

@@ -1,4 +1,4 @@
-"""The settings of a run. This is the one description of the config's keys."""
+"""The settings of a run. The config's schema and its manual page are made from this file."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -20,14 +20,16 @@ _Keyword = Annotated[str, checks.parameter_name]
 
 @dataclass(frozen=True)
 class DistributionSettings:
-    version: str = key("The wheel's version. Giving one makes `out` a project for `pip wheel`.", "")
-    name: str = key("The name to install it by. By default, the package's.", "")
-    description: str = key("One line about it.", "")
-    license: str = key("Its licence, as an SPDX expression.", "")
-    readme: Path | None = key("A Markdown file that describes it.", None)
-    authors: tuple[str, ...] = key("Each as `Name` or `Name <address>`.", ())
+    """The wheel's metadata, from `stubs.distribution`."""
+
+    version: str = key("The wheel's version. If it is set, `pip wheel` can build `out`.", "")
+    name: str = key("The name for `pip install`. By default, the package's name.", "")
+    description: str = key("A one-line description of the wheel.", "")
+    license: str = key("The licence, as an SPDX expression.", "")
+    readme: Path | None = key("A Markdown file with the long description.", None)
+    authors: tuple[str, ...] = key("The authors, each as `Name` or `Name <address>`.", ())
     urls: Mapping[str, str] = key("Maps labels, such as `Source`, to web addresses.", {})
-    dependencies: tuple[str, ...] = key("What it requires besides TensorFlow.", ())
+    dependencies: tuple[str, ...] = key("The wheel's requirements, other than TensorFlow.", ())
     tensorflow: str = key(
         "The requirement on TensorFlow. By default, the release that the libraries were built for.",
         "",
@@ -36,10 +38,12 @@ class DistributionSettings:
 
 @dataclass(frozen=True)
 class StubsSettings:
+    """The settings of the Python package, from `stubs`."""
+
     out: Path = key("The folder in which the package is written.", Path("build/python"))
     raw_ops: bool = key("Adds a `raw_ops` module with every op under its graph name.", False)
     copy_libraries: bool = key(
-        "Copies the libraries into the package. If false, it finds them by relative path.", True
+        "Copies the libraries into the package. If false, it loads them by relative path.", True
     )
     keyword_only: Literal[False, True, "warn"] = key(
         "Makes optional attrs and `name` keyword-only. With `warn`, they still work by position, "
@@ -51,71 +55,87 @@ class StubsSettings:
         "as `end`.",
         {},
     )
-    modules: Path | None = key("A folder of your own modules, which join the package.", None)
+    modules: Path | None = key("A folder of hand-written modules to add to the package.", None)
     distribution: DistributionSettings = section(DistributionSettings)
 
 
 @dataclass(frozen=True)
 class DocsSettings:
+    """The settings of the site, from `docs`."""
+
     out: Path = key("The folder in which the site is built.", Path("build/site"))
-    title: str = key("The site's name. By default, the package's.", "")
+    title: str = key("The site's name. By default, the package's name.", "")
     hidden: bool = key("Whether hidden ops get pages.", True)
     repo_url: Annotated[str, checks.web_address] = key(
         "The web address of the repository's files, such as `https://example.org/ops/blob/main`. "
-        "Origins then link to their lines.",
+        "Pages then link to the source lines.",
         "",
     )
 
 
 @dataclass(frozen=True)
 class TargetSettings:
-    templates: Path | None = key("The folder of its templates and its manifest.", None)
-    layers: tuple[Path, ...] = key("Its own ApiDef files or folders, applied in order.", ())
-    out: Path | None = key("The folder in which it is written.", None)
-    package: str = key("What its templates call the package. By default, `package`.", "")
+    """The settings of one other language, from `targets`."""
+
+    templates: Path | None = key("The folder with the target's templates and manifest.", None)
+    layers: tuple[Path, ...] = key(
+        "The target's own ApiDef files or folders, applied in order.", ()
+    )
+    out: Path | None = key("The folder in which the target is written.", None)
+    package: str = key("The package's name in this target. By default, `package`.", "")
 
 
 @dataclass(frozen=True)
 class Release:
-    name: Annotated[str, not_empty] = key("What the site calls it, such as `2.16`.")
-    tag: str = key("The git revision that has the project as it was released.", "")
+    """An earlier release for the site's history, from `releases`."""
+
+    name: Annotated[str, not_empty] = key("The release's name on the site, such as `2.16`.")
+    tag: str = key("The git revision of the release.", "")
     ops: tuple[Path, ...] = key(
-        "Its OpLists, in place of a `tag`. Today's layers apply to them.", ()
+        "The release's OpLists, instead of a `tag`. The current layers apply to them.", ()
     )
 
 
 @dataclass(frozen=True)
 class LintSettings:
+    """The config's `lint` section."""
+
     rules: Mapping[
         Annotated[str, checks.adjustable_rule], Literal["error", "warning", "note", "off"]
     ] = key("Maps a rule's id to `error`, `warning`, `note` or `off`.", {})
     complete_layers: tuple[Path, ...] = key(
-        "Those of `layers` that must have an ApiDef for every op.", ()
+        "The entries of `layers` that must have an ApiDef for every op.", ()
     )
-    baseline: Path | None = key("A file of known findings, which lint leaves out.", None)
+    baseline: Path | None = key("A file of known findings, which lint does not report.", None)
 
     def severity_of(self, rule: str, default: Severity) -> Severity | None:
-        """The severity that the config gives a rule. None if it switches the rule off."""
+        """Return a rule's configured severity, or None if the rule is off."""
         level = self.rules.get(rule, default)
         return None if level == "off" else Severity(level)
 
 
 @dataclass(frozen=True)
 class Acceptance:
+    """An intended break that review allows, from `review.accept`."""
+
     location: Location = field(compare=False)
-    rule: str = key("The kind of change.")
+    rule: str = key("The id of the rule that reports the change.")
     op: str = key("The op's graph name.")
-    reason: Annotated[str, not_empty] = key("Why it is intended. Release notes repeat it.")
-    subject: str = key("What in the op changes, where the rule and op do not settle it.", "")
+    reason: Annotated[str, not_empty] = key(
+        "Why the change is intended. The release notes show it."
+    )
+    subject: str = key("The part of the op that changes, if `rule` and `op` are not enough.", "")
 
 
 @dataclass(frozen=True)
 class ReviewSettings:
+    """The config's `review` section."""
+
     fail_on: FailOn = key(
-        "The mildest severity that fails a review: `error`, `warning`, `note` or `never`.", "error"
+        "The lowest severity that fails a review: `error`, `warning`, `note` or `never`.", "error"
     )
     hidden_is_public: bool = key(
-        "Makes Python-side changes to hidden ops breaking, instead of notices.", False
+        "Reports changes to the functions of hidden ops as breaks, instead of notices.", False
     )
     accept: tuple[Acceptance, ...] = key(
         "Intended breaks, each with `rule`, `op`, `reason` and, if needed, `subject`.", ()
@@ -127,7 +147,7 @@ class Settings:
     """The config with the flags applied. Paths are absolute, or relative to the working folder."""
 
     ops: tuple[Path, ...] = key(
-        "OpList files, text or binary (`.pb`). Without any, those of `libraries` are extracted.",
+        "OpList files, text or binary (`.pb`). By default, they are extracted from `libraries`.",
         (),
     )
     layers: tuple[Path, ...] = key("ApiDef files or folders, applied in order.", ())
@@ -143,7 +163,7 @@ class Settings:
         "The name of the generated package.", "tfops"
     )
     api_version: Annotated[int, positive] | None = key(
-        "Leaves out whatever has a `deprecation_version` from 1 to this.", None
+        "Leaves out each name whose `deprecation_version` is from 1 to this number.", None
     )
     prefixes: Mapping[str, Annotated[str, checks.namespace]] = key(
         'Maps the `IO` of `IO>ReadFile` to a namespace, or to `""` to strip it.', {}
@@ -152,7 +172,9 @@ class Settings:
         "Globs of op names or Python names: only these ops are generated and reviewed.", ()
     )
     exclude: tuple[str, ...] = key("Globs of the ops to leave out.", ())
-    templates: Path | None = key("A folder of templates that override ours, one by one.", None)
+    templates: Path | None = key(
+        "A folder of templates that replace the built-in ones of the same name.", None
+    )
     releases: tuple[Release, ...] = key(
         "Earlier releases for the site's history, oldest first: each with a `name`, and a git "
         "`tag` or `ops`.",
@@ -168,14 +190,14 @@ class Settings:
     review: ReviewSettings = section(ReviewSettings)
 
     config_file: Path | None = None
-    #: Where each key of the config is written.
+    #: The location of each key in the config file.
     locations: Mapping[tuple[str | int, ...], Location] = field(default_factory=dict, compare=False)
-    #: What plain `generate` makes, besides the targets.
+    #: What `generate` makes when it has no subcommand, in addition to the targets.
     products: tuple[str, ...] = ("stubs", "docs")
 
     @property
     def folder(self) -> Path:
-        """Where the project is."""
+        """Return the project's folder."""
         return self.config_file.parent if self.config_file else Path()
 
     @property
@@ -191,12 +213,12 @@ class Settings:
 
     @property
     def watched_paths(self) -> list[Path]:
-        """The files and folders on which a site depends."""
+        """Return the files and folders on which a site depends."""
         inputs = *(self.ops or self.libraries), *self.layers, self.kernels, self.templates
         return [path for path in (self.config_file, *inputs) if path]
 
     def with_input_paths(self, move: Callable[[Path], Path]) -> "Settings":
-        """The settings for a copy of the project, whose inputs are where `move` says."""
+        """Return a copy in which `move` has been applied to each input path."""
 
         def moved(paths: tuple[Path, ...]) -> tuple[Path, ...]:
             return tuple(map(move, paths))
@@ -219,14 +241,14 @@ class Settings:
         )
 
     def location_of(self, *keys: str | int) -> Location:
-        """Where the config gives a key. Failing that, the config itself or the project's folder."""
+        """Return a key's location, or else that of the config file or the project's folder."""
         return self.locations.get(keys) or Location(Source(str(self.config_file or self.folder)))
 
 
 def find_config(
     start: Path = Path(), has_file: Callable[[Path], bool] = Path.is_file
 ) -> Path | None:
-    """The nearest config in the folder or above it."""
+    """Return the nearest config file in the folder or its parents, if there is one."""
     for folder in (start.resolve(), *start.resolve().parents):
         if has_file(folder / CONFIG_NAME):
             return relative_path(folder / CONFIG_NAME)

@@ -58,7 +58,7 @@ def distribution_files(
     requirements = [tensorflow, *section.dependencies]
     readme = _readme(settings, DISK, Diagnostics())
     project = {
-        "name": _name(settings),
+        "name": settings.distribution_name,
         "version": section.version,
         "description": " ".join(section.description.split()),
         # A copy of the file could replace the user's own README.md.
@@ -120,7 +120,12 @@ def _values_to_check(
 ) -> Iterator[tuple[tuple[str | int, ...], str, Callable[[str], object], str]]:
     """Yield each value's keys, the value, a function that rejects a bad one, and an example."""
     section = settings.stubs.distribution
-    yield ("name",), _name(settings), partial(canonicalize_name, validate=True), "acme-ops"
+    yield (
+        ("name",),
+        settings.distribution_name,
+        partial(canonicalize_name, validate=True),
+        "acme-ops",
+    )
     if section.version:
         yield ("version",), section.version, Version, "1.2.0"
     if section.tensorflow:
@@ -148,10 +153,6 @@ def _readme(settings: Settings, files: Files, found: Diagnostics) -> str:
         return ""
     source = decode(str(path), content, found)
     return (source and source.text) or ""
-
-
-def _name(settings: Settings) -> str:
-    return settings.stubs.distribution.name or settings.package.replace(".", "-").strip("_")
 
 
 def _author(text: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Where the products go, and the choices of folder that could never work."""
+"""Names the output folders, and rejects choices of folder that cannot work."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,11 +9,12 @@ from apidefgen.targets.target import Target
 
 
 def package_folder(settings: Settings) -> Path:
+    """Return the folder of the generated package's `__init__.py`."""
     return settings.stubs.out.joinpath(*settings.package.split("."))
 
 
 def wheel_product(settings: Settings) -> str:
-    """What records and messages call the files that make `stubs.out` a wheel's project."""
+    """Return the name that records and messages use for the wheel's build files."""
     return f"wheel project of {settings.package}"
 
 
@@ -23,7 +24,7 @@ def target_product(target: Target) -> str:
 
 
 def check_folders_differ(folders: Iterable[tuple[str, Path]]) -> None:
-    """Raises RunError if two of the products, each given with its folder, share one."""
+    """Raise RunError if two products have the same folder. Each item is a name and a folder."""
     products: dict[Path, str] = {}
     for product, folder in folders:
         if (other := products.setdefault(folder.resolve(), product)) != product:
@@ -31,7 +32,7 @@ def check_folders_differ(folders: Iterable[tuple[str, Path]]) -> None:
 
 
 def check_modules_folder(settings: Settings) -> None:
-    """Raises RunError if the package would be copied into itself."""
+    """Raise RunError if the package would be copied into itself."""
     folder = settings.stubs.modules
     if folder and package_folder(settings).resolve().is_relative_to(folder.resolve()):
         raise RunError(
@@ -41,9 +42,11 @@ def check_modules_folder(settings: Settings) -> None:
 
 
 def check_wheel_gets_libraries(settings: Settings) -> None:
-    """Raises RunError if a library would stay outside the package."""
+    """Raise RunError if a library would stay outside the package."""
+    if settings.stubs.copy_libraries:
+        return
     folder = package_folder(settings).resolve()
-    for library in () if settings.stubs.copy_libraries else settings.libraries:
+    for library in settings.libraries:
         if not library.parent.resolve().is_relative_to(folder):
             raise RunError(
                 f"a wheel would lack {library.name}, which is outside the package",

@@ -1,7 +1,7 @@
-"""Finds what `generate` would refuse beyond the ops and layers, so that lint and review say it.
+"""Finds the errors that `generate` would report outside the ops and layers, for lint and review.
 
-It writes nothing, and runs none of the project's code. It leaves out what a build or a clean-up
-mends: a library that does not exist yet, and whatever lies in the output folders.
+It writes nothing, and runs none of the project's code. It ignores problems that a build or a
+clean-up fixes: a library that does not exist yet, and the contents of the output folders.
 """
 
 from collections import Counter
@@ -20,7 +20,7 @@ from apidefgen.source import Location
 
 
 def generate_problems(project: Project) -> Diagnostics:
-    """The faults of the templates, the hand-written modules, the wheel and the output folders."""
+    """Return the errors in the templates, the wheel's metadata and the choice of folders."""
     settings, found = project.settings, Diagnostics()
     if "stubs" in settings.products:
         with _reporting(found, settings.location_of("stubs", "modules")):
@@ -33,7 +33,7 @@ def generate_problems(project: Project) -> Diagnostics:
         found, settings.location_of("docs" if "docs" in settings.products else "targets")
     ):
         output_folders.check_folders_differ(_folders_of_products(project))
-    # Rendering presumes a valid API, and the errors of an invalid one are reported already.
+    # Rendering needs a valid API. The errors of an invalid one are already reported.
     if settings.templates and settings.products and not project.python.diagnostics.errors():
         with _reporting(found, settings.location_of("templates")):
             _render_templates(project)
@@ -46,7 +46,7 @@ def generate_problems(project: Project) -> Diagnostics:
 
 @contextmanager
 def _reporting(found: Diagnostics, location: Location) -> Iterator[None]:
-    """Turns a failure into findings. One that has no place of its own is put at the config key."""
+    """Add an exception to `found`. One without a location of its own gets `location`."""
     try:
         yield
     except RunError as error:
@@ -58,7 +58,7 @@ def _reporting(found: Diagnostics, location: Location) -> Iterator[None]:
 def _check_library_names(project: Project) -> None:
     settings = project.settings
     if settings.stubs.copy_libraries and not (settings.only or settings.exclude):
-        libraries = expand_libraries(settings.libraries)  # A commit's are still folders and globs.
+        libraries = expand_libraries(settings.libraries)  # A git revision's are not expanded yet.
         distinct = {path.resolve(): path for path in libraries if path.is_file()}
         for name, count in Counter(path.name for path in distinct.values()).items():
             if count > 1:
@@ -93,7 +93,7 @@ def _folders_of_products(project: Project) -> list[tuple[str, Path]]:
 
 
 def _render_templates(project: Project) -> None:
-    """Renders, in a sandbox, each product of which the project overrides a template."""
+    """Render each product for which the project overrides a template, in a sandbox."""
     from apidefgen.targets.python.package import FILTERS, render_package
     from apidefgen.templating import Templates
 
