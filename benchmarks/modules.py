@@ -132,9 +132,9 @@ def jobs(checkout: Path, work: Path) -> dict[str, Job]:
         path = with_modules / f"modules/group{number % 10}/wrappers{number}.py"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(module_text(number))
-    (with_modules / "apidefgen.yaml").write_text("stubs: {modules: modules}\n")
+    (with_modules / "apidefgen.yaml").write_text("stubs: {modules: modules}\ndocs: {}\n")
     alone.mkdir(parents=True)
-    (alone / "apidefgen.yaml").write_text("stubs: {}\n")
+    (alone / "apidefgen.yaml").write_text("stubs: {}\ndocs: {}\n")
     found = {}
     for folder, suffix in ((alone, "without modules"), (with_modules, "with modules")):
         projects.copy_corpus(checkout, folder, times=1)

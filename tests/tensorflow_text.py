@@ -49,7 +49,7 @@ def build_project(folder):
     _write(folder / "hidden.pbtxt", "".join(api_def(op, "visibility: HIDDEN") for op in ops))
     config = (
         f"package: {PACKAGE}\nops: ops.pbtxt\nlayers: hidden.pbtxt\nlibraries: lib\n"
-        "stubs: {modules: modules}\n"
+        "stubs: {modules: modules}\ndocs: {}\n"
     )
     _write(folder / "apidefgen.yaml", config)
     return folder / "apidefgen.yaml"

@@ -215,7 +215,7 @@ class Settings:
     def watched_paths(self) -> list[Path]:
         """Return the files and folders on which a site depends."""
         inputs = *(self.ops or self.libraries), *self.layers, self.kernels, self.templates
-        return [path for path in (self.config_file, *inputs) if path]
+        return [path for path in (self.config_file, *inputs, self.stubs.modules) if path]
 
     def with_input_paths(self, move: Callable[[Path], Path]) -> "Settings":
         """Return a copy in which `move` has been applied to each input path."""
