@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 import sys
 from pathlib import Path
 from textwrap import dedent
@@ -266,3 +267,11 @@ def test_a_project_without_modules_does_not_import_griffe(workspace):
     stderr = run_process(sys.executable, "-Ximporttime", "-m", "apidefgen", "generate").stderr
     assert "apidefgen.targets.python" in stderr
     assert "griffe" not in stderr
+
+
+def test_a_package_without_modules_imports_no_reader_of_modules(workspace):
+    workspace.project(OPS, LAYER)
+    stderr = run_process(
+        sys.executable, "-Ximporttime", "-m", "apidefgen", "generate", "stubs"
+    ).stderr
+    assert re.findall(r"python\.modules\.(\w+)", stderr) == ["reading"]

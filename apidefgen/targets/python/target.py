@@ -15,9 +15,7 @@ from apidefgen.targets.python.aliases import check_aliases
 from apidefgen.targets.python.build import build_python_api, place_op
 from apidefgen.targets.python.checks import check_python_api
 from apidefgen.targets.python.functions import ApiOptions, PythonApi
-from apidefgen.targets.python.modules.loading import read_modules
 from apidefgen.targets.python.modules.reading import HandWritten
-from apidefgen.targets.python.symbols import op_symbol, other_symbols, registrations
 from apidefgen.targets.target import Target, TemplateFile
 
 
@@ -43,6 +41,9 @@ class PythonTarget(Target):
 
     @cached_property
     def api(self) -> Api:
+        # `generate stubs` does not need this.
+        from apidefgen.targets.python.symbols import op_symbol, other_symbols, registrations
+
         return Api(
             target=self.name,
             title="Python",
@@ -79,11 +80,13 @@ class PythonTarget(Target):
 
     @cached_property
     def _modules_and_diagnostics(self) -> tuple[HandWritten, Diagnostics]:
-        found = Diagnostics()
+        folder, found = self.settings.stubs.modules, Diagnostics()
+        if folder is None:
+            return HandWritten(), found
+        from apidefgen.targets.python.modules.loading import read_modules  # It imports griffe.
+
         try:
-            modules = read_modules(
-                self.settings.stubs.modules, self.files, self.bindings, found, self.all_bindings.ops
-            )
+            modules = read_modules(folder, self.files, self.bindings, found, self.all_bindings.ops)
         except RunError as error:
             location = self.settings.location_of("stubs", "modules")
             found.report(rules.INVALID_CONFIG, location, error.message, suggestion=error.suggestion)

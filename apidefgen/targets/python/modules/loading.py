@@ -9,7 +9,11 @@ from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files, files_under
 from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.python.modules.checks import check_modules
+from apidefgen.targets.python.modules.lookup import Lookup
 from apidefgen.targets.python.modules.parsed import ParsedModule
+from apidefgen.targets.python.modules.parsing import parse_module
+from apidefgen.targets.python.modules.public import build_modules_api
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.modules.scanning import DottedName
 from apidefgen.targets.python.package.namespaces import check_hand_written
@@ -22,7 +26,7 @@ _cache: dict[_ModuleKey, dict[bytes, ParsedModule]] = {}
 
 
 def read_modules(
-    folder: Path | None,
+    folder: Path,
     files: Files,
     api: PythonApi,
     diagnostics: Diagnostics,
@@ -33,19 +37,12 @@ def read_modules(
     `all_ops` also has the ops that `only` and `exclude` leave out of `api`.
     Raises RunError if the folder does not exist.
     """
-    if folder is None:
-        return HandWritten()
-    # These import griffe, which a project without modules does not need.
-    from apidefgen.targets.python.modules.checks import check_modules
-    from apidefgen.targets.python.modules.lookup import Lookup
-    from apidefgen.targets.python.modules.public import build_modules_api
-
     hand_written = _read_files(folder, files, api.package)
     diagnostics += hand_written.syntax_errors
     check_hand_written(api, hand_written, diagnostics)
     lookup = Lookup(api, hand_written)
     diagnostics += check_modules(api, all_ops or api.ops, hand_written, lookup)
-    return replace(hand_written, api=build_modules_api(api, hand_written, lookup))
+    return replace(hand_written, found_api=build_modules_api(api, hand_written, lookup))
 
 
 def _read_files(folder: Path, files: Files, package: str) -> HandWritten:
@@ -67,8 +64,6 @@ def _read_files(folder: Path, files: Files, package: str) -> HandWritten:
 
 def _parse(contents: Mapping[_ModuleKey, bytes]) -> tuple[ParsedModule, ...]:
     """Parse the modules that are not in the cache, and return all of them."""
-    from apidefgen.targets.python.modules.parsing import parse_module  # It imports griffe.
-
     versions = {key: dict(_cache.get(key, {})) for key in contents}
     new = [key for key, content in contents.items() if content not in versions[key]]
     for key in new:

@@ -1,11 +1,14 @@
 """The files of `stubs.modules`, which are copied into the package as they are."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.source import Location
-from apidefgen.targets.python.modules.model import ModulesApi
-from apidefgen.targets.python.modules.parsed import ParsedModule
+
+if TYPE_CHECKING:  # A project without modules does not pay for these imports.
+    from apidefgen.targets.python.modules.model import ModulesApi
+    from apidefgen.targets.python.modules.parsed import ParsedModule
 
 
 @dataclass(frozen=True)
@@ -14,11 +17,19 @@ class HandWritten:
 
     #: The relative path of every file to copy, data files included. `init` is not among them.
     files: tuple[str, ...] = ()
-    modules: tuple[ParsedModule, ...] = ()
-    api: ModulesApi = field(default_factory=ModulesApi)
+    modules: tuple["ParsedModule", ...] = ()
+    #: None if the project has no modules.
+    found_api: "ModulesApi | None" = None
 
     @property
-    def init(self) -> ParsedModule | None:
+    def api(self) -> "ModulesApi":
+        """Return what the modules offer to users, which is nothing if there are none."""
+        from apidefgen.targets.python.modules.model import ModulesApi
+
+        return self.found_api or ModulesApi()
+
+    @property
+    def init(self) -> "ParsedModule | None":
         """Return the top-level `__init__.py`, if there is one that is not empty."""
         return next((module for module in self.modules if not module.path), None)
 
@@ -28,12 +39,12 @@ class HandWritten:
         return [module.syntax_error for module in self.modules if module.syntax_error]
 
     @property
-    def exporting_modules(self) -> list[ParsedModule]:
+    def exporting_modules(self) -> list["ParsedModule"]:
         """Return the modules whose `__all__` is added to the generated namespace around them."""
         return [module for module in self.outer_modules if module.path and module.exports]
 
     @property
-    def outer_modules(self) -> list[ParsedModule]:
+    def outer_modules(self) -> list["ParsedModule"]:
         """Return the modules that are not inside a folder with its own `__init__.py`."""
         own_packages = {module.path for module in self.modules if module.is_package}
         return [
