@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from apidefgen.diagnostics import Diagnostic
-from apidefgen.source import Location
 
 if TYPE_CHECKING:  # A project without modules does not pay for these imports.
     from apidefgen.targets.python.modules.model import ModulesApi
@@ -52,11 +51,6 @@ class HandWritten:
             for module in self.modules
             if not any(module.path[:depth] in own_packages for depth in range(1, len(module.path)))
         ]
-
-    @property
-    def public_names(self) -> dict[str, Location]:
-        """Return what users may import, by dotted name inside the package."""
-        return {path: name.location for path, name in self.api.names.items()}
 
     @property
     def gradient_modules(self) -> list[str]:
