@@ -167,7 +167,7 @@ def test_a_constant_gets_the_dtype_beside_it(package, value):
     assert plain(in_graph(lambda: package.const(value, "float64") + 1)) == (tf.float64, 2.5)
 
 
-def test_a_tensor_proto_of_another_dtype_is_refused(package):
+def test_a_tensor_proto_of_another_dtype_is_rejected(package):
     with pytest.raises(TypeError, match="of type float32, but its dtype is float64"):
         in_graph(lambda: package.const(tf.make_tensor_proto(1.5), "float64") + 1)
 

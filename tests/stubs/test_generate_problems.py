@@ -1,4 +1,4 @@
-"""Whatever `generate` refuses, lint and review report."""
+"""Lint and review report everything that `generate` rejects."""
 
 from pathlib import Path
 
@@ -33,7 +33,7 @@ CASES = {
 
 
 @pytest.mark.parametrize(("config", "files", "rule", "path"), CASES.values(), ids=CASES)
-def test_lint_and_review_report_what_generate_refuses(workspace, config, files, rule, path):
+def test_lint_and_review_report_what_generate_rejects(workspace, config, files, rule, path):
     base = workspace.project(SUB).commit()
     workspace.project(SUB, config=config)
     for name, content in files.items():
@@ -42,7 +42,7 @@ def test_lint_and_review_report_what_generate_refuses(workspace, config, files, 
     (error,) = (each for each in workspace.findings("lint", code=1) if each["severity"] == "error")
     assert (error["rule"], error["path"][: len(path)]) == (rule, path)
     assert rule in {each["rule"] for each in workspace.findings("review", "--base", base, code=1)}
-    # Once the base has the fault too, a change is not to blame for it.
+    # Once the base has the error too, the change did not cause it.
     workspace.run("review", "--base", workspace.commit())
 
 

@@ -180,7 +180,7 @@ def test_graph_names_stay_text(workspace):
 
 
 @pytest.mark.parametrize(("version", "word"), [(25, "Removed"), (99999, "Deprecated")])
-def test_an_op_that_tensorflow_refuses_is_called_removed(workspace, version, word):
+def test_an_op_that_tensorflow_no_longer_runs_is_called_removed(workspace, version, word):
     extra = f'deprecation {{ version: {version} explanation: "Use B" }}'
     package = workspace.project(op("A", extra=extra)).package("--raw-ops")
     assert f"\n\n{word}:\n    Use B." in inspect.getdoc(package.a)

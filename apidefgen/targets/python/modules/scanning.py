@@ -76,7 +76,7 @@ class _Scope:
     def __init__(self) -> None:
         self.uses: list[Use] = []
         self.imports: list[Use] = []
-        #: The full name that each imported name stands for.
+        #: The full name that each imported name refers to.
         self.imported: dict[str, DottedName] = {}
         self.assigned: dict[str, ast.AST] = {}
         self.definitions: list[DefinitionNode] = []

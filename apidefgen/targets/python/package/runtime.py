@@ -75,7 +75,7 @@ TensorLike: TypeAlias = Union[  # noqa: UP007
 ]
 #: What `tf.as_dtype` takes: `tf.int32`, `"int32"`, `np.int32`.
 DTypeLike: TypeAlias = _DType | _NumPyDType | type | str | int
-#: None or -1 is an unknown size. None in place of the whole shape is an unknown rank.
+#: None or -1 is an unknown size. None instead of the whole shape is an unknown rank.
 ShapeLike: TypeAlias = _TensorShape | Sequence[int | None] | None
 #: A constant, or a `TensorProto`. A string is a `TensorProto` in text format.
 TensorValue: TypeAlias = TensorLike | _Message
