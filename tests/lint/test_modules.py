@@ -2,11 +2,12 @@
 
 import importlib
 import inspect
+import sys
 from itertools import product
 
 import pytest
 
-from tests.support import SUB, api_def, op, read_tree
+from tests.support import SUB, api_def, op, read_tree, run_process
 
 OPS = (
     SUB
@@ -137,3 +138,13 @@ def test_an_encoding_that_the_module_declares_is_used(workspace):
     workspace.project(OPS, LAYER, config=CONFIG)
     assert findings(workspace, b"# coding: latin-1\n'Caf\xe9.'\r\n") == []
     assert importlib.import_module(".m", workspace.package().__name__).__doc__ == "Café."
+
+
+def test_modules_that_other_processes_parse_give_the_same_findings(workspace):
+    workspace.project(OPS, LAYER, config=CONFIG).write("mine/m.py", "def (")
+    for number in range(40):
+        workspace.write(f"mine/m{number}.py", f"from . import missing{number}\nclass C: ...")
+    # Unlike this process, a new one has no threads, and so it can fork.
+    forked = run_process(sys.executable, "-m", "apidefgen", "lint", code=1).stdout
+    assert forked == workspace.run("lint", code=1).stdout
+    assert forked.count("[unknown-name]") == 40

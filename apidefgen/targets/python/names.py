@@ -7,6 +7,18 @@ from apidefgen.targets.naming import apply_prefixes, snake_case
 
 HIDDEN_MODULE = "_internal"
 RAW_MODULE = "raw_ops"
+#: The top-level names that the package needs for itself.
+OWN_NAMES = ("_libraries", "_results", "_runtime", "load_libraries")
+#: The runtime's type aliases. The package exports them for its callers' annotations.
+RUNTIME_TYPES = (
+    "DTypeLike",
+    "FunctionLike",
+    "Operation",
+    "ShapeLike",
+    "Tensor",
+    "TensorLike",
+    "TensorValue",
+)
 
 
 def identifier(name: str) -> str:

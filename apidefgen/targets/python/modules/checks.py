@@ -11,8 +11,7 @@ from apidefgen.targets.python.modules.lookup import Generated, Lookup, Missing, 
 from apidefgen.targets.python.modules.parsed import Alias, ParsedModule
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.modules.scanning import Arguments, DottedName, Use, location_at
-from apidefgen.targets.python.names import RAW_MODULE, endpoint_path, hidden_path
-from apidefgen.targets.python.package.namespaces import OWN_NAMES
+from apidefgen.targets.python.names import OWN_NAMES, RAW_MODULE, endpoint_path, hidden_path
 
 
 def check_modules(

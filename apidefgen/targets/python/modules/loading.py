@@ -8,15 +8,16 @@ from typing import TypeAlias
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files, files_under
+from apidefgen.parallel import parallel_map
 from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.targets.python.modules.checks import check_modules
+from apidefgen.targets.python.modules.collisions import check_collisions
 from apidefgen.targets.python.modules.lookup import Lookup
 from apidefgen.targets.python.modules.parsed import ParsedModule
 from apidefgen.targets.python.modules.parsing import parse_module
 from apidefgen.targets.python.modules.public import build_modules_api
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.modules.scanning import DottedName
-from apidefgen.targets.python.package.namespaces import check_hand_written
 
 #: A module's file, its package, and its name inside the package.
 _ModuleKey: TypeAlias = tuple[str, str, DottedName]
@@ -39,7 +40,7 @@ def read_modules(
     """
     hand_written = _read_files(folder, files, api.package)
     diagnostics += hand_written.syntax_errors
-    check_hand_written(api, hand_written, diagnostics)
+    check_collisions(api, hand_written, diagnostics)
     lookup = Lookup(api, hand_written)
     diagnostics += check_modules(api, all_ops or api.ops, hand_written, lookup)
     return replace(hand_written, found_api=build_modules_api(api, hand_written, lookup))
@@ -66,7 +67,8 @@ def _parse(contents: Mapping[_ModuleKey, bytes]) -> tuple[ParsedModule, ...]:
     """Parse the modules that are not in the cache, and return all of them."""
     versions = {key: dict(_cache.get(key, {})) for key in contents}
     new = [key for key, content in contents.items() if content not in versions[key]]
-    for key in new:
-        versions[key][contents[key]] = parse_module(*key, contents[key])
+    parsed = parallel_map(lambda key: parse_module(*key, contents[key]), new, batch_size=2)
+    for key, module in zip(new, parsed, strict=True):
+        versions[key][contents[key]] = module
         _cache[key] = dict(list(versions[key].items())[-2:])
     return tuple(versions[key][content] for key, content in contents.items())

@@ -11,8 +11,7 @@ from apidefgen.targets.python.modules.model import Function, Value
 from apidefgen.targets.python.modules.parsed import Alias, ParsedClass, ParsedModule
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.modules.scanning import DottedName
-from apidefgen.targets.python.package.namespaces import OWN_NAMES, namespaces_of
-from apidefgen.targets.python.package.scope import RUNTIME_TYPES
+from apidefgen.targets.python.names import OWN_NAMES, RUNTIME_TYPES
 
 
 class ModuleName(NamedTuple):
@@ -51,7 +50,7 @@ class Lookup:
         self.package = api.package
         self._root = tuple(api.package.split("."))
         self.modules = {module.path: module for module in hand_written.modules}
-        self.namespaces = {each.path: each for each in namespaces_of(api, hand_written)}
+        self.namespaces = {each.path: each for each in hand_written.namespaces(api)}
         self._functions = {
             name.path: Generated(op, name)
             for namespace in self.namespaces.values()

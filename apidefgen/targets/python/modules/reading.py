@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from apidefgen.diagnostics import Diagnostic
+from apidefgen.targets.python import PythonApi
+from apidefgen.targets.python.namespaces import Namespace, WrapperModule, namespaces_of
 
 if TYPE_CHECKING:  # A project without modules does not pay for these imports.
     from apidefgen.targets.python.modules.model import ModulesApi
@@ -60,3 +62,8 @@ class HandWritten:
             for module in self.modules
             if module.registers_gradients and module.path
         ]
+
+    def namespaces(self, api: PythonApi) -> list[Namespace]:
+        """Return the package's namespaces, with the generated functions and these wrappers."""
+        wrappers = (WrapperModule(each.path, each.exports) for each in self.exporting_modules)
+        return namespaces_of(api, wrappers, self.files)

@@ -9,9 +9,8 @@ from apidefgen.memo import once_per_object
 from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.targets.python.literals import string_literal, value_literal
 from apidefgen.targets.python.modules.reading import HandWritten
-from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE
-from apidefgen.targets.python.package.namespaces import Namespace, namespaces_of
-from apidefgen.targets.python.package.own_init import merge_init
+from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE, RUNTIME_TYPES
+from apidefgen.targets.python.namespaces import Namespace
 from apidefgen.targets.python.package.pieces import Piece, print_pieces
 from apidefgen.targets.python.package.printer import (
     print_function,
@@ -19,7 +18,7 @@ from apidefgen.targets.python.package.printer import (
     print_result,
     print_results,
 )
-from apidefgen.targets.python.package.scope import RUNTIME_TYPES, Scope
+from apidefgen.targets.python.package.scope import Scope
 from apidefgen.targets.python.package.source_text import import_statement
 from apidefgen.targets.python.package.views import (
     Function,
@@ -49,7 +48,7 @@ def render_package(
     version: str = "",
 ) -> dict[str, bytes]:
     """Return the generated files by relative path. `libraries` are relative to the package."""
-    namespaces = namespaces_of(api, hand_written)
+    namespaces = hand_written.namespaces(api)
     scopes = list(map(_scope_of, namespaces))
     functions = list(map(partial(_functions, api), namespaces, scopes))
     printed = {} if templates else print_pieces([_piece(f) for each in functions for f in each])
@@ -153,6 +152,9 @@ def _finish_init(text: str, hand_written: HandWritten, version: str) -> str:
     if version:
         text += f"\n__version__ = {string_literal(version)}\n"
     if init := hand_written.init:
+        # This imports the reader of modules, which other projects do not need.
+        from apidefgen.targets.python.package.own_init import merge_init
+
         source = init.location.source
         names = [
             path

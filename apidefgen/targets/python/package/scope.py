@@ -5,18 +5,9 @@ from contextlib import contextmanager
 
 from apidefgen.targets.python.annotations import PythonType, spell_type
 from apidefgen.targets.python.literals import value_literal
+from apidefgen.targets.python.names import RUNTIME_TYPES
 from apidefgen.targets.python.signature import Parameter
 
-#: The runtime's type aliases. The package exports them for its callers' annotations.
-RUNTIME_TYPES = (
-    "DTypeLike",
-    "FunctionLike",
-    "Operation",
-    "ShapeLike",
-    "Tensor",
-    "TensorLike",
-    "TensorValue",
-)
 _STANDARD_NAMES = {
     **dict.fromkeys(("bool", "bytes", "float", "int", "list", "str"), "builtins"),
     **dict.fromkeys(("Literal", "NamedTuple", "overload"), "typing"),
