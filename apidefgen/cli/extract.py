@@ -19,10 +19,18 @@ from apidefgen.output import replace_files
 
 @click.command()
 @options.library_option
-@click.option("--installed", is_flag=True, help="TensorFlow's own ops, instead of a library's.")
+@click.option(
+    "--installed",
+    is_flag=True,
+    help="Extract TensorFlow's own ops and release, instead of a library's ops.",
+)
 @options.python_option
 @options.config_option
-@click.option("--out", type=options.FILE, help="The OpList; '.pb' is binary. By default, printed.")
+@click.option(
+    "--out",
+    type=options.FILE,
+    help="The OpList file to write. A '.pb' file is binary. By default, it is printed.",
+)
 @click.option(
     "--kernels", "kernels_out", type=options.FILE, help="Also record the ops' kernels in this file."
 )
@@ -49,7 +57,7 @@ def extract(
     format: str,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Write the OpList of op libraries: by default, of those in the config."""
+    """Write the OpList of compiled op libraries. By default, the config's libraries are used."""
     from apidefgen.load.libraries import expand_libraries
 
     if installed and flags["libraries"]:
@@ -67,7 +75,7 @@ def extract(
         settings = _files_to_check(options.settings_from(flags), out, kernels_out)
         _check(settings, libraries, python, timeout, format)
     elif format != "text":
-        raise click.UsageError("--format goes with --check")
+        raise click.UsageError("--format can only be used with --check")
     else:
         _write(libraries, python, timeout, out, kernels_out)
 
@@ -97,7 +105,7 @@ def _write(
 
 
 def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) -> Settings:
-    """The settings of a project that has those files, and all of their ops."""
+    """Return the settings of a project that has the given files, and selects all their ops."""
     if out and out.resolve() not in [path.resolve() for path in settings.ops]:
         settings = Settings(ops=(out,))
     elif out and not kernels:
@@ -114,6 +122,7 @@ def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) 
 def _check(
     settings: Settings, libraries: Sequence[Path], python: str | None, timeout: float, format: str
 ) -> None:
+    """Compare the stored files with a new extraction, and exit 1 if they are stale."""
     from apidefgen.changes.staleness import find_drift
     from apidefgen.extract import run_extraction
     from apidefgen.project.comparison import Comparison
@@ -121,10 +130,10 @@ def _check(
     from apidefgen.review.run import review_change
 
     stored = load_project(settings)
-    # The layers' faults are left to lint. Those of the stored files could hide a difference.
-    kernel_faults = stored.inputs.kernel_file.diagnostics if stored.inputs.kernel_file else ()
-    faults = [*stored.inputs.registry.diagnostics, *kernel_faults]
-    Diagnostics(found for found in faults if not found.op).raise_errors()
+    # Lint reports errors in the layers. An error in the stored files could hide a difference.
+    in_kernels = stored.inputs.kernel_file.diagnostics if stored.inputs.kernel_file else ()
+    problems = [*stored.inputs.registry.diagnostics, *in_kernels]
+    Diagnostics(found for found in problems if not found.op).raise_errors()
     drift = find_drift(stored, run_extraction(libraries, python=python, timeout=timeout))
     is_stale = bool(drift.stale_ops or drift.stale_kernels)
     if is_stale or format != "text":

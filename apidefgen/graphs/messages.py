@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from typing_extensions import assert_never
+
 from apidefgen.graphs import costs, xplanes
 from apidefgen.graphs.formats import Format
 from apidefgen.graphs.joining import compare_with_stored
@@ -34,9 +36,12 @@ def model_of(path: str, format: Format, message: Any) -> Model:
         case Format.SHAPE_INFERENCE_RESULT:
             shape = read_dims(message.shape) if message.HasField("shape") else None
             return Model(path, format, handles=_handles(message.handle_data), shape=shape)
-        case _:
-            assert format is Format.HANDLE_DATA
+        case Format.HANDLE_DATA:
             return Model(path, format, handles=_handles(message))
+        case Format.EVENTS | Format.FLAT_GRAPH:
+            raise ValueError(f"a file of the format {format} is not one protobuf message")
+        case _:
+            assert_never(format)
     return Model(path, format, graphs, handles=reader.handles)
 
 

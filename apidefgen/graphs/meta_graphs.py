@@ -25,6 +25,7 @@ def read_meta_info(meta_graph: Any) -> MetaInfo:
             Signature(name, _values(signatures[name].inputs), _values(signatures[name].outputs))
             for name in sorted(signatures.keys() - {_INIT_SIGNATURE, _TRAIN_SIGNATURE})
         ),
+        has_object_graph=meta_graph.HasField("object_graph_def"),
         init_ops=_init_ops(signatures, collections),
         restore_op=saver.restore_op_name,
         save_tensor=saver.save_tensor_name,

@@ -140,6 +140,8 @@ class MetaInfo(NamedTuple):
     #: Such as `2.14.0`. Empty if it is not recorded.
     tensorflow_version: str = ""
     signatures: tuple[Signature, ...] = ()
+    #: Whether `tf.saved_model.save` wrote it. Python then loads its functions, not its main graph.
+    has_object_graph: bool = False
     #: The nodes that the loader runs after it has restored the variables.
     init_ops: tuple[str, ...] = ()
     #: The saver's nodes. Empty if there is no saver.

@@ -1,17 +1,19 @@
-"""Names the models that a change really hits, by the attrs and dtypes that their nodes have."""
+"""Finds the models that a change affects, from the attrs and dtypes of their nodes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from typing_extensions import assert_never
+
 from apidefgen.changes import op_defs
-from apidefgen.changes.finding import Finding, ModelHit, SharedChange
+from apidefgen.changes.finding import Finding, ModelHit, OpAdded, OpRemoved, SharedChange
 from apidefgen.changes.kernels import KernelsChanged
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.graphs.model import Graph, Model, Node, NodeGroup
 from apidefgen.graphs.search import read_models
 from apidefgen.load.values import value_problem
-from apidefgen.model import AttrDef, OpDef
+from apidefgen.model import ArgDef, AttrDef, OpDef
 from apidefgen.project.loading import Project
 from apidefgen.review.report import Review
 
@@ -77,15 +79,17 @@ def _is_hit(group: NodeGroup, graph: Graph, change: SharedChange, old: OpDef, ne
             before, after = old.attrs[change.member.name], new.attrs[change.member.name]
             if change.member.name in group.attrs:
                 return _is_rejected(group, after)
-            # It relies on the default, which may say the same as before in the new type.
+            # The nodes rely on the default, which may have the same value in the new type.
             return (
                 not (before.default and after.default)
                 or before.default.items != after.default.items
             )
-        case op_defs.AttrDefaultChanged() | op_defs.MemberAdded(new=AttrDef()):
+        case op_defs.AttrDefaultChanged():
             return change.member.name not in group.attrs
-        case op_defs.MemberRemoved(old=AttrDef()):
-            return change.member.name in group.attrs
+        case op_defs.MemberAdded():
+            return isinstance(change.new, ArgDef) or change.member.name not in group.attrs
+        case op_defs.MemberRemoved():
+            return isinstance(change.old, ArgDef) or change.member.name in group.attrs
         case op_defs.ArgRenamed():
             return group.is_in_function  # Only functions refer to outputs by name.
         case op_defs.ArgRetyped():
@@ -93,7 +97,14 @@ def _is_hit(group: NodeGroup, graph: Graph, change: SharedChange, old: OpDef, ne
             return tensors is None or tensors != group.tensors_of(change.new, new)
         case KernelsChanged():
             return _loses_kernel(group, change)
-    return True  # Any other change that breaks stored graphs breaks every node of the op.
+        case OpRemoved() | op_defs.StatefulnessChanged() | op_defs.ArgsReordered():
+            return True
+        case op_defs.RefChanged():
+            return True
+        case OpAdded() | op_defs.ValuesWidened():
+            return False
+        case _:
+            assert_never(change)
 
 
 def _loses_kernel(group: NodeGroup, change: KernelsChanged) -> bool:

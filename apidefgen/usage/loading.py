@@ -10,7 +10,7 @@ from apidefgen.graphs.model import Graph, Node, NodeGroup, is_internal_op
 from apidefgen.model import OpDef
 from apidefgen.runtimes.runtime import Runtime
 from apidefgen.usage import rules
-from apidefgen.usage.attrs import attr_problems, strippable_default
+from apidefgen.usage.attrs import attr_problems
 from apidefgen.usage.problems import Effect, Problem, Problems
 from apidefgen.usage.structure import source_node, structure_problems
 from apidefgen.usage.wiring import NodeType, Wiring, node_type
@@ -51,6 +51,15 @@ class LoadCheck:
         self._format = format
         self._groups: dict[tuple[int, int, int], _GroupResult] = {}
         self._wirings: dict[tuple[NodeType | None, ...], Problems] = {}
+
+    @cached_property
+    def required_ops(self) -> list[str]:
+        """Return ops that a runtime must have to load the graph. It may need others too."""
+        return [
+            op
+            for op, groups in self.graph.groups.items()
+            if self._format is Format.SAVED_MODEL or not groups[0].is_in_function
+        ]
 
     def problems(self, runtime: Runtime) -> Problems:
         """Return all the problems that a runtime finds when it loads or builds the graph."""
@@ -106,24 +115,26 @@ class LoadCheck:
     ) -> None:
         result = self._check_group(group, op, runtime)
         for problem in result.problems:
-            if problem.rule is rules.UNKNOWN_ATTR and self._is_ignored(problem, group, runtime):
-                problems.add(problem, Effect.HARMLESS, (node.full_name for node in group.nodes))
+            names = (node.full_name for node in group.nodes)
+            if problem.rule is rules.UNKNOWN_ATTR and runtime.ignores_unknown_attrs:
+                problems.add(problem, Effect.HARMLESS, names)
+                continue
+            if problem.rule is rules.UNKNOWN_ATTR and self._python_drops(problem.subject, group):
+                problems.add(problem, Effect.LOADS_ONLY_IN_PYTHON, names)
                 continue
             # Building a function needs the types of its nodes, and a value in each attr.
             prevents_building = result.type is None or _is_blank(group, problem.subject)
             for node in group.nodes:
                 self._add(problems, problem, node, prevents_building=prevents_building)
 
-    def _is_ignored(self, unknown_attr: Problem, group: NodeGroup, runtime: Runtime) -> bool:
-        """Return whether the runtime loads the nodes although it does not know one attr."""
-        op, attr = unknown_attr.op, unknown_attr.subject
-        # `import_meta_graph` removes such an attr if it has the default that the file records.
-        return runtime.ignores_unknown_attrs or (
-            self._format is Format.META_GRAPH
-            and not group.is_in_function
-            and (op, attr) in self.graph.producer_defaults
-            and strippable_default(self.graph, op, attr) is not None
-        )
+    def _python_drops(self, attr: str, group: NodeGroup) -> bool:
+        """Return whether Python's loader keeps an attr of some nodes from reaching the runtime."""
+        if group.is_in_function:
+            return False
+        if self._format is Format.SAVED_MODEL and self.graph.meta.has_object_graph:
+            return True
+        # `import_meta_graph` removes an unknown attr that has the default which the file records.
+        return group.attrs[attr] == self.graph.producer_defaults.get((group.op, attr))
 
     def _check_group(self, group: NodeGroup, op: OpDef, runtime: Runtime) -> _GroupResult:
         key = id(group), id(op), runtime.last_dtype

@@ -31,6 +31,7 @@ class Effect(IntEnum):
     #: It is in a function that is never built or called.
     UNREACHABLE = auto()
     HARMLESS = auto()
+    LOADS_ONLY_IN_PYTHON = auto()
     #: Whether the model runs depends on how the runtime is set up.
     MAY_PREVENT_RUNNING = auto()
     #: A part of the model could not be checked at all.
@@ -80,6 +81,8 @@ class Problems:
             message += f", in {_describe_nodes(nodes)}"
         if effect is Effect.UNREACHABLE:
             message += ", in functions that the graph never calls"
+        if effect is Effect.LOADS_ONLY_IN_PYTHON:
+            message += "; Python accepts that, but C++ loaders such as TensorFlow Serving do not"
         severity = Severity.ERROR if effect.is_error else Severity.WARNING
         details = problem.op or None, problem.subject, suggestion
         return Diagnostic(problem.rule.id, severity, message, location, *details)

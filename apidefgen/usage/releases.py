@@ -58,21 +58,19 @@ def releases_that_load(check: LoadCheck, library_ops: Mapping[str, OpDef]) -> Re
 
 
 def _loads(check: LoadCheck, release: Runtime) -> bool:
-    """Return whether a release loads the graph. The quickest tests come first."""
-    in_main_graph = (
-        op for op, groups in check.graph.groups.items() if not groups[0].is_in_function
-    )
-    return (
-        all(map(release.has_op, in_main_graph))
-        and not check.op_problems(release).with_effect(Effect.PREVENTS_LOADING)
-        and not check.problems(release).with_effect(Effect.PREVENTS_LOADING)
-    )
+    """Return whether a release loads the graph. The quickest test comes first."""
+    return all(map(release.has_op, check.required_ops)) and not _obstacles(check, release)
+
+
+def _obstacles(check: LoadCheck, release: Runtime) -> list[Problem]:
+    """Return why a release cannot load the graph. The slow checks of edges come last."""
+    obstacles = check.op_problems(release).with_effect(Effect.PREVENTS_LOADING)
+    return obstacles or check.problems(release).with_effect(Effect.PREVENTS_LOADING)
 
 
 def _describe_obstacles(check: LoadCheck, release: Runtime) -> str:
     """Return the features of a graph that keep a release from loading it."""
-    obstacles = check.problems(release).with_effect(Effect.PREVENTS_LOADING)
-    features = sorted(set(map(_feature, obstacles)))
+    features = sorted(set(map(_feature, _obstacles(check, release))))
     is_short = len(features) <= NAMES_SHOWN
     return listed(features, "and") if is_short else first_few(features, NAMES_SHOWN)
 

@@ -67,6 +67,8 @@ def _invalid_name(name: str) -> Problem:
 
 def _blocked_by_cycles(nodes: Mapping[str, Node]) -> list[str]:
     """Return the nodes that can never run, because they are in a cycle or depend on one."""
+    if _is_in_execution_order(nodes):
+        return []
     waits_for: dict[str, set[str]] = {}
     readers: dict[str, list[str]] = defaultdict(list)
     for name, node in nodes.items():
@@ -84,3 +86,13 @@ def _blocked_by_cycles(nodes: Mapping[str, Node]) -> list[str]:
             if not waits_for[reader]:
                 ready.append(reader)
     return [name for name, sources in waits_for.items() if sources]
+
+
+def _is_in_execution_order(nodes: Mapping[str, Node]) -> bool:
+    """Return whether each node comes after its inputs. Most graphs do, and it is quick to test."""
+    later = set(nodes)
+    for name, node in nodes.items():
+        if not later.isdisjoint(map(source_node, node.inputs)):
+            return False
+        later.remove(name)
+    return True

@@ -107,6 +107,8 @@ def _check_saved_model(
     """Add the problems with a SavedModel's file, tags, variables and assets."""
     if options.format is None and (problem := saved_models.wrong_content(model)):
         problems.add(problem, Effect.PREVENTS_LOADING)
+    if problems.with_effect(Effect.LOADS_ONLY_IN_PYTHON):
+        verdict.not_checked.append("loaders other than Python's")
     if model.format is not Format.SAVED_MODEL:
         return
     if verdict.graph is None:

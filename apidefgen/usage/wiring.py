@@ -4,7 +4,7 @@ A runtime rejects a graph for this reason if its op has another input, or anothe
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -90,11 +90,16 @@ class Wiring:
         self._graph = graph
         self._op_types = types
         self._function_types = {name: _call_type(each) for name, each in graph.functions.items()}
+        self._input_results: dict[Hashable, list[Problem]] = {}
 
     def problems(self) -> Iterator[tuple[Problem, str, str]]:
         """Yield each problem with the full name of its node, and the function that it is in."""
         for node in self._graph.all_nodes():
-            for problem in self._input_problems(node):
+            # Large graphs repeat a few patterns of edges, and each is checked only once.
+            pattern = self._pattern(node)
+            if pattern not in self._input_results:
+                self._input_results[pattern] = list(self._input_problems(node))
+            for problem in self._input_results[pattern]:
                 yield problem, node.full_name, node.function
         for node in self._graph.nodes:
             if problem_with_shapes := self._output_shapes_problem(node):
@@ -110,6 +115,22 @@ class Wiring:
         except LookupError:
             return False
         return True
+
+    def _pattern(self, node: Node) -> Hashable:
+        """Return a key that is equal for nodes whose inputs have the same problems."""
+        function = node.function
+        nodes = self._graph.scopes[function]
+        args = self._graph.functions[function].args if function else {}
+        pattern: list[Hashable] = [node.op, id(node.attrs), bool(function)]
+        for name in node.inputs:
+            source, colon, output = name.partition(":")
+            if source in args:
+                pattern.append((args[source], colon, output))
+            if found := nodes.get(source):
+                pattern.append((found.op, id(found.attrs), colon, output, source in args))
+            elif source not in args:
+                pattern.append(name[:1] == "^" and (name[1:] in nodes or name[1:] in args))
+        return tuple(pattern)
 
     def _input_problems(self, node: Node) -> Iterator[Problem]:
         def problem(subject: str, predicate: str, suggestion: str = "") -> Problem:
