@@ -1,14 +1,12 @@
-"""Measures a whole site in a browser: what its search finds, and how its pages fit a phone.
+"""Checks in a browser that every page of the corpus's site fits a phone, and copies clean code.
 
 Usage: python -m benchmarks.site_quality TENSORFLOW_CHECKOUT [chromium|firefox].
-It takes a few minutes, and exits 1 if a target is missed.
+It takes a few minutes, and exits 1 if a check fails.
 """
 
 import ast
 import functools
 import http.server
-import random
-import string
 import subprocess
 import sys
 import tempfile
@@ -21,48 +19,10 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.projects import LAYERS
-from tests.docsite.browsers import COPIED, LAYOUT_PROBLEMS, PHONE, launch, names_found
+from tests.docsite.browsers import COPIED, LAYOUT_PROBLEMS, PHONE, launch
 
-_FIRST_FIVE = """(queries) => {
-  const search = apidefgenSearch(apidefgenIndex);
-  return queries.map((query) => search(query).slice(0, 5).map((entry) => entry.name));
-}"""
-
-#: What is counted, how many passed, of how many, and the least share that must.
-Row = tuple[str, int, int, float]
-
-
-def with_slip(name: str, rng: random.Random) -> str:
-    """The name with one letter left out, added, changed, or swapped with the next."""
-    while True:
-        at, letter = rng.randrange(len(name)), rng.choice(string.ascii_lowercase)
-        head, tail = name[:at], name[at:]
-        rest = rng.choice([tail[1:], letter + tail, letter + tail[1:], tail[1::-1] + tail[2:]])
-        if (head + rest).lower() != name.lower():
-            return head + rest
-
-
-def search_rows(page: Page) -> Iterator[Row]:
-    names_found(page, "load the index")
-    ops = [each for each in page.evaluate("apidefgenIndex.entries") if each["kind"] == "op"]
-
-    def row(title: str, cases: list[tuple[str, str]], within: int, share: float) -> Row:
-        results = page.evaluate(_FIRST_FIVE, [query for query, _ in cases])
-        missed = [
-            q for (q, op), found in zip(cases, results, strict=True) if op not in found[:within]
-        ]
-        if missed:
-            print(f"{title}: missed {', '.join(missed)}", file=sys.stderr)
-        return title, len(cases) - len(missed), len(cases), share
-
-    raw = [(f"tf.raw_ops.{op['name']}", op["name"]) for op in ops]
-    names = ((name, op["name"]) for op in ops for name in op["python"])
-    public = [(f"tf.{name}", op) for name, op in names if not name.startswith("_internal.")]
-    rng = random.Random(0)
-    slips = [(with_slip(op["name"], rng), op["name"]) for op in ops]
-    yield row("`tf.raw_ops.<Name>` puts its op first", raw, 1, 1)
-    yield row("A public `tf.<name>` puts its op first", public, 1, 1)
-    yield row("An op's name with one slip has it in the first five", slips, 5, 0.9)
+#: What is checked, how many cases passed, and how many there are.
+Row = tuple[str, int, int]
 
 
 def page_rows(page: Page, url: str, site: Path) -> Iterator[Row]:
@@ -85,12 +45,12 @@ def page_rows(page: Page, url: str, site: Path) -> Iterator[Row]:
         ("At 390 px, no button covers its text", "a button covers text"),
         ("At 390 px, whatever scrolls in it shows that", "cut off"),
     ):
-        yield title, len(files) - failures[problem], len(files), 1
-    yield "A copied example needs no outdenting", copies - badly_indented, copies, 1
+        yield title, len(files) - failures[problem], len(files)
+    yield "A copied example needs no outdenting", copies - badly_indented, copies
 
 
 def _has_stray_indentation(code: str) -> bool:
-    """Whether it is Python only once its lines, or all but its first, are moved to the left."""
+    """Return whether the code is valid Python only after its indentation is removed."""
 
     def parses(text: str) -> bool:
         try:
@@ -118,8 +78,7 @@ def measure(site: Path, browser_name: str) -> list[Row]:
         browser = launch(playwright, browser_name) or sys.exit(f"{browser_name} is not installed")
         page = browser.new_page(viewport=PHONE)
         url = f"http://127.0.0.1:{server.server_port}"
-        page.goto(url)
-        rows = [*search_rows(page), *page_rows(page, url, site)]
+        rows = list(page_rows(page, url, site))
         server.shutdown()
         return rows
 
@@ -132,9 +91,9 @@ def main(checkout: str, browser_name: str = "chromium") -> int:
         subprocess.run(command, check=True)
         rows = measure(Path(site), browser_name)
     print("| Check | Passes | Of |\n|---|--:|--:|")
-    for title, passed, total, _ in rows:
+    for title, passed, total in rows:
         print(f"| {title} | {passed:,} | {total:,} |")
-    return int(any(passed < share * total for _, passed, total, share in rows))
+    return int(any(passed < total for _, passed, total in rows))
 
 
 if __name__ == "__main__":

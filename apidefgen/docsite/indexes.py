@@ -1,6 +1,7 @@
 """Builds the lists on the index pages."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from markupsafe import Markup
@@ -13,8 +14,7 @@ from apidefgen.docsite.object_page import parsed
 from apidefgen.docsite.variants import EVERY_LANGUAGE, inline, only_in, variants
 from apidefgen.docsite.views import EntryNames, EntryView, Link, NamespaceView, SectionView
 from apidefgen.markup.renderer import Context, render_inline
-from apidefgen.memo import once_per_object
-from apidefgen.targets.python.docs import NamedOp, op_docs
+from apidefgen.targets.python.docs import whole_docs
 from apidefgen.targets.python.modules.model import Class
 
 _EXAMPLES_PER_CARD = 5
@@ -94,7 +94,7 @@ def all_ops(languages: Languages, links: Links) -> list[EntryView]:
             EntryView(
                 Link(op_name, links.to(languages.op_folders[op_name])),
                 other_name=names[0][1].other_name,
-                text=inline([(each.language.label, summary_html(each)) for each in bindings]),
+                text=inline(tuple((each.language.label, summary_html(each)) for each in bindings)),
                 is_deprecated=first.is_deprecated,
                 is_removed=first.symbol.is_removed,
                 is_hidden=first.symbol.is_hidden,
@@ -133,7 +133,7 @@ def _advice(subject: Binding | Documented, path: NamePath) -> str:
     names = subject.symbol.names
     # A hand-written module may export the op under a path that is not one of its names.
     name = next((each for each in names if each.path == path), names[0])
-    return subject.language.api.deprecation_advice(subject.symbol, name)
+    return subject.advice(name)
 
 
 def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> Sequence[SectionView]:
@@ -151,10 +151,10 @@ def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> Sequence[Sect
 def summary_html(subject: Binding | Documented) -> Markup:
     """Render the summary of an op, function or class, with no links in it."""
     if isinstance(subject, Binding):
-        return _op_summary_html(subject.documented)
-    return Markup(render_inline(parsed(subject.docstring).summary, Context()))
+        return _inline_html(whole_docs(subject.resolved).summary)
+    return _inline_html(parsed(subject.docstring).summary)
 
 
-@once_per_object
-def _op_summary_html(op: NamedOp) -> Markup:
-    return Markup(render_inline(op_docs(op).summary, Context()))
+@lru_cache(maxsize=8192)  # Several indexes and languages show the same summary.
+def _inline_html(text: str) -> Markup:
+    return Markup(render_inline(text, Context()))

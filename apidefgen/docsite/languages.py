@@ -1,9 +1,10 @@
 """A project's targets as the site shows them: each one's ops, namespaces and hand-written code."""
 
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, cast
 
@@ -13,6 +14,7 @@ from apidefgen.model import Member
 from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.api import Api, Output, Parameter, Signature, Symbol
+from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.docs import NamedOp
 from apidefgen.targets.python.modules.model import (
     Class,
@@ -30,9 +32,15 @@ NamePath: TypeAlias = tuple[str, ...]
 Documented: TypeAlias = Function | Class
 
 _FILE_NAMES_IGNORE_CASE = sys.platform in ("darwin", "win32")
+_RECOMMENDED_NAME = re.compile(r"\b[Uu]se `?([\w.:]*\w)")
+_IS_THE_REPLACEMENT = (
+    "This is the name to use. It counts as deprecated only because "
+    "the op's deprecation message applies to all of its names."
+)
 
 
-class Binding(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Binding:
     """An op's function in one language."""
 
     language: "Language"
@@ -45,7 +53,7 @@ class Binding(NamedTuple):
         """Return the parameters, followed by the outputs."""
         return *self.signature.parameters, *self.signature.outputs
 
-    @property
+    @cached_property
     def member_names(self) -> dict[Member, str]:
         """Return the language's name for each input, attr and output, in the signature's order."""
         return {each.member: each.name for each in self.members if each.member}
@@ -55,7 +63,7 @@ class Binding(NamedTuple):
         """Return the op in the form from which its docs are made."""
         return _named_op(self.symbol)
 
-    @property
+    @cached_property
     def is_deprecated(self) -> bool:
         """Return whether all of its names are deprecated."""
         return all(map(self.symbol.is_deprecated, self.symbol.names))
@@ -66,6 +74,16 @@ class Binding(NamedTuple):
         if self.symbol.is_removed:
             return "removed"
         return "deprecated" if self.is_deprecated else "hidden" if self.symbol.is_hidden else ""
+
+    def advice(self, name: FunctionName) -> str:
+        """Return Markdown that says what to do about one of its names. It may be empty."""
+        api = self.language.api
+        text = api.deprecation_advice(self.symbol, replace(name, removed_in=0))
+        if {str(name), api.spell(name)} & set(_RECOMMENDED_NAME.findall(text)):
+            text = _IS_THE_REPLACEMENT
+        if name.removed_in:
+            text += f" It will be removed in version {name.removed_in} of this API."
+        return text.lstrip()
 
 
 class Entry(NamedTuple):

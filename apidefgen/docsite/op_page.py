@@ -4,7 +4,7 @@ Languages usually share an op's docs, and differ only in how they spell its para
 then rendered once, in the first language, and each name in them follows the selected language.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from html import escape
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from apidefgen.docsite.navigation import namespace_link
 from apidefgen.docsite.origins import Origins
 from apidefgen.docsite.variants import (
     EVERY_LANGUAGE,
+    Variants,
     group_equal,
     inline,
     only_in,
@@ -35,20 +36,13 @@ from apidefgen.docsite.views import (
     OpView,
     UsageView,
 )
-from apidefgen.markup.code import render_declaration
 from apidefgen.markup.renderer import Context, render_block, render_inline, with_code_spans
-from apidefgen.model import Field, Group, Member, Visibility
+from apidefgen.model import Group, Member, Visibility
 from apidefgen.targets.api import Output, Parameter, Passing
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.docs import NamedMember, member_descriptions, member_docs, op_docs
 from apidefgen.targets.python.kernel_docs import KernelDocs, kernel_docs
 
-_DOC_FIELDS = {
-    Field.SUMMARY,
-    Field.DESCRIPTION,
-    Field.DESCRIPTION_PREFIX,
-    Field.DESCRIPTION_SUFFIX,
-}
 _NO_FACTS = MemberFacts("", "")
 
 
@@ -65,7 +59,18 @@ class _Group(NamedTuple):
     spellings: dict[str, str]
 
     def block(self, markdown: str) -> Markup:
+        """Render Markdown, in which names follow the selected language."""
         return respell(render_block(markdown, self.context), self.spellings)
+
+
+class _InLanguage(NamedTuple):
+    """A parameter or output, as one language has it."""
+
+    label: str
+    name: str
+    annotation: str
+    is_keyword_only: bool
+    facts: MemberFacts
 
 
 class OpPages:
@@ -151,20 +156,18 @@ class OpPages:
             name = canonical.function
             signature = declarations.python_signature(f"def {name}", binding.signature)
             call = declarations.python_call(namespace.label, name, symbol.parameters)
-            import_line = render_declaration(declarations.python_import(namespace.label, name))
         else:
             assert api.format_signature
             assert api.format_import
             source = api.format_signature(symbol, canonical)
             signature = declarations.other_signature(source, canonical.function)
-            import_line = call = declarations.other_import(api.format_import(symbol, canonical))
+            call = declarations.other_import(api.format_import(symbol, canonical))
         callers = language.callers.get(op_name, ())
         return UsageView(
             only=only_in((language.label,)) if len(group.bindings) > 1 else EVERY_LANGUAGE,
             is_python=language.is_python,
             namespace=namespace,
             signature=signature,
-            import_line=Markup(import_line),
             call=call,
             names=[self._name_view(binding, name, group.context) for name in symbol.names],
             is_hidden=symbol.is_hidden,
@@ -181,11 +184,11 @@ class OpPages:
         )
 
     def _name_view(self, binding: Binding, name: FunctionName, context: Context) -> NameView:
-        api = binding.language.api
-        advice = api.deprecation_advice(binding.symbol, name)
+        is_deprecated = binding.symbol.is_deprecated(name)
+        advice = binding.advice(name) if is_deprecated else ""
         return NameView(
-            name=api.spell(name),
-            is_deprecated=binding.symbol.is_deprecated(name),
+            name=binding.language.spell(name.path),
+            is_deprecated=is_deprecated,
             advice=self._mentions.advice_html(advice, context) if advice else Markup(),
             removed_in=name.removed_in,
         )
@@ -193,26 +196,26 @@ class OpPages:
     def _member_view(self, named: NamedMember, group: _Group) -> MemberView:
         docs = member_docs(group.bindings[0].documented, named)
         members = group.members[named.member]
-        names, types, facts = [], [], []
-        for binding, each in zip(group.bindings, members, strict=True):
-            language = binding.language
-            names.append((language.label, _breakable(each.name)))
-            note = ", keyword only" if _is_keyword_only(each, language) else ""
-            if each.annotation:
-                types.append((language.label, each.annotation + note))
-            facts.append((language.label, self._facts(binding, each, named.member, group.links)))
+        in_languages = tuple(
+            _in_language(
+                binding.language, each, self._facts(binding, each, named.member, group.links)
+            )
+            for binding, each in zip(group.bindings, members, strict=True)
+        )
+        first = in_languages[0]
         kind = "output" if named.member.group is Group.OUTPUT else "param"
         return MemberView(
             named.name,
             f"{group.prefix}{kind}-{named.name}",
-            members[0].annotation,
+            first.annotation,
             respell(_sentence_html(docs.type_sentence), group.spellings),
             group.block(docs.description),
-            _is_keyword_only(members[0], group.bindings[0].language),
-            inline(names),
-            _types_html(tuple(types), len(members)),
-            [each for each in variants(facts) if each[1] != _NO_FACTS],
-            *facts[0][1],
+            first.is_keyword_only,
+            *_merged(in_languages),
+            first.facts.default,
+            first.facts.graph_name,
+            first.facts.former_names,
+            first.facts.since,
         )
 
     def _facts(
@@ -227,19 +230,17 @@ class OpPages:
         return MemberFacts(named.default, graph_name, named.former_names, since)
 
 
-def _with_same_docs(bindings: Sequence[Binding]) -> Iterator[Sequence[Binding]]:
+def _with_same_docs(bindings: Sequence[Binding]) -> Sequence[Sequence[Binding]]:
     """Group an op's languages by the docs and the parameter order that their layers give it."""
     if len(bindings) == 1:
-        yield bindings
-        return
+        return [bindings]
 
     def written(binding: Binding) -> object:
         assignments = binding.resolved.assignments
-        texts = [(each.key, each.value) for each in assignments if each.key.field in _DOC_FIELDS]
+        texts = [(each.key, each.value) for each in assignments if each.key.field.is_docs]
         return texts, list(binding.member_names)
 
-    for labels, _ in group_equal((each.language.label, written(each)) for each in bindings):
-        yield [each for each in bindings if each.language.label in labels]
+    return [same for same, _ in group_equal((each, written(each)) for each in bindings)]
 
 
 def _members(bindings: Sequence[Binding]) -> dict[Member, list[Parameter | Output]]:
@@ -263,7 +264,7 @@ def _spellings(
     # An output may have the name of an input. The input is then meant, so it comes last.
     rows += [[each.name for each in row] for row in reversed(members.values())]
     return {
-        names[0]: inline(list(zip(labels, map(escape, names), strict=True)))
+        names[0]: inline(tuple(zip(labels, map(escape, names), strict=True)))
         for names in rows
         if len(set(names)) > 1
     }
@@ -305,22 +306,31 @@ def _why_missing(op_name: str, language: Language) -> str:
     return "it is hidden"
 
 
-def _is_keyword_only(member: Parameter | Output, language: Language) -> bool:
+def _in_language(language: Language, member: Parameter | Output, facts: MemberFacts) -> _InLanguage:
     is_by_name = isinstance(member, Parameter) and member.passing is Passing.BY_NAME
-    return is_by_name and language.is_python
+    is_keyword_only = is_by_name and language.is_python
+    return _InLanguage(language.label, member.name, member.annotation, is_keyword_only, facts)
 
 
-def _breakable(name: str) -> str:
-    """Return HTML in which a long name can wrap between its words."""
-    return escape(name).replace("_", "_<wbr>")
+@lru_cache(maxsize=4096)  # Ops share most of their members.
+def _merged(member: tuple[_InLanguage, ...]) -> tuple[Markup, Markup, Variants[MemberFacts]]:
+    """Return a member's name, types and facts in a form that follows the selected language."""
+    # A long name can wrap between its words.
+    names = tuple((each.label, escape(each.name).replace("_", "_<wbr>")) for each in member)
+    types = [
+        (each.label, each.annotation + (", keyword only" if each.is_keyword_only else ""))
+        for each in member
+        if each.annotation
+    ]
+    shown_types = variants(types, len(member)) if types else ()
+    facts = variants([(each.label, each.facts) for each in member])
+    return (
+        inline(names),
+        Markup("".join(f"<small{only}>{escape(text)}</small>" for only, text in shown_types)),
+        [each for each in facts if each[1] != _NO_FACTS],
+    )
 
 
 @lru_cache(maxsize=4096)  # Ops share most of these.
-def _types_html(types: tuple[tuple[str, str], ...], languages: int) -> Markup:
-    shown = variants(types, languages) if types else ()
-    return Markup("".join(f"<small{only}>{escape(text)}</small>" for only, text in shown))
-
-
-@lru_cache(maxsize=4096)  # Ops share most of these.
-def _sentence_html(sentence: str) -> str:
-    return with_code_spans(sentence)
+def _sentence_html(sentence: str) -> Markup:
+    return Markup(with_code_spans(sentence))

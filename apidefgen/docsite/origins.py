@@ -2,17 +2,29 @@
 
 import html
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
+
+from markupsafe import Markup
 
 from apidefgen.docsite.languages import Binding
 from apidefgen.docsite.sources import Sources
-from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants, only_in, respell
+from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants, group_equal, only_in, respell
 from apidefgen.docsite.views import FieldView, StepView, ValueView
 from apidefgen.markup.renderer import Context, render_inline, with_code_spans
 from apidefgen.markup.repair import repair
-from apidefgen.model import Endpoint, Field, FieldKey, Group, Member, Visibility
-from apidefgen.targets.python.origins import FieldOrigin, Step, field_origins
+from apidefgen.model import (
+    Assignment,
+    AttrDef,
+    Endpoint,
+    Field,
+    FieldKey,
+    Group,
+    Member,
+    Visibility,
+)
+from apidefgen.resolve import ResolvedOp
+from apidefgen.targets.python.origins import FieldOrigin, Step, field_origin, field_origins
 
 _TITLES = {
     Field.VISIBILITY: "Visibility",
@@ -28,13 +40,18 @@ _TITLES = {
     Field.DEFAULT_VALUE: "Default",
 }
 _VISIBILITIES = {
-    Visibility.VISIBLE: "public",
-    Visibility.HIDDEN: "hidden",
-    Visibility.SKIP: "skipped",
+    Visibility.VISIBLE: Markup("public"),
+    Visibility.HIDDEN: Markup("hidden"),
+    Visibility.SKIP: Markup("skipped"),
 }
+_MEMBER_FIELDS = (Field.RENAME_TO, Field.DEFAULT_VALUE, Field.DESCRIPTION)
+_OP_KEYS = [FieldKey(field) for field in Field]
+_SHOWN_FROM_OP_DEF = {Field.VISIBILITY, Field.ENDPOINT, Field.SUMMARY, Field.DESCRIPTION}
 _END_OF_OPENING = re.compile(r"(?<=[a-z`)][.!?])\s|(?<=:)\n|\n(?=\s*(?:\n|```|>>> |\$\$|[-*] ))")
 _NAME_IN_BACKTICKS = re.compile(r"`(\w+)`")
 _MAX_EXCERPT = 300
+
+_Layered = dict[FieldKey, list[Assignment]]
 
 
 class Origins:
@@ -47,22 +64,21 @@ class Origins:
         self, bindings: Sequence[Binding], spellings: Mapping[str, str]
     ) -> tuple[list[FieldView], Variants[FieldView]]:
         """Return the first language's fields, and those of all languages without repeats."""
-        names = bindings[0].member_names
-        # Languages that share a layer have fields that come from the same lines.
-        found: dict[object, tuple[list[str], FieldView]] = {}
-        for binding in bindings:
-            for field in field_origins(binding.resolved):
-                if _is_worth_showing(field, binding):
-                    lines = (step.assignment.location for step in field.steps)
-                    key = field.key, *[(each.path, each.offset) for each in lines]
-                    if key not in found:
-                        found[key] = [], self._field_view(field, binding, names, spellings)
-                    found[key][0].append(binding.language.label)
-        first = bindings[0].language.label
-        return [view for labels, view in found.values() if labels[0] == first], [
-            (only_in(tuple(labels)) if len(labels) < len(bindings) else EVERY_LANGUAGE, view)
-            for labels, view in found.values()
-        ]
+        first = bindings[0]
+        names = first.member_names
+        layered = [_assignments_by_key(each.resolved) for each in bindings]
+        own, shown = [], []
+        for key in _keys_with_a_value(first.resolved, set().union(*layered)):
+            for same in _with_same_history(key, bindings, layered):
+                if field := field_origin(same[0].resolved, key):
+                    view = self._field_view(field, same[0], names, spellings)
+                    if len(same) < len(bindings):
+                        shown.append((only_in(tuple(each.language.label for each in same)), view))
+                    else:
+                        shown.append((EVERY_LANGUAGE, view))
+                    if same[0] is first:
+                        own.append(view)
+        return own, shown
 
     def steps(self, binding: Binding) -> dict[str, list[StepView]]:
         """Return every field by its name in an ApiDef, with values as `explain` prints them."""
@@ -97,22 +113,65 @@ class Origins:
             )
             for step in field.steps
         ]
-        return FieldView(respell(_title_html(field.key, names), spellings), values)
+        member = field.key.member
+        title = _title_html(field.key, names.get(member) if member else None)
+        return FieldView(respell(title, spellings), values)
 
 
-def _is_worth_showing(field: FieldOrigin, binding: Binding) -> bool:
-    """Return False for a value that no layer set, and that tells a reader nothing."""
-    if field.steps[0].assignment.layer is not None:
-        return True
-    kind = field.key.field
-    return not (kind is Field.ARG_ORDER or (kind is Field.ENDPOINT and binding.symbol.is_hidden))
+def _assignments_by_key(op: ResolvedOp) -> _Layered:
+    grouped: _Layered = {}
+    for assignment in op.assignments:
+        grouped.setdefault(assignment.key, []).append(assignment)
+    return grouped
 
 
-def _title_html(key: FieldKey, names: Mapping[Member, str]) -> str:
+def _keys_with_a_value(op: ResolvedOp, layered: Container[FieldKey]) -> Iterator[FieldKey]:
+    """Yield the fields that a layer sets, and those that the OpDef may give a useful value."""
+    for key in _OP_KEYS:
+        if key in layered or key.field in _SHOWN_FROM_OP_DEF:
+            yield key
+    for member, definition in op.members.items():
+        name, default, description = _keys_of(member)
+        if name in layered:
+            yield name
+        if default in layered or (isinstance(definition, AttrDef) and definition.default):
+            yield default
+        if description in layered or definition.description:
+            yield description
+
+
+@lru_cache(maxsize=4096)  # Ops share most of their members' names.
+def _keys_of(member: Member) -> tuple[FieldKey, ...]:
+    return tuple(FieldKey(field, member) for field in _MEMBER_FIELDS)
+
+
+def _with_same_history(
+    key: FieldKey, bindings: Sequence[Binding], layered: Sequence[_Layered]
+) -> Sequence[Sequence[Binding]]:
+    """Group the languages by the lines that set a field. Skip those with nothing to show."""
+    histories = [assignments.get(key) for assignments in layered]
+    if (histories[0] or key.member) and histories.count(histories[0]) == len(histories):
+        return [bindings]
+    shown = (
+        (binding, history)
+        for binding, history in zip(bindings, histories, strict=True)
+        if history or _is_worth_showing_unset(key.field, binding)
+    )
+    return [same for same, _ in group_equal(shown)]
+
+
+def _is_worth_showing_unset(field: Field, binding: Binding) -> bool:
+    """Return False for a field that tells a reader nothing unless a layer sets it."""
+    return not (field is Field.ARG_ORDER or (field is Field.ENDPOINT and binding.symbol.is_hidden))
+
+
+@lru_cache(maxsize=4096)  # Ops share most of these.
+def _title_html(key: FieldKey, name: str | None) -> Markup:
+    """Return a field's title. `name` is the language's name for the field's member, if any."""
     if key.member is None:
-        return _TITLES[key.field]
-    name = html.escape(names.get(key.member, key.member.name))
-    return f"{_TITLES[key.field]} of the {key.member.group.noun} <code>{name}</code>"
+        return Markup(_TITLES[key.field])
+    code = f"<code>{html.escape(name or key.member.name)}</code>"
+    return Markup(f"{_TITLES[key.field]} of the {key.member.group.noun} {code}")
 
 
 def _value_html(step: Step, names: Mapping[Member, str]) -> str:
@@ -148,15 +207,15 @@ def _with_renames(text: str, names: Mapping[Member, str]) -> str:
 
 
 @lru_cache(maxsize=4096)  # Related ops share most of their texts.
-def _excerpt(text: str) -> str:
+def _excerpt(text: str) -> Markup:
     """Render the first sentence, which is enough to tell one layer's text from another's."""
     text = repair(text)
     opening = _END_OF_OPENING.split(text, maxsplit=1)[0]
     if opening.startswith(("```", "~~~", ">>> ")):
-        return "<em>an example</em> …"
+        return Markup("<em>an example</em> …")
     if opening.startswith("@compatibility"):
-        return "<em>a note</em> …"
+        return Markup("<em>a note</em> …")
     if len(opening) > _MAX_EXCERPT:
         opening = opening[:_MAX_EXCERPT].rpartition(" ")[0]
     shown = render_inline(" ".join(opening.lstrip("# ").split()), Context())
-    return shown if opening == text else f"{shown} …"
+    return Markup(shown if opening == text else f"{shown} …")

@@ -14,6 +14,7 @@ from apidefgen.changes.notes import UNRELEASED, History
 from apidefgen.docsite import addresses, indexes
 from apidefgen.docsite.addresses import ALL_OPS, ASSETS, CHANGES, DEPRECATED, Links
 from apidefgen.docsite.changes import Changes
+from apidefgen.docsite.edits import EditedOps
 from apidefgen.docsite.index_entries import index_entries
 from apidefgen.docsite.inventory import inventory
 from apidefgen.docsite.languages import Binding, Documented, Entry, Language, Languages, NamePath
@@ -47,10 +48,10 @@ class Content(NamedTuple):
     sidebar: str
 
     @property
-    def sections(self) -> list[Link]:
+    def sections(self) -> tuple[Link, ...]:
         """Return a link to each of the page's sections."""
         headings = _SECTION_HEADING.findall(self.html)
-        return [Link(html.unescape(title), f"#{anchor}") for anchor, title in headings]
+        return tuple(Link(html.unescape(title), f"#{anchor}") for anchor, title in headings)
 
 
 class ReferencePage(NamedTuple):
@@ -147,6 +148,17 @@ class Reference:
                 folder = self._first.address(entry.path)
                 files[addresses.index_file(folder)] = partial(self._redirect, folder, entry)
         return files
+
+    def folders_that_show(self, edited: EditedOps) -> Iterator[str]:
+        """Yield the folder of every page that may differ after an edit of some ops."""
+        yield from (self.op_folders[name] for name in edited.all if name in self.op_folders)
+        yield from (CHANGES, *map(self._changes.folder, self._changes.releases))
+        if edited.with_new_summary:
+            yield ALL_OPS
+            listed = {self.op_folders.get(name) for name in edited.with_new_summary}
+            for language in self._languages.all:
+                paths = (entry.path[:-1] for entry in language.entries if entry.folder in listed)
+                yield from map(language.namespace_folder, paths)
 
     def search_index(self, others: Iterable[SearchEntry] = ()) -> bytes:
         """Return the search index of the reference's pages and of any others."""

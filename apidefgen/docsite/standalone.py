@@ -1,5 +1,6 @@
 """A complete site: the reference, in our own theme."""
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
@@ -7,10 +8,19 @@ from typing import NamedTuple
 
 import jinja2
 from jinja2.runtime import Context
+from markupsafe import escape
 
 from apidefgen.changes.notes import History
-from apidefgen.docsite.addresses import SCRIPTS, STYLE_SHEETS, index_file, path_to_root
+from apidefgen.docsite.addresses import (
+    SCRIPTS,
+    SEARCH_INDEX,
+    STYLE_SHEETS,
+    index_file,
+    path_to_root,
+)
+from apidefgen.docsite.edits import EditedOps, edited_ops
 from apidefgen.docsite.reference import Reference, ReferencePage
+from apidefgen.docsite.views import Link
 from apidefgen.parallel import parallel_map
 from apidefgen.project.loading import Project
 from apidefgen.resources import THEME
@@ -18,6 +28,8 @@ from apidefgen.templating import Templates
 
 NOT_FOUND = "404.html"
 
+#: Placeholders in the layout. They are random, so that no user's text contains one.
+_TITLE, _SIDEBAR, _CONTENT = (os.urandom(16).hex() for _ in range(3))
 _THEME_FILES = ("assets/icon.svg", "assets/theme.css", "assets/theme.js")
 
 
@@ -39,15 +51,17 @@ class Site:
         # Links name `index.html`, so that the site also works from `file://`.
         reference = Reference(project, templates, histories, home="", index_name="index.html")
         pages = list(reference.pages())
-        self._title = reference.title
+        self._reference = reference
         #: The file of each op's page, by graph name.
         self.op_files = {name: index_file(each) for name, each in reference.op_folders.items()}
         self._nav_pages = [page for page in pages if page.nav_title]
+        # Most pages have the same layout around their content, so that is rendered once.
+        self._shared_frame = cache(self._empty_frame)
         self._files: dict[str, Path | Callable[[], bytes]] = {
             **reference.files(),
             **{index_file(page.folder): partial(self._page, page) for page in pages},
             **{name: THEME / name for name in _THEME_FILES},
-            NOT_FOUND: partial(self._frame, "not_found.html"),
+            NOT_FOUND: lambda: self._frame("not_found.html").encode(),
             # Without it, GitHub Pages leaves out folders such as `python/_internal`.
             ".nojekyll": lambda: b"",
         }
@@ -65,50 +79,79 @@ class Site:
         source = self._files[name]
         return source.read_bytes() if isinstance(source, Path) else source()
 
+    def names_that_show(self, edited: EditedOps) -> set[str]:
+        """Return the relative path of every file that may differ after an edit of some ops."""
+        return {SEARCH_INDEX, *map(index_file, self._reference.folders_that_show(edited))}
+
     def _page(self, page: ReferencePage) -> bytes:
         content = page.render()
+        active = page.folder if page.nav_title else None
+        html = self._shared_frame(path_to_root(page.folder), active, content.sections)
+        html = html.replace(_TITLE, escape(page.title)).replace(_SIDEBAR, content.sidebar)
+        return html.replace(_CONTENT, content.html).encode()
+
+    def _empty_frame(self, root: str, active: str | None, sections: tuple[Link, ...]) -> str:
+        """Render the layout with placeholders for a page's title, sidebar and content."""
         return self._frame(
             "frame.html",
-            page,
-            base_url=path_to_root(page.folder).rstrip("/") or ".",
-            title=page.title if page.folder else "",
-            content=content.html,
-            sections=content.sections,
-            sidebar=content.sidebar,
+            active,
+            base_url=root.rstrip("/") or ".",
+            title=_TITLE if root else "",
+            sidebar=_SIDEBAR,
+            content=_CONTENT,
+            sections=sections,
         )
 
-    def _frame(self, layout: str, page: ReferencePage | None = None, **variables: object) -> bytes:
-        """Render one of the theme's layouts. `frame.html` lists their variables."""
+    def _frame(self, layout: str, active: str | None = None, **variables: object) -> str:
+        """Render one of the theme's layouts. `active` is the folder of a page in the navigation."""
         items = tuple(
-            _NavItem(each.nav_title, index_file(each.folder), active=each is page)
+            _NavItem(each.nav_title, index_file(each.folder), active=each.folder == active)
             for each in self._nav_pages
         )
-        html = _layout(layout).render(
+        return _layout(layout).render(
             variables,
-            site_name=self._title,
+            site_name=self._reference.title,
             home_url=index_file(""),
             nav=[_NavItem("Reference", children=items)],
             search={"root": "", "label": "Search ops"},
             style_sheets=list(STYLE_SHEETS),
             scripts=SCRIPTS,
         )
-        return html.encode()
 
 
 def render_site(
     project: Project,
     on_page: Callable[[int], None] | None = None,
     histories: Mapping[str, History] | None = None,
+    previous: tuple[Project, Mapping[str, bytes]] | None = None,
 ) -> dict[str, bytes]:
-    """Return the site's files by relative path. `on_page` gets their number after each one."""
+    """Return the site's files by relative path. `on_page` gets their number after each one.
+
+    `previous` is a project that differs only in its OpLists and ApiDefs, and its site's files.
+    Those that cannot have changed are reused.
+    """
     site = Site(project, Templates(project.settings.templates), histories or {})
-    names = site.names
-    files = {}
+    files = _reusable_files(site, project, *previous) if previous else {}
+    names = [name for name in site.names if name not in files]
+    # Rendering one op's page first compiles its templates once, and not in every process.
+    if first := next((name for name in site.op_files.values() if name not in files), None):
+        files[first] = site.render(first)
+        names.remove(first)
     for name, content in zip(names, parallel_map(site.render, names), strict=True):
         files[name] = content
         if on_page:
             on_page(len(names))
     return dict(sorted(files.items()))
+
+
+def _reusable_files(
+    site: Site, project: Project, old_project: Project, old_files: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    edited = edited_ops(old_project, project)
+    if edited is None or old_files.keys() != set(site.names):
+        return {}
+    stale = site.names_that_show(edited)
+    return {name: content for name, content in old_files.items() if name not in stale}
 
 
 @cache

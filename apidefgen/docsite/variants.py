@@ -11,6 +11,7 @@ from typing import TypeAlias, TypeVar
 
 from markupsafe import Markup
 
+_Owner = TypeVar("_Owner")
 _Value = TypeVar("_Value")
 
 #: Each distinct value, after the HTML attribute that limits an element to its languages.
@@ -32,9 +33,9 @@ def as_token(label: str) -> str:
     return "\N{NO-BREAK SPACE}".join(label.split())
 
 
-def group_equal(values: Iterable[tuple[str, _Value]]) -> list[tuple[tuple[str, ...], _Value]]:
-    """Take each language's label and value, and return each distinct value with its labels."""
-    groups: list[tuple[tuple[str, ...], _Value]] = []
+def group_equal(values: Iterable[tuple[_Owner, _Value]]) -> list[tuple[tuple[_Owner, ...], _Value]]:
+    """Take each language and its value, and return each distinct value with its languages."""
+    groups: list[tuple[tuple[_Owner, ...], _Value]] = []
     for label, value in values:
         for position, (labels, earlier) in enumerate(groups):
             if value == earlier:
@@ -56,7 +57,8 @@ def variants(values: Sequence[tuple[str, _Value]], languages: int = 0) -> Varian
     return [(only_in(labels), value) for labels, value in groups]
 
 
-def inline(htmls: Sequence[tuple[str, str]]) -> Markup:
+@lru_cache(maxsize=4096)  # Ops share most of their parameters' names.
+def inline(htmls: tuple[tuple[str, str], ...]) -> Markup:
     """Take each language's label and HTML, and return a phrase that follows the selected one."""
     spans = (f"<span{only}>{html}</span>" if only else html for only, html in variants(htmls))
     return Markup("".join(spans))
@@ -66,4 +68,4 @@ def respell(html: str, spellings: Mapping[str, str]) -> Markup:
     """Replace the content of each code span that is a key of `spellings`."""
     if spellings and "<code>" in html:
         html = _CODE_SPAN.sub(lambda code: f"<code>{spellings.get(code[1], code[1])}</code>", html)
-    return Markup(html)
+    return html if isinstance(html, Markup) else Markup(html)

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from apidefgen.docsite.declarations import python_import
 from apidefgen.docsite.sources import SourceLink
 from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants
+from apidefgen.markup.code import render_declaration
 from apidefgen.targets.python.kernel_docs import KernelDocs
 
 
@@ -110,8 +112,6 @@ class UsageView(NamedTuple):
     is_python: bool
     namespace: Link
     signature: Markup
-    #: Empty if the language does not define one.
-    import_line: Markup
     #: What to copy: the import and, in Python, a call with the required arguments by name.
     call: Markup
     #: The canonical one first.
@@ -128,6 +128,14 @@ class UsageView(NamedTuple):
     wrappers: Sequence[Link]
     #: The names under which hand-written modules export it.
     exports: Sequence[str]
+
+    @property
+    def import_line(self) -> Markup:
+        """Return the import alone. It is empty if the language does not define one."""
+        if not self.is_python:
+            return self.call
+        module, _, name = self.names[0].name.rpartition(".")
+        return Markup(render_declaration(python_import(module, name)))
 
 
 class MissingView(NamedTuple):

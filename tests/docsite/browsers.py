@@ -13,7 +13,7 @@ PHONE = {"width": 390, "height": 844}
 
 
 def launch(playwright, name):
-    """The browser, or None if it is not installed."""
+    """Start a browser. Return None if it is not installed."""
     path = next(filter(None, map(shutil.which, PROGRAMS[name])), None)
     if path and name == "firefox":
         # This channel drives a stock Firefox, through WebDriver BiDi.
@@ -82,7 +82,7 @@ COPIED = """() => {
 
 
 def names_found(page, query):
-    """Types into the search box, and gives the names of the results."""
+    """Type into the search box, and return the names of the results."""
     page.get_by_role("combobox").fill(query)
     page.get_by_role("status").filter(has_text="result").wait_for()
     return page.locator("[role=option] strong").all_inner_texts()

@@ -1,5 +1,7 @@
 """Sites in a real browser: the repository's example, and small projects with awkward docs."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -103,6 +105,44 @@ def test_without_javascript_a_missing_page_has_a_link_back(example):
     page = example("ops/no_such_op/", java_script_enabled=False)
     page.get_by_role("link", name="up one level").click()
     expect(page.locator("h1")).to_have_text("Ops from A to Z")
+
+
+def test_deprecated_names_give_advice_that_helps(workspace, visit):
+    names = 'endpoint { name: "new" } endpoint { name: "old" deprecation_version: 2 }'
+    layer = api_def("Sub", names, 'deprecation_message: "Use new instead"')
+    workspace.project(SUB, layer.replace("new", "new_name")).run("generate", "docs")
+    page = visit((workspace.path / "build/site/deprecated/index.html").as_uri())
+    new, old = page.locator(".adg-entries dd").all_inner_texts()
+    assert new.startswith("This is the name to use.")
+    assert old == "Use new_name instead. It will be removed in version 2 of this API."
+    expect(page.locator("main")).to_contain_text("A version of this API is")
+    expect(page.locator(".adg-entries dd a")).to_have_count(0)
+    page.get_by_role("link", name="tfops.old").click()
+    expect(page.locator(".adg-warning")).to_contain_text("This is the name to use.")
+    expect(page.locator(".adg a[href$='ops/sub/index.html']")).to_have_count(0)
+
+
+def test_changes_name_the_replacement_and_flag_silent_changes(workspace, visit):
+    kept = 'endpoint { name: "minus" }'
+    layer = api_def("Sub", kept, 'endpoint { name: "old" deprecated: true }')
+    workspace.project(SUB, layer, config="releases: [{name: one, tag: v1}]").commit()
+    workspace.git("tag", "v1")
+    workspace.write("layer0/defs.pbtxt", api_def("Sub", kept, 'arg_order: ["y", "x"]'))
+    workspace.run("generate", "docs")
+    page = visit((workspace.path / "build/site/changes/unreleased/index.html").as_uri())
+    expect(page.locator("main")).to_contain_text(re.compile(r"tfops\.old\b.*Use tfops\.minus"))
+    expect(page.locator("main")).to_contain_text("silent change Existing calls still run")
+
+
+def test_devices_say_only_what_the_kernel_list_shows(workspace, visit):
+    build = '{"tensorflow": "2.21.0", "has_gpu": false, "libraries": [], "ops_without_kernels": []}'
+    kernel = 'kernel { op: "Cast" device_type: "CPU" }'
+    workspace.write("kernels.pbtxt", f"# apidefgen build: {build}\n{kernel}")
+    cast = op("Cast", "x: From", "y: To", "From: type", "To: type")
+    workspace.project(cast, config="kernels: kernels.pbtxt").run("generate", "docs")
+    page = visit((workspace.path / "build/site/ops/cast/index.html").as_uri())
+    expect(page.locator("#devices + dl")).to_have_text("CPU A kernel is registered.")
+    expect(page.locator("main")).to_contain_text("A kernel may still reject some dtypes")
 
 
 def test_underlines_stay_below_underscores(example):

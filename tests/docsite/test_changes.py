@@ -1,5 +1,6 @@
 """The pages of changes, and the notes on since when an op or a parameter exists."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -42,6 +43,21 @@ def test_each_release_has_a_page_and_newer_things_say_since_when(released):
     assert "New in the next release." in words(SITE / "ops/newest/index.html")
     assert words(SITE / "ops/scale/index.html").count("New in") == 1
     assert "The default is 1.0. New in ../<b>2." in words(SITE / "ops/scale/index.html")
+
+
+@pytest.mark.parametrize("key", ["package: renamed", "exclude: [New]", "api_version: 2"])
+def test_a_change_of_the_config_gets_the_notes_of_changelog(workspace, key):
+    layer = api_def("New", 'endpoint { name: "a" } endpoint { name: "b" deprecation_version: 2 }')
+    config = "releases: [{name: one, tag: v1}]\n"
+    workspace.project(op("Old") + op("New"), layer, config=config).commit()
+    workspace.git("tag", "v1")
+    workspace.project(op("Old") + op("New"), layer, config=config + key).run("generate", "docs")
+    notes = workspace.run("changelog", "--base", "v1").stdout
+    # Each entry is a list item that starts with its title in bold.
+    entries = re.findall(r"^- \*\*(.*?)\*\*: (.*)", notes.replace("`", ""), re.MULTILINE)
+    assert entries
+    page = words(SITE / "changes/unreleased/index.html")
+    assert [entry for entry in entries if " ".join(entry) not in page] == []
 
 
 def test_the_plugin_shows_them_too(released):

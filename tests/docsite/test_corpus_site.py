@@ -1,13 +1,16 @@
 """The site of all of TensorFlow's ops. `benchmarks/site_quality.py` goes through every page."""
 
+import ast
+import importlib
+import inspect
 import re
 import sys
 
 import pytest
 
 from tests.docsite.browsers import LAYOUT_PROBLEMS, PHONE, names_found
-from tests.docsite.pages import Page, broken_links, read_site
-from tests.support import run_process
+from tests.docsite.pages import Page, broken_links, read_site, words
+from tests.support import import_from, run_cli, run_process
 
 RAW_MARKUP = re.compile(r"\\\\?[(\[]|\$\$|@compatibility|@end_compatibility|>>>")
 
@@ -31,6 +34,27 @@ def assert_is_sound(folder):
 def test_every_op_has_a_sound_page(site):
     assert len(list(site.glob("ops/*/index.html"))) == 1562
     assert_is_sound(site)
+
+
+def test_every_call_to_copy_binds_to_the_real_function(corpus, site, tmp_path):
+    run_cli("generate", "stubs", *corpus.flags(), "--out", tmp_path, "--package", "copied")
+    import_from(tmp_path, "copied")
+    paths = list(site.glob("ops/*/index.html"))
+    assert paths
+    for path in paths:
+        block = re.search(r'<span class="k">from</span>.*?</code>', path.read_text("utf-8"), re.S)
+        statement, expression = ast.parse(Page(block[0]).text).body
+        module = importlib.import_module(statement.module.replace("tfops", "copied"))
+        call = expression.value
+        assert [each.name for each in statement.names] == [call.func.id]
+        signature = inspect.signature(getattr(module, call.func.id))
+        signature.bind(**dict.fromkeys(each.arg for each in call.keywords))
+
+
+def test_no_deprecated_name_is_its_own_replacement(site):
+    text = words(site / "deprecated/index.html")
+    assert "tensor_scatter_nd_add TensorScatterAddThis is the name to use." in text
+    assert not re.search(r"tfops\.([\w.]+) (removed )?\w+?Use (tfops\.)?\1 ", text)
 
 
 def test_tensorflow_text_too(workspace, test_data):

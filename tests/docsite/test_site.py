@@ -159,6 +159,21 @@ def test_copies_of_the_first_releases_templates_still_work(workspace, templates)
         assert 'attr scale.rename_to "gain" from layer0' in words(SITE / "ops/mixed/index.html")
 
 
+SECOND = sorted((ROOT / "tests/released/site_templates_2/docs").iterdir())
+
+
+@pytest.mark.parametrize("templates", [SECOND, *zip(SECOND)], ids=lambda paths: paths[0].stem)
+def test_copies_of_the_second_releases_templates_still_work(workspace, templates):
+    for path in templates:
+        workspace.write(f"mine/docs/{path.name}", path.read_bytes())
+    workspace.write("first.pbtxt", SUB)
+    config = "templates: mine\nreleases: [{name: one, ops: first.pbtxt}]"
+    workspace.project(MIXED + SUB, LAYER, config=config).run("generate", "docs")
+    assert broken_links(read_site(SITE)) == []
+    assert "from tfops.mix import up" in words(SITE / "ops/mixed/index.html")
+    assert "Added tfops.mix.up" in words(SITE / "changes/unreleased/index.html")
+
+
 def test_a_site_built_on_several_cores_is_the_same_and_fails_the_same(workspace):
     ops = "".join(op(f"Op{number}") for number in range(300))
     command = [sys.executable, "-m", "apidefgen", "generate", "docs"]

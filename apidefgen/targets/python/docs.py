@@ -98,6 +98,7 @@ def _texts(op: NamedOp) -> tuple[OpDocs, dict[Member, str]]:
     return OpDocs(summary, description), members
 
 
+@once_per_object
 def whole_docs(op: ResolvedOp) -> OpDocs:
     """Return the summary and the description, with any `Args:` still in it.
 

@@ -18,6 +18,7 @@ class Step(NamedTuple):
 
     @property
     def value(self) -> str:
+        """Return the value as one short line."""
         return show(self.assignment.value)
 
 
@@ -30,18 +31,28 @@ class FieldOrigin(NamedTuple):
 
     @property
     def value(self) -> str:
+        """Return the values that still apply, as one short line."""
         return " + ".join(step.value for step in self.steps if not step.is_overridden) or "nothing"
 
 
 def field_origins(op: ResolvedOp) -> Iterator[FieldOrigin]:
     """Yield every field that has a value, except for names that no layer changes."""
-    for key in op.field_keys():
-        inherited, *layered = op.history(key)
-        if inherited.value and (layered or key.field is not Field.RENAME_TO):
-            layered.insert(0, inherited)
-        if layered:
-            steps = [Step(each, op.overridden_by(each) is not None) for each in reversed(layered)]
-            yield FieldOrigin(key, steps)
+    return filter(None, (field_origin(op, key) for key in op.field_keys()))
+
+
+def field_origin(op: ResolvedOp, key: FieldKey) -> FieldOrigin | None:
+    """Return a field's values. Return None if it has none, or is a name that no layer changes."""
+    inherited, *layered = op.history(key)
+    if not layered:
+        has_value = inherited.value and key.field is not Field.RENAME_TO
+        return FieldOrigin(key, [Step(inherited, False)]) if has_value else None
+    if inherited.value:
+        layered.insert(0, inherited)
+    if key.field.is_additive:
+        steps = [Step(each, op.overridden_by(each) is not None) for each in reversed(layered)]
+    else:
+        steps = [Step(each, each is not layered[-1]) for each in reversed(layered)]
+    return FieldOrigin(key, steps)
 
 
 def show(value: object) -> str:
