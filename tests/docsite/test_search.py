@@ -35,6 +35,9 @@ def test_it_finds_what_people_type(example):
         ("inverse matirx", "MatrixInverse"),
         ("bad shapes [Op:MatMul] name: ", "MatMul"),
         ("{{node model/dense/MatMul_2}}", "MatMul"),
+        ("_FusedMatMul", "MatMul"),
+        ("No OpKernel was registered to support Op '_MklNativeFusedMatMul'", "MatMul"),
+        ("FlexCumsum", "Cumsum"),
         ("model/Softmax:0", "Softmax"),
         ("auto y = ops::Cumsum(scope, x, 0);", "Cumsum"),
         ("y = tf.nn.softmax(tf.matmul(a, b))", "Softmax"),
@@ -109,6 +112,9 @@ def test_it_knows_every_language_and_hand_written_names(visit, tmp_path):
         assert names_found(page, query)[:1] == [first], query
         assert page.locator("[role=option] samp").first.inner_text() == detail, query
         expect(page.locator(".adg-inexact")).to_be_empty()
+    for in_another_language in ("tf.text.cut", "shop.text.cut", "shop::v2::text::split_words"):
+        assert names_found(page, in_another_language)[0] == "Shop>Split"
+        expect(page.locator(".adg-inexact")).to_contain_text(in_another_language)
 
 
 @pytest.mark.parametrize("scheme", ["http", "file"])

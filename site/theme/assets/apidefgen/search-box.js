@@ -1,7 +1,6 @@
 // The search box, and the suggestions on the page for a missing address.
 (() => {
   const SCRIPT_URL = document.currentScript.src;
-  const MAX_RESULTS = 30;
   const MAX_NEAREST = 5;
 
   function element(tag, properties = {}, ...children) {
@@ -39,9 +38,9 @@
     );
   }
 
-  function countOf(found) {
-    if (found.length > MAX_RESULTS) return `The first ${MAX_RESULTS} of ${found.length} results`;
-    return `${found.length || "No"} ${found.length === 1 ? "result" : "results"}`;
+  function countOf({ results, count }) {
+    if (count > results.length) return `The first ${results.length} of ${count} results`;
+    return `${count || "No"} ${count === 1 ? "result" : "results"}`;
   }
 
   function noteOn({ results, missing }) {
@@ -89,7 +88,7 @@
     function present(found, message) {
       const option = (entry, position) =>
         Object.assign(resultLink(entry, box), { id: `adg-result-${position}`, role: "option", tabIndex: -1 });
-      list.replaceChildren(...found.results.slice(0, MAX_RESULTS).map(option));
+      list.replaceChildren(...found.results.map(option));
       note.replaceChildren(...noteOn(found));
       status.textContent = message;
       show(input.value.trim() !== "" && box.contains(document.activeElement));
@@ -102,7 +101,7 @@
         await loadSearch();
       }
       const found = find(input.value);
-      present(found, search ? countOf(found.results) : "The search index could not be loaded. Press Enter to try again.");
+      present(found, search ? countOf(found) : "The search index could not be loaded. Press Enter to try again.");
     }
 
     for (const type of ["focus", "input"]) input.addEventListener(type, () => (updating = update()));
@@ -111,7 +110,7 @@
         event.preventDefault();
         select(selected + (event.key === "ArrowDown" ? 1 : -1));
       } else if (event.key === "Enter") {
-        await updating; // A quick typist can be ahead of the index.
+        await updating; // The index may still be loading.
         if (search) list.children[selected]?.click();
         else updating = update();
       } else if (event.key === "Escape") {

@@ -2,6 +2,10 @@
 window.apidefgenSearch = (index) => {
   /** Longer text is a message or code, and is searched for names only. */
   const MAX_WORDS = 8;
+  /** Laying out the results takes most of a keystroke's time. */
+  const MAX_RESULTS = 20;
+  /** What TensorFlow's optimizers and TFLite put before an op's name, as in `_FusedMatMul`. */
+  const RUNTIME_PREFIX = /^(_(Mkl|Native|Fused)+|Flex)(?=[A-Z])/;
 
   const squeeze = (name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -38,6 +42,7 @@ window.apidefgenSearch = (index) => {
       shortKeys: keysOf([ownName, ...paths].map(lastPart)),
       searchedKeys: keysOf([ownName, ...publicPaths]),
       nameWords: nameWords(ownName),
+      unversionedWords: nameWords(ownName).filter((part) => !/^v$|^\d/.test(part)),
       summaryText: kind === "section" ? "" : ` ${wordsOf(summary).join(" ")}`,
     };
   });
@@ -53,6 +58,7 @@ window.apidefgenSearch = (index) => {
   const opsNamed = lookUpBy(({ kind, name }) => (kind === "op" ? [name, name.replaceAll(">", "_")] : []));
   const spelledAs = lookUpBy(({ spellings }) => spellings.map(({ full }) => full));
   const atPath = lookUpBy(({ spellings }) => spellings.map(({ path }) => path));
+  const atPythonPath = lookUpBy(({ spellings }) => spellings.filter(({ language }) => language === "python").map(({ path }) => path));
   const withShortKey = lookUpBy(({ kind, shortKeys }) => (kind === "section" || kind === "namespace" ? [] : shortKeys));
   const nameVocabulary = new Set(entries.flatMap((entry) => entry.nameWords));
   const vocabulary = new Set([...nameVocabulary, ...index.words.map(([word]) => word)]);
@@ -63,7 +69,9 @@ window.apidefgenSearch = (index) => {
     // In `text.ngrams`, the first part may be what the package was imported as.
     const isAlias = kind !== "function" && path.includes(".") && !atPath(path.split(".")[0]).length;
     const inPackage = isAlias ? atPath(path.slice(path.indexOf(".") + 1)) : [];
-    const candidates = kind === "node" || kind === "word" ? [opsNamed(path), atPath(path)] : [spelledAs(written), atPath(path), inPackage];
+    // `tf.stack` is not the C++ function `stack`.
+    const withoutPackage = kind !== "function" ? atPath(path) : /^(tf|tensorflow)\./.test(written) ? atPythonPath(path) : [];
+    const candidates = kind === "node" || kind === "word" ? [opsNamed(path), atPath(path)] : [spelledAs(written), withoutPackage, inPackage];
     // A wrapper may have the name that a hidden op has in another language.
     return [...(candidates.find((found) => found.length) ?? [])].sort((a, b) => Boolean(a.badge) - Boolean(b.badge));
   }
@@ -138,7 +146,7 @@ window.apidefgenSearch = (index) => {
   /** Returns a sort key for equal matches: current ops first, and plain ones before gradient or quantized ones. */
   function penalty(entry, words, key) {
     const isAskedFor = (part) => key.includes(part) || words.some((word) => part.startsWith(word));
-    const otherWords = entry.nameWords.filter((part) => !isAskedFor(part) && !/^v$|^\d/.test(part));
+    const otherWords = entry.unversionedWords.filter((part) => !isAskedFor(part));
     const isObsolete = entry.badge === "deprecated" || entry.badge === "removed";
     const inOrderOfWeight = [isObsolete, otherWords.length, entry.badge === "hidden", entry.ownName.length];
     return inOrderOfWeight.reduce((sum, each) => sum * 1000 + each);
@@ -148,13 +156,12 @@ window.apidefgenSearch = (index) => {
     const [words, key] = [wordsOf(text), squeeze(text)];
     if (!squeeze(isQualified ? lastPart(text) : text)) return [];
     const ways = waysToMatch(text, isQualified);
-    const ranked = new Set();
-    for (const matches of ways) {
-      const found = entries.filter((entry) => !ranked.has(entry) && matches(entry));
-      const penalties = new Map(found.map((entry) => [entry, penalty(entry, words, key)]));
-      for (const entry of found.sort((a, b) => penalties.get(a) - penalties.get(b))) ranked.add(entry);
+    const ranked = [];
+    for (const entry of entries) {
+      const way = ways.findIndex((matches) => matches(entry));
+      if (way >= 0) ranked.push({ entry, way, penalty: penalty(entry, words, key) });
     }
-    return [...ranked];
+    return ranked.sort((a, b) => a.way - b.way || a.penalty - b.penalty).map(({ entry }) => entry);
   }
 
   function corrected(word) {
@@ -181,9 +188,9 @@ window.apidefgenSearch = (index) => {
   }
 
   function findName(name) {
-    if (name.kind === "word") return rankWords(name.path);
-    const found = rank(name.path, name.kind !== "op" && name.kind !== "node");
-    return found.length ? found : rank(nameWords(lastPart(name.path)).join(" "));
+    const isQualified = name.kind !== "op" && name.kind !== "node";
+    const found = name.kind === "word" ? rankWords(name.path) : rank(name.path, isQualified);
+    return found.length ? found : rank(nameWords(lastPart(name.path).replace(RUNTIME_PREFIX, "")).join(" "));
   }
 
   /** Returns the entries that a message names with no sign that they are names. */
@@ -223,8 +230,8 @@ window.apidefgenSearch = (index) => {
   }
 
   /**
-   * Returns the `results` for a text, the best first. If the text is about an op or a function that
-   * the site does not have, `missing` has its kind and name, and the results are only related to it.
+   * Returns the best `results` for a text, and the `count` of all. If the text is about an op or a
+   * function that the site does not have, `missing` has its kind and name, and the results are only related.
    */
   return (typed, language) => {
     const names = namesIn(typed);
@@ -242,7 +249,8 @@ window.apidefgenSearch = (index) => {
     const ordered = withReplacements(found, graphNames.flatMap(({ path }) => opsNamed(path)));
     const isMissing = subject && !exact.length && (subject.kind === "op" ? !closeMatches(subject).length : isDotted(subject.written));
     return {
-      results: ordered.map((entry) => {
+      count: ordered.length,
+      results: ordered.slice(0, MAX_RESULTS).map((entry) => {
         const { name, url, summary, badge } = entry;
         return { name, url, summary, badge, detail: detailOf(entry, subject, language) };
       }),
