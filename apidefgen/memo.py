@@ -13,6 +13,9 @@ _Subject = TypeVar("_Subject")
 _Context = TypeVar("_Context")
 _Result = TypeVar("_Result")
 
+#: Targets share ops, and each target may check them in another context.
+_MAX_CONTEXTS = 8
+
 
 def once_per_object(function: Callable[[_Subject], _Result]) -> Callable[[_Subject], _Result]:
     """Cache a function that has one argument."""
@@ -32,7 +35,7 @@ def once_per_object(function: Callable[[_Subject], _Result]) -> Callable[[_Subje
 def once_per_object_and(
     key_of: Callable[[_Context], object],
 ) -> Callable[[Callable[[_Subject, _Context], _Result]], Callable[[_Subject, _Context], _Result]]:
-    """Cache a function of an object and a context, until `key_of(context)` changes.
+    """Cache a function of an object and a context, for the last few values of `key_of(context)`.
 
     The key must cover everything that the function uses of the context.
     """
@@ -40,14 +43,17 @@ def once_per_object_and(
     def decorate(
         function: Callable[[_Subject, _Context], _Result],
     ) -> Callable[[_Subject, _Context], _Result]:
-        results: WeakKeyDictionary[_Subject, tuple[object, _Result]] = WeakKeyDictionary()
+        results: WeakKeyDictionary[_Subject, list[tuple[object, _Result]]] = WeakKeyDictionary()
 
         @wraps(function)
         def cached(subject: _Subject, context: _Context) -> _Result:
-            key, known = key_of(context), results.get(subject)
-            if known is None or known[0] != key:
-                known = results[subject] = key, function(subject, context)
-            return known[1]
+            key, known = key_of(context), results.get(subject, [])
+            for known_key, result in known:
+                if known_key == key:
+                    return result
+            result = function(subject, context)
+            results[subject] = [(key, result), *known][:_MAX_CONTEXTS]
+            return result
 
         return cached
 
