@@ -30,13 +30,14 @@ def paused() -> Iterator[None]:
 @contextmanager
 def collecting() -> Iterator[None]:
     """Collect only the garbage that the block makes, such as the cycles of rendered pages."""
-    was_enabled = gc.isenabled()
+    was_enabled, threshold = gc.isenabled(), gc.get_threshold()
     gc.freeze()
-    gc.enable()
+    keep_collecting()
     try:
         yield
     finally:
         gc.unfreeze()
+        gc.set_threshold(*threshold)
         if not was_enabled:
             gc.disable()
 
