@@ -8,7 +8,7 @@ from benchmarks.cpp import LINK, WHEEL
 
 
 def build(folder: Path) -> Path:
-    """The program. It needs a Python with a shared library."""
+    """Compile the program, and return its path. It needs a Python with a shared library."""
     source, program = Path(__file__).with_suffix(".cc"), folder / "tensorflow_generator"
     libpython = Path(*sysconfig.get_config_vars("LIBDIR", "LDLIBRARY"))
     wrappers = WHEEL / "python/lib_pywrap_tensorflow_common.so"

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 import click
 
@@ -21,6 +22,7 @@ from apidefgen.errors import RunError
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from apidefgen.generate.plans import EarlierRun
     from apidefgen.output import OutputPlan
     from apidefgen.project.loading import Project
     from apidefgen.targets.templated.target import TemplatedTarget
@@ -151,38 +153,43 @@ def _run(
         raise click.UsageError("give --check or --watch, not both")
     if watch:
         _watch(read_settings, site_only)
-    plans = _plan(load_what_exists(read_settings()), site_only, check=check)
-    if check:
-        _report_stale_files(plans)
+    elif check:
+        _report_stale_files(_plan(load_what_exists(read_settings()), site_only, check=True))
     else:
-        _write(plans)
+        _write(_plan(load_what_exists(read_settings()), site_only))
 
 
-def _watch(read_settings: Callable[[], Settings], site_only: bool) -> NoReturn:
+def _watch(read_settings: Callable[[], Settings], site_only: bool) -> None:
     """Generate now and after each edit. After an error, the last good output stays."""
+    from apidefgen.generate.plans import EarlierRun
     from apidefgen.project.following import FollowedProject
 
     followed = FollowedProject(read_settings)
+    earlier: EarlierRun | None = None
     known_warnings: Sequence[Diagnostic] = ()
-    is_first_run = True
-    while True:
+    for run_number in count():
         try:
-            if not is_first_run:
+            if run_number:
                 followed.wait_for_change()
-            _write(_plan(followed.project, site_only, known_warnings=known_warnings))
+            # Only a reload replaces the settings, and it may have read new templates too.
+            if earlier and earlier.project.settings is not followed.project.settings:
+                earlier = None
+            plans = _plan(followed.project, site_only, earlier, known_warnings=known_warnings)
+            _write(plans)
+            earlier = EarlierRun(followed.project, plans)
             known_warnings = followed.project.diagnostics
         except (InputError, RunError, OSError) as error:
             print_failure(error)
             say("The output stays as it was.")
-        if is_first_run:
+        if not run_number:
             garbage.keep_collecting()
             say("Watching for changes. Press Ctrl+C to stop.")
-        is_first_run = False
 
 
 def _plan(
     project: Project,
     site_only: bool,
+    earlier: EarlierRun | None = None,
     *,
     check: bool = False,
     known_warnings: Sequence[Diagnostic] = (),
@@ -209,7 +216,7 @@ def _plan(
         planned += plans.plan_stubs(project, warn=say)
     if "docs" in products:
         with garbage.collecting(), _progress_bar() as on_page:
-            planned.append(plans.plan_site(project, on_page))
+            planned.append(plans.plan_site(project, on_page, earlier))
     folders.check_folders_differ((plan.product, plan.folder) for plan in planned)
     return planned
 

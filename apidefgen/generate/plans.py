@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from apidefgen.config.settings import Settings
 from apidefgen.generate.folders import package_folder, target_product, wheel_product
@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from apidefgen.targets.templated.target import TemplatedTarget
 
 _Warn = Callable[[str], None]
+
+
+class EarlierRun(NamedTuple):
+    """A project with the same settings and templates, whose output can partly be reused."""
+
+    project: Project
+    plans: list[OutputPlan]
 
 
 def _ignore(_: str) -> None:
@@ -50,7 +57,11 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     return plans
 
 
-def plan_site(project: Project, on_page: Callable[[int], None] | None = None) -> OutputPlan:
+def plan_site(
+    project: Project,
+    on_page: Callable[[int], None] | None = None,
+    earlier: EarlierRun | None = None,
+) -> OutputPlan:
     """Plan the reference site. `on_page` is called after each page, with the number of pages."""
     from apidefgen.docsite.standalone import render_site  # It imports the Markdown libraries.
 
@@ -60,7 +71,10 @@ def plan_site(project: Project, on_page: Callable[[int], None] | None = None) ->
         from apidefgen.changes.history import load_histories  # It imports the whole comparison.
 
         histories = load_histories(project)
-    files = render_site(project, on_page, histories)
+    previous = None
+    if earlier:
+        previous = next((earlier.project, p.files) for p in earlier.plans if p.product == SITE)
+    files = render_site(project, on_page, histories, previous)
     inputs = input_paths(project.settings)
     return plan_output(project.settings.docs.out, files, product=SITE, inputs=inputs)
 

@@ -86,10 +86,6 @@ class PythonOp:
         """Return why the whole op is deprecated, which may be "". Return None if it is not."""
         return self.resolved.deprecation
 
-    @property
-    def is_wholly_deprecated(self) -> bool:
-        return all(map(self.is_deprecated, self.names))
-
     def is_deprecated(self, name: PythonName) -> bool:
         return name.is_deprecated or self.deprecation is not None
 

@@ -91,18 +91,6 @@ class Signature:
         declarations = self.as_recommended([*map(str, self.parameters), NAME_PARAMETER])
         return format_call(head, declarations, f" -> {self.returns}", width)
 
-    def brief(self, head: str) -> str:
-        """Return one line without types, as in `sum(input, axis, keep_dims=False, name=None)`."""
-        return f"{head}({', '.join(self.brief_declarations)})"
-
-    @property
-    def brief_declarations(self) -> list[str]:
-        declarations = (
-            f"{each.name}={each.default_source}" if each.default else each.name
-            for each in self.parameters
-        )
-        return self.as_recommended([*declarations, "name=None"])
-
 
 def format_call(head: str, arguments: list[str], tail: str, width: int = LINE_WIDTH) -> str:
     """Return `head(arguments)tail`, with a line for each argument if it is too wide."""
