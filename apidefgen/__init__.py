@@ -44,7 +44,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    # On first use, so that `apidefgen --help` does not pay for protobuf and Jinja.
+    # Import on first use, so that `apidefgen --help` does not load protobuf and Jinja.
     if name not in __all__:
         raise AttributeError(f"module 'apidefgen' has no attribute {name!r}")
     from apidefgen import _api

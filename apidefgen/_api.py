@@ -1,4 +1,4 @@
-"""The public Python API: a small, stable face on the model behind it."""
+"""The public Python API: a small, stable wrapper around the internal modules."""
 
 import os
 from collections.abc import Iterable
@@ -58,14 +58,14 @@ class Op:
     python_names: tuple[str, ...]
     #: The names of the parameters, in order, without the final `name`.
     parameters: tuple[str, ...]
-    #: Such as `(x: TensorLike, name: str | None = None) -> Tensor`.
+    #: The Python signature, such as `(x: TensorLike, name: str | None = None) -> Tensor`.
     signature: str
     summary: str
     description: str
 
 
 class Api:
-    """Ops with their layers applied. Get one from `load_api` or `load_config`."""
+    """A project's ops with their layers applied. Create it with `load_api` or `load_config`."""
 
     def __init__(self, settings: Settings) -> None:
         self._project = load_project(replace(settings, targets={}))
@@ -73,16 +73,16 @@ class Api:
 
     @property
     def op_names(self) -> tuple[str, ...]:
-        """The graph names, sorted, skipped ops included."""
+        """The sorted graph names of all ops, including skipped ones."""
         return tuple(self._project.python.selected_ops)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """As `path:line:column: warning: message [rule]`."""
+        """The warnings about the inputs, each as `path:line:column: warning: message [rule]`."""
         return tuple(map(str, in_file_order(self._project.python.input_diagnostics)))
 
     def op(self, name: str) -> Op:
-        """Looks an op up by graph name or Python name. Raises RunError if there is none."""
+        """Return the op with this graph name or Python name. Raise RunError if there is none."""
         op = self._project.python.bindings.find(name)
         return Op(
             op.name,
@@ -94,15 +94,15 @@ class Api:
         )
 
     def resolve(self, format: Literal["pbtxt", "json", "binary"] = "pbtxt") -> bytes:
-        """The merged `ApiDefs` message, as `apidefgen resolve` prints it."""
+        """Return the merged `ApiDefs` message, as `apidefgen resolve` prints it."""
         return serialize((self._project.python.selected_ops.values()), format)
 
     def model(self) -> Model:
-        """All that a generator needs, as `apidefgen resolve --format model` prints it."""
+        """Return the neutral model, as `apidefgen resolve --format model` prints it."""
         return build_model(self._project.python.selected_ops.values())
 
     def render_stubs(self) -> dict[str, bytes]:
-        """The package's files by relative path. Raises InputError if Python names collide."""
+        """Return the package's files by relative path. Raise InputError if Python names collide."""
         self._project.diagnostics.raise_errors()
         return package_files(self._project)
 
@@ -114,7 +114,11 @@ def load_api(
     package: str = "tfops",
     api_version: int | None = None,
 ) -> Api:
-    """Loads OpLists and applies the layers in order. Raises InputError or RunError."""
+    """Load OpLists and apply the layers in order.
+
+    Raise InputError if the files have errors, and RunError if one is missing or `package` is not a
+    valid name.
+    """
     if rejection := package_name(package):
         raise RunError(*rejection)
     return Api(
@@ -123,7 +127,10 @@ def load_api(
 
 
 def load_config(path: _Path) -> Api:
-    """Loads what an `apidefgen.yaml` names. Raises InputError or RunError."""
+    """Load the project that an `apidefgen.yaml` describes.
+
+    Raise InputError if the files have errors, and RunError if one is missing.
+    """
     return Api(read_settings(Path(path)))
 
 

@@ -1,9 +1,10 @@
-"""Brings the README and the manual up to date with the code. A test checks that they are.
+"""Updates the generated parts of the README and the manual. A test checks that they are current.
 
-A page can hold three kinds of thing that this script keeps true:
+The script handles three kinds of block:
 
 - `<!-- table: NAME -->` to `<!-- end -->` is generated from the code.
-- A fenced block after `<!-- file: PATH -->` is saved in a scratch project.
+- A fenced block after `<!-- file: PATH -->` is saved in a scratch project. The built manual
+  shows PATH above it (see `site/hooks.py`).
 - A `console` block has its `$` commands run in that project, and shows their real output.
 """
 
@@ -40,7 +41,7 @@ _ENVIRONMENT = {
 
 
 def refreshed(page: Path, scratch: Path) -> str:
-    """The page as it should be. `scratch` is an empty folder."""
+    """Return the page's text with current tables and outputs. `scratch` is an empty folder."""
     if page == TUTORIAL:
         shutil.copy(ROOT / "examples/signal_ops/signal_ops.cc", scratch)
     else:
@@ -71,7 +72,7 @@ def _run(command: str, folder: Path) -> str:
         stderr=subprocess.STDOUT,
         encoding="utf-8",
     )
-    # Pages show these commands when they find something, and no other failure.
+    # These commands exit with 1 when they find a problem. Any other failure is a broken example.
     may_find_problems = "apidefgen review", "apidefgen lint", "apidefgen migrate"
     if done.returncode > command.startswith(may_find_problems):
         raise RuntimeError(f"{command} failed:\n{done.stdout}")

@@ -1,6 +1,9 @@
 """The parts of the manual that are generated from the code."""
 
+import inspect
 import json
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -16,6 +19,9 @@ from apidefgen.rules import RULES, Severity
 from apidefgen.targets.neutral import SCHEMA_FILE
 from apidefgen.targets.templated.manifest import Manifest
 from apidefgen.usage.rules import RULES as USAGE_RULES
+
+_KEY_HEADINGS = "Key", "Default", "Meaning"
+_MIN_USES_OF_A_SHARED_OPTION = 5
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -74,23 +80,39 @@ def kinds_of_change() -> str:
 
 
 def config_keys() -> str:
-    return _keys(Settings)
+    titles = {
+        "stubs": "The Python package",
+        "docs": "The site",
+        "releases": "The site",
+        "targets": "Other languages",
+        "lint": "Lint",
+        "review": "Review",
+    }
+    groups: dict[str, list[Sequence[str]]] = {"Inputs and names": []}
+    groups |= {title: [] for title in titles.values()}
+    for name, schema in json_schema(Settings, "")["properties"].items():
+        groups[titles.get(name, "Inputs and names")] += _key_rows(name, schema, with_items=True)
+    return "\n\n".join(
+        f"### {title}\n\n{_table(_KEY_HEADINGS, rows)}" for title, rows in groups.items()
+    )
 
 
 def manifest_keys() -> str:
-    return _keys(Manifest)
+    keys = json_schema(Manifest, "")["properties"].items()
+    return _table(_KEY_HEADINGS, (row for key in keys for row in _key_rows(*key, with_items=False)))
 
 
-def _keys(section: type) -> str:
-    def rows(schema: dict[str, Any], prefix: str) -> Iterator[Sequence[str]]:
-        for key, value in schema["properties"].items():
-            if "properties" in value:
-                yield from rows(value, f"{prefix}{key}.")
-            else:
-                default = json.dumps(value["default"]).strip('"') if "default" in value else ""
-                yield f"`{prefix}{key}`", default and f"`{default}`", value["description"]
-
-    return _table(["Key", "Default", "Meaning"], rows(json_schema(section, ""), ""))
+def _key_rows(name: str, schema: dict[str, Any], with_items: bool) -> Iterator[Sequence[str]]:
+    """Yield the rows of a key and the keys below it. `with_items` includes lists and maps."""
+    if "properties" not in schema:
+        default = json.dumps(schema["default"]).strip('"') if "default" in schema else ""
+        yield f"`{name}`", default and f"`{default}`", schema["description"]
+        if not with_items:
+            return
+        name += "[]" if "items" in schema else ".NAME"
+        schema = schema.get("items") or schema.get("additionalProperties") or {}
+    for key, value in schema.get("properties", {}).items():
+        yield from _key_rows(f"{name}.{key}", value, with_items)
 
 
 def model_fields() -> str:
@@ -104,34 +126,57 @@ def model_fields() -> str:
 
 
 def commands() -> str:
-    def walk(group: click.Group, prefix: str) -> Iterator[tuple[str, click.Command]]:
-        for name, command in group.commands.items():
-            if command.hidden:
-                continue
+    every = dict(_walk(main, ""))
+    uses = Counter(row for command in every.values() for row in _option_rows(command))
+    shared = [row for row, count in uses.items() if count >= _MIN_USES_OF_A_SHARED_OPTION]
+    overview = (
+        (f"[`{name}`](#{name.replace(' ', '-')})", _as_markdown(command.get_short_help_str(200)))
+        for name, command in every.items()
+    )
+    parts = [
+        _table(["Command", "Purpose"], overview),
+        "## Shared options",
+        "Several commands take these options. Each command's section says which.",
+        _table(["Option", "Meaning"], shared),
+    ]
+    for name, command in every.items():
+        usage = " ".join([name, *command.collect_usage_pieces(click.Context(command))])
+        parts += [f"## {name}", f"`apidefgen {usage}`", _as_markdown(command.help or "")]
+        rows = _option_rows(command)
+        if own := [row for row in rows if row not in shared]:
+            parts.append(_table(["Option", "Meaning"], own))
+        if flags := [flag.split()[0] for flag, text in rows if (flag, text) in shared]:
+            parts.append(f"[Shared options](#shared-options): {', '.join(flags)}.")
+    return "\n\n".join(parts)
+
+
+def _walk(group: click.Group, prefix: str) -> Iterator[tuple[str, click.Command]]:
+    """Yield each visible command and subcommand, with its full name."""
+    for name, command in group.commands.items():
+        if not command.hidden:
             yield prefix + name, command
             if isinstance(command, click.Group):
-                yield from walk(command, f"{name} ")
-
-    every = dict(walk(main, ""))
-    users: dict[tuple[str, str], list[str]] = {}
-    for name, command in every.items():
-        for option in command.params:
-            if isinstance(option, click.Option):
-                users.setdefault(_describe(option), []).append(name)
-    summaries = (
-        (f"`{name}`", (command.help or "").split("\n")[0]) for name, command in every.items()
-    )
-    options = ((flag, text, ", ".join(names)) for (flag, text), names in sorted(users.items()))
-    return (
-        f"{_table(['Command', 'Does'], summaries)}\n\n## Options\n\n"
-        f"{_table(['Option', 'Meaning', 'Commands'], options)}"
-    )
+                yield from _walk(command, f"{name} ")
 
 
-def _describe(option: click.Option) -> tuple[str, str]:
-    flags = ", ".join(f"`{flag}`" for flag in (*option.opts, *option.secondary_opts))
-    choices = ", ".join(f"`{choice}`" for choice in getattr(option.type, "choices", ()))
-    return flags, " ".join(filter(None, [option.help, choices and f"One of {choices}."]))
+def _option_rows(command: click.Command) -> list[tuple[str, str]]:
+    """Return the flags and the help text of each of a command's options."""
+    rows = []
+    for option in command.params:
+        if isinstance(option, click.Option):
+            flags = ", ".join(f"`{flag}`" for flag in (*option.opts, *option.secondary_opts))
+            text = _as_markdown(option.help or "")
+            if isinstance(option.type, click.Choice):
+                text += f" One of {', '.join(f'`{choice}`' for choice in option.type.choices)}."
+            elif not option.is_flag:
+                flags += f" `{option.make_metavar(click.Context(command))}`"
+            rows.append((flags, text))
+    return rows
+
+
+def _as_markdown(help_text: str) -> str:
+    """Return a help text with its options formatted as code."""
+    return re.sub(r"(?<!extract )--[a-z-]+|>>>", r"`\g<0>`", inspect.cleandoc(help_text).strip())
 
 
 TABLES: dict[str, Callable[[], str]] = {

@@ -9,6 +9,8 @@ theme:
 plugins:
   - apidefgen:
       path: example
+hooks: [hooks.py]
+extra_css: [manual.css]
 markdown_extensions:
   - codehilite:
       guess_lang: false
@@ -18,24 +20,33 @@ validation:
   anchors: warn
   omitted_files: warn
 nav:
-  - Manual:
+  - Tutorials:
       - Getting started: index.md
       - Custom ops: tutorial.md
-      - Override rules: overrides.md
-      - The package: package.md
+      - Changing an API: releases.md
+  - Guides:
+      - The Python package: package.md
+      - Hand-written modules: modules.md
+      - Wheels: wheels.md
+      - Op libraries: libraries.md
       - C++: cpp.md
       - Other languages: targets.md
       - The site: site.md
+      - Previewing the site: serve.md
+      - Search: search.md
       - Review: review.md
-      - Changing an API: releases.md
       - Migrating code: migrate.md
-      - Models: usage.md
       - Lint, fmt and new: lint.md
       - Editors: editor.md
-      - Op libraries: libraries.md
       - CI and hooks: ci.md
+      - Checking a model: runtimes.md
+      - Ops and cost of a model: usage.md
+  - Reference:
+      - Override rules: overrides.md
+      - Markdown and math: markdown.md
       - Config: config.md
       - Commands: commands.md
       - Python API: python-api.md
-      - Architecture: architecture.md
+      - Limits: limits.md
       - Performance: performance.md
+      - Architecture: architecture.md

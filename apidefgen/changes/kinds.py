@@ -1,4 +1,4 @@
-"""The registry of the kinds of API change. Users' configs store the ids, so they never change."""
+"""The registry of the kinds of API change. Ids are stored in configs, so they never change."""
 
 from dataclasses import dataclass
 
@@ -12,9 +12,9 @@ class Kind:
     id: str
     severity: Severity
     meaning: str
-    #: The compatible way to do it.
+    #: How to make the change without breaking users.
     advice: str
-    #: Whether old calls go on running, with another result.
+    #: Whether existing calls still run, but give a different result.
     is_silent: bool
 
 
@@ -33,13 +33,13 @@ _DEPRECATE = "keep it visible with a deprecation_message, and hide it in a later
 PARAMETER_MOVED = _kind(
     "silent",
     "parameter-moved",
-    "Parameters are in another order.",
+    "Parameters are in a different order.",
     "keep the order; arg_order can restore it",
 )
 DEFAULT_CHANGED = _kind(
     "silent",
     "default-changed",
-    "A default has another value.",
+    "A default has a different value.",
     "keep the default, and have callers pass the new value",
 )
 OPTIONAL_PARAMETER_INSERTED = _kind(
@@ -51,28 +51,28 @@ OPTIONAL_PARAMETER_INSERTED = _kind(
 DEFAULT_REORDERS = _kind(
     "silent",
     "default-reorders",
-    "A new default moves its parameter behind others.",
+    "A parameter gets a default, which moves it after other parameters.",
     "leave it required, or give the attrs after it defaults too",
 )
 NAME_RETARGETED = _kind(
     "silent",
     "name-retargeted",
-    "A name now calls another op.",
+    "A name now calls a different op.",
     "give the other op a name of its own",
 )
-OUTPUT_MOVED = _kind("silent", "output-moved", "Outputs are in another order.", _NEW_OP)
+OUTPUT_MOVED = _kind("silent", "output-moved", "Outputs are in a different order.", _NEW_OP)
 OUTPUT_RETYPED = _kind(
     "silent",
     "output-retyped",
-    "An output has another dtype or length.",
+    "An output has a different dtype or length.",
     "add a type attr whose default is the old dtype",
 )
 
 PACKAGE_RENAMED = _kind(
     "error",
     "package-renamed",
-    "The package has another name.",
-    "go on generating it under the old name as well",
+    "The package has a different name.",
+    "also generate it under the old name",
 )
 TARGET_REMOVED = _kind(
     "error",
@@ -83,13 +83,13 @@ TARGET_REMOVED = _kind(
 DISTRIBUTION_RENAMED = _kind(
     "error",
     "distribution-renamed",
-    "The wheel is installed by another name.",
+    "The name by which the wheel is installed has changed.",
     "keep the name, or also publish the old name with a dependency on the new one",
 )
 FILE_MOVED = _kind(
     "error",
     "file-moved",
-    "A target's manifest gives a file another path, so includes and imports of it fail.",
+    "A target's manifest changes a file's path, so includes and imports of it fail.",
     "also write a file at the old path, which forwards to the new one",
 )
 LIBRARY_REMOVED = _kind(
@@ -134,13 +134,13 @@ MADE_POSITIONAL_ONLY = _kind(
 KIND_CHANGED = _kind(
     "error",
     "kind-changed",
-    "A hand-written name is used in another way, as when a method becomes a property.",
+    "A hand-written name is a different kind of thing, such as a method that is now a property.",
     "keep it as it is, and give the new form another name",
 )
 OP_REMOVED = _kind(
     "error",
     "op-removed",
-    "An op is in no OpList any more, or its OpDef's `deprecation` has a version that is reached.",
+    "An op is no longer in any OpList, or TensorFlow rejects it because of its `deprecation`.",
     "keep the op registered, and deprecate it",
 )
 OP_SKIPPED = _kind(
@@ -150,39 +150,42 @@ OP_HIDDEN = _kind("error", "op-hidden", "A visible op is now `HIDDEN`.", _DEPREC
 ENDPOINT_REMOVED = _kind(
     "error",
     "endpoint-removed",
-    "A name is gone.",
+    "A name of an op's function is gone.",
     "keep the old endpoint, with deprecated: true",
 )
 ENDPOINT_DISPLACED = _kind(
     "error",
     "endpoint-displaced",
-    "A later layer's endpoints replace the list that had a name.",
+    "A name is gone, because a later layer's endpoints replace the earlier ones.",
     "repeat the old endpoint in the new list, with deprecated: true",
 )
 ENDPOINT_EXPIRED = _kind(
     "error",
     "endpoint-expired",
-    "The API version now leaves a name out.",
+    "A name is gone, because the API version has reached its `deprecation_version`.",
     "give it a deprecation_version above the API version",
 )
 PARAMETER_RENAMED = _kind(
     "error",
     "parameter-renamed",
-    "A parameter has another name. It is a notice if an alias keeps the old keyword.",
+    "A parameter has a different name. It is a notice if an alias keeps the old keyword.",
     "keep the old name; rename_to can restore it",
 )
 KEYWORD_ALIAS_REMOVED = _kind(
     "error",
     "keyword-alias-removed",
     "A former keyword no longer works.",
-    "keep its entry in 'stubs.keyword_aliases', with the parameter's present name",
+    "keep its entry in 'stubs.keyword_aliases', with the parameter's current name",
 )
 PARAMETER_REMOVED = _kind("error", "parameter-removed", "A parameter is gone.", _NEW_OP)
 PARAMETER_RETYPED = _kind(
-    "error", "parameter-retyped", "An input or attr has another type.", _NEW_OP
+    "error", "parameter-retyped", "An input or attr has a different type.", _NEW_OP
 )
 PARAMETER_INFERRED = _kind(
-    "error", "parameter-inferred", "An input now determines an attr that was passed.", _NEW_OP
+    "error",
+    "parameter-inferred",
+    "An attr that was a parameter is now inferred from an input.",
+    _NEW_OP,
 )
 REQUIRED_PARAMETER_ADDED = _kind(
     "error",
@@ -197,21 +200,24 @@ VALUES_NARROWED = _kind(
 MINIMUM_RAISED = _kind("error", "minimum-raised", "An attr's minimum is higher.", _NEW_OP)
 LIST_CHANGED = _kind("error", "list-changed", "A tensor is now a list, or the reverse.", _NEW_OP)
 REF_ADDED = _kind(
-    "error", "ref-added", "An input or output is now a ref, which needs a graph.", _NEW_OP
+    "error",
+    "ref-added",
+    "An input or output is now a reference tensor, which works only in a graph.",
+    _NEW_OP,
 )
-REF_REMOVED = _kind("error", "ref-removed", "An output is no longer a ref.", _NEW_OP)
+REF_REMOVED = _kind("error", "ref-removed", "An output is no longer a reference tensor.", _NEW_OP)
 OUTPUT_ADDED = _kind("error", "output-added", "There is a new output.", _NEW_OP)
 OUTPUT_REMOVED = _kind("error", "output-removed", "An output is gone.", _NEW_OP)
 OUTPUT_RENAMED = _kind(
     "error",
     "output-renamed",
-    "One of several results, or an output in the OpDef, has another name.",
+    "One of several results, or an output in the OpDef, has a different name.",
     "keep the old name",
 )
 RESULT_CLASS_RENAMED = _kind(
     "error",
     "result-class-renamed",
-    "The named tuple of an op's results has another name, since a similar op came or went.",
+    "An op's result class is renamed, because an op with a similar name was added or removed.",
     "give the new op a name that differs by more than '>' and leading underscores",
 )
 ATTR_ADDED = _kind(
@@ -221,27 +227,31 @@ ATTR_ADDED = _kind(
     "give it a default in the OpDef that keeps the old behaviour",
 )
 ATTR_REMOVED = _kind(
-    "error", "attr-removed", "An attr that was no parameter is gone.", "keep it, even if unused"
+    "error", "attr-removed", "An attr that was not a parameter is gone.", "keep it, even if unused"
 )
 KERNEL_REMOVED = _kind(
     "error",
     "kernel-removed",
-    "A device no longer runs an op, or some of its dtypes. It needs `kernels` on both sides.",
+    "A device no longer runs an op, or some of its dtypes. Both versions need `kernels`.",
     "register the kernel again, or extract both lists from one kind of build",
 )
 
 DEPRECATED = _kind("warning", "deprecated", "A name now warns when it is called.")
 REMOVAL_BROUGHT_FORWARD = _kind(
-    "warning", "removal-brought-forward", "An earlier API version leaves a name out."
+    "warning",
+    "removal-brought-forward",
+    "A name will be removed in an earlier API version than before.",
 )
-CANONICAL_CHANGED = _kind("warning", "canonical-changed", "Another name comes first.")
+CANONICAL_CHANGED = _kind(
+    "warning", "canonical-changed", "A different endpoint is now the canonical name."
+)
 STATEFULNESS_CHANGED = _kind(
-    "warning", "statefulness-changed", "An op is now stateful, or no longer."
+    "warning", "statefulness-changed", "An op is now stateful, or is no longer stateful."
 )
 OPTIONAL_PARAMETER_APPENDED = _kind(
     "warning",
     "optional-parameter-appended",
-    "A new optional parameter shifts a `name` that is passed by position.",
+    "A new optional parameter takes the position of `name`.",
 )
 LINT_FINDING = _kind(
     "warning", "lint-finding", "The change adds a lint warning, such as an unclosed fence."
@@ -269,28 +279,32 @@ OP_ADDED = _kind("note", "op-added", "There is a new op.")
 OP_UNCOVERED = _kind(
     "note",
     "op-uncovered",
-    "Nobody has given a new op a visibility or a name.",
+    "No layer gives a new op a visibility or an endpoint.",
     "decide with 'apidefgen new OP --visibility' or '--namespace'",
 )
-OP_MADE_VISIBLE = _kind("note", "op-made-visible", "An op is less hidden than it was.")
+OP_MADE_VISIBLE = _kind(
+    "note", "op-made-visible", "A hidden op is now visible, or a skipped op is now generated."
+)
 ENDPOINT_ADDED = _kind("note", "endpoint-added", "There is a new name.")
 EXPORT_ADDED = _kind("note", "export-added", "There is a new public name that belongs to no op.")
 DEPRECATION_EASED = _kind(
-    "note", "deprecation-eased", "A name is no longer deprecated, or stays for longer."
+    "note",
+    "deprecation-eased",
+    "A name is no longer deprecated, or will be removed later than before.",
 )
 OPTIONAL_PARAMETER_ADDED = _kind(
-    "note", "optional-parameter-added", "A new optional parameter shifts no other."
+    "note", "optional-parameter-added", "A new optional parameter does not move any other."
 )
 KEYWORD_ONLY_LIFTED = _kind(
-    "note", "keyword-only-lifted", "A parameter can be passed in more ways."
+    "note", "keyword-only-lifted", "A parameter can now be passed by position or by keyword."
 )
 DEFAULT_ADDED = _kind("note", "default-added", "A parameter is now optional, and has not moved.")
-VALUES_WIDENED = _kind("note", "values-widened", "An attr or input takes more than it did.")
+VALUES_WIDENED = _kind("note", "values-widened", "An attr or input allows more values or dtypes.")
 MINIMUM_LOWERED = _kind("note", "minimum-lowered", "An attr's minimum is lower.")
 KERNEL_ADDED = _kind("note", "kernel-added", "A device now runs an op, or more of its dtypes.")
-SOLE_OUTPUT_RENAMED = _kind("note", "sole-output-renamed", "The only output has another name.")
-DOCS_EDITED = _kind("note", "docs-edited", "The resolved text differs.")
-NO_EFFECT = _kind("note", "no-effect", "An edit changes nothing, or a later layer masks it.")
+SOLE_OUTPUT_RENAMED = _kind("note", "sole-output-renamed", "The only output has a different name.")
+DOCS_EDITED = _kind("note", "docs-edited", "The docs have changed.")
+NO_EFFECT = _kind("note", "no-effect", "An edit changes nothing, or a later layer overrides it.")
 
 #: Changes of an OpDef that also get a finding for each templated target whose callers they break.
 REPORTED_FOR_EACH_TARGET = (LIST_CHANGED, OUTPUT_ADDED)

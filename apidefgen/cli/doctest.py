@@ -29,14 +29,14 @@ if TYPE_CHECKING:
     "chosen",
     metavar="GLOB",
     multiple=True,
-    help="Run only the examples of the ops and hand-written names that match. Repeats.",
+    help="Run only the examples of matching ops and hand-written names. Can be repeated.",
 )
 @click.option(
     "--exclude",
     "skipped",
     metavar="GLOB",
     multiple=True,
-    help="Skip the examples of the ops and hand-written names that match. Repeats.",
+    help="Skip the examples of matching ops and hand-written names. Can be repeated.",
 )
 @options.python_option
 @click.option(
@@ -55,7 +55,10 @@ def doctest(
     format: str,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Run the >>> examples of the ops and hand-written modules. No other command runs them."""
+    """Run the >>> examples in the docs, and check their output.
+
+    This covers ops and hand-written modules. No other command runs their examples.
+    """
     try:
         settings = options.settings_from(flags)
         findings = _run(settings, chosen, skipped, python or sys.executable, timeout)

@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 def fmt(
     paths: tuple[Path, ...], check: bool, diff: bool, **flags: Unpack[options.ProjectFlags]
 ) -> None:
-    """Format ApiDef files: those in PATHS, or in all the layers of the project and its targets."""
+    """Format ApiDef files.
+
+    PATHS are files or folders. By default, all layers of the project and its targets are formatted.
+    """
     from apidefgen.authoring.formatting import all_layers, format_layers
 
     layers = [file for path in paths for file in _files_of(path, flags["config"])]

@@ -1,4 +1,4 @@
-"""`resolve`, `explain` and `schema`."""
+"""The commands `resolve`, `explain` and `schema`."""
 
 import json
 from typing import TYPE_CHECKING
@@ -18,9 +18,12 @@ if TYPE_CHECKING:
 @options.input_options
 @options.selection_options
 @options.format_option("pbtxt", "json", "binary", "model")
-@click.option("--target", metavar="NAME", help="Apply the layers of this target of the config.")
+@click.option("--target", metavar="NAME", help="Use the layers of this target in the config.")
 def resolve(format: str, target: str | None, **flags: Unpack[options.ProjectFlags]) -> None:
-    """Print the merged ApiDefs, or the neutral model. Skipped ops are included."""
+    """Print the ApiDefs with all layers applied. Skipped ops are included.
+
+    With --format model, print the neutral model: the API as JSON, for your own generator.
+    """
     ops = _resolved_ops(target, flags)
     if format == "model":
         from apidefgen.targets.neutral import build_model, to_json
@@ -33,7 +36,10 @@ def resolve(format: str, target: str | None, **flags: Unpack[options.ProjectFlag
 
 
 def _resolved_ops(target_name: str | None, flags: options.ProjectFlags) -> "list[ResolvedOp]":
-    """Their names are not checked: another language's may well collide in Python."""
+    """Return the selected ops of the project or of one target, with their layers applied.
+
+    Python names are not checked, because names that suit another language may collide in Python.
+    """
     if target_name is None:
         project = options.load_valid_project(options.settings_from(flags))
         return list(project.python.selected_ops.values())
@@ -49,7 +55,10 @@ def _resolved_ops(target_name: str | None, flags: options.ProjectFlags) -> "list
 @options.input_options
 @options.naming_options
 def explain(op: str, **flags: Unpack[options.ProjectFlags]) -> None:
-    """Show who set each field of OP, an op name or a Python name."""
+    """Show an op's function, and which file set each field.
+
+    OP is an op name or a Python name.
+    """
     from apidefgen.report import explanation
 
     api = options.load_valid_project(options.settings_from(flags)).python.bindings
@@ -59,7 +68,10 @@ def explain(op: str, **flags: Unpack[options.ProjectFlags]) -> None:
 @click.command()
 @click.argument("subject", type=click.Choice(["config", "target", "model"]), default="config")
 def schema(subject: str) -> None:
-    """Print the JSON Schema of apidefgen.yaml, of a target's manifest, or of the neutral model."""
+    """Print the JSON Schema of a file format.
+
+    Choose config (apidefgen.yaml, the default), target (target.yaml) or model (the neutral model).
+    """
     if subject == "model":
         from apidefgen.targets.neutral import SCHEMA_FILE
 

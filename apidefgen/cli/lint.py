@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     "op_globs",
     metavar="GLOB",
     multiple=True,
-    help="Report only on ops whose op name or Python name matches. Repeats.",
+    help="Report only on ops whose op name or Python name matches. Can be repeated.",
 )
 @click.option("--base", metavar="REF", help="Report only what is new since this git revision.")
 @click.option("--fix", is_flag=True, help="Apply the safe fixes, which do not change the API.")
@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     "complete_layers",
     type=options.ANY_PATH,
     multiple=True,
-    help="A layer that must have an ApiDef for every op. Repeats.",
+    help="A layer that must have an ApiDef for every op. Can be repeated.",
 )
 @click.option("--baseline", type=options.FILE, help="A file of known findings to ignore.")
 @click.option("--write-baseline", is_flag=True, help="Save all findings in the baseline.")
@@ -68,7 +68,7 @@ def lint(
     list_rules: bool,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Check the ApiDefs, and report the problems in all files or only in PATHS."""
+    """Check the ApiDefs for problems. With PATHS, report only on those files and folders."""
     if list_rules:
         return _print_rules(format)
     from apidefgen.lint.fixing import fix_project

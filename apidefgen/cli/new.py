@@ -27,15 +27,15 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("op_names", nargs=-1, metavar="[OP]...")
 @options.input_options
-@click.option("--missing", is_flag=True, help="Every op that has no ApiDef in the layer.")
-@click.option("--since", metavar="REF", help="The ops that are new since this git revision.")
+@click.option("--missing", is_flag=True, help="Select every op that has no ApiDef in the layer.")
+@click.option("--since", metavar="REF", help="Select the ops that are new since this git revision.")
 @click.option(
     "--visibility",
     type=click.Choice(["visible", "hidden", "skip"], case_sensitive=False),
     help="Give the ops this visibility.",
 )
 @click.option("--namespace", metavar="NAME", help="Put the ops in this namespace, such as linalg.")
-@click.option("--into", metavar="LAYER", help="A layer's name or path. By default, the last layer.")
+@click.option("--into", metavar="LAYER", help="The layer to write into. By default, the last one.")
 def new(
     op_names: tuple[str, ...],
     missing: bool,
@@ -45,7 +45,10 @@ def new(
     into: str | None,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Write a starter ApiDef for each OP, which may be a glob. Nothing is overwritten."""
+    """Create a starter ApiDef file for each OP.
+
+    OP is an op name, a Python name or a glob. No file is overwritten.
+    """
     from apidefgen.authoring.starters import classification, starter_to_edit
     from apidefgen.load.files import api_def_file_name
     from apidefgen.model import Visibility
