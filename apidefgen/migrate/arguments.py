@@ -130,10 +130,10 @@ def _migrate_argument(
     argument = _migrate_value(argument, parameter, signatures)
     if not argument.keyword:
         can_stay = _keeps_position(parameter, signatures) and not follows_keyword
-        if can_stay and (keeps_positions or new.kind != "keyword_preferred"):
+        if can_stay and new.kind != "keyword_preferred":
             return argument
         if keeps_positions:
-            problem = f"{quoted(parameter.name)} moved, and the call has *args"
+            problem = f"{quoted(parameter.name)} needs a keyword now, and the call has *args"
             raise CannotRewriteError(rules.UNKNOWN_ARGUMENTS, problem)
     if not new.keywords:
         problem = f"{quoted(new.name)} needs a keyword here, and does not accept one"

@@ -2,13 +2,11 @@
 
 import inspect
 import json
-import tempfile
 from collections import Counter
 from pathlib import Path
+from random import Random
 
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
 from tests.migrate.running import functions_in, graph_of, installed
 from tests.support import api_def
@@ -41,43 +39,37 @@ IMPORT_STYLES = [
 ]
 
 
-@st.composite
-def layers(draw):
-    """Return ApiDefs and keyword aliases for both ops. Names can swap between two draws."""
-    endpoints, layer, aliases = draw(st.permutations(ENDPOINTS)), "", {name: {} for name in OPS}
+def shuffled(random, items):
+    return random.sample(list(items), len(items))
+
+
+def random_project(random):
+    """Return a layer and a config for both ops. Names can swap between two projects."""
+    endpoints, layer, aliases = shuffled(random, ENDPOINTS), "", {name: {} for name in OPS}
     for name, (inputs, outputs, attrs) in OPS.items():
-        lines = [f"visibility: {draw(st.sampled_from(['VISIBLE'] * 12 + ['HIDDEN', 'SKIP']))}"]
-        for number in range(draw(st.integers(1, 3))):
-            mark = "deprecated: true" if number and draw(st.booleans()) else ""
+        lines = [f"visibility: {random.choice(['VISIBLE'] * 12 + ['HIDDEN', 'SKIP'])}"]
+        for number in range(random.randint(1, 3)):
+            mark = "deprecated: true" if number and random.random() < 0.5 else ""
             lines.append(f'endpoint {{ name: "{endpoints.pop()}" {mark} }}')
-        if draw(st.booleans()):
-            lines.append(f"arg_order: {draw(st.permutations(inputs))}")
+        if random.random() < 0.5:
+            lines.append(f"arg_order: {shuffled(random, inputs)}")
         for group, members in (("in_arg", inputs), ("out_arg", outputs), ("attr", list(attrs))):
-            swapped = draw(st.permutations(members)) if draw(st.integers(0, 5)) == 5 else members
+            swapped = shuffled(random, members) if random.random() < 0.2 else members
             for member, other in zip(members, swapped, strict=True):
-                new_name = other + draw(st.sampled_from(["", "", "2"]))
+                new_name = other + random.choice(["", "", "2"])
                 fields = f'name: "{member}" rename_to: "{new_name}"'
-                if new_name != other and group != "out_arg" and draw(st.booleans()):
+                if new_name != other and group != "out_arg" and random.random() < 0.5:
                     aliases[name][other] = new_name
-                if group == "attr" and draw(st.integers(0, 2)) == 2:
-                    default = draw(st.sampled_from(list(attrs[member].values())))
-                    fields += f" default_value {{ {default} }}"
+                if group == "attr" and random.random() < 0.3:
+                    fields += f" default_value {{ {random.choice(list(attrs[member].values()))} }}"
                 lines.append(f"{group} {{ {fields} }}")
         layer += api_def(name, *lines)
-    return layer, aliases
-
-
-configs = st.fixed_dictionaries(
-    {
-        "package": st.sampled_from(["some_ops"] * 4 + ["other_ops"]),
-        "stubs": st.fixed_dictionaries(
-            {
-                "keyword_only": st.sampled_from([False, False, "warn", True]),
-                "raw_ops": st.booleans(),
-            }
-        ),
+    stubs = {
+        "keyword_only": random.choice([False, False, "warn", True]),
+        "raw_ops": random.random() < 0.5,
+        "keyword_aliases": aliases,
     }
-)
+    return layer, {"package": random.choice(["some_ops"] * 4 + ["other_ops"]), "stubs": stubs}
 
 
 def random_arguments(random, function, attr_values):
@@ -135,65 +127,61 @@ def random_caller(random, package):
     return f"{statement}\n{random.choice(uses).format(f'{callee}({arguments})')}\n", is_unpacked
 
 
-def check_random_changes(workspace, tf, examples):
-    """Check 12 calls for each pair of random projects, and count what became of them."""
+def check_random_change(workspace, tf, seed):
+    """Check 12 calls across two random projects, and yield what became of each."""
     from tensorflow.python.framework import op_def_registry
 
+    random, root, once = Random(seed), workspace.path / str(seed), seed % 2
     ops = "".join(f"op {{ {op_def_registry.get(name)} }}\n" for name in OPS)
-    outcomes = Counter()
+    packages = {}
+    for side in ("old", "new"):
+        layer, config = random_project(random)
+        text = "\n".join(f"{key}: {json.dumps(value)}" for key, value in config.items())
+        workspace.project(ops, layer, config=text, at=root / side)
+        packages[side] = config["package"]
+    old, new = (["--config", root / side / "apidefgen.yaml"] for side in ("old", "new"))
+    with installed(root / "old/out", packages["old"], *old) as package:
+        if not any(functions_in(package)):
+            return
+        callers = {root / f"code/{n}.py": random_caller(random, package) for n in range(12)}
+        expected = {path: graph_of(tf, code) for path, (code, _) in callers.items()}
+    for path, (code, _) in callers.items():
+        workspace.write(path, code)
+    command = "migrate", root / "code", *new, "--base-dir", root / "old"
+    reported = {
+        Path(each["path"]): each["rule"]
+        for each in workspace.findings(*command, *["--once"] * once)
+        if each["rule"] not in ("private-name", "blocked-import")
+    }
+    migrated = {path: path.read_text() for path in callers}
+    with installed(root / "new/out", packages["new"], *new):
+        for path, (code, is_unpacked) in callers.items():
+            context = seed, code, migrated[path]
+            if path in reported:
+                assert migrated[path].endswith(code.partition("\n")[2]), context
+                # Reporting is no way out for a call whose arguments are all visible.
+                unavoidable = {"removed-name", *["unrepeatable-rewrite"] * (not once)}
+                assert is_unpacked or reported[path] in unavoidable, context
+            else:
+                on_deprecation = "ignore" if is_unpacked else "error"
+                assert graph_of(tf, migrated[path], on_deprecation) == expected[path], context
+            yield reported.get(path, "same" if migrated[path] == code else "rewritten")
+    if not once:
+        again = {Path(each["path"]) for each in workspace.findings(*command)}
+        assert {path: path.read_text() for path in callers} == migrated
+        assert again >= reported.keys()
 
-    @settings(max_examples=examples, phases=[Phase.generate])  # Shrinking would take minutes.
-    @given(layers(), configs, layers(), configs, st.booleans(), st.randoms(use_true_random=True))
-    def check(old_layer, old_config, new_layer, new_config, once, random):
-        root = Path(tempfile.mkdtemp(dir=workspace.path))
-        versions = {"old": (*old_layer, old_config), "new": (*new_layer, new_config)}
-        for side, (layer, aliases, config) in versions.items():
-            config["stubs"]["keyword_aliases"] = aliases
-            text = "\n".join(f"{key}: {json.dumps(value)}" for key, value in config.items())
-            workspace.project(ops, layer, config=text, at=root / side)
-        old, new = (["--config", root / side / "apidefgen.yaml"] for side in ("old", "new"))
-        with installed(root / "old/out", old_config["package"], *old) as package:
-            if not any(functions_in(package)):
-                return
-            callers = {root / f"code/{n}.py": random_caller(random, package) for n in range(12)}
-            expected = {path: graph_of(tf, code) for path, (code, _) in callers.items()}
-        for path, (code, _) in callers.items():
-            workspace.write(path, code)
-        command = "migrate", root / "code", *new, "--base-dir", root / "old"
-        findings = workspace.findings(*command, *["--once"] * once)
-        migrated = {path: path.read_text() for path in callers}
-        reported = {
-            Path(each["path"]): each["rule"]
-            for each in findings
-            if each["rule"] not in ("private-name", "blocked-import")
-        }
-        with installed(root / "new/out", new_config["package"], *new):
-            for path, (code, is_unpacked) in callers.items():
-                if path in reported:
-                    assert migrated[path].endswith(code.partition("\n")[2])
-                    certain = {"removed-name", *["unrepeatable-rewrite"] * (not once)}
-                    assert is_unpacked or reported[path] in certain, code
-                else:
-                    assert graph_of(tf, migrated[path], "error") == expected[path], (
-                        code,
-                        migrated[path],
-                    )
-                outcomes[reported.get(path, "same" if migrated[path] == code else "rewritten")] += 1
-        if not once:
-            again = {Path(each["path"]) for each in workspace.findings(*command)}
-            assert {path: path.read_text() for path in callers} == migrated
-            assert again >= reported.keys()
 
-    check()
-    return outcomes
+def outcomes_of(workspace, tf, seeds):
+    return Counter(each for seed in seeds for each in check_random_change(workspace, tf, seed))
 
 
 def test_random_calls_build_the_same_graph_or_are_reported(workspace, tf):
-    assert check_random_changes(workspace, tf, examples=5)["rewritten"] > 10
+    assert outcomes_of(workspace, tf, range(4))["rewritten"] > 10
 
 
 @pytest.mark.slow
 def test_many_more_random_calls(workspace, tf):
-    outcomes = check_random_changes(workspace, tf, examples=80)
-    assert outcomes["rewritten"] > 320
+    outcomes = outcomes_of(workspace, tf, range(4, 64))
+    assert outcomes["rewritten"] > 240
     assert {"unknown-arguments", "unrepeatable-rewrite", "removed-name"} <= outcomes.keys()

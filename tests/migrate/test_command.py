@@ -36,6 +36,8 @@ def test_options_that_warn_about_their_position_get_keywords(workspace):
     code = workspace.write("a.py", "from tfops import scale\nscale(x, 2, 'n'), scale(*args)")
     workspace.run("migrate", ".")
     assert code.read_text() == "from tfops import scale\nscale(x, by=2, name='n'), scale(*args)"
+    code.write_text("from tfops import scale\nscale(x, 2, *args)")
+    assert "'by' needs a keyword" in workspace.run("migrate", ".", code=1).stdout
 
 
 def test_a_git_base_migrates_callers_examples_and_the_projects_own_modules(workspace):
