@@ -150,6 +150,8 @@ def new_environment(
         bytecode_cache=_compiled_templates(frozenset(filters.items()), sandboxed),
     )
     environment.filters.update(filters)
+    # Jinja gives each template a ChainMap over the globals, and copies that slowly for each render.
+    environment.make_globals = lambda _: environment.globals  # type: ignore[method-assign,assignment]
     return environment
 
 
