@@ -13,6 +13,8 @@ from apidefgen.runtimes import table
 from apidefgen.schema import new_message
 from tests.migrate.running import functions_in, installed
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = "real_ops"
 
 
