@@ -28,7 +28,10 @@ class InMemory(dict[str, bytes]):
 
 
 def reader(data: bytes) -> None:
-    """An OpList, a form feed and a layer. Any input gives findings, or a package that compiles."""
+    """Read the input as an OpList and a layer, separated by a form feed.
+
+    Any input must give either findings or a package that compiles.
+    """
     ops, _, layer = data.partition(b"\f")
     settings = Settings(ops=(Path("ops"),), layers=(Path("layer"),))
     project = load_project(settings, InMemory(ops=ops, layer=layer))

@@ -41,7 +41,7 @@ _MAX_FINDINGS_ON_PAGE = 20
 def serve(
     title: str | None, hidden: bool | None, port: int, **flags: Unpack[options.ProjectFlags]
 ) -> None:
-    """Preview the site on this machine, and reload it when a file is saved."""
+    """Preview the site locally. Open pages reload when you save a file."""
     from apidefgen.docsite.live import LiveSite
 
     def read_settings() -> Settings:
