@@ -42,6 +42,8 @@ def collect_facts(release: str, facts: Path) -> None:
             if package.release == release:
                 if package.version:
                     pip_install(python, "--no-deps", f"{package.name}=={package.version}")
+                if package.needs_cuda:
+                    pip_install(python, "nvidia-cuda-runtime-cu11")
                 folder = site_packages / (package.folder or package.module)
                 out = facts / f"{package.name}.json"
                 subprocess.run([python, _PROBE, out, folder], check=True)

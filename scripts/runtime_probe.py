@@ -6,6 +6,7 @@ It runs in a released TensorFlow's environment, so it must work on Python 3.6.
     runtime_probe.py FILE PACKAGE_DIR   writes the ops of each library in the package, as JSON
 """
 
+import ctypes
 import json
 import multiprocessing
 import sys
@@ -40,6 +41,9 @@ def load_library(path):
 
 
 def record_package(out, package):
+    # Libraries with GPU kernels need CUDA's symbols to load, which a CPU build lacks.
+    for cuda in package.parent.glob("nvidia/cuda_runtime/lib/libcudart.so*"):
+        ctypes.CDLL(str(cuda), ctypes.RTLD_GLOBAL)
     paths = [path for path in sorted(package.rglob("*.so")) if b"OpDefBuilder" in path.read_bytes()]
     # Each library gets a new process, because some libraries register the same ops.
     with multiprocessing.Pool(1, maxtasksperchild=1) as pool:

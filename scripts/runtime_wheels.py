@@ -21,18 +21,19 @@ class OpPackage(NamedTuple):
     release: str
     #: Its folder in site-packages, if that is not `module`.
     folder: str = ""
+    #: Whether its libraries load only with CUDA's runtime library. That needs no GPU.
+    needs_cuda: bool = False
 
 
 OP_PACKAGES = [
     OpPackage("tensorflow-text", "2.21.1", "tensorflow_text", "2.21"),
-    OpPackage("struct2tensor", "0.42.0", "struct2tensor", "2.11"),
+    OpPackage("struct2tensor", "0.42.0", "struct2tensor", "2.10"),
     OpPackage("scann", "1.4.2", "scann", "2.20"),
     OpPackage("tensorflow-decision-forests", "1.12.0", "tensorflow_decision_forests", "2.19"),
     OpPackage("tensorflow-quantum", "0.7.6", "tensorflow_quantum", "2.18"),
     OpPackage("tensorflow-io", "0.37.1", "tensorflow_io", "2.16"),
     OpPackage("tensorflow-recommenders-addons", "0.8.1", "tensorflow_recommenders_addons", "2.16"),
-    # An op library loads only in the release that it was compiled for.
-    OpPackage("tensorflow-addons", "0.20.0", "tensorflow_addons", "2.12"),
+    OpPackage("tensorflow-addons", "0.20.0", "tensorflow_addons", "2.12", needs_cuda=True),
     OpPackage("tensorflow-compression", "2.14.1", "tensorflow_compression", "2.14"),
     OpPackage("tf.contrib", "", "tensorflow.contrib", "1.15", "tensorflow_core/contrib"),
 ]

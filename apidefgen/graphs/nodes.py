@@ -67,7 +67,9 @@ class GraphReader:
         functions: dict[str, LibraryFunction] = {}
         redefined = []
         for each in message.library.function:
-            name, function = each.signature.name, self._function(each)
+            # The name "" means the main graph.
+            name = each.signature.name = each.signature.name or "(unnamed)"
+            function = self._function(each)
             if functions.setdefault(name, function) != function:
                 redefined.append(name)
         stamp = message.versions

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import apidefgen
+from apidefgen.runtimes import table
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +27,11 @@ def installed_ops(tf, tmp_path_factory):
     path = tmp_path_factory.mktemp("installed") / "ops.pb"
     path.write_bytes(public.SerializeToString())
     return apidefgen.load_api(path)
+
+
+@pytest.fixture(scope="session")
+def release(tf):
+    """The built-in runtime of the installed TensorFlow."""
+    if (name := table.minor_release(tf.__version__)) not in table.releases():
+        pytest.skip(f"TensorFlow {tf.__version__} is not among the built-in runtimes")
+    return name

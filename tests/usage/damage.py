@@ -87,7 +87,7 @@ def _change_value(value, random):
             value.list.type[:] = [dtype] * random.randrange(3)
 
 
-def compare_verdicts(graph, random, rounds, folder):
+def compare_verdicts(graph, release, random, rounds, folder):
     """Count the outcomes. A disagreement that we cannot explain is counted under its own text."""
     import tensorflow as tf
 
@@ -96,7 +96,7 @@ def compare_verdicts(graph, random, rounds, folder):
         damaged = type(graph).FromString(graph.SerializeToString())
         change = damage(damaged, random)
         (folder / "graph").write_bytes(damaged.SerializeToString())
-        ours = apidefgen.model_usage(folder / "graph", runtime=tf.__version__)
+        ours = apidefgen.model_usage(folder / "graph", runtime=release)
         try:
             with tf.Graph().as_default():
                 tf.import_graph_def(damaged, name="")

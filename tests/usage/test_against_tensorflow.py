@@ -35,8 +35,8 @@ def graphs(tf):
 
 @pytest.mark.parametrize("rounds", [50, pytest.param(300, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("index", [0, 1])
-def test_random_damage_to_our_own_graphs(index, rounds, graphs, tmp_path):
-    outcomes = compare_verdicts(graphs[index], random.Random(rounds), rounds, tmp_path)
+def test_random_damage_to_our_own_graphs(index, rounds, graphs, release, tmp_path):
+    outcomes = compare_verdicts(graphs[index], release, random.Random(rounds), rounds, tmp_path)
     assert {"both load", "both reject"} == outcomes.keys() - {"shapes"}
 
 
@@ -45,9 +45,9 @@ def test_random_damage_to_our_own_graphs(index, rounds, graphs, tmp_path):
     "name",
     ["graphdef/haskell_mnist.pb", "graphdef/cppflow_frozen.pb", "handles/graph_add_shapes.pb"],
 )
-def test_random_damage_to_real_graphs(name, models, tf, tmp_path):
+def test_random_damage_to_real_graphs(name, models, tf, release, tmp_path):
     graph = tf.compat.v1.GraphDef.FromString((models / name).read_bytes())
-    outcomes = compare_verdicts(graph, random.Random(2), 300, tmp_path)
+    outcomes = compare_verdicts(graph, release, random.Random(2), 300, tmp_path)
     assert {"both load", "both reject"} == outcomes.keys() - {"shapes"}
 
 

@@ -68,6 +68,7 @@ def test_errors(nodes, rule, message, check):
         node("y", "Pad", "x", mode=""),
         node("y", "Pad", "x", _class='s: "any"'),
         node("y", "Old") + "versions { producer: 6 min_consumer: 2474 }",
+        library(function("", node("z", "Pad", "a"))),
         node("y", "_Send", "x") + node("z", "Pad", "y:3"),
         node("y", "f", "x")
         + library(function("f", node("z", "Pad", "a"), node("w", "Pad", "z:y:0"))),

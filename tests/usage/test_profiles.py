@@ -20,13 +20,13 @@ def event(**fields):
     return type(new_message("Event"))(**fields).SerializeToString()
 
 
-def test_the_profilers_trace_is_joined_to_its_saved_model(tf):
+def test_the_profilers_trace_is_joined_to_its_saved_model(tf, release):
     module = tf.Module()
     module.f = tf.function(lambda x: loop(tf, x), input_signature=[tf.TensorSpec([200, 200])])
     tf.saved_model.save(module, "model", signatures=module.f)
     with tf.profiler.experimental.Profile("logs"):
         module.f(tf.ones([200, 200]))
-    report = usage("logs", "model", "--runtime", tf.__version__)
+    report = usage("logs", "model", "--runtime", release)
     trace, model = report["models"]
     assert (trace["format"], report["findings"]) == ("XSpace", [])
     assert by_op(model, "microseconds")["MatMul"] > 0

@@ -30,8 +30,8 @@ def saved(original, workspace):
     return Path(shutil.copytree(original, "model"))
 
 
-def test_its_signatures_are_listed_and_its_own_file_code_gets_no_warning(saved, tf, workspace):
-    report = usage(saved, "--runtime", tf.__version__)
+def test_its_signatures_are_listed_and_its_own_file_code_gets_no_warning(saved, release, workspace):
+    report = usage(saved, "--runtime", release)
     (model,) = report["models"]
     assert (model["runs"], model["tags"], report["findings"]) == (True, [["serve"]], [])
     assert model["not_checked"] == ["shapes", "weights"]
@@ -42,15 +42,15 @@ def test_its_signatures_are_listed_and_its_own_file_code_gets_no_warning(saved, 
     "name",
     ["variables/variables.index", "variables/variables.data-00000-of-00001", "assets/words.txt"],
 )
-def test_a_missing_file_is_an_error_only_if_the_folder_is_given(name, saved, tf):
+def test_a_missing_file_is_an_error_only_if_the_folder_is_given(name, saved, tf, release):
     os.remove(saved / name)
     with pytest.raises((OSError, tf.errors.OpError)):
         tf.saved_model.load(str(saved))
-    report = usage(saved, "--runtime", tf.__version__, code=1)
+    report = usage(saved, "--runtime", release, code=1)
     (found,) = report["findings"]
     assert (found["rule"], report["models"][0]["loads"]) == ("missing-file", False)
     assert Path(name).name in found["message"]
-    (model,) = usage(saved / "saved_model.pb", "--runtime", tf.__version__)["models"]
+    (model,) = usage(saved / "saved_model.pb", "--runtime", release)["models"]
     assert "that the variables and assets exist" in model["not_checked"]
 
 
