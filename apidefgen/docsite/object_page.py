@@ -28,6 +28,7 @@ class _Page(NamedTuple):
     context: Context
 
     def block(self, markdown: str) -> Markup:
+        """Render Markdown, with links to the names that it mentions."""
         return Markup(render_block(markdown, self.context))
 
     def signature(self, *member: str) -> Signature | None:
@@ -137,14 +138,18 @@ def _class_view(subject: Class, signature: Signature | None, page: _Page) -> Obj
     if init == docs:
         init = parsed(None)
     parameters = signature.parameters if signature else ()
-    entries = (*docs.parameters, *init.parameters)
+    entries = [*docs.parameters, *init.parameters]
+    attributes = [*docs.attributes, *init.attributes]
+    # Some list them under "Attributes:" instead.
+    undocumented = {each.name for each in parameters} - {each.name for each in entries}
+    entries += [each for each in attributes if each.name in undocumented]
+    moved = undocumented - subject.attributes.keys()
+    attributes = [each for each in attributes if each.name not in moved]
     sections = {
         "Parameters": _parameters(parameters, entries, page, ""),
         "Returns": _items((*docs.returns, *init.returns), page.context),
         "Raises": _items((*docs.raises, *init.raises), page.context),
-        "Attributes": _attributes(
-            subject.attributes, (*docs.attributes, *init.attributes), page.context
-        ),
+        "Attributes": _attributes(subject.attributes, attributes, page.context),
     }
     texts = [docs.description, init.summary, init.description]
     if not docs.summary:

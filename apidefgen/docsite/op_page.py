@@ -37,7 +37,7 @@ from apidefgen.docsite.views import (
     UsageView,
 )
 from apidefgen.markup.renderer import Context, render_block, render_inline, with_code_spans
-from apidefgen.model import Group, Member, Visibility
+from apidefgen.model import AttrDef, DType, Group, Member, Visibility
 from apidefgen.targets.api import Output, Parameter, Passing
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.docs import NamedMember, member_descriptions, member_docs, op_docs
@@ -227,7 +227,7 @@ class OpPages:
         since = self._changes.parameter_since(
             binding.language, binding.resolved.name, member, links
         )
-        return MemberFacts(named.default, graph_name, named.former_names, since)
+        return MemberFacts(_default(binding, named), graph_name, named.former_names, since)
 
 
 def _with_same_docs(bindings: Sequence[Binding]) -> Sequence[Sequence[Binding]]:
@@ -304,6 +304,18 @@ def _why_missing(op_name: str, language: Language) -> str:
     if symbol.expired_names and not symbol.names:
         return "this API version no longer has it"
     return "it is hidden"
+
+
+def _default(binding: Binding, parameter: Parameter) -> str:
+    """Return a parameter's default. Outside Python, dtypes are named as in the rest of the page."""
+    attr = parameter.definition
+    if binding.language.is_python or not (isinstance(attr, AttrDef) and attr.type.kind == "type"):
+        return parameter.default
+    default = binding.resolved.default_of(attr)
+    if default is None:
+        return ""
+    names = ", ".join(each.name for each in default.items if isinstance(each, DType))
+    return f"[{names}]" if default.is_list else names
 
 
 def _in_language(language: Language, member: Parameter | Output, facts: MemberFacts) -> _InLanguage:

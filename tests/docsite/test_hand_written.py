@@ -56,7 +56,14 @@ def diff(x):
 
 
 class Base:
-    """A filter."""
+    """A filter.
+
+    Attributes:
+      rate: In hertz.
+    """
+
+    def __init__(self, rate):
+        pass
 
     def reset(self, hard=False):
         """Forgets the past."""
@@ -134,6 +141,9 @@ def test_a_classs_page(site):
         "A read-only property, int. The window's width.",
     ]:
         assert expected in words(path)
+    assert "Parameters rate In hertz. Methods" in words(
+        site.folder / "python/filters/Base/index.html"
+    )
     assert "_private" not in words(path)
     assert "FULL Its value is 1." in words(site.folder / "python/filters/Mode/index.html")
 

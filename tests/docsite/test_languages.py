@@ -18,6 +18,7 @@ OPS = (
         "output: T",
         "T: type",
         "keep_dims: bool = b: 0",
+        "out_type: type = type: DT_INT32",
     )
     + op("Blend", "x: float, y: float", "z: float")
     + op("Assign", "ref: ref float", "")
@@ -103,6 +104,7 @@ def test_names_and_parameters_follow_the_tab(open_in):
 
     page.keyboard.press("ArrowRight")
     assert "tfops::sum(" in shown(page)
+    assert "The default is int32." in shown(page)
     assert '#include "tfops/top-level.h"' in page.evaluate(COPIED)
 
     page.get_by_role("tab", name="Java").click()
