@@ -11,13 +11,16 @@ from apidefgen.targets.python.modules.model import Class
 
 
 def index_entries(languages: Languages, links: Links) -> Iterator[SearchEntry]:
-    """Yield an entry for each op, hand-written function, class and namespace."""
+    """Yield an entry for each op, hand-written function, class, value and namespace."""
     for name, bindings in languages.ops.items():
         yield _op_entry(bindings, links.to(languages.op_folders[name]))
     for language in languages.all:
         for entry in language.pages.values():
             assert isinstance(entry.subject, Documented)
             yield _object_entry(language, entry, entry.subject, links)
+        for path in language.values:
+            name, url = language.spell(path), language.value_url(path, links)
+            yield SearchEntry("function", name, url, names={language.api.language: [name]})
         yield from (_namespace_entry(language, path, links) for path in language.namespaces)
 
 

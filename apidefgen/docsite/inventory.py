@@ -28,6 +28,8 @@ def _objects(language: Language, links: Links) -> Iterator[tuple[str, str, str]]
     """Yield the full name, the role and the address of everything in one language."""
     for path in language.namespaces if language.is_python else ():
         yield language.spell(path), "module", links.to(language.namespace_folder(path))
+    for path in language.values:
+        yield language.spell(path), "data", language.value_url(path, links)
     for path, folder, subject, *_ in language.entries:
         name, url = language.spell(path), links.to(folder)
         if not isinstance(subject, Class):

@@ -3,12 +3,12 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, cast
 
-from apidefgen.docsite.addresses import RESERVED_FOLDERS, op_folders
+from apidefgen.docsite.addresses import RESERVED_FOLDERS, Links, op_folders
 from apidefgen.memo import once_per_object
 from apidefgen.model import Member
 from apidefgen.project.loading import Project
@@ -24,6 +24,7 @@ from apidefgen.targets.python.modules.model import (
     Module,
     ModulesApi,
     PublicName,
+    Value,
 )
 
 #: The parts of a name inside the package. The package itself has none.
@@ -168,18 +169,40 @@ class Language:
         return dict(found)
 
     @cached_property
+    def values(self) -> dict[NamePath, Value]:
+        """Return the constants and imported names. Each is a row on its namespace's page."""
+        names = self.modules.names.values()
+        return {
+            path_of(each): each.definition for each in names if isinstance(each.definition, Value)
+        }
+
+    def value_url(self, path: NamePath, links: Links) -> str:
+        """Return the link to a value's row."""
+        return f"{links.to(self.namespace_folder(path[:-1]))}#value-{path[-1]}"
+
+    @cached_property
     def folders(self) -> dict[str, str]:
         """Return the folder of the page that each full name leads to."""
         return {self.spell(entry.path): entry.folder for entry in self.entries}
 
-    def redirects(self) -> Iterator[Entry]:
-        """Yield the names whose page is not at the address that the name suggests."""
+    def redirects(self, links_from: Callable[[str], Links]) -> Iterator[tuple[str, str, str]]:
+        """Yield the folder, title and link for each name whose own address has no page."""
         folders = *map(self.namespace_folder, self.namespaces), *self.folders.values()
         taken = set(map(_file_key, folders))
-        for entry in self.entries:
-            if (key := _file_key(self.address(entry.path))) not in taken:
-                taken.add(key)
-                yield entry
+
+        def claim(folder: str) -> bool:
+            is_free = _file_key(folder) not in taken
+            taken.add(_file_key(folder))
+            return is_free
+
+        for path, page, subject, *_ in self.entries:
+            if claim(folder := self.address(path)):
+                title = subject.resolved.name if isinstance(subject, Binding) else path[-1]
+                yield folder, title, links_from(folder).to(page)
+        for path, value in self.values.items():
+            # It may be a function that we cannot read, such as one of an extension module.
+            if value.unreadable and claim(folder := self.address(path)):
+                yield folder, path[-1], self.value_url(path, links_from(folder))
 
     def module_docstring(self, namespace: NamePath) -> Docstring | None:
         """Return the docstring of the hand-written module at a path, if there is one."""

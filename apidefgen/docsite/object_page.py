@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from apidefgen.docsite import declarations
 from apidefgen.docsite.addresses import Links
-from apidefgen.docsite.languages import Documented, Entry, Language, Languages, path_of
+from apidefgen.docsite.languages import Documented, Entry, Language, Languages
 from apidefgen.docsite.mentions import Mentions
 from apidefgen.docsite.navigation import namespace_link
 from apidefgen.docsite.sources import Sources
@@ -89,9 +89,7 @@ class ObjectPages:
         context = self._mentions.context(language.namespace_folder(namespace), links)
         docs = parsed(language.module_docstring(namespace))
         values = {
-            path_of(name)[-1]: name.definition
-            for name in language.modules.names.values()
-            if isinstance(name.definition, Value) and path_of(name)[:-1] == namespace
+            path[-1]: each for path, each in language.values.items() if path[:-1] == namespace
         }
         return {
             "summary": Markup(render_inline(docs.summary, context)),

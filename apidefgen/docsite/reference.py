@@ -17,7 +17,7 @@ from apidefgen.docsite.changes import Changes
 from apidefgen.docsite.edits import EditedOps
 from apidefgen.docsite.index_entries import index_entries
 from apidefgen.docsite.inventory import inventory
-from apidefgen.docsite.languages import Binding, Documented, Entry, Language, Languages, NamePath
+from apidefgen.docsite.languages import Documented, Entry, Language, Languages, NamePath
 from apidefgen.docsite.mentions import Mentions
 from apidefgen.docsite.navigation import Navigation, Neighbors, namespace_link
 from apidefgen.docsite.object_page import ObjectPages
@@ -144,9 +144,8 @@ class Reference:
         }
         files |= {f"{ASSETS}/{path.name}": path for path in sorted((THEME / ASSETS).iterdir())}
         if self._first.is_python:
-            for entry in self._first.redirects():
-                folder = self._first.address(entry.path)
-                files[addresses.index_file(folder)] = partial(self._redirect, folder, entry)
+            for folder, name, url in self._first.redirects(self._links_from):
+                files[addresses.index_file(folder)] = partial(self._redirect, name, url)
         return files
 
     def folders_that_show(self, edited: EditedOps) -> Iterator[str]:
@@ -173,10 +172,7 @@ class Reference:
     def _links_from(self, folder: str) -> Links:
         return Links(addresses.path_to_root(folder), self._index_name)
 
-    def _redirect(self, folder: str, entry: Entry) -> bytes:
-        subject = entry.subject
-        name = subject.resolved.name if isinstance(subject, Binding) else entry.path[-1]
-        url = self._links_from(folder).to(entry.folder)
+    def _redirect(self, name: str, url: str) -> bytes:
         return self._templates.render("docs/redirect.html.jinja", name=name, url=url).encode()
 
     def _home_page(self, title: str, links: Links) -> Content:

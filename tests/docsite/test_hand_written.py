@@ -171,6 +171,7 @@ def test_the_inventory_lists_them_at_anchors_that_exist(site):
     assert {
         "tfops.filters": "module",
         "tfops.filters.difference": "function",
+        "tfops.filters.LIMIT": "data",
         "tfops.Smoother": "class",
         "tfops.Smoother.reset": "method",
         "tfops.Smoother.width": "property",
@@ -186,6 +187,7 @@ def test_in_a_browser(visit, site):
     assert page.evaluate(COPIED) == ["from tfops import difference\ndifference(..., y=...)"]
     assert page.evaluate(LAYOUT_PROBLEMS) == []
     assert names_found(page, "tfops.filters.difference")[0] == "tfops.difference"
+    assert names_found(page, "LIMIT")[0] == "tfops.filters.LIMIT"
     assert names_found(page, "Smoother.apply")[0] == "tfops.Smoother"
 
 
