@@ -1,1 +1,1 @@
-"""The reference site. `reference` renders the pages, and `standalone` or `mkdocs_site` a theme."""
+"""The site. `reference` renders its pages, and `standalone` or `mkdocs_site` adds a theme."""

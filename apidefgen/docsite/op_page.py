@@ -1,76 +1,37 @@
-"""Builds what an op's page shows.
+"""Builds what an op's page shows."""
 
-Languages usually share an op's docs, and differ only in how they spell its parameters. The docs are
-then rendered once, in the first language, and each name in them follows the selected language.
-"""
-
-from collections.abc import Sequence
-from functools import lru_cache, partial
-from html import escape
-from typing import NamedTuple
+from functools import partial
 
 from markupsafe import Markup
 
 from apidefgen.docsite import declarations
 from apidefgen.docsite.addresses import Links
 from apidefgen.docsite.changes import Changes
+from apidefgen.docsite.language_groups import LanguageGroup, language_groups
 from apidefgen.docsite.languages import Binding, Language, Languages
 from apidefgen.docsite.mentions import Mentions
 from apidefgen.docsite.navigation import namespace_link
+from apidefgen.docsite.op_members import member_view
 from apidefgen.docsite.origins import Origins
 from apidefgen.docsite.variants import (
     EVERY_LANGUAGE,
-    Variants,
-    group_equal,
-    inline,
     only_in,
     respell,
     variants,
 )
 from apidefgen.docsite.views import (
     Link,
-    MemberFacts,
     MemberView,
     MissingView,
     NameView,
     OpView,
     UsageView,
 )
-from apidefgen.markup.renderer import Context, render_block, render_inline, with_code_spans
-from apidefgen.model import AttrDef, DType, Group, Member, Visibility
-from apidefgen.targets.api import Output, Parameter, Passing
+from apidefgen.markup.renderer import Context, render_inline
+from apidefgen.model import Group, Member, Visibility
 from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.python.docs import NamedMember, member_descriptions, member_docs, op_docs
+from apidefgen.targets.python.docs import member_descriptions, op_docs
 from apidefgen.targets.python.kernel_docs import KernelDocs, kernel_docs
-
-_NO_FACTS = MemberFacts("", "")
-
-
-class _Group(NamedTuple):
-    """The languages that share an op's docs, while those are rendered."""
-
-    bindings: Sequence[Binding]
-    prefix: str
-    links: Links
-    context: Context
-    #: Each member, as each of the languages has it.
-    members: dict[Member, list[Parameter | Output]]
-    #: HTML for each name in the docs that the languages spell differently.
-    spellings: dict[str, str]
-
-    def block(self, markdown: str) -> Markup:
-        """Render Markdown, in which names follow the selected language."""
-        return respell(render_block(markdown, self.context), self.spellings)
-
-
-class _InLanguage(NamedTuple):
-    """A parameter or output, as one language has it."""
-
-    label: str
-    name: str
-    annotation: str
-    is_keyword_only: bool
-    facts: MemberFacts
 
 
 class OpPages:
@@ -91,13 +52,7 @@ class OpPages:
         for binding in bindings:
             own_names.update(binding.member_names.values())
         context = self._mentions.context(self._languages.op_folders[op_name], links, own_names)
-        views: list[OpView] = []
-        for group in _with_same_docs(bindings):
-            prefix = f"{group[0].language.api.language}-" if views else ""
-            members = _members(group)
-            spellings = _spellings(group, members)
-            views.append(self._view(_Group(group, prefix, links, context, members, spellings)))
-        return views
+        return [self._view(group) for group in language_groups(bindings, links, context)]
 
     def missing(self, op_name: str) -> list[MissingView]:
         """Return the languages in which the op has no function, each with the reason."""
@@ -107,7 +62,7 @@ class OpPages:
             if op_name not in each.bindings
         ]
 
-    def _view(self, group: _Group) -> OpView:
+    def _view(self, group: LanguageGroup) -> OpView:
         bindings, first = group.bindings, group.bindings[0]
         op, op_def = first.documented, first.resolved.op_def
         docs = op_docs(op)
@@ -117,7 +72,7 @@ class OpPages:
         inferred = sorted(op_def.inferred_attrs)
         members: dict[Group, list[MemberView]] = {each: [] for each in Group}
         for named in (*op.signature.parameters, *op.signature.outputs):
-            members[named.member.group].append(self._member_view(named, group))
+            members[named.member.group].append(member_view(named, group, self._changes))
         labels = tuple(each.language.label for each in bindings)
         fields, field_variants = self._origins.fields(bindings, group.spellings)
         python = next((each for each in bindings if each.language.is_python), None)
@@ -148,7 +103,7 @@ class OpPages:
             _origins=partial(self._origins.steps, first),
         )
 
-    def _usage(self, binding: Binding, group: _Group) -> UsageView:
+    def _usage(self, binding: Binding, group: LanguageGroup) -> UsageView:
         language, symbol, links = binding.language, binding.symbol, group.links
         api, canonical, op_name = language.api, symbol.names[0], binding.resolved.name
         namespace = namespace_link(language, canonical.module, links)
@@ -193,82 +148,6 @@ class OpPages:
             removed_in=name.removed_in,
         )
 
-    def _member_view(self, named: NamedMember, group: _Group) -> MemberView:
-        docs = member_docs(group.bindings[0].documented, named)
-        members = group.members[named.member]
-        in_languages = tuple(
-            _in_language(
-                binding.language, each, self._facts(binding, each, named.member, group.links)
-            )
-            for binding, each in zip(group.bindings, members, strict=True)
-        )
-        first = in_languages[0]
-        kind = "output" if named.member.group is Group.OUTPUT else "param"
-        return MemberView(
-            named.name,
-            f"{group.prefix}{kind}-{named.name}",
-            first.annotation,
-            respell(_sentence_html(docs.type_sentence), group.spellings),
-            group.block(docs.description),
-            first.is_keyword_only,
-            *_merged(in_languages),
-            first.facts.default,
-            first.facts.graph_name,
-            first.facts.former_names,
-            first.facts.since,
-        )
-
-    def _facts(
-        self, binding: Binding, named: Parameter | Output, member: Member, links: Links
-    ) -> MemberFacts:
-        graph_name = "" if named.name == member.name else member.name
-        if isinstance(named, Output):
-            return MemberFacts("", graph_name)
-        since = self._changes.parameter_since(
-            binding.language, binding.resolved.name, member, links
-        )
-        return MemberFacts(_default(binding, named), graph_name, named.former_names, since)
-
-
-def _with_same_docs(bindings: Sequence[Binding]) -> Sequence[Sequence[Binding]]:
-    """Group an op's languages by the docs and the parameter order that their layers give it."""
-    if len(bindings) == 1:
-        return [bindings]
-
-    def written(binding: Binding) -> object:
-        assignments = binding.resolved.assignments
-        texts = [(each.key, each.value) for each in assignments if each.key.field.is_docs]
-        return texts, list(binding.member_names)
-
-    return [same for same, _ in group_equal((each, written(each)) for each in bindings)]
-
-
-def _members(bindings: Sequence[Binding]) -> dict[Member, list[Parameter | Output]]:
-    found: dict[Member, list[Parameter | Output]] = {}
-    for binding in bindings:
-        for each in binding.members:
-            if each.member:
-                found.setdefault(each.member, []).append(each)
-    return found
-
-
-def _spellings(
-    bindings: Sequence[Binding], members: dict[Member, list[Parameter | Output]]
-) -> dict[str, str]:
-    """Map the names in the first language's docs to HTML that follows the selected language."""
-    if len(bindings) == 1:
-        return {}
-    labels = [each.language.label for each in bindings]
-    # Docs that mention their own op call it by its first endpoint.
-    rows = [[each.resolved.endpoints[0].name for each in bindings]]
-    # An output may have the name of an input. The input is then meant, so it comes last.
-    rows += [[each.name for each in row] for row in reversed(members.values())]
-    return {
-        names[0]: inline(tuple(zip(labels, map(escape, names), strict=True)))
-        for names in rows
-        if len(set(names)) > 1
-    }
-
 
 def _respelled(kernels: KernelDocs | None, spellings: dict[str, str]) -> KernelDocs | None:
     """Return the table of devices with parameter names that follow the selected language."""
@@ -304,45 +183,3 @@ def _why_missing(op_name: str, language: Language) -> str:
     if symbol.expired_names and not symbol.names:
         return "this API version no longer has it"
     return "it is hidden"
-
-
-def _default(binding: Binding, parameter: Parameter) -> str:
-    """Return a parameter's default. Outside Python, dtypes are named as in the rest of the page."""
-    attr = parameter.definition
-    if binding.language.is_python or not (isinstance(attr, AttrDef) and attr.type.kind == "type"):
-        return parameter.default
-    default = binding.resolved.default_of(attr)
-    if default is None:
-        return ""
-    names = ", ".join(each.name for each in default.items if isinstance(each, DType))
-    return f"[{names}]" if default.is_list else names
-
-
-def _in_language(language: Language, member: Parameter | Output, facts: MemberFacts) -> _InLanguage:
-    is_by_name = isinstance(member, Parameter) and member.passing is Passing.BY_NAME
-    is_keyword_only = is_by_name and language.is_python
-    return _InLanguage(language.label, member.name, member.annotation, is_keyword_only, facts)
-
-
-@lru_cache(maxsize=4096)  # Ops share most of their members.
-def _merged(member: tuple[_InLanguage, ...]) -> tuple[Markup, Markup, Variants[MemberFacts]]:
-    """Return a member's name, types and facts in a form that follows the selected language."""
-    # A long name can wrap between its words.
-    names = tuple((each.label, escape(each.name).replace("_", "_<wbr>")) for each in member)
-    types = [
-        (each.label, each.annotation + (", keyword only" if each.is_keyword_only else ""))
-        for each in member
-        if each.annotation
-    ]
-    shown_types = variants(types, len(member)) if types else ()
-    facts = variants([(each.label, each.facts) for each in member])
-    return (
-        inline(names),
-        Markup("".join(f"<small{only}>{escape(text)}</small>" for only, text in shown_types)),
-        [each for each in facts if each[1] != _NO_FACTS],
-    )
-
-
-@lru_cache(maxsize=4096)  # Ops share most of these.
-def _sentence_html(sentence: str) -> Markup:
-    return Markup(with_code_spans(sentence))

@@ -11,7 +11,7 @@ from apidefgen.docsite.languages import Binding
 from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants, group_equal, only_in, respell
 from apidefgen.docsite.views import FieldView, StepView, ValueView
-from apidefgen.markup.renderer import Context, render_inline, with_code_spans
+from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.markup.repair import repair
 from apidefgen.model import (
     Assignment,
@@ -170,7 +170,7 @@ def _title_html(key: FieldKey, name: str | None) -> Markup:
     """Return a field's title. `name` is the language's name for the field's member, if any."""
     if key.member is None:
         return Markup(_TITLES[key.field])
-    code = f"<code>{html.escape(name or key.member.name)}</code>"
+    code = _code(name or key.member.name)
     return Markup(f"{_TITLES[key.field]} of the {key.member.group.noun} {code}")
 
 
@@ -179,22 +179,26 @@ def _value_html(step: Step, names: Mapping[Member, str]) -> str:
     if isinstance(value, Visibility):
         return _VISIBILITIES[value]
     if isinstance(value, tuple):
-        items = (
+        return ", ".join(
             _endpoint(item)
             if isinstance(item, Endpoint)
-            else f"`{names[Member(Group.INPUT, item)]}`"
+            else _code(names[Member(Group.INPUT, item)])
             for item in value
         )
-        return with_code_spans(", ".join(items))
     if isinstance(value, str) and field is not Field.RENAME_TO:
         return _excerpt(_with_renames(value, names))
-    return f"<code>{html.escape(value if isinstance(value, str) else step.value)}</code>"
+    return _code(value if isinstance(value, str) else step.value)
 
 
 def _endpoint(endpoint: Endpoint) -> str:
+    name = _code(endpoint.name)
     if endpoint.deprecation_version:
-        return f"`{endpoint.name}` (not in API version {endpoint.deprecation_version} and later)"
-    return f"`{endpoint.name}` (deprecated)" if endpoint.deprecated else f"`{endpoint.name}`"
+        return f"{name} (not in API version {endpoint.deprecation_version} and later)"
+    return f"{name} (deprecated)" if endpoint.deprecated else name
+
+
+def _code(text: str) -> str:
+    return f"<code>{html.escape(text)}</code>"
 
 
 def _with_renames(text: str, names: Mapping[Member, str]) -> str:

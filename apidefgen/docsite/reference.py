@@ -1,14 +1,10 @@
 """All the pages and files of a project's reference. They are rendered on demand, with no theme."""
 
-import html
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
-
-from markupsafe import Markup
 
 from apidefgen.changes.notes import UNRELEASED, History
 from apidefgen.docsite import addresses, indexes
@@ -23,35 +19,18 @@ from apidefgen.docsite.navigation import Navigation, Neighbors, namespace_link
 from apidefgen.docsite.object_page import ObjectPages
 from apidefgen.docsite.op_page import OpPages
 from apidefgen.docsite.origins import Origins
+from apidefgen.docsite.page_renderer import Content, PageRenderer, Variables
 from apidefgen.docsite.search_index import SearchEntry, search_index
 from apidefgen.docsite.sources import Sources
-from apidefgen.docsite.variants import EVERY_LANGUAGE, as_token, only_in, variants
-from apidefgen.docsite.views import Link, PageView, TabView
+from apidefgen.docsite.variants import EVERY_LANGUAGE, variants
 from apidefgen.errors import RunError
 from apidefgen.project.loading import Project
 from apidefgen.resources import THEME
 from apidefgen.targets.python.modules.model import Class
 from apidefgen.templating import Templates
 
-_SECTION_HEADING = re.compile(r'<h2 id="([^"]+)">(?:<a [^>]*>)?([^<]*)')
 #: A namespace with more functions than this gets a filter and a bar of letters.
 _MAX_WITHOUT_LETTERS = 50
-
-_Variables = dict[str, object]
-
-
-class Content(NamedTuple):
-    """A rendered page, for a theme to put in its layout."""
-
-    html: str
-    #: HTML that lists the page's neighbors. It may be empty.
-    sidebar: str
-
-    @property
-    def sections(self) -> tuple[Link, ...]:
-        """Return a link to each of the page's sections."""
-        headings = _SECTION_HEADING.findall(self.html)
-        return tuple(Link(html.unescape(title), f"#{anchor}") for anchor, title in headings)
 
 
 class ReferencePage(NamedTuple):
@@ -84,7 +63,6 @@ class Reference:
         self._languages = languages = Languages(project, taken_folders)
         self._first = languages.all[0]
         self.title = project.settings.docs.title or self._first.api.package
-        self._has_raw_ops = project.settings.stubs.raw_ops
         self._templates = templates
         self._home = home
         self._index_name = index_name
@@ -97,9 +75,16 @@ class Reference:
         self._has_deprecated = any(
             entry.is_deprecated for language in languages.all for entry in language.entries
         )
+        self._renderer = PageRenderer(
+            templates,
+            languages.all,
+            home=home,
+            has_deprecated=self._has_deprecated,
+            has_changes=bool(self._changes.releases),
+            has_raw_ops=project.settings.stubs.raw_ops,
+        )
         #: The folder of each op's page, by graph name.
         self.op_folders = languages.op_folders
-        self._page_views: dict[tuple[Language, Links], PageView] = {}
 
     def pages(self) -> Iterator[ReferencePage]:
         """Yield every page, starting with those that the navigation lists."""
@@ -176,7 +161,7 @@ class Reference:
         return self._templates.render("docs/redirect.html.jinja", name=name, url=url).encode()
 
     def _home_page(self, title: str, links: Links) -> Content:
-        def variables(language: Language) -> _Variables:
+        def variables(language: Language) -> Variables:
             hidden_count = sum(each.symbol.is_hidden for each in language.bindings.values())
             class_count = sum(isinstance(each.subject, Class) for each in language.pages.values())
             return {
@@ -188,11 +173,11 @@ class Reference:
                 "class_count": class_count,
             }
 
-        return self._render_each_language("home", title, links, variables)
+        return self._renderer.render_each_language("home", title, links, variables)
 
     def _all_ops_page(self, title: str, links: Links) -> Content:
         entries = indexes.all_ops(self._languages, links)
-        return self._render_each_language(
+        return self._renderer.render_each_language(
             "all_ops",
             title,
             links,
@@ -208,7 +193,7 @@ class Reference:
         )
 
     def _deprecated_page(self, title: str, links: Links) -> Content:
-        def variables(language: Language) -> _Variables:
+        def variables(language: Language) -> Variables:
             names = partial(indexes.deprecated_names, language, links, self._mentions)
             symbols = (each.symbol for each in language.bindings.values())
             return {
@@ -217,17 +202,17 @@ class Reference:
                 "has_versions": any(name.removed_in for each in symbols for name in each.names),
             }
 
-        return self._render_each_language("deprecated", title, links, variables)
+        return self._renderer.render_each_language("deprecated", title, links, variables)
 
     def _changes_page(self, title: str, links: Links) -> Content:
-        def variables(language: Language) -> _Variables:
+        def variables(language: Language) -> Variables:
             names = self._changes.releases
             return {"releases": [self._changes.view(language, name, links) for name in names]}
 
-        return self._render_each_language("changes", title, links, variables)
+        return self._renderer.render_each_language("changes", title, links, variables)
 
     def _release_page(self, name: str, title: str, links: Links) -> Content:
-        return self._render_each_language(
+        return self._renderer.render_each_language(
             "release",
             title,
             links,
@@ -248,10 +233,10 @@ class Reference:
             same = other.hidden_namespace if namespace == language.hidden_namespace else namespace
             return namespace_link(other, same if same in other.namespaces else (), links).url
 
-        tabs = self._tabs(links, language, url_in)
-        return self._render(
+        tabs = self._renderer.tabs(links, language, url_in)
+        return self._renderer.render(
             "namespace",
-            self._page_view(language, links)._replace(title=title, tabs=tabs),
+            self._renderer.page_view(language, links)._replace(title=title, tabs=tabs),
             self._navigation.around_namespace(language, namespace, links),
             is_hidden=namespace == language.hidden_namespace,
             is_deprecated=indexes.is_deprecated_namespace(language, namespace),
@@ -264,9 +249,9 @@ class Reference:
 
     def _object_page(self, language: Language, entry: Entry, title: str, links: Links) -> Content:
         assert isinstance(entry.subject, Documented)
-        return self._render(
+        return self._renderer.render(
             "object",
-            self._page_view(language, links)._replace(title=title),
+            self._renderer.page_view(language, links)._replace(title=title),
             self._navigation.around_names([(language, entry.path)], links),
             **self._object_pages.variables(language, entry, entry.subject, links),
         )
@@ -276,89 +261,15 @@ class Reference:
         names = [(each.language, each.symbol.names[0].path) for each in bindings]
         trails = [(each.label, namespace_link(each, path[:-1], links)) for each, path in names]
         views = self._op_pages.views(op_name, links)
-        return self._render(
+        return self._renderer.render(
             "op",
-            self._page_view(bindings[0].language, links)._replace(title=op_name),
+            self._renderer.page_view(bindings[0].language, links)._replace(title=op_name),
             self._navigation.around_names(names, links, len(self._languages.all)),
             op=views[0],
             trails=variants(trails, len(self._languages.all)),
             views=views,
             missing=self._op_pages.missing(op_name),
         )
-
-    def _render_each_language(
-        self,
-        template: str,
-        title: str,
-        links: Links,
-        variables_of: Callable[[Language], _Variables],
-        neighbors: Neighbors | None = None,
-        **shared: object,
-    ) -> Content:
-        """Render a page that has a part for each language.
-
-        `languages` has each part's variables. The first part's are at the top level too.
-        """
-        parts = []
-        for language in self._languages.all:
-            page = self._page_view(language, links)._replace(
-                title=title,
-                only=only_in((language.label,)) if self._languages.all[1:] else EVERY_LANGUAGE,
-                prefix="" if language is self._first else f"{language.api.language}-",
-            )
-            parts.append((page, variables_of(language)))
-        page, first = parts[0]
-        return self._render(
-            template, page, neighbors or Neighbors(), **first, **shared, languages=parts
-        )
-
-    def _render(
-        self, template: str, page: PageView, neighbors: Neighbors, /, **variables: object
-    ) -> Content:
-        if neighbors.turns:
-            previous, following = neighbors.turns[0][1]
-            page = page._replace(previous=previous, next=following, turns=neighbors.turns)
-        rendered = self._templates.render(f"docs/{template}.html.jinja", page=page, **variables)
-        return Content(rendered, neighbors.sidebar)
-
-    def _page_view(self, language: Language, links: Links) -> PageView:
-        """Return what all of a language's pages have in common, if they are at the same depth."""
-        if view := self._page_views.get((language, links)):
-            return view
-        hidden = language.hidden_namespace
-        hidden_link = Link("", "") if hidden is None else namespace_link(language, hidden, links)
-        view = self._page_views[language, links] = PageView(
-            title="",
-            package=language.spell(()),
-            root=links.root,
-            index_name=self._index_name,
-            home_url=links.to(self._home),
-            all_ops_url=links.to(ALL_OPS),
-            deprecated_url=links.to(DEPRECATED) if self._has_deprecated else "",
-            hidden_url=hidden_link.url,
-            changes_url=links.to(CHANGES) if self._changes.releases else "",
-            has_raw_ops=self._has_raw_ops and language.is_python,
-            language=language.label,
-            is_python=language.is_python,
-            hidden_namespace=hidden_link.label,
-            tabs=self._tabs(links),
-        )
-        return view
-
-    def _tabs(
-        self,
-        links: Links,
-        current: Language | None = None,
-        url_in: Callable[[Language], str] = lambda _: "",
-    ) -> Markup:
-        """Render the row of tabs. They are links on a page that is about the `current` language."""
-        if len(self._languages.all) == 1:
-            return Markup()
-        tabs = [
-            TabView(each.api.language, as_token(each.label), url_in(each), each is current)
-            for each in self._languages.all
-        ]
-        return Markup(self._templates.render("docs/tabs.html.jinja", tabs=tabs, root=links.root))
 
 
 def _math_font() -> Path:

@@ -25,7 +25,7 @@ def launch(playwright, name):
     )
 
 
-# What keeps a reader from some of the page's text.
+# Lists the layout problems that hide some of the page's text.
 LAYOUT_PROBLEMS = """async () => {
   document.querySelectorAll("details").forEach((details) => (details.open = true));
   document.body.offsetWidth; // Starts loading the fonts that the page needs.

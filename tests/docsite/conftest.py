@@ -32,13 +32,13 @@ def browser(request):
         launched.close()
 
 
-#: What a stock Firefox cannot be given.
+#: The options that an unpatched Firefox does not support.
 CHROMIUM_ONLY = {"color_scheme", "permissions", "java_script_enabled"}
 
 
 @pytest.fixture
 def visit(browser):
-    """Opens an address in a fresh profile. An error in a page's script fails the test."""
+    """Return a function that opens an address in a new profile. A script error fails the test."""
     contexts, errors = [], []
 
     def open_page(url, **options):
@@ -58,7 +58,7 @@ def visit(browser):
 
 @contextmanager
 def _hosted(folder):
-    """Serves a site under a path, with its own page for missing addresses, as hosts do."""
+    """Serve a site under a path, with its own page for missing addresses, as hosts do."""
 
     class Handler(http.server.SimpleHTTPRequestHandler):
         def translate_path(self, path):

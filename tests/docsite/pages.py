@@ -1,4 +1,4 @@
-"""Reads built sites back."""
+"""Parses built sites."""
 
 from html.parser import HTMLParser
 from pathlib import Path

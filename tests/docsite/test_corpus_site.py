@@ -36,6 +36,7 @@ def test_every_op_has_a_sound_page(site):
     assert_is_sound(site)
 
 
+@pytest.mark.slow
 def test_every_call_to_copy_binds_to_the_real_function(corpus, site, tmp_path):
     run_cli("generate", "stubs", *corpus.flags(), "--out", tmp_path, "--package", "copied")
     import_from(tmp_path, "copied")

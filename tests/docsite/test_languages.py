@@ -1,6 +1,8 @@
 """A site for several languages: Python, the built-in C++ and the Java example."""
 
+import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.docsite.browsers import COPIED, LAYOUT_PROBLEMS, LEAST_CONTRAST, PHONE, names_found
 from tests.docsite.pages import Page, broken_links, read_site, words
-from tests.support import ROOT, Workspace, api_def, op, read_tree, run_cli
+from tests.support import ROOT, Workspace, api_def, op, read_tree, run_cli, run_process
 
 OPS = (
     op(
@@ -216,6 +218,28 @@ def test_tabs_are_readable_on_a_phone(open_in):
         page = open_in("C++", address, viewport=PHONE)
         assert page.evaluate(LAYOUT_PROBLEMS) == []
         assert page.evaluate(LEAST_CONTRAST) >= 4.5
+
+
+@pytest.mark.slow
+def test_tabs_work_with_materials_instant_navigation(site, workspace, visit, host):
+    with host(workspace.path / "site") as served:
+        config = {
+            "site_name": "Mine",
+            "site_url": served.url,
+            "theme": {"name": "material", "font": False, "features": ["navigation.instant"]},
+            "plugins": [{"apidefgen": {"config": str(site.folder.parent / "apidefgen.yaml")}}],
+        }
+        workspace.write("mkdocs.yml", json.dumps(config))
+        workspace.write("docs/index.md", "# Mine")
+        run_process(sys.executable, "-m", "mkdocs", "build", "--strict")
+        page = visit(f"{served.url}/ops/")
+        page.get_by_role("tab", name="Java").click()
+        page.evaluate("window.wasKept = true")
+        page.get_by_role("link", name="Sum", exact=True).click()
+        expect(page.locator(".adg-signature:visible")).to_contain_text("tf.math.totalUp(")
+        page.get_by_role("tab", name="C++").click()
+        expect(page.locator(".adg-signature:visible")).to_contain_text("tfops::sum(")
+        assert page.evaluate("window.wasKept")
 
 
 def test_a_project_with_only_cpp_has_no_python_in_its_site(workspace):

@@ -83,7 +83,7 @@ def test_the_same_bytes_from_any_folder(workspace):
     assert read_tree("one/build") == read_tree("two/deeper/build")
 
 
-def test_ops_whose_names_are_spelt_alike_each_get_a_page(workspace):
+def test_ops_whose_names_are_spelled_alike_each_get_a_page(workspace):
     names = ["Shop>Scale", "ShopScale", "ShopSCALE"]
     layer = "".join(api_def(name, f'endpoint {{ name: "at{n}" }}') for n, name in enumerate(names))
     workspace.project("".join(map(op, names[:2])), layer).run("generate", "docs")
@@ -162,7 +162,13 @@ def test_copies_of_the_first_releases_templates_still_work(workspace, templates)
 SECOND = sorted((ROOT / "tests/released/site_templates_2/docs").iterdir())
 
 
-@pytest.mark.parametrize("templates", [SECOND, *zip(SECOND)], ids=lambda paths: paths[0].stem)
+@pytest.mark.parametrize(
+    "templates",
+    [
+        pytest.param(SECOND, id="all"),
+        *(pytest.param([each], id=each.stem, marks=pytest.mark.slow) for each in SECOND),
+    ],
+)
 def test_copies_of_the_second_releases_templates_still_work(workspace, templates):
     for path in templates:
         workspace.write(f"mine/docs/{path.name}", path.read_bytes())
@@ -198,5 +204,5 @@ def test_which_device_runs_which_dtype(workspace):
     workspace.project(ops, config="kernels: kernels.pbtxt").run("generate", "docs")
     page = words(SITE / "ops/a/index.html")
     assert "CPU Registered for x of type float16 or float32. No kernel for int32." in page
-    assert "That build knows nothing of GPUs." in page
+    assert "GPU kernels are not listed." in page
     assert "no kernel in TensorFlow 2.21.0 (CPU build)" in words(SITE / "ops/b/index.html")

@@ -47,12 +47,12 @@ def kernel_docs(op: NamedOp) -> KernelDocs | None:
     build = kernels.build
     caveat = f"These are the kernels registered in {build.description}."
     if not build.covers("GPU"):
-        caveat += " That build knows nothing of GPUs."
+        caveat += " That build has no GPU support, so GPU kernels are not listed."
     rows = tuple(
         DeviceRow(each.device, _choices(op, kernels, each), each.runs_every_combination)
         for each in kernels.devices
     )
-    return KernelDocs(build.description, rows, f"{caveat} XLA may compile more.")
+    return KernelDocs(build.description, rows, f"{caveat} XLA may support more.")
 
 
 def kernel_sentence(op: NamedOp) -> str:
