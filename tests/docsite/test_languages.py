@@ -234,6 +234,8 @@ def test_tabs_work_with_materials_instant_navigation(site, workspace, visit, hos
         run_process(sys.executable, "-m", "mkdocs", "build", "--strict")
         page = visit(f"{served.url}/ops/")
         page.get_by_role("tab", name="Java").click()
+        page.get_by_role("searchbox", name="Filter").fill("total")
+        expect(page.locator(".adg-entries dt > a:visible")).to_have_text(["Sum"])
         page.evaluate("window.wasKept = true")
         page.get_by_role("link", name="Sum", exact=True).click()
         expect(page.locator(".adg-signature:visible")).to_contain_text("tf.math.totalUp(")

@@ -59,7 +59,8 @@
 
   /** Makes the theme's table of contents follow the tabs, like the sections that it links to. */
   function markContents() {
-    for (const link of document.querySelectorAll('nav a[href^="#"]')) {
+    for (const link of document.querySelectorAll('nav a[href*="#"]')) {
+      if (link.pathname !== location.pathname) continue;
       const part = document.getElementById(link.hash.slice(1))?.closest("[data-adg-for]");
       if (part) link.dataset.adgFor = part.dataset.adgFor;
     }

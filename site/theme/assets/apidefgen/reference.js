@@ -70,7 +70,8 @@
       }
       for (const list of lists) {
         const heading = list.previousElementSibling;
-        const letter = form.parentElement.querySelector(`.adg-letters [href="#${heading.id}"]`);
+        // Material for MkDocs makes links absolute, so only their ends can be compared.
+        const letter = form.parentElement.querySelector(`.adg-letters [href$="#${heading.id}"]`);
         list.hidden = heading.hidden = letter.hidden = !list.querySelector(":scope > :not([hidden])");
       }
       const rest = switchedOff ? `, and ${switchedOff.toLocaleString("en")} more that ${switchedOff > 1 ? "are" : "is"} hidden or removed` : "";
