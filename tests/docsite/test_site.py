@@ -64,7 +64,7 @@ def test_hidden_ops_can_be_left_out(workspace):
     assert broken_links(read_site(SITE)) == []
 
 
-def test_text_stays_text_in_every_place(workspace):
+def test_text_stays_text_everywhere(workspace):
     hostile = quote("<script>alert(1)</script>")
     fields = [f"{field}: {hostile}" for field in ("summary", "description", "deprecation_message")]
     ops = op("A", "", "", f"k: string in s: {hostile} = s: {hostile}")
