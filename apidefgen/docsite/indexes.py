@@ -15,7 +15,6 @@ from apidefgen.docsite.variants import EVERY_LANGUAGE, inline, only_in, variants
 from apidefgen.docsite.views import EntryNames, EntryView, Link, NamespaceView, SectionView
 from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.targets.python.docs import whole_docs
-from apidefgen.targets.python.modules.model import Class
 
 _EXAMPLES_PER_CARD = 5
 
@@ -57,7 +56,7 @@ def _namespace_views(
                     size=len(entries),
                     examples=[entry.path[-1] for entry in current_first[:_EXAMPLES_PER_CARD]],
                     is_deprecated=is_deprecated_namespace(language, path),
-                    class_count=sum(isinstance(entry.subject, Class) for entry in entries),
+                    class_count=sum(entry.is_class for entry in entries),
                 )
             )
     return sorted(views, key=lambda view: view.is_deprecated)

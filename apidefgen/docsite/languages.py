@@ -97,6 +97,11 @@ class Entry(NamedTuple):
     is_canonical: bool
     is_deprecated: bool
 
+    @property
+    def is_class(self) -> bool:
+        """Return whether it names a hand-written class."""
+        return isinstance(self.subject, Class)
+
 
 class Language:
     """One target's names, grouped by namespace."""

@@ -26,7 +26,6 @@ from apidefgen.docsite.variants import EVERY_LANGUAGE, variants
 from apidefgen.errors import RunError
 from apidefgen.project.loading import Project
 from apidefgen.resources import THEME
-from apidefgen.targets.python.modules.model import Class
 from apidefgen.templating import Templates
 
 #: A namespace with more functions than this gets a filter and a bar of letters.
@@ -163,7 +162,7 @@ class Reference:
     def _home_page(self, title: str, links: Links) -> Content:
         def variables(language: Language) -> Variables:
             hidden_count = sum(each.symbol.is_hidden for each in language.bindings.values())
-            class_count = sum(isinstance(each.subject, Class) for each in language.pages.values())
+            class_count = sum(each.is_class for each in language.pages.values())
             return {
                 "namespaces": indexes.public_namespaces(language, links),
                 "public_count": len(language.bindings) - hidden_count,
@@ -224,8 +223,8 @@ class Reference:
         self, language: Language, namespace: NamePath, title: str, links: Links
     ) -> Content:
         names = language.namespaces[namespace]
-        functions = (each for each in names if not isinstance(each.subject, Class))
-        classes = (each for each in names if isinstance(each.subject, Class))
+        functions = (each for each in names if not each.is_class)
+        classes = (each for each in names if each.is_class)
         entries = indexes.namespace_entries(functions, links)
         is_long = len(entries) > _MAX_WITHOUT_LETTERS
 
