@@ -49,7 +49,7 @@ def migrate(
     format: str,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Update the code in PATHS that calls the Python package, after its API has changed.
+    """Update the Python code in PATHS after an API change.
 
     It replaces deprecated names and keywords in Python files, notebooks and ApiDef examples. With
     --base, --base-dir or --plan, it also rewrites code that was written for the older API.

@@ -116,7 +116,7 @@ def changelog(
     target: str | None,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Write release notes in Markdown, with a section for each target."""
+    """Write release notes in Markdown. Each target gets a section."""
     from apidefgen.changes.changelog import release_notes
     from apidefgen.changes.compare import compare
     from apidefgen.changes.notes import as_markdown

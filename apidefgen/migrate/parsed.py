@@ -146,7 +146,7 @@ class ParsedCode:
 
     @cached_property
     def reads(self) -> dict[str, list[cst.Name]]:
-        """The places where each variable is read, by its name, in the order of the text."""
+        """The nodes that read each variable, by its name, in the order of the text."""
         roots = {_root(access.node) for scope in self._all_scopes for access in scope.accesses}
         reads = defaultdict(list)
         for name in self.nodes(cst.Name):

@@ -117,7 +117,7 @@ def _add_references(code: ParsedCode, binding: Binding, plan: Plan) -> None:
         dotted, prefixes = _dotted_name(code, root)
         name = binding.target + dotted.removeprefix(binding.local)
         if is_within(dotted, binding.local) and plan.covers(name):
-            # `except ImportError: tfops = None` leaves no doubt about `tfops.add`.
+            # `except ImportError: tfops = None` does not make `tfops.add` ambiguous.
             is_certain = all(is_none(code.assigned_value(each)) for each in others)
             binding.references.append(Reference(name, prefixes, is_certain))
         else:

@@ -148,7 +148,7 @@ def test_review_fails_exactly_when_a_use_of_the_package_breaks(workspace):
         findings = workspace.findings("review", "--base-dir", "before", *new)
         if workspace.run("generate", "stubs", *new, code=None).exit_code:
             assert any(each["level"] == "invalid" for each in findings)
-            verdicts["refused"] += 1
+            verdicts["rejected"] += 1
             return
         hidden_is_public = any(own.get("review.hidden_is_public") for _, own in versions)
         found = first_break(
@@ -166,5 +166,5 @@ def test_review_fails_exactly_when_a_use_of_the_package_breaks(workspace):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
         check()
-    assert min(verdicts[each] for each in ("breaks", "safe", "refused")) > 20
+    assert min(verdicts[each] for each in ("breaks", "safe", "rejected")) > 20
     assert len(rules) > 12

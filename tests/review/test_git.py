@@ -178,7 +178,7 @@ class TestBrokenSides:
             HIDE.encode("utf-16"),
         ],
     )
-    def test_mending_an_unreadable_base_needs_the_flag(self, workspace, broken):
+    def test_fixing_an_unreadable_base_needs_the_flag(self, workspace, broken):
         workspace.project(SUB + op("Other"), broken).commit()
         workspace.write("layer0/defs.pbtxt", HIDE)
         assert "layer0/defs.pbtxt" in workspace.run("review", "--base", "HEAD", code=2).stderr
@@ -191,12 +191,12 @@ class TestBrokenSides:
         assert "ops.pbtxt" in workspace.run("review", "--base", "HEAD", code=2).stderr
         workspace.run("review", "--base", "HEAD", ALLOW)
 
-    def test_mending_a_collision_is_not_blocked(self, workspace):
+    def test_fixing_a_collision_is_not_blocked(self, workspace):
         workspace.project(SUB + op("Other"), api_def("Other", 'endpoint { name: "sub" }')).commit()
         workspace.write("layer0/defs.pbtxt", HIDE)
         assert "The base has 1 error" in workspace.run("review", "--base", "HEAD").stdout
 
-    def test_mending_an_arg_waives_no_other_break_of_that_op(self, workspace):
+    def test_fixing_an_arg_waives_no_other_break_of_that_op(self, workspace):
         workspace.project(SUB, api_def("Sub", 'in_arg { name: "X" rename_to: "a" }')).commit()
         workspace.write("layer0/defs.pbtxt", api_def("Sub", 'in_arg { name: "x" rename_to: "a" }'))
         assert rules(workspace, "--base", "HEAD", code=0) == ["parameter-renamed"]
@@ -204,10 +204,10 @@ class TestBrokenSides:
         assert rules(workspace, "--base", "HEAD", code=1) == ["op-hidden"]
 
     @pytest.mark.parametrize(
-        "fault", ['in_arg { name: "X" }', "oops: 1", 'endpoint { name: "other" }']
+        "error", ['in_arg { name: "X" }', "oops: 1", 'endpoint { name: "other" }']
     )
-    def test_an_error_on_both_sides_fails_nothing_and_hides_nothing(self, workspace, fault):
-        workspace.project(SUB + op("Other"), api_def("Sub", fault), "").commit()
+    def test_an_error_on_both_sides_fails_nothing_and_hides_nothing(self, workspace, error):
+        workspace.project(SUB + op("Other"), api_def("Sub", error), "").commit()
         assert "Both sides have 1 error" in workspace.run("review", "--base", "HEAD").stdout
         workspace.write("layer1/defs.pbtxt", api_def("Sub", 'in_arg { name: "x" rename_to: "a" }'))
         assert rules(workspace, "--base", "HEAD", code=1) == ["parameter-renamed"]
@@ -224,7 +224,7 @@ class TestBrokenSides:
         repository.write("layer0/defs.pbtxt", HIDE)
         assert "op-hidden" in rules(repository, "--base", "HEAD", ALLOW, code=1)
 
-    def test_mending_the_config_needs_the_flag(self, workspace):
+    def test_fixing_the_config_needs_the_flag(self, workspace):
         workspace.project(SUB, config="opps: 1").commit()
         workspace.project(SUB, HIDE)
         assert "unknown key" in workspace.run("review", "--base", "HEAD", code=2).stderr

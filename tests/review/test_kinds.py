@@ -60,7 +60,7 @@ def test_every_comparer_finds_nothing_between_two_copies(workspace, without_the_
         assert review(workspace, each, each) == []
 
 
-def test_a_finding_gives_signatures_place_call_and_remedy(workspace):
+def test_a_finding_gives_signatures_location_call_and_advice(workspace):
     (found,) = review(workspace, layered(), layered("", rename("attr", "j", "jay")))
     assert found["before"] == "tfops.a(x, y, j, k, n=1, name=None)"
     assert found["after"] == "tfops.a(x, y, jay, k, n=1, name=None)"
@@ -68,7 +68,7 @@ def test_a_finding_gives_signatures_place_call_and_remedy(workspace):
     assert (found["path"], found["line"]) == ("after/layer1/defs.pbtxt", 3)
 
 
-def test_a_deletion_has_its_place_in_the_base(workspace):
+def test_a_deletion_has_its_location_in_the_base(workspace):
     (found,) = review(workspace, layered("", rename("attr", "j", "jay")), layered())
     assert (found["side"], found["path"], found["line"]) == ("base", "before/layer1/defs.pbtxt", 3)
 

@@ -184,7 +184,7 @@ def _default_added(change: signatures.DefaultAdded, pair: SymbolPair) -> Wording
         return words._replace(kind=kinds.DEFAULT_REORDERS)
     if not change.has_moved:
         return words
-    words = words._replace(message=f"{words.message}, which moves it behind other parameters")
+    words = words._replace(message=f"{words.message}, which moves it after other parameters")
     if pair.apis.new.target:
         # Users' configs already accept this change to a templated target as `parameter-moved`.
         advice = kinds.DEFAULT_REORDERS.advice

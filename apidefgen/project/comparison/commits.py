@@ -65,7 +65,9 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
     if head_config and not base_config:
         comparison.remarks.append("The base has no config, so it is read with the head's.")
     for path in sorted(base_files.read_from_disk):
-        comparison.remarks.append(f"Git keeps no history of {path}: both sides use today's.")
+        comparison.remarks.append(
+            f"Git keeps no history of {path}: both sides use the copy on disk."
+        )
     if isinstance(head_files, WorkTree):
         comparison.remarks += _remarks_on_ignored_files(inputs, base_files, head_files)
     return comparison
@@ -139,5 +141,5 @@ def _uncommitted_ops(comparison: Comparison, files: Revision, is_from_own_config
         return ""
     return (
         f"it lacks {absent[0]}, although {evidence}. "
-        "If a build makes that file, have git ignore it, and both sides use today's"
+        "If a build makes that file, have git ignore it, and both sides use the copy on disk"
     )
