@@ -25,7 +25,7 @@ nav:
       - Custom ops: tutorial.md
       - Changing an API: releases.md
   - Guides:
-      - The Python package: package.md
+      - The package: package.md
       - Hand-written modules: modules.md
       - Wheels: wheels.md
       - Op libraries: libraries.md
@@ -39,8 +39,8 @@ nav:
       - Lint, fmt and new: lint.md
       - Editors: editor.md
       - CI and hooks: ci.md
-      - Checking a model: runtimes.md
-      - Ops and cost of a model: usage.md
+      - Will a model load and run?: runtimes.md
+      - "Models: ops and cost": usage.md
   - Reference:
       - Override rules: overrides.md
       - Markdown and math: markdown.md

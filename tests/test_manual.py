@@ -43,28 +43,38 @@ class Page(HTMLParser):
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """The content of each page of the built manual, as HTML."""
+def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
     config = ROOT / "site/mkdocs.yml"
     run_process(sys.executable, "-m", "mkdocs", "build", "--strict", "-f", config, "-d", folder)
-
-    def content(page):
-        path = folder / ("" if page.stem == "index" else page.stem) / "index.html"
-        return re.search(r"(?s)<main .*?>(.*?)<(?:nav|/main)", path.read_text("utf-8"))[1]
-
-    return {page: content(page) for page in PAGES[1:]}
+    return folder
 
 
-@pytest.mark.parametrize("page", PAGES[1:], ids=lambda page: page.name)
-def test_a_built_page_has_no_leftover_markup(page, built):
-    assert re.findall(r"```|\*\*|\]\(|\||<!--|^#+ ", Page(built[page]).prose, re.MULTILINE) == []
+def read_page(site, name):
+    return (site / ("" if name == "index" else name) / "index.html").read_text("utf-8")
+
+
+def built(site, page):
+    return Page(re.search(r"(?s)<main .*?>(.*?)<(?:nav|/main)", read_page(site, page.stem))[1])
 
 
 @pytest.mark.parametrize("page", PAGES[1:], ids=lambda page: page.name)
-def test_a_built_page_reads_as_on_github_and_names_its_example_files(page, built):
+def test_a_built_page_has_no_leftover_markup(page, site):
+    assert re.findall(r"```|\*\*|\]\(|\||<!--|^#+ ", built(site, page).prose, re.MULTILINE) == []
+
+
+@pytest.mark.parametrize("page", PAGES[1:], ids=lambda page: page.name)
+def test_a_built_page_reads_as_on_github_and_names_its_example_files(page, site):
     # MkDocs does not follow CommonMark: it garbles a fence in a list, and `\|` in a table's code.
     source = re.sub(r"<!-- file: (\S+) -->", r"`\1`", page.read_text("utf-8"))
-    expected, actual = Page(MarkdownIt().enable("table").render(source)), Page(built[page])
+    expected, actual = Page(MarkdownIt().enable("table").render(source)), built(site, page)
     assert actual.text.split() == expected.text.split()
     assert actual.blocks == expected.blocks
+
+
+def test_the_navigation_has_distinct_groups_and_uses_the_titles_of_the_pages(site):
+    navigation = re.search(r'(?s)<nav class="site-nav".*?</nav>', read_page(site, "index"))[0]
+    groups = re.findall("<span>(.*?)</span>", navigation)
+    assert groups == ["Tutorials", "Guides", "Reference", "Example site"]
+    titles = {page.read_text("utf-8").splitlines()[0].removeprefix("# ") for page in PAGES[1:]}
+    assert titles <= set(re.findall("<a .*?>(.*?)</a>", navigation))
