@@ -29,7 +29,7 @@ from apidefgen.output import replace_files
 @options.python_option
 @options.naming_options
 def init(checkout: Path | None, python: str | None, **flags: Unpack[options.ProjectFlags]) -> None:
-    """Start a project in this folder, from libraries, OpLists or a TensorFlow checkout."""
+    """Start a project in this folder. Give it libraries, OpLists or a TensorFlow checkout."""
     from apidefgen.authoring import scaffold
     from apidefgen.extract import extract_op_list
     from apidefgen.generate.folders import package_folder

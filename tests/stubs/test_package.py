@@ -159,7 +159,7 @@ def test_a_template_can_be_overridden_alone(workspace):
     assert workspace.package("--templates", "mine").sub.__doc__ == "Ours: Sub"
 
 
-def test_a_mistake_in_a_template_has_its_place(workspace):
+def test_a_mistake_in_a_template_has_its_location(workspace):
     workspace.project(SUB).write("mine/python/module.py.jinja", "\n{{ module.nope }}")
     stderr = workspace.run("generate", "stubs", "--templates", "mine", code=1).stderr
     assert stderr.startswith("mine/python/module.py.jinja:2:1: error")
