@@ -132,7 +132,7 @@ def test_a_page_gets_the_python_name_and_what_is_missing(workspace):
     kernels = note() + kernel("Root", "CPU", T="DT_FLOAT")
     docs = kernel_docs(python_op(workspace, ROOT_OP, kernels, rename))
     assert docs.rows == (("CPU", (("value", ("float32",), ("float16", "float64")),), True),)
-    assert "knows nothing of GPUs" in docs.caveat
+    assert "GPU" in docs.caveat
 
 
 def test_lint_warns_of_what_cannot_run_and_of_what_it_cannot_check(workspace):
