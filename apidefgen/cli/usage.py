@@ -87,7 +87,7 @@ def usage(
     graph_version: int | None,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """List the ops that models use, and check that the models would load and run.
+    """List the ops of models, and check that they load and run.
 
     A MODEL is a file, or a folder to search. By default, the config's models are read.
     """

@@ -200,7 +200,7 @@ def _unknown_format_error(
             "this is an OpList, not a model", "pass it as --ops", Cause.UNRELATED
         )
     return UnreadableError(
-        "this file is no model of a known format, or is damaged, "
+        "this file is not a model of a known format, or is damaged, "
         f"or is nested more than {MAX_NESTING} deep",
         "if you know its format, name that with --as",
         Cause.UNRECOGNIZED,

@@ -175,7 +175,7 @@ def _check_start(file: Path, head: bytes, format: Format | None) -> None:
         raise UnreadableError("this event file is truncated or damaged in its first record")
     if not _is_text(head) and head[0] not in _FIRST_BYTES:
         raise UnreadableError(
-            "this file is no model of a known format",
+            "this file is not a model of a known format",
             "if it is nd4j's, pass --as FlatGraph",
             Cause.UNRECOGNIZED,
         )

@@ -61,7 +61,7 @@ def read_flat_graph(path: str, content: bytes) -> Model:
     try:
         graph, ops = _read(FlatBuffer(content).root())
     except READ_ERRORS:
-        message = "this file is truncated or damaged, or is no FlatGraph: its offsets are invalid"
+        message = "this file is truncated, damaged or not a FlatGraph: its offsets are invalid"
         suggestion = "if it is TensorFlow's, say which kind, as in --as GraphDef"
         raise UnreadableError(message, suggestion) from None
     return Model(path, Format.FLAT_GRAPH, flat_graph=graph, flat_ops=ops)
@@ -89,7 +89,7 @@ def _read(graph: FlatTable) -> tuple[FlatGraph, Counter[FlatOp]]:
         )
         return FlatGraph("2018", tuple(map(_variable_of_2018, variables)), (), (), False, {}), ops
     if not (nodes or variables):
-        raise UnreadableError("this file is no FlatGraph, or an empty one")
+        raise UnreadableError("this file is not a FlatGraph, or is an empty one")
     raise UnreadableError(
         "this FlatGraph has the layout of 2017, whose ops would be misread",
         "export it again with a newer nd4j",

@@ -54,7 +54,7 @@ class Cause(Enum):
     DAMAGED = auto()
     #: It is a model in a format that is not read here.
     UNSUPPORTED = auto()
-    #: It is no model, such as the checkpoint next to one.
+    #: It is not a model, such as the checkpoint next to one.
     UNRELATED = auto()
     #: Its content matches no format that we know.
     UNRECOGNIZED = auto()

@@ -62,14 +62,16 @@ def identify(text: str) -> Format:
         message = "this is an OpList or an ApiDef file, not a model"
         raise UnreadableError(message, "pass it as --ops or --layer", Cause.UNRELATED)
     if name:
-        message = f"this text is no model: none has a field {quoted(name)}"
+        message = f"this text is not a model: no model format has a field {quoted(name)}"
         known = {field for format in HAS_CONTENT for field in fields_of(format)}
         suggestion = did_you_mean(name, sorted(known))
         # A similar name suggests a model with a typo. Other texts are label maps and the like.
         raise UnreadableError(
             message, suggestion, Cause.UNRECOGNIZED if suggestion else Cause.UNRELATED
         )
-    raise UnreadableError("this text is no model in protobuf's text format", "", Cause.UNRECOGNIZED)
+    raise UnreadableError(
+        "this text is not a model in protobuf's text format", "", Cause.UNRECOGNIZED
+    )
 
 
 def read_text(

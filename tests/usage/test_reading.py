@@ -130,8 +130,8 @@ BAD_FILES = {
     "onnx.pb": (b"\x08\x08\x12\x07pytorch\x3a\x04\x12\x02ab\x42\x02\x10\x11", "ONNX"),
     "ops.pbtxt": (OPS, "OpList"),
     "ops.pb": (binary(OPS, "OpList"), "OpList"),
-    "noise.pb": (bytes(range(7, 256)), "no model of a known format"),
-    "labels.pbtxt": ("item { id: 1 }", "no model"),
+    "noise.pb": (bytes(range(7, 256)), "not a model of a known format"),
+    "labels.pbtxt": ("item { id: 1 }", "not a model"),
     "utf16.pbtxt": (GRAPH.encode("utf-16"), "UTF-16"),
     "latin1.pbtxt": (GRAPH.replace('"y"', '"\xe9"').encode("latin-1"), "Latin-1"),
     "conflict.pbtxt": (f"{GRAPH}<<<<<<< ours\n", "merge conflict"),
@@ -139,7 +139,7 @@ BAD_FILES = {
     "open.pbtxt": (GRAPH.replace('"x" op', '"x\n op'), "string is never closed"),
     "deep.pbtxt": (NESTED + "} " * 123, "nested more than 100 deep"),
     "deep.pb": (nested_binary(), "nested more than 100 deep"),
-    "noise.fb": (b"\xff" * 40, "no FlatGraph"),
+    "noise.fb": (b"\xff" * 40, "not a FlatGraph"),
 }
 
 
