@@ -12,6 +12,8 @@ MAX_FILE_BYTES = 64 * 2**20
 LFS_POINTER = b"version https://git-lfs."
 #: Used as the content of a FIFO, socket or device, because reading one may never end.
 NOT_A_REGULAR_FILE = b"\0not a regular file"
+#: The language server uses this, followed by the error, as the content of a file it cannot read.
+READ_ERROR = b"\0read error: "
 
 _CONFLICT_MARKER = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 
@@ -30,6 +32,8 @@ def check_is_usable(
         message, suggestion = "this file is a Git LFS pointer", "fetch it with 'git lfs pull'"
     elif content == NOT_A_REGULAR_FILE:
         message, suggestion = "this is a FIFO, a socket or a device, not a regular file", ""
+    elif content.startswith(READ_ERROR):
+        message, suggestion = content.removeprefix(READ_ERROR).decode(errors="replace"), ""
     else:
         return True
     diagnostics.report(
