@@ -78,6 +78,8 @@ class Changes:
         for name in sorted(self.selected_in_base | self._selected_in_head):
             found += self._op_findings(name)
         for pair in (pair for apis in self.api_pairs for pair in apis.other_pairs()):
+            if pair.repeats_a_main_name:  # One edit gets one finding, at the main name.
+                continue
             changes = *names.other_name_changes(pair), *signatures.signature_changes(pair)
             found += _target_findings(changes, pair)
         return found

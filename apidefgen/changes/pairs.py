@@ -129,6 +129,13 @@ class SymbolPair:
         return tuple(name for name in self.old.names if name.path not in self.apis.new.by_path)
 
     @property
+    def repeats_a_main_name(self) -> bool:
+        """Return whether it, or its class, is a further name of the same thing in both versions."""
+        name = (self.old.names or self.new.names)[0]
+        old, new = self.apis.old.main_paths, self.apis.new.main_paths
+        return any(path in old and old[path] == new.get(path) for path in (name.path, name.module))
+
+    @property
     def is_private(self) -> bool:
         """Return whether the old version was hidden, so that breaking it is only a notice."""
         return self.old.is_hidden and not self.apis.hidden_is_public

@@ -211,6 +211,8 @@ class Api:
     layers: tuple[Layer, ...]
     #: The public names that belong to no op, by dotted path. Each has one name.
     others: Mapping[str, Symbol] = field(default_factory=dict)
+    #: For each further name of a hand-written function or class, the path of its main name.
+    main_paths: Mapping[Path, Path] = field(default_factory=dict)
     #: What the language puts between the parts of a full name.
     separator: str = "."
     #: Formats a signature in the language's own syntax, perhaps on several lines. None for Python.

@@ -122,6 +122,21 @@ NAMES = {
     "wrappers move to another file": ({"nn/w.py": WRAPPERS}, {"nn/_more.py": WRAPPERS}, []),
     "method moves to a base": (method(""), method("", head="class _B:\n") + "class C(_B): ...", []),
     "module becomes a package": (F, {"m/__init__.py": "from ._f import f", "m/_f.py": F}, []),
+    "one edit to a class with two names": (
+        {"__init__.py": "from .m import C", "m.py": method("a") + " def stop(self): ..."},
+        {"__init__.py": "from .m import C", "m.py": method("b")},
+        ["breaking export-removed C.stop", "breaking parameter-renamed a"],
+    ),
+    "one of two names goes": (
+        {"__init__.py": "from .m import f", "m.py": F},
+        {"__init__.py": "from ._n import f", "m.py": "", "_n.py": F},
+        ["breaking export-removed m.f"],
+    ),
+    "one of two names gets a function of its own": (
+        F + "g = f",
+        F + "def g(a): ...",
+        ["breaking required-parameter-added a"],
+    ),
     "private names": ({"m.py": "def _f(): ...", "_n.py": F}, "", []),
     "body and docstring": (F, 'def f():\n "Doc."\n return 1', []),
     "class added": ("", method(""), ["safe export-added m.C"]),

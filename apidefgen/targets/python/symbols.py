@@ -8,7 +8,7 @@ from inspect import Parameter as Kinds
 from apidefgen.config.settings import Settings
 from apidefgen.memo import once_per_object
 from apidefgen.source import Location
-from apidefgen.targets.api import Output, Parameter, Passing, Registration, Signature, Symbol
+from apidefgen.targets.api import Output, Parameter, Passing, Path, Registration, Signature, Symbol
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.annotations import NODE_NAME, type_text
 from apidefgen.targets.python.checks import raw_name
@@ -78,6 +78,17 @@ def other_symbols(
         name = FunctionName(tuple(path.split(".")), location)
         symbols += _hand_written_symbols(name, definition, bindings)
     return {str(symbol.names[0]): symbol for symbol in symbols}
+
+
+def main_paths(modules: HandWritten) -> dict[Path, Path]:
+    """Return the path of the main name for each further name of a function or class."""
+    names = [
+        (tuple(name.path.split(".")), name)
+        for name in modules.api.names.values()
+        if isinstance(name.definition, model.Function | model.Class)
+    ]
+    main = {id(name.definition): path for path, name in names if name.is_canonical}
+    return {path: main[id(name.definition)] for path, name in names if not name.is_canonical}
 
 
 def registrations(modules: HandWritten) -> dict[Registration, Location]:

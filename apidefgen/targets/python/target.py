@@ -42,7 +42,12 @@ class PythonTarget(Target):
     @cached_property
     def api(self) -> Api:
         # `generate stubs` does not need this.
-        from apidefgen.targets.python.symbols import op_symbol, other_symbols, registrations
+        from apidefgen.targets.python.symbols import (
+            main_paths,
+            op_symbol,
+            other_symbols,
+            registrations,
+        )
 
         return Api(
             target=self.name,
@@ -54,6 +59,7 @@ class PythonTarget(Target):
             },
             layers=self.resolved.layers,
             others=other_symbols(self.settings, self.bindings, self.modules),
+            main_paths=main_paths(self.modules),
             keyword_only=self.settings.stubs.keyword_only,
             registrations=registrations(self.modules),
             unreadable=tuple(Unreadable(*each) for each in self.modules.api.unreadable),
