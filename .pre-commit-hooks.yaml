@@ -2,7 +2,7 @@
 # just deletes an ApiDef.
 - id: apidefgen-fmt
   name: apidefgen fmt
-  description: Puts the commit's ApiDef files in canonical form.
+  description: Formats the commit's ApiDef files.
   entry: apidefgen hook fmt
   language: python
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
@@ -12,7 +12,7 @@
   require_serial: true
 - id: apidefgen-lint
   name: apidefgen lint
-  description: Reports what is wrong with the ApiDefs.
+  description: Checks the ApiDefs for problems.
   entry: apidefgen hook lint
   language: python
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

@@ -3,7 +3,7 @@ description: Shows what a pull request does to an API of TensorFlow ops, and fai
 
 inputs:
   base:
-    description: The revision to compare with. By default, the event says where the change began.
+    description: The revision to compare with. By default, it is chosen from the event.
     default: ""
   config:
     description: The config file. By default, the nearest apidefgen.yaml.

@@ -113,7 +113,9 @@ library_option = click.option(
     help="A compiled op library, or a folder or glob of them. Can be repeated.",
 )
 python_option = click.option(
-    "--python", metavar="PATH", help="The Python whose TensorFlow to use. By default, this one."
+    "--python",
+    metavar="PATH",
+    help="The Python interpreter that has TensorFlow. By default, the current one.",
 )
 kernels_option = click.option(
     "--kernels", type=FILE, help="The ops' kernels, as 'extract --kernels' records them."
@@ -151,7 +153,7 @@ base_options = together(
     click.option("--base-dir", type=FOLDER, help="Compare with another copy of the project."),
 )
 templates_option = click.option(
-    "--templates", type=FOLDER, help="A folder of templates that override ours."
+    "--templates", type=FOLDER, help="A folder of templates that replace the built-in ones."
 )
 
 
@@ -218,7 +220,7 @@ def compare_projects(
     from apidefgen.project.comparison import Request, from_folder, from_git
 
     if head and not base:
-        raise click.UsageError("--head goes with --base")
+        raise click.UsageError("--head needs --base")
     if base and not base_dir:
         return from_git(Request(config, with_flags), base, head)
     if base_dir and not base:

@@ -27,7 +27,7 @@ def deprecation_advice(
         sentences.append(f"Use `{replacement}` instead.")
     if in_op_def := op.op_def.deprecation:
         outcome = ", so every call fails" if op.op_def.is_removed else ""
-        sentences.append(f"TensorFlow refuses it from graph version {in_op_def.version}{outcome}.")
+        sentences.append(f"TensorFlow rejects it from graph version {in_op_def.version}{outcome}.")
     if name.removed_in:
         sentences.append(f"API version {name.removed_in} leaves it out.")
     return " ".join(sentences)

@@ -51,7 +51,7 @@ def test_flags_replace_its_inputs(workspace):
     assert "SKIP" not in workspace.run("resolve", "--ops", "ops.pbtxt").stdout
 
 
-def test_without_one_the_remedy_is_given(workspace):
+def test_without_one_the_error_says_what_to_do(workspace):
     assert "apidefgen init" in workspace.run("generate", code=2).stderr
 
 

@@ -32,7 +32,7 @@ FILES = [
         (["unbuilt/*.so", "unbuilt.so"], ["unbuilt/*.so", "unbuilt.so"]),
     ],
 )
-def test_what_the_entries_stand_for(workspace, entries, expected):
+def test_which_libraries_the_entries_match(workspace, entries, expected):
     for name in FILES:
         workspace.write(name, "")
     assert expand_libraries(map(Path, entries)) == tuple(map(Path, expected))

@@ -51,7 +51,7 @@ def test_java_api_is_linted_as_java(workspace, corpus):
     findings = workspace.findings("lint")
     assert {"duplicate-op", "redundant-override"} <= set(problems(findings))
     assert "respelt-name" not in problems(findings)
-    # This one is a fault in any language.
+    # This one is an error in any language.
     assert [each["message"] for each in findings if each["rule"] == "endpoint-collision"] == [
         "MatrixInverse and Inv are both at linalg.Inv in java"
     ]
@@ -94,7 +94,7 @@ def test_every_command_finds_the_same_error(workspace, layer, rule, message):
         ("lang/target.yaml", "file: []", "invalid-config"),
     ],
 )
-def test_a_faulty_target_fails_lint_and_review(workspace, file, text, rule):
+def test_an_invalid_target_fails_lint_and_review(workspace, file, text, rule):
     with_target(workspace, SUB).commit()
     workspace.write(file, text)
     assert problems(workspace.findings("lint", code=1)) == [rule]
