@@ -1,4 +1,4 @@
-"""Times the language server from a keystroke to its findings, as an editor meets it.
+"""Times the language server from a keystroke to its findings, through a real client.
 
 Usage: python -m benchmarks.editor TENSORFLOW_CHECKOUT, for this measurement alone.
 """
@@ -25,7 +25,7 @@ _SECONDS_BETWEEN_KEYS = 0.05
 
 
 class Keystrokes(NamedTuple):
-    """In seconds."""
+    """The server's response times, in seconds."""
 
     median: float
     percentile_95: float
@@ -34,7 +34,7 @@ class Keystrokes(NamedTuple):
 
 
 def time_keystrokes(project: Path) -> Keystrokes:
-    """Types two lines into each of two files of a copy of the corpus, a character at a time."""
+    """Type two lines into each of two files of a copy of the corpus, a character at a time."""
     return asyncio.run(_type(project.resolve()))
 
 

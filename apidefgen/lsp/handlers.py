@@ -1,5 +1,6 @@
 """The messages that the server answers."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -16,7 +17,7 @@ from apidefgen.lsp.completion import api_def_choices
 from apidefgen.lsp.cursor import Cursor
 from apidefgen.lsp.hover import hover_text
 from apidefgen.lsp.positions import path_of
-from apidefgen.lsp.protocol import request_failed
+from apidefgen.lsp.protocol import is_worth_logging, request_failed
 from apidefgen.lsp.rename import Rename
 from apidefgen.lsp.server import Server
 from apidefgen.lsp.session import Session
@@ -33,6 +34,7 @@ OP_PAGE = "apidefgen/opPage"
 
 def serve(session: Session) -> int:
     """Answer on standard input and output until the editor is done. Return the exit code."""
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(is_worth_logging)
     server = Server(session)
     server.feature(types.INITIALIZED)(_initialized)
     server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(_folders_changed)

@@ -69,5 +69,11 @@ def request_failed(reason: str) -> JsonRpcException:
     return JsonRpcException(reason, types.LSPErrorCodes.RequestFailed.value)
 
 
+def is_worth_logging(record: logging.LogRecord) -> bool:
+    """Return False for the traceback that pygls logs for a rejected request, which is no bug."""
+    error = record.exc_info[1] if record.exc_info else None
+    return getattr(error, "code", None) != types.LSPErrorCodes.RequestFailed.value
+
+
 def _error(code: ErrorCodes, message: str) -> types.ResponseError:
     return types.ResponseError(code.value, message)

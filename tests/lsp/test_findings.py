@@ -169,7 +169,7 @@ async def test_a_broken_config_leaves_no_stale_finding(client, open_file, broken
     assert await buffer.type(WRONG_ARG).rules() == ["unknown-arg"]
 
 
-async def test_completion_outlasts_a_broken_config(open_file):
+async def test_completion_still_works_with_a_broken_config(open_file):
     buffer = open_file("")
     await buffer.findings()
     await open_file("ops: [", "apidefgen.yaml").findings()

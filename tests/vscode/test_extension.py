@@ -42,8 +42,8 @@ def test_editing_the_example(window, example, install):
     window.expect_errors(1)
     window.run("Show or Focus Hover")
     expect(window.page.locator(".monaco-hover .marker")).to_contain_text("did you mean 'alpha'?")
-    window.press("Escape", "Control+Period")
-    expect(window.page.locator(".action-widget").first).to_contain_text('Change it to "alpha"')
+    window.press("Escape")
+    expect(window.show_fixes()).to_contain_text('Change it to "alpha"')
     window.press("Enter")
     window.expect_errors(0)
     expect(window.editor).to_contain_text('name: "alpha"')
@@ -72,7 +72,9 @@ def test_renaming_keeps_review_passing(window, example, install):
     before = shutil.copytree(example, example.with_name("before"))
     window.trust()
     window.open(LEAKY_RELU, 4, 14)
-    window.rename("nn.Relu")
+    # The breadcrumbs show the document's symbols, so the server has started.
+    expect(window.page.locator(".monaco-breadcrumbs")).to_contain_text("nn.LeakyRelu")
+    window.rename("nn.Softmax")
     expect(window.page.get_by_text("endpoint-collision").first).to_be_visible()
     window.rename("nn.leaky")
     expect(window.editor).to_contain_text("deprecated: true")
@@ -100,8 +102,7 @@ def test_the_preview_shows_the_ops_page_and_follows_a_save(window, example, inst
     window.open(LEAKY_RELU, 7, 14)
     window.press("Delete")
     window.expect_errors(1)
-    window.press("Control+Period")
-    expect(window.page.locator(".action-widget").first).to_contain_text('Change it to "alpha"')
+    expect(window.show_fixes()).to_contain_text('Change it to "alpha"')
 
 
 def test_highlighting_needs_no_trust_but_the_server_does(window, example, install, tmp_path):

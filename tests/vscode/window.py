@@ -127,6 +127,13 @@ class Window:
         expect(choices.first).to_contain_text(label)
         self.press("Enter")
 
+    def show_fixes(self):
+        """Open the list of code actions, and return it."""
+        # Until the light bulb appears, VS Code's own request for actions may cancel ours.
+        expect(self.page.locator(".lightBulbWidget")).to_be_visible()
+        self.press("Control+Period")
+        return self.page.locator(".action-widget").first
+
     def rename(self, new_name):
         self.press("F2")
         field = self.page.locator(".rename-box input")
