@@ -17,7 +17,7 @@ from apidefgen.cli import garbage, options
     "--stdio", is_flag=True, expose_value=False, help="Has no effect. Some editors pass it."
 )
 def lsp(**flags: Unpack[options.ProjectFlags]) -> None:
-    """Run the language server for editors, on standard input and output."""
+    """Run the language server for editors. It uses standard input and output."""
     from apidefgen.lsp.handlers import serve
     from apidefgen.lsp.session import Session
 
