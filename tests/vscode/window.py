@@ -130,7 +130,7 @@ class Window:
     def show_fixes(self):
         """Open the list of code actions, and return it."""
         # Until the light bulb appears, VS Code's own request for actions may cancel ours.
-        expect(self.page.locator(".lightBulbWidget")).to_be_visible()
+        expect(self.page.locator(".lightBulbWidget, .lightbulb-glyph").first).to_be_visible()
         self.press("Control+Period")
         return self.page.locator(".action-widget").first
 
