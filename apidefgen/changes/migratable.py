@@ -36,7 +36,8 @@ def _is_rewritten(change: TargetChange, pair: SymbolPair) -> bool:
         case signatures.AliasRemoved():
             return _take_keywords([change.old], pair)
         case signatures.ParameterRenamed():
-            return change.old.passing.allows_name and change.new.passing.allows_name
+            take_keywords = change.old.passing.allows_name and change.new.passing.allows_name
+            return take_keywords and not may_be_replaced(change.old, change.new, pair)
         case signatures.ParametersReordered():
             return _take_keywords(change.old_order, pair)
         case signatures.ParameterAdded():
@@ -70,6 +71,18 @@ def _needs_a_person(pair: SymbolPair) -> bool:
         signatures.breaks_callers(change, pair) and not _is_rewritten(change, pair)
         for change in signatures.signature_changes(pair)
     )
+
+
+def may_be_replaced(old: Parameter, new: Parameter, pair: SymbolPair) -> bool:
+    """Return whether a renamed parameter may be a different one, at the same position.
+
+    Hand-written parameters have no graph name, so only their defaults and types can tell.
+    """
+    if pair.has_ops or old.name == new.name or not old.passing.allows_name:
+        return False
+    is_hand_written = not (pair.old.resolved or pair.new.resolved)
+    has_two_types = len({old.annotation, new.annotation} - {""}) == 2
+    return old.default != new.default or (is_hand_written and has_two_types)
 
 
 def old_default_argument(old: Parameter, pair: SymbolPair) -> str | None:

@@ -14,7 +14,7 @@ from apidefgen.cli import garbage, options
 from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
 from apidefgen.cli.fmt import write_or_show
 from apidefgen.cli.lint import print_findings
-from apidefgen.diagnostics import counted
+from apidefgen.diagnostics import counted, in_file_order
 from apidefgen.errors import RunError
 from apidefgen.rules import Severity
 
@@ -118,11 +118,11 @@ def _finish(
     changed = [file.content for file in migrated if file.content.before != file.content.after]
     is_dry_run = check or diff
     write_or_show(changed, check, diff, "would migrate" if check else "migrated")
-    findings = [
+    findings = in_file_order(
         found
         for file in migrated
         for found in (file.findings if is_dry_run else file.findings_after)
-    ]
+    )
     if diff:
         print_diagnostics(findings)
     elif findings or format != "text":

@@ -125,7 +125,7 @@ def _migrate_argument(
         return argument
     new = signatures.successor(parameter)
     if new is None:
-        problem = f"the parameter {quoted(parameter.name)} was removed, or has another type"
+        problem = f"the parameter {quoted(parameter.name)} was removed or replaced"
         raise CannotRewriteError(rules.UNSUPPORTED_ARGUMENT, problem)
     argument = _migrate_value(argument, parameter, signatures)
     if not argument.keyword:
@@ -217,9 +217,22 @@ def _old_defaults(
         new = signatures.successor(parameter)
         if not parameter.default_changed or (new and new in passed):
             continue
+        if new is None and _is_replacement_passed(parameter, signatures, passed):
+            continue
         if not (new and new.keywords):
             raise _lost_default(parameter)
         yield Argument(_old_default(parameter), new.name)
+
+
+def _is_replacement_passed(
+    removed: OldParameter, signatures: Signatures, passed: Sequence[Parameter | None]
+) -> bool:
+    """Return whether a call passes the new parameter that took a removed one's position."""
+    old_names = {each.name for each in signatures.old_parameters}
+    return any(
+        old is removed and new.name not in old_names and new in passed
+        for old, new in zip(signatures.old_parameters, signatures.new_parameters, strict=False)
+    )
 
 
 def _check_complete(migrated: Sequence[Argument], signatures: Signatures) -> None:

@@ -15,6 +15,7 @@ from apidefgen.migrate.plan import Function, Method, Plan, Signatures
 from apidefgen.project.loading import Project
 from apidefgen.targets.api import PYTHON, Api, Path, Symbol
 from apidefgen.targets.naming import FunctionName
+from apidefgen.targets.python.names import RAW_MODULE
 
 
 def plan_deprecations(project: Project) -> Plan:
@@ -56,10 +57,17 @@ def _plan(apis: ApiPair) -> Plan:
     functions = [each for name in apis.old.ops for each in _op_functions(apis.op_pair(name))]
     functions += _hand_written_functions(apis)
     removed_modules = _modules(apis.old) - _modules(apis.new)
+    # Unlike a generated namespace, a hand-written module is not imported with the package.
+    separate_modules = (
+        path
+        for path, symbol in apis.new.by_path.items()
+        if symbol.kind == "module" and path != (RAW_MODULE,)
+    )
     plan = Plan(
         apis.old.package,
         apis.new.package,
         tuple(_spell(apis.old, path) for path in sorted(removed_modules)),
+        separate_modules=tuple(_spell(apis.new, path) for path in sorted(separate_modules)),
     )
     # A wrapper comes last, so it replaces the entry of an op whose name it took.
     by_name = {function.name: function for function in functions}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from apidefgen.changes import op_defs
 from apidefgen.changes.constants import as_constant
-from apidefgen.changes.migratable import old_default_argument
+from apidefgen.changes.migratable import may_be_replaced, old_default_argument
 from apidefgen.changes.pairs import SymbolPair
 from apidefgen.migrate.plan import Kind, OldOutput, OldParameter, Parameter, Signatures
 from apidefgen.model import Member
@@ -93,6 +93,8 @@ def _old_parameter(
 ) -> OldParameter:
     new = None if is_retyped else pair.successors.get(old.name)
     default_changed = bool(old.default) and (old.default != new.default if new else is_retyped)
+    if new and may_be_replaced(old, new, pair):
+        new = None
     return OldParameter(
         **vars(_parameter(old)),
         new_name=new.name if new else None,

@@ -46,7 +46,7 @@ def check_module_use(code: ParsedCode, reference: Reference, plan: Plan) -> None
         ) if first is argument:
             name = f"{name}.{attribute.raw_value}"
     if is_broken(name, plan) and not is_only_inspected(code, node):
-        problem = "it has changed names, and is used as a value here, so their uses cannot be found"
+        problem = "names in it changed, and it is used as a value here, so their uses are not known"
         raise CannotRewriteError(rules.INDIRECT_USE, problem)
 
 

@@ -115,10 +115,15 @@ class Naming:
         if not self._plan.covers(old.path):  # It imports a parent or a sibling of the package.
             is_needed = route.target != binding.target and binding.references
             return [old, route.value] if is_needed else [old]
-        if old.is_from or old.alias or route.value.alias:
+        if old.is_from or old.alias:
             return [route.value]
         # `import tfops.nn` assigns `tfops`, and also needs that module to exist.
         path = next(filter(None, map(self._plan.new_name_of, prefixes_of(old.path))))
+        if route.value.alias and self._plan.separate_modules_of(path):
+            # `import acme as tfops` alone would not load the module.
+            return [route.value, self._first_free([_route(path, True)]).value]
+        if route.value.alias:
+            return [route.value]
         new = Import(path, False)
         if binding.has_other_uses and new.variable != old.variable:
             return [Import(old.variable, False), new]

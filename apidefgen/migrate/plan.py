@@ -153,6 +153,9 @@ class Plan:
     new_package: DottedName = key("Its new name, which is usually the same.")
     removed_modules: tuple[DottedName, ...] = key("The modules that no longer exist.", ())
     functions: tuple[Function, ...] = key("The names whose callers are affected.", ())
+    separate_modules: tuple[DottedName, ...] = key(
+        "The new version's modules that may need their own import.", ()
+    )
 
     @cached_property
     def _by_name(self) -> dict[str, Function]:
@@ -177,6 +180,10 @@ class Plan:
             if prefix in self._new_names:
                 break
         return None
+
+    def separate_modules_of(self, new_name: str) -> set[str]:
+        """Return the modules that code may have to import before it can use a new name."""
+        return {module for module in self.separate_modules if is_within(new_name, module)}
 
     def in_new_package(self, name: str) -> str:
         """Return a name with the old package replaced by the new one."""

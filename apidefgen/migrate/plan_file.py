@@ -26,9 +26,22 @@ _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list", dict: "an
 
 
 def write_plan(plan: Plan, path: Path) -> None:
-    """Write a plan's file, without the fields that have their default."""
+    """Write a plan's file, without the fields that have their default.
+
+    Raise RunError if that would replace a file that is not a plan.
+    """
+    if path.is_file() and path.stat().st_size and not _is_plan(path):
+        raise RunError(f"{path} exists, and is not a migration plan", "choose another file name")
     text = json.dumps({"format": FORMAT, **_fields(plan)}, indent=1, default=_fields)
     replace_files({path.resolve(): f"{text}\n".encode()})
+
+
+def _is_plan(path: Path) -> bool:
+    try:
+        content = _read_json(path)
+    except RunError:
+        return False
+    return isinstance(content, dict) and {"format", "new_package"} <= content.keys()
 
 
 def _fields(record: Any) -> dict[str, Any]:
@@ -125,6 +138,8 @@ def _check_plan(plan: Plan) -> None:
     _require_unique(old_names, "it")
     for name in old_names:
         _require_inside(name, plan.package)
+    for name in plan.separate_modules:
+        _require_inside(name, plan.new_package)
     for function in plan.functions:
         if function.new_name:
             _require_inside(function.new_name, plan.new_package)

@@ -203,7 +203,7 @@ class _ModuleRewriter:
         route = successor
         # A star import provides only the names that it provided before.
         is_new_to_star = not binding.local and new_name != self._plan.in_new_package(reference.name)
-        if route is None or route.spell(new_name) is None or is_new_to_star:
+        if route is None or is_new_to_star or not self._reaches(route, reference.name, new_name):
             moved = function.new_name if function and function.new_name else new_name
             route = self._naming.new_route(binding, moved)
         edits += reference.respell(self._code, route.spell(new_name) or new_name)
@@ -211,6 +211,13 @@ class _ModuleRewriter:
             problem = "it changed, but the name that is used here may refer to something else"
             raise CannotRewriteError(rules.AMBIGUOUS_NAME, problem)
         return _Rewritten(reference, edits, route)
+
+    def _reaches(self, route: Route, old_name: str, new_name: str) -> bool:
+        """Return whether an import is enough to use a new name, in code that used the old one."""
+        plan = self._plan
+        loaded = plan.separate_modules_of(route.target)
+        loaded |= plan.separate_modules_of(plan.in_new_package(old_name))
+        return route.spell(new_name) is not None and plan.separate_modules_of(new_name) <= loaded
 
     def _report_blocked(self, binding: Binding, waiting: Sequence[_Rewritten]) -> None:
         advice = "fix the other findings for this import, then run migrate again"

@@ -1,6 +1,7 @@
 """Rewrites one use of a changed function: the arguments of its call, and the uses of its result."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import libcst as cst
@@ -60,11 +61,12 @@ def edit_use(
         return edits
     if isinstance(parent, cst.Attribute) and parent.attr.value not in ("__call__", "__init__"):
         method = function.method(parent.attr.value)
+        if method and method.removed:
+            raise CannotRewriteError(rules.REMOVED_NAME, "it was removed")
         # The plan does not say whether the first argument of such a call is `self`.
         if method and not behaves_the_same(method):
-            raise CannotRewriteError(
-                rules.INDIRECT_USE, f"its method {quoted(method.name)} changed"
-            )
+            problem = "it changed, and is used through its class here, so it was not rewritten"
+            raise CannotRewriteError(rules.INDIRECT_USE, problem)
         return []
     if behaves_the_same(function) or is_only_inspected(code, node):
         return []
@@ -227,6 +229,8 @@ def _edit_instance(
         raise CannotRewriteError(rules.CHANGED_RESULT, problem, _RESULT_ADVICE)
     method, again = cls.method(name), next_run and next_run.method(name)
     if method is None:
+        if isinstance(call, cst.Call) and call.func is use.node:
+            _check_layer_call(code, call, cls)
         return []
     if method.removed:
         raise CannotRewriteError(rules.REMOVED_NAME, f"its member {quoted(name)} was removed")
@@ -236,3 +240,22 @@ def _edit_instance(
         return []
     problem = f"its method {quoted(name)} changed, which may affect {_context(code, use)}"
     raise CannotRewriteError(rules.CHANGED_RESULT, problem, _RESULT_ADVICE)
+
+
+def _check_layer_call(code: ParsedCode, call: cst.Call, cls: Function) -> None:
+    """Raise CannotRewriteError if calling an object is affected by a change to its `call` method.
+
+    A Keras layer passes its arguments on to `call`. Other classes may not, so nothing is rewritten.
+    """
+    method = cls.method("call")
+    if not (method and method.signatures):
+        return
+    # Keras accepts these keywords even if `call` does not.
+    extra = {"training", "mask"} - {each.name for each in method.signatures.old_parameters}
+    arguments = [each for each in read_arguments(code, call) if each.keyword not in extra]
+    with suppress(CannotRewriteError):
+        if migrate_arguments(arguments, method.signatures) == arguments:
+            return
+    written = quoted(code.text_of(call).partition("\n")[0])
+    problem = f"its method 'call' changed, which may affect {written}"
+    raise CannotRewriteError(rules.CHANGED_RESULT, problem, _describe_parameters(method.signatures))

@@ -69,6 +69,25 @@ def test_a_project_without_a_python_package_stops_the_run(workspace):
     assert "only rewrites Python" in workspace.run("migrate", "--save-plan", "p", code=2).stderr
 
 
+def test_saving_a_plan_replaces_only_another_plan(workspace):
+    workspace.project(SUB)
+    for name, text in {"a.py": OLD, "a.ipynb": '{"cells": []}'}.items():
+        file = workspace.write(name, text)
+        assert (
+            "is not a migration plan"
+            in workspace.run("migrate", "--save-plan", name, code=2).stderr
+        )
+        assert file.read_text() == text
+    for _ in range(2):
+        workspace.run("migrate", "--save-plan", "plan.json")
+
+
+def test_findings_are_in_the_order_of_their_lines(workspace, migrate):
+    workspace.write("a.py", "import tfops\nfrom tfops import gone\ngone(x)\ntfops.gone(x)\n")
+    found = json.loads(migrate("a.py", "--format", "json", code=1).stdout)
+    assert [each["line"] for each in found["findings"]] == [3, 4]
+
+
 def test_check_and_diff_write_nothing(workspace, migrate):
     code = workspace.write("a.py", OLD)
     assert "would migrate: a.py" in migrate(".", "--check", code=1).stderr
