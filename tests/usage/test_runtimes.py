@@ -27,7 +27,10 @@ def recorded_models(tmp_path_factory):
     return folder / "models"
 
 
-@pytest.mark.parametrize("runtime", ["1.15", "2.3", "2.16", "2.22"])
+@pytest.mark.parametrize(
+    "runtime",
+    ["2.3", *(pytest.param(it, marks=pytest.mark.slow) for it in ("1.15", "2.16", "2.22"))],
+)
 def test_verdicts_equal_what_the_real_runtime_did(runtime, recorded_models):
     results = map(json.loads, (RECORDED / "verdicts.jsonl").read_text().splitlines())
     theirs = {it["model"]: (it["loads"], it["runs"]) for it in results if it["runtime"] == runtime}
