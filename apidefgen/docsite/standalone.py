@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from markupsafe import escape
 
 from apidefgen.changes.notes import History
 from apidefgen.docsite.addresses import (
+    ALL_OPS,
     SCRIPTS,
     SEARCH_INDEX,
     STYLE_SHEETS,
@@ -30,6 +32,7 @@ NOT_FOUND = "404.html"
 
 #: Placeholders in the layout. They are random, so that no user's text contains one.
 _TITLE, _SIDEBAR, _CONTENT = (os.urandom(16).hex() for _ in range(3))
+_PAGES_BEFORE_FORKING = 20
 _THEME_FILES = ("assets/icon.svg", "assets/theme.css", "assets/theme.js")
 
 
@@ -132,11 +135,11 @@ def render_site(
     """
     site = Site(project, Templates(project.settings.templates), histories or {})
     files = _reusable_files(site, project, *previous) if previous else {}
+    # These fill the caches of summaries, templates and lexers once, and not in every process.
+    for name in (index_file(ALL_OPS), *islice(site.op_files.values(), _PAGES_BEFORE_FORKING)):
+        if name not in files:
+            files[name] = site.render(name)
     names = [name for name in site.names if name not in files]
-    # Rendering one op's page first compiles its templates once, and not in every process.
-    if first := next((name for name in site.op_files.values() if name not in files), None):
-        files[first] = site.render(first)
-        names.remove(first)
     for name, content in zip(names, parallel_map(site.render, names), strict=True):
         files[name] = content
         if on_page:
