@@ -9,6 +9,8 @@ from apidefgen.markup.code import code_block, render_declaration
 from apidefgen.targets.api import Parameter, Passing, Signature
 from apidefgen.targets.python.signature import format_call
 
+_IMPORT_HTML = '<span class="k">from</span> {} <span class="k">import</span> {}'
+
 
 def python_signature(head: str, signature: Signature) -> Markup:
     """Render a signature such as `def add(x: T) -> T`, where `head` is `def add`."""
@@ -17,25 +19,20 @@ def python_signature(head: str, signature: Signature) -> Markup:
     return _as_signature(render_declaration(format_call(head, declarations, tail)))
 
 
-def python_import(module: str, name: str) -> str:
-    """Return the statement that imports a name."""
-    return f"from {module} import {name}"
-
-
 def python_call(module: str, name: str, parameters: Sequence[Parameter] | None) -> Markup:
     """Render an import, and a call with `...` for each required argument.
 
     `parameters` is None for something that is not called, such as an enum.
     """
-    lines = [python_import(module, name)]
+    lines = [_IMPORT_HTML.format(escape(module), escape(name))]
     if parameters is not None:
         required = (each for each in parameters if each.is_required)
         arguments = [
             "..." if each.passing is Passing.BY_POSITION else f"{each.name}=..."
             for each in required
         ]
-        lines.append(format_call(name, arguments, ""))
-    return Markup(render_declaration("\n".join(lines)))
+        lines.append(escape(format_call(name, arguments, "")))
+    return Markup(code_block("\n".join(lines)))
 
 
 def other_signature(source: str, name: str) -> Markup:

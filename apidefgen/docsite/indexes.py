@@ -1,19 +1,17 @@
 """Builds the lists on the index pages."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import groupby
 
 from markupsafe import Markup
 
 from apidefgen.docsite.addresses import Links
 from apidefgen.docsite.languages import Binding, Documented, Entry, Language, Languages, NamePath
-from apidefgen.docsite.mentions import Mentions
+from apidefgen.docsite.mentions import Mentions, unlinked_html
 from apidefgen.docsite.navigation import namespace_link
 from apidefgen.docsite.object_page import parsed
 from apidefgen.docsite.variants import EVERY_LANGUAGE, inline, only_in, variants
 from apidefgen.docsite.views import EntryNames, EntryView, Link, NamespaceView, SectionView
-from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.targets.python.docs import whole_docs
 
 _EXAMPLES_PER_CARD = 5
@@ -150,10 +148,5 @@ def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> Sequence[Sect
 def summary_html(subject: Binding | Documented) -> Markup:
     """Render the summary of an op, function or class, with no links in it."""
     if isinstance(subject, Binding):
-        return _inline_html(whole_docs(subject.resolved).summary)
-    return _inline_html(parsed(subject.docstring).summary)
-
-
-@lru_cache(maxsize=8192)  # Several indexes and languages show the same summary.
-def _inline_html(text: str) -> Markup:
-    return Markup(render_inline(text, Context()))
+        return unlinked_html(whole_docs(subject.resolved).summary)
+    return unlinked_html(parsed(subject.docstring).summary)

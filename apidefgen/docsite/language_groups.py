@@ -21,6 +21,8 @@ from apidefgen.markup.renderer import Context, render_block
 from apidefgen.model import Member
 from apidefgen.targets.api import Output, Parameter
 
+_NO_HTML = Markup()
+
 
 class LanguageGroup(NamedTuple):
     """The languages that share an op's docs, while those are rendered."""
@@ -37,6 +39,8 @@ class LanguageGroup(NamedTuple):
 
     def block(self, markdown: str) -> Markup:
         """Render Markdown, in which names follow the selected language."""
+        if not markdown:
+            return _NO_HTML
         return respell(render_block(markdown, self.context), self.spellings)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -9,8 +10,15 @@ from apidefgen.docsite.addresses import Links
 from apidefgen.docsite.languages import Binding, Languages
 from apidefgen.markup.renderer import Context, render_inline
 
+_NO_LINKS = Context()
 # Code spans, links and addresses are matched only so that they are skipped.
 _BARE_NAME = re.compile(r"`[^`]*`|\[[^\[\]]*\]\(\S*|://\S*|(?P<name>\w(?:[\w.]*\w)?)")
+
+
+@lru_cache(maxsize=8192)  # Indexes, search and origins show the same summaries.
+def unlinked_html(markdown: str) -> Markup:
+    """Render one line of Markdown, without turning the names in it into links."""
+    return Markup(render_inline(markdown, _NO_LINKS))
 
 
 class Mentions:

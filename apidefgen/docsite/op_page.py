@@ -1,5 +1,6 @@
 """Builds what an op's page shows."""
 
+from collections import defaultdict
 from functools import partial
 
 from markupsafe import Markup
@@ -70,7 +71,7 @@ class OpPages:
         # The description comes first, so that its headings get the plain anchors.
         description = group.block("" if repeats_summary else docs.description)
         inferred = sorted(op_def.inferred_attrs)
-        members: dict[Group, list[MemberView]] = {each: [] for each in Group}
+        members: dict[Group, list[MemberView]] = defaultdict(list)
         for named in (*op.signature.parameters, *op.signature.outputs):
             members[named.member.group].append(member_view(named, group, self._changes))
         labels = tuple(each.language.label for each in bindings)

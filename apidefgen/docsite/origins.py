@@ -8,10 +8,10 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from apidefgen.docsite.languages import Binding
+from apidefgen.docsite.mentions import unlinked_html
 from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants, group_equal, only_in, respell
 from apidefgen.docsite.views import FieldView, StepView, ValueView
-from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.markup.repair import repair
 from apidefgen.model import (
     Assignment,
@@ -45,6 +45,7 @@ _VISIBILITIES = {
     Visibility.SKIP: Markup("skipped"),
 }
 _MEMBER_FIELDS = (Field.RENAME_TO, Field.DEFAULT_VALUE, Field.DESCRIPTION)
+_FIELDS_WITH_NAMES = {Field.RENAME_TO, Field.ENDPOINT}
 _OP_KEYS = [FieldKey(field) for field in Field]
 _SHOWN_FROM_OP_DEF = {Field.VISIBILITY, Field.ENDPOINT, Field.SUMMARY, Field.DESCRIPTION}
 _END_OF_OPENING = re.compile(r"(?<=[a-z`)][.!?])\s|(?<=:)\n|\n(?=\s*(?:\n|```|>>> |\$\$|[-*] ))")
@@ -102,19 +103,19 @@ class Origins:
         names: Mapping[Member, str],
         spellings: Mapping[str, str],
     ) -> FieldView:
+        key, api = field.key, binding.language.api
         # The values of these fields are names themselves, which must stay as they are written.
-        is_about_names = field.key.field in (Field.RENAME_TO, Field.ENDPOINT)
+        in_values = {} if key.field in _FIELDS_WITH_NAMES else spellings
         values = [
             ValueView(
-                respell(_value_html(step, names), {} if is_about_names else spellings),
-                self._sources.layer_name(binding.language.api, step.assignment.layer),
+                respell(_value_html(step, names), in_values),
+                self._sources.layer_name(api, step.assignment.layer),
                 self._sources.link(step.assignment.location),
                 step.is_overridden,
             )
             for step in field.steps
         ]
-        member = field.key.member
-        title = _title_html(field.key, names.get(member) if member else None)
+        title = _title_html(key, names.get(key.member) if key.member else None)
         return FieldView(respell(title, spellings), values)
 
 
@@ -221,5 +222,5 @@ def _excerpt(text: str) -> Markup:
         return Markup("<em>a note</em> …")
     if len(opening) > _MAX_EXCERPT:
         opening = opening[:_MAX_EXCERPT].rpartition(" ")[0]
-    shown = render_inline(" ".join(opening.lstrip("# ").split()), Context())
-    return Markup(shown if opening == text else f"{shown} …")
+    shown = unlinked_html(" ".join(opening.lstrip("# ").split()))
+    return shown if opening == text else Markup(f"{shown} …")

@@ -12,6 +12,8 @@ from apidefgen.git import repository_root
 from apidefgen.source import Location, relative_path
 from apidefgen.targets.api import Api
 
+_MAX_COUNTED = 10_000
+
 
 class SourceLink(NamedTuple):
     """A file's name and line, and their address in the repository."""
@@ -44,16 +46,19 @@ class Sources:
 
     def link(self, location: Location) -> SourceLink:
         """Return the file's name and the line, with their address if there is one."""
-        name = _file_name(location.path)
-        if location.source.text is None:
-            return SourceLink(name, "")
-        return SourceLink(f"{name}:{location.line}", self._repo_url and self._url(location))
+        path, text = location.source.path, location.source.text
+        if text is None:
+            return SourceLink(_file_name(path), "")
+        # Counting is faster than the table of lines that `Location` builds, unless a file is long.
+        is_short = len(text) < _MAX_COUNTED
+        line = text.count("\n", 0, location.offset) + 1 if is_short else location.line
+        return SourceLink(f"{_file_name(path)}:{line}", self._repo_url and self._url(path, line))
 
-    def _url(self, location: Location) -> str:
-        if location.path not in self._file_urls:
-            self._file_urls[location.path] = self._file_url(Path(location.path).resolve())
-        url = self._file_urls[location.path]
-        return url and f"{url}#L{location.line}"
+    def _url(self, path: str, line: int) -> str:
+        if path not in self._file_urls:
+            self._file_urls[path] = self._file_url(Path(path).resolve())
+        url = self._file_urls[path]
+        return url and f"{url}#L{line}"
 
     def _file_url(self, path: Path) -> str:
         if not (path.is_relative_to(self._root) and path.is_file()):

@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from apidefgen.docsite.declarations import python_import
+from apidefgen.docsite.declarations import python_call
 from apidefgen.docsite.sources import SourceLink
 from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants
-from apidefgen.markup.code import render_declaration
 from apidefgen.targets.python.kernel_docs import KernelDocs
 
 
@@ -135,7 +134,7 @@ class UsageView(NamedTuple):
         if not self.is_python:
             return self.call
         module, _, name = self.names[0].name.rpartition(".")
-        return Markup(render_declaration(python_import(module, name)))
+        return python_call(module, name, None)
 
 
 class MissingView(NamedTuple):
