@@ -9,11 +9,14 @@ from pathlib import Path
 
 from apidefgen.config.settings import CONFIG_NAME, Settings, find_config
 from apidefgen.diagnostics import Diagnostic
+from apidefgen.errors import RunError
 from apidefgen.load.api_defs import read_layer_file
+from apidefgen.load.files import DISK
 from apidefgen.load.inputs import InputFile, Inputs
 from apidefgen.load.overlay import Overlay, full_path
 from apidefgen.lsp.projects import LiveProject, WithFlags
 from apidefgen.project.loading import Project
+from apidefgen.syntax.text_files import READ_ERROR
 from apidefgen.targets.target import Target
 
 
@@ -33,13 +36,34 @@ class OpenFile:
         return self.live.project if self.live else None
 
 
+class _TolerantDisk:
+    """The disk, on which an unreadable pbtxt file gets a finding and stops no other check."""
+
+    def names_in(self, folder: Path) -> list[str] | None:
+        try:
+            return DISK.names_in(folder)
+        except OSError:  # One of its links may be a loop.
+            return [name for name in os.listdir(folder) if not os.path.isdir(folder / name)]
+
+    def read(self, paths: Sequence[str]) -> list[bytes | None]:
+        contents: list[bytes | None] = []
+        for path in paths:
+            try:
+                contents += DISK.read([path])
+            except RunError as error:
+                if not path.endswith(".pbtxt"):
+                    raise
+                contents.append(READ_ERROR + os.fsencode(error.message))
+        return contents
+
+
 class Session:
     """The open files and their projects. Every path here is a `full_path`."""
 
     def __init__(self, config: Path | None, with_flags: WithFlags) -> None:
         #: The folders that the editor has open. Their projects may have layers elsewhere.
         self.folders: list[Path] = []
-        self.files = Overlay()
+        self.files = Overlay(_TolerantDisk())
         self.projects: dict[Path | None, LiveProject] = {}
         self._with_flags = with_flags
         self._named_config = config and full_path(config)

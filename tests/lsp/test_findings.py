@@ -255,6 +255,14 @@ async def test_a_path_that_cannot_be_read_affects_no_other_file(open_file, folde
     assert await unreadable.rules() == ["syntax"]
 
 
+async def test_a_layers_unreadable_file_affects_no_other_file(open_file):
+    Path("layer0/loop.pbtxt").symlink_to("loop.pbtxt")
+    buffer = open_file(WRONG_ARG)
+    assert await buffer.rules() == ["unknown-arg"]
+    (found,) = await buffer.findings("layer0/loop.pbtxt")
+    assert (found.code, found.message[:11]) == ("unreadable-file", "cannot read")
+
+
 async def test_a_file_name_that_is_too_long_affects_no_other_file(open_file):
     open_file("", f"layer1/{'x' * 300}.pbtxt")
     assert await open_file(WRONG_ARG).rules() == ["unknown-arg"]
