@@ -125,6 +125,7 @@ SymbolKind: TypeAlias = Literal[
     "static method",
     "class method",
     "property",
+    "read-only property",
     "module",
     "value",
     "unknown",
@@ -185,7 +186,7 @@ class Symbol:
 class Registration(NamedTuple):
     """A name that hand-written code registers with TensorFlow, and that saved models rely on."""
 
-    kind: Literal["gradient", "Keras object"]
+    kind: Literal["gradient", "no gradient", "Keras object"]
     name: str
 
 
