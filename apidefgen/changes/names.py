@@ -17,7 +17,9 @@ _COMPATIBLE_KINDS: dict[SymbolKind, set[SymbolKind]] = {
     "static method": {"class method"},
     "class method": {"static method"},
     "property": {"value"},
-    "value": {"property"},
+    "read-only property": {"property", "value"},
+    # Many values are constants, and we cannot tell which ones callers may assign.
+    "value": {"property", "read-only property"},
 }
 
 

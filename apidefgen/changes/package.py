@@ -1,12 +1,13 @@
 """Changes to a target as a whole, and whom they break."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from packaging.utils import canonicalize_name
 from typing_extensions import assert_never
 
-from apidefgen.changes.pairs import ApiPair
+from apidefgen.changes.pairs import ABSENT, ApiPair
 from apidefgen.extract.records import records_in
 from apidefgen.load.libraries import LIBRARY_NAME, expand_libraries
 from apidefgen.source import Location
@@ -52,7 +53,7 @@ class LibraryRemoved(NamedTuple):
 
 
 class RegistrationRemoved(NamedTuple):
-    """Hand-written code no longer registers a gradient or a Keras object."""
+    """Hand-written code no longer registers a gradient, `no_gradient` or a Keras object."""
 
     registration: Registration
     location: Location
@@ -83,6 +84,10 @@ class UnreadableEdited(NamedTuple):
     is_in_base: bool = False
     #: Whether it belongs to a new name, which has no callers yet.
     is_new: bool = False
+    #: Whether it is a class that was unreadable for the same reason before, as a Keras layer is.
+    is_same_class: bool = False
+    #: The paths of the file's other such classes.
+    similar: tuple[str, ...] = ()
 
 
 PackageChange: TypeAlias = (
@@ -128,7 +133,9 @@ def package_changes(apis: ApiPair) -> Iterator[PackageChange]:
     for registration, location in old.registrations.items():
         # The finding about a removed op covers its gradient.
         is_removed_op = registration.name in old.ops and registration.name not in new.ops
-        if registration not in new.registrations and not is_removed_op:
+        has_gradient_now = Registration("gradient", registration.name) in new.registrations
+        is_replaced = registration.kind == "no gradient" and has_gradient_now
+        if not (registration in new.registrations or is_removed_op or is_replaced):
             yield RegistrationRemoved(registration, location)
     yield from _unreadable_edits(apis)
     yield from _template_edits(apis)
@@ -139,12 +146,20 @@ def package_changes(apis: ApiPair) -> Iterator[PackageChange]:
 
 
 def _unreadable_edits(apis: ApiPair) -> Iterator[UnreadableEdited]:
-    old_texts = {part.path: part.location.source.text for part in apis.old.unreadable}
+    old_parts = {part.path: part for part in apis.old.unreadable}
+    classes_by_file: dict[str, list[Unreadable]] = defaultdict(list)
     for part in apis.new.unreadable:
-        if old_texts.get(part.path) != part.location.source.text:
-            path = tuple(part.path.split("."))
+        old = old_parts.get(part.path)
+        if old and old.location.source.text == part.location.source.text:
+            continue
+        path = tuple(part.path.split("."))
+        if old and old.reason == part.reason and apis.new.by_path.get(path, ABSENT).kind == "class":
+            classes_by_file[part.location.path].append(part)
+        else:
             is_new = path in apis.new.by_path and path not in apis.old.by_path
             yield UnreadableEdited(part, is_new=is_new)
+    for first, *others in classes_by_file.values():
+        yield UnreadableEdited(first, is_same_class=True, similar=tuple(c.path for c in others))
     new_paths = {part.path for part in apis.new.unreadable}
     for part in apis.old.unreadable:
         path = tuple(part.path.split("."))

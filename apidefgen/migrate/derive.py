@@ -209,6 +209,8 @@ def _is_gone(pair: SymbolPair) -> bool:
     """Return whether a hand-written name was removed, or is now used in another way."""
     if pair.new is ABSENT:
         return True
+    if (pair.old.kind, pair.new.kind) == ("property", "read-only property"):
+        return False  # It can still be read, and a plan cannot describe assignments.
     return any(isinstance(change, KindChanged) for change in other_name_changes(pair))
 
 

@@ -20,9 +20,10 @@ def with_lint_findings(
 ) -> list[Finding]:
     """Return the findings, plus a notice for each lint warning that only the head has."""
     touched = {finding.op for finding in findings if finding.op}
-    if not touched:
-        return list(findings)
-    of_base, of_head = (_warnings(side, touched, lint) for side in (changes.base, changes.head))
+    of_base, of_head = (
+        [*(_warnings(side, touched, lint) if touched else ()), *_module_warnings(side, lint)]
+        for side in (changes.base, changes.head)
+    )
     new = unmatched(of_head, of_base, key=lambda each: (each.rule, each.op, each.subject))
     added = [each for each in new if _is_caused_by_change(each, changes.base)]
     bad_texts = {(warning.op, warning.subject or "summary") for warning in added}
@@ -50,6 +51,16 @@ def _warnings(project: Project, op_names: Collection[str], lint: LintSettings) -
     targets = (target for target in project.targets if target.exists)
     errors = {(e.rule, e.location) for target in targets for e in target.diagnostics.errors()}
     return [each for each in findings if (each.rule, each.location) not in errors]
+
+
+def _module_warnings(project: Project, lint: LintSettings) -> list[Diagnostic]:
+    """Return the warnings about the hand-written modules, which belong to no changed op."""
+    if project.python not in project.targets:
+        return []
+    rule = rules.UNKNOWN_GRADIENT_OP
+    severity = lint.severity_of(rule.id, rule.severity)
+    found = (each for each in project.python.diagnostics if each.rule == rule.id)
+    return [replace(each, severity=severity) for each in found if severity]
 
 
 def _is_caused_by_change(warning: Diagnostic, base: Project) -> bool:

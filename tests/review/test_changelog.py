@@ -126,3 +126,8 @@ def test_a_program_with_the_old_names_runs_on_the_new_package(workspace, tf):
         assert package.sub(x=5, y=3).numpy() == 2
     ours = [each for each in caught if package.__name__ in str(each.message)]
     assert [(each.category, each.filename) for each in ours] == [(DeprecationWarning, __file__)] * 2
+
+
+def test_a_renamed_function_gives_its_new_name_once(workspace):
+    text = notes(workspace, PLAIN, tree(layers=[endpoints("B")]))
+    assert "The name `tfops.a` is removed. Use `tfops.b` instead.\n" in text

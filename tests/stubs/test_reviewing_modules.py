@@ -10,6 +10,9 @@ from tests.support import SUB, api_def, op
 CONFIG = "stubs: {modules: modules}"
 DEPRECATED = "from typing_extensions import deprecated\n@deprecated('Use g.')\n"
 GRADIENT = "import tensorflow as tf\n@tf.RegisterGradient('Sub')\ndef gradient(op, g): ..."
+NO_GRADIENT = "import tensorflow as tf\ntf.no_gradient('Sub')"
+PROPERTY = "class C:\n @property\n def size(self): ...\n"
+SETTER = " @size.setter\n def size(self, value): ...\n"
 KERAS = "import keras\n@keras.saving.register_keras_serializable('acme'{})\nclass {}: ...\n"
 
 
@@ -148,9 +151,22 @@ NAMES = {
     ),
     "gradient becomes no_gradient": (
         {"gradients.py": GRADIENT},
-        {"gradients.py": "import tensorflow as tf\ntf.no_gradient('Sub')"},
+        {"gradients.py": NO_GRADIENT},
         ["breaking gradient-removed Sub"],
     ),
+    "no_gradient removed": (
+        {"gradients.py": NO_GRADIENT},
+        {"gradients.py": ""},
+        ["breaking gradient-removed Sub"],
+    ),
+    "no_gradient becomes a gradient": ({"gradients.py": NO_GRADIENT}, {"_g.py": GRADIENT}, []),
+    "gradient of an unknown op": (
+        {"_g.py": GRADIENT + "\ntf.no_gradient('Old')"},
+        {"_g.py": GRADIENT + "\ntf.no_gradient('Old')\ntf.no_gradient('Sbu')"},
+        ["notice lint-finding unknown-gradient-op"],
+    ),
+    "setter removed": (PROPERTY + SETTER, PROPERTY, ["breaking kind-changed"]),
+    "setter added": (PROPERTY, PROPERTY + SETTER, []),
     "gradient moves": ({"gradients.py": GRADIENT}, {"_grad.py": GRADIENT}, []),
     "Keras class renamed, with an alias": (
         KERAS.format("", "A"),
@@ -260,6 +276,16 @@ def test_what_cannot_be_read_gets_a_notice_when_it_is_edited(workspace, code, su
     assert compare(workspace, code, code) == []
     assert compare(workspace, code, f"{code}\n_edit = 1") == [f"notice not-compared {subject}"]
     assert reason in workspace.findings("review", "--base-dir", "old")[0]["message"]
+
+
+def test_the_layers_of_an_edited_file_share_one_notice_and_are_not_in_the_notes(workspace):
+    layers = "import keras\n" + "".join(f"class {c}(keras.layers.Layer): ...\n" for c in "ABC")
+    assert compare(workspace, layers, f"{layers}_edit = 1") == ["notice not-compared m.A"]
+    assert "m.B, m.C" in workspace.findings("review", "--base-dir", "old")[0]["message"]
+    assert notes(workspace) == {}
+    rebased = layers.replace("B(keras.layers.Layer", "B(keras.Model")
+    assert len(compare(workspace, layers, rebased)) == 2
+    assert "`m.B` may differ" in notes(workspace)["Changed"]
 
 
 def test_a_function_that_can_no_longer_be_read_gets_a_notice(workspace):

@@ -30,7 +30,8 @@ def wording(change: names.NameChange, pair: SymbolPair) -> Wording:
             return _visibility_wording(change, pair)
         case names.NameAdded(name) | names.ExportAdded(name):
             kind = kinds.ENDPOINT_ADDED if pair.new.resolved else kinds.EXPORT_ADDED
-            return Wording(kind, Where(name.location), f"{api.spell(name)} is new", str(name))
+            what = api.spell(name) if pair.new.resolved else "this name"
+            return Wording(kind, Where(name.location), f"{what} is new", str(name))
         case names.NameRemoved(name):
             words = _lost_name_wording(name, pair)
             return words._replace(subject=str(name), call=sample_call(pair, name))
@@ -149,11 +150,10 @@ def release_note(change: names.NameChange, pair: SymbolPair) -> str:
             return introduction(pair)
         case names.NameAdded(name):
             spelled = code(api.spell(name))
-            return (
-                f"It is now at {spelled}."
-                if name is new.names[0]
-                else f"It is also at {spelled} now."
-            )
+            if name is not new.names[0]:
+                return f"It is also at {spelled} now."
+            is_in_removal_note = pair.lost_names and not new.replacement(name)
+            return "" if is_in_removal_note else f"It is now at {spelled}."
         case names.NameRemoved(name):
             note = f"The name {code(old_api.spell(name))} is removed."
             best = new.names and (new.replacement(new.names[0]) or new.names[0])

@@ -42,6 +42,9 @@ def wording(change: package.PackageChange, pair: SymbolPair) -> Wording:
             if kind == "gradient":
                 message, call = f"the gradient of {name} is gone", "tape.gradient(...)"
                 return Wording(kinds.GRADIENT_REMOVED, where, message, name, call)
+            if kind == "no gradient":
+                message, call = f"no_gradient is no longer called for {name}", "tape.gradient(...)"
+                return Wording(kinds.GRADIENT_REMOVED, where, message, name, call)
             message, call = f"Keras no longer has {name}", "keras.models.load_model(...)"
             return Wording(kinds.KERAS_NAME_REMOVED, where, message, name, call)
         case package.FilesMoved():
@@ -56,6 +59,8 @@ def wording(change: package.PackageChange, pair: SymbolPair) -> Wording:
             where = Where(part.location, change.is_in_base)
             message = f"{part.path} was not compared in full, because {part.reason}"
             message += " in the base" if change.is_in_base else ""
+            if change.similar:
+                message += f"; the same applies to {first_few(change.similar)}"
             return Wording(kinds.NOT_COMPARED, where, message, part.path)
         case _:
             assert_never(change)
@@ -123,6 +128,8 @@ def release_note(change: package.PackageChange) -> str:
             kind, name = change.registration
             if kind == "gradient":
                 return f"The op {code(name)} no longer has a gradient."
+            if kind == "no gradient":
+                return f"Computing a gradient through the op {code(name)} can now raise an error."
             return f"Keras models that were saved with {code(name)} no longer load."
         case package.FilesMoved():
             moves = [
@@ -134,6 +141,6 @@ def release_note(change: package.PackageChange) -> str:
             return "The generated code may differ in ways that are not listed here."
         case package.UnreadableEdited(part):
             note = f"{code(part.path)} may differ in ways that are not listed here."
-            return "" if change.is_new else note
+            return "" if change.is_new or change.is_same_class else note
         case _:
             assert_never(change)

@@ -93,10 +93,12 @@ def main_paths(modules: HandWritten) -> dict[Path, Path]:
 
 def registrations(modules: HandWritten) -> dict[Registration, Location]:
     """Return the gradients and Keras objects that the modules register, with their locations."""
-    gradients = (item for item in modules.api.gradients.items() if item[1].has_gradient)
     keras_names = modules.api.keras_names.items()
     return {
-        **{Registration("gradient", op): each.location for op, each in gradients},
+        **{
+            Registration("gradient" if each.has_gradient else "no gradient", op): each.location
+            for op, each in modules.api.gradients.items()
+        },
         **{Registration("Keras object", name): each.location for name, each in keras_names},
     }
 
@@ -119,7 +121,7 @@ def _hand_written_symbols(
     name = replace(name, location=definition.location)
     symbol = Symbol((name,), None, "property", definition.deprecation, summary=summary)
     if isinstance(definition, model.Property):
-        yield symbol
+        yield symbol if definition.has_setter else replace(symbol, kind="read-only property")
     elif isinstance(definition, model.Function):
         yield replace(symbol, signature=_signature(definition), kind=definition.kind.value)
     else:
