@@ -117,6 +117,22 @@ NAMES = {
         "_N = 2\ndef f(n=_N): ...",
         ["silent default-changed n"],
     ),
+    "constant inside a default": (
+        {"m.py": "from ._c import N\ndef f(n=(N * 2, 0)): ...", "_c.py": "M = 1\nN = M + 1"},
+        {"m.py": "from ._c import N\ndef f(n=(N * 2, 0)): ...", "_c.py": "M = 2\nN = M + 1"},
+        ["silent default-changed n"],
+    ),
+    "constant renamed": ("_N = 'a'\ndef f(n=(_N, 0)): ...", "def f(n=('a', 0)): ...", []),
+    "operator removed": (
+        method("x", "__add__"),
+        "class C: ...",
+        ["breaking export-removed m.C.__add__"],
+    ),
+    "operand renamed": (
+        method("key", "__getitem__"),
+        method("index", "__getitem__"),
+        ["safe parameter-renamed key"],
+    ),
     "dataclass field": (
         "from dataclasses import dataclass\n@dataclass\nclass C:\n a: int = 1",
         "from dataclasses import dataclass\n@dataclass\nclass C:\n a: int = 2",
@@ -266,6 +282,7 @@ UNREADABLE = {
     "base class": ("import keras\nclass C(keras.layers.Layer): ...", "m.C", "keras.layers.Layer"),
     "computed function": ("import functools\nf = functools.partial(max, 1)", "m.f", "computed"),
     "branches": ("if x:\n def f(a): ...\nelse:\n def f(b): ...", "m.f", "more than once"),
+    "nested class": ("class C:\n class D: ...", "m.C.D", "nested class"),
     "__getattr__": ("def __getattr__(name): ...", "m", "__getattr__"),
     "import *": ("from other import *", "m", "other"),
 }

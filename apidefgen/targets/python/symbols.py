@@ -139,10 +139,15 @@ def _signature(function: model.Function | None) -> Signature | None:
     if function.unreadable and function.parameters == model.ANY_ARGUMENTS:
         # Keras layers take no positional arguments, so it is no break to give one a constructor.
         return Signature((Parameter("kwargs", Passing.EXTRA_NAMES),))
+    passing = _PASSING
+    name = function.path.rpartition(".")[2]
+    if name.startswith("__") and name not in ("__call__", "__init__", "__new__"):
+        # Python passes the arguments of an operator by position, so their names are not API.
+        passing = _PASSING | {Kinds.POSITIONAL_OR_KEYWORD: Passing.BY_POSITION}
     return Signature(
         tuple(
             Parameter(
-                each.name, _PASSING[each.kind], _normal_form(each.default_value), each.annotation
+                each.name, passing[each.kind], _normal_form(each.default_value), each.annotation
             )
             for each in function.parameters
         ),

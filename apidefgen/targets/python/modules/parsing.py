@@ -5,6 +5,7 @@ import inspect
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
@@ -258,6 +259,8 @@ class _ModuleReader:
                 yield name, self._property(member, class_)
             elif isinstance(method := _aliased_member(member, class_), griffe.Function):
                 yield name, self._function(method)
+            elif isinstance(member, griffe.Class):
+                yield name, replace(self._value(member), unreadable="it is a nested class")
             else:
                 yield name, self._value(member)
 

@@ -11,6 +11,7 @@ from apidefgen.source import Location
 from apidefgen.targets.python import PythonApi
 from apidefgen.targets.python.modules.calls import CallGraph
 from apidefgen.targets.python.modules.classes import Hierarchy
+from apidefgen.targets.python.modules.expressions import replace_names
 from apidefgen.targets.python.modules.lookup import (
     Generated,
     Lookup,
@@ -36,8 +37,17 @@ from apidefgen.targets.python.modules.parsed import Alias, ParsedClass, ParsedMo
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.modules.scanning import DottedName
 
-#: The special methods that users call through Python's syntax.
-_PUBLIC_SPECIAL_METHODS = {"__call__", "__contains__", "__getitem__", "__iter__", "__len__"}
+_OPERATORS = "add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"
+#: The special methods that users call through Python's syntax, other than those of every object.
+_PUBLIC_SPECIAL_METHODS = {
+    f"__{name}__"
+    for name in (
+        *("call", "enter", "exit", "iter", "next", "len", "abs", "neg", "invert"),
+        *("contains", "getitem", "setitem", "delitem", "lt", "le", "gt", "ge"),
+        *_OPERATORS,
+        *(f"r{operator}" for operator in _OPERATORS),
+    )
+}
 
 
 def build_modules_api(api: PythonApi, hand_written: HandWritten, lookup: Lookup) -> ModulesApi:
@@ -142,6 +152,9 @@ def _unreadable(name: PublicName) -> Iterator[Unreadable]:
         for method_name, method in {"__init__": constructor, **definition.methods}.items():
             if method and method.unreadable not in ("", definition.unreadable):
                 yield Unreadable(f"{name.path}.{method_name}", method.unreadable, method.location)
+        for member_name, value in definition.attributes.items():
+            if value.unreadable:
+                yield Unreadable(f"{name.path}.{member_name}", value.unreadable, value.location)
 
 
 class _Definitions:
@@ -192,11 +205,19 @@ class _Definitions:
         return replace(function, parameters=parameters, ops=self._calls.ops_of(function.path))
 
     def _with_default_value(self, parameter: Parameter, module: DottedName) -> Parameter:
-        if parameter.default.replace(".", "").isidentifier():
-            constant = self._lookup.find_in(module, parameter.default)
-            if isinstance(constant, Value) and constant.source:
-                return parameter._replace(default_value=constant.source)
-        return parameter
+        return parameter._replace(default_value=self._expand(parameter.default_value, module))
+
+    def _expand(self, source: str, module: DottedName, depth: int = 3) -> str:
+        """Return an expression with the package's constants replaced by their values."""
+
+        def value_of(name: str) -> str | None:
+            constant = self._lookup.find_in(module, name)
+            if not (isinstance(constant, Value) and constant.source):
+                return None
+            home = self._module_paths[constant.location.path]
+            return self._expand(constant.source, home, depth - 1)
+
+        return replace_names(source, value_of) if depth else source
 
     def _class(self, class_: ParsedClass) -> Class:
         members = {
