@@ -78,3 +78,9 @@ def test_the_navigation_has_distinct_groups_and_uses_the_titles_of_the_pages(sit
     assert groups == ["Tutorials", "Guides", "Reference", "Example site"]
     titles = {page.read_text("utf-8").splitlines()[0].removeprefix("# ") for page in PAGES[1:]}
     assert titles <= set(re.findall("<a .*?>(.*?)</a>", navigation))
+
+
+def test_the_list_of_commands_cuts_no_summary_short(workspace):
+    commands = workspace.run("--help").stdout.partition("Commands:")[2]
+    assert "review" in commands
+    assert "..." not in commands
