@@ -47,12 +47,16 @@ def render_declaration(source: str) -> str:
     Every page has both. Pygments would need more time for them than for all the examples, and
     would color a parameter called `input` as a builtin.
     """
+    return code_block("\n".join(map(_declaration_line, source.split("\n"))))
 
+
+@lru_cache(maxsize=4096)  # Signatures share most of their lines.
+def _declaration_line(line: str) -> str:
     def highlight(token: re.Match[str]) -> str:
         text = escape(token[0], quote=False)
         return f'<span class="{token.lastgroup}">{text}</span>' if token.lastgroup else text
 
-    return code_block(_DECLARATION_TOKEN.sub(highlight, source))
+    return _DECLARATION_TOKEN.sub(highlight, line)
 
 
 def code_block(inner_html: str) -> str:
