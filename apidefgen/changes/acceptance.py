@@ -13,9 +13,10 @@ from apidefgen.diagnostics import did_you_mean, quoted
 def accept(
     findings: Sequence[Finding], entries: Sequence[Acceptance], base_entries: Sequence[Acceptance]
 ) -> tuple[list[Finding], list[str]]:
-    """Return the findings with their reasons added, and remarks on the entries that match none.
+    """Mark the findings that `review.accept` entries cover, by adding each entry's reason.
 
-    An entry covers one finding, and only in the change that adds the entry.
+    Return all the findings, and remarks on the entries that match none. An entry covers one
+    finding, and only in the change that adds the entry.
     """
     findings, remarks = list(findings), []
     unaccepted: dict[tuple[str, str], list[int]] = defaultdict(list)

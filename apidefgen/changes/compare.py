@@ -38,7 +38,7 @@ class Changes:
 
     @property
     def hidden_is_public(self) -> bool:
-        """Return whether hidden functions count as API. One version's setting is enough."""
+        """Return whether either version's settings count hidden functions as public API."""
         return any(side.settings.review.hidden_is_public for side in (self.base, self.head))
 
     @property
@@ -63,7 +63,7 @@ class Changes:
 
     @cached_property
     def removed_targets(self) -> list[ApiPair]:
-        """Return each target that is no longer generated, paired with itself."""
+        """Return each target that is no longer generated, as a pair with its old API twice."""
         removed = filter(self._is_removed, self.base_targets)
         return [ApiPair(old, old, self.hidden_is_public) for old in removed]
 
@@ -188,7 +188,7 @@ def _breaks_stored_graphs(change: SharedChange, pair: OpDefPair | None) -> bool:
 
 
 def _breaks_callers(change: SharedChange | TargetChange, pair: SymbolPair) -> bool:
-    """Return whether some call of one target that worked now fails, or does something else."""
+    """Return whether a change makes a working call in one target fail or behave differently."""
     if isinstance(change, OpAdded | DocsEdited):
         return False
     if isinstance(change, OpRemoved):
@@ -232,7 +232,11 @@ def _finding(
     broken: Sequence[SymbolPair],
     breaks_graphs: bool = False,
 ) -> Finding:
-    """Return a finding that breaks the callers of `broken`, and shows the first of `shown`."""
+    """Build the finding for a change from its wording.
+
+    `broken` has the function in each target whose callers the change breaks. The finding shows the
+    old and new signatures of the first function in `shown`.
+    """
     finding = replace(
         words.finding(op, target),
         broken_languages=tuple(pair.apis.new.language for pair in broken),
@@ -247,7 +251,10 @@ def _finding(
 
 
 def _softened(finding: Finding, private_in: set[str]) -> Finding:
-    """Return a break as a notice if the op was hidden in every language that it breaks."""
+    """Lower a break to a notice if the op was hidden in every language that it breaks.
+
+    `private_in` names the languages in which the op was hidden.
+    """
     if not (finding.hurts and private_in.issuperset(finding.hurts)):
         return finding
     message = f"{finding.message}; the op was hidden already"
@@ -255,12 +262,12 @@ def _softened(finding: Finding, private_in: set[str]) -> Finding:
 
 
 def _is_reported(finding: Finding) -> bool:
-    """Return False for a change of a breaking kind that leaves nobody to break."""
+    """Return whether to report a finding. An error that breaks no caller or graph is dropped."""
     return bool(finding.hurts) or finding.severity is not Severity.ERROR
 
 
 def _merged(findings: Iterable[Finding]) -> list[Finding]:
-    """Report one edit once, although it changes a signature and the OpDef, or several targets."""
+    """Merge the findings about a signature and about the OpDef that describe the same edit."""
     merged: list[Finding] = []
     position_of: dict[tuple[str, str], int] = {}
     for finding in findings:

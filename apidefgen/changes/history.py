@@ -73,7 +73,7 @@ def _at_revision(tag: str, project: Project) -> tuple[config.Settings, Revision]
 
 
 def _extended(history: History, release: str, notes: ReleaseNotes, apis: ApiPair) -> History:
-    """Return a target's history with one more release."""
+    """Return a copy of a target's history with one more release added."""
     op_since: dict[str, str] = {}
     parameter_since: dict[tuple[str, Member], str] = {}
     for name in (name for name, op in apis.new.ops.items() if op.names):

@@ -68,7 +68,10 @@ def _run_only_by(
 
 
 def _values_of_both(ours: AttrDef, theirs: AttrDef, kernels: Sequence[Kernel]) -> list[Item | None]:
-    """Return the values of an attr that both OpDefs allow, and that the kernels tell apart."""
+    """Return an attr's values that both builds allow, for comparing their kernels.
+
+    If the attr allows any value, return those that the kernels name, and None for all the others.
+    """
     if listed := ours.allowed or theirs.allowed:
         return [item for item in dict.fromkeys(listed) if item in (theirs.allowed or listed)]
     if ours.type.kind is AttrKind.BOOL:
@@ -78,7 +81,7 @@ def _values_of_both(ours: AttrDef, theirs: AttrDef, kernels: Sequence[Kernel]) -
 
 
 def _at_defaults(kernels: list[Kernel], attrs: Sequence[AttrDef]) -> list[Kernel]:
-    """Return the kernels that run when these attrs have their defaults, without those limits."""
+    """Return the kernels that accept these attrs' defaults, minus their constraints on them."""
     defaults = {attr.name: attr.default.items if attr.default else () for attr in attrs}
     usable = []
     for kernel in kernels:
@@ -92,7 +95,10 @@ def _at_defaults(kernels: list[Kernel], attrs: Sequence[AttrDef]) -> list[Kernel
 
 
 def _shortened(cases: Sequence[Case], shared: Sequence[Case]) -> tuple[Case, ...]:
-    """Shorten each case to one attr, if no shared case has that attr's value."""
+    """Shorten each combination of attr values to one value that no `shared` combination has.
+
+    A combination that has no such value is kept whole.
+    """
     shared_values = {setting for case in shared for setting in case.items()}
     short: list[Case] = []
     for case in cases:

@@ -18,9 +18,10 @@ class Where(NamedTuple):
 
 
 def edit_of(pair: SymbolPair, field: Field, member: Member | None = None) -> Where:
-    """Return where a field of an op gets its new value, or where a deleted override was.
+    """Return the location of the edit that changed a field of an op.
 
-    For hand-written code, return its definition. If the field is the same, return the config.
+    That is where the new value is set, or where a deleted override was. For hand-written code, it
+    is the definition. If the field did not change, it is the target's section of the config.
     """
     if not pair.has_ops:
         return Where(pair.new.names[0].location)
@@ -37,17 +38,20 @@ def edit_of(pair: SymbolPair, field: Field, member: Member | None = None) -> Whe
 
 
 def is_in_base(pair: SymbolPair, new: Assignment) -> bool:
-    """Return whether the old version makes this assignment too, in a layer of the same name."""
+    """Return whether the old version also has an assignment, in a layer of the same name."""
     return _has(pair.apis.old, pair.old_op, new, pair.apis.new.origin(new.layer))
 
 
 def is_in_head(pair: SymbolPair, old: Assignment) -> bool:
-    """Return whether the new version makes this assignment too, in a layer of the same name."""
+    """Return whether the new version also has an assignment, in a layer of the same name."""
     return _has(pair.apis.new, pair.new_op, old, pair.apis.old.origin(old.layer))
 
 
 def _edited_addition(pair: SymbolPair) -> Where | None:
-    """Return the prefix or suffix that differs, if the description between them is the same."""
+    """Return the location of an added or removed description prefix or suffix.
+
+    Return None if there is none, or if the description itself changed too.
+    """
     old, new = pair.old_op, pair.new_op
     if old.final(Field.DESCRIPTION).value != new.final(Field.DESCRIPTION).value:
         return None

@@ -116,7 +116,7 @@ NameChange: TypeAlias = (
 
 
 def breaks_callers(change: NameChange, pair: SymbolPair) -> bool:
-    """Return whether some call that worked now fails, or does something else."""
+    """Return whether a change of names makes a working call fail or behave differently."""
     match change:
         case OpLeftOut():
             return bool(change.lost) or pair.had_a_raw_function

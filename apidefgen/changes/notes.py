@@ -62,7 +62,10 @@ class Release(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    """The releases of one target. What the first release already has is in neither table."""
+    """The releases of one target, and the release that added each op and parameter.
+
+    The ops and parameters of the first release do not count as added.
+    """
 
     #: Newest first. The current project comes first, as `UNRELEASED`, if it differs.
     releases: Sequence[Release] = ()

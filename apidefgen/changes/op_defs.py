@@ -240,9 +240,9 @@ def breaks_stored_graphs(change: OpDefChange, pair: OpDefPair) -> bool:
 
 
 def breaks_callers(change: OpDefChange, pair: OpDefPair) -> bool:
-    """Return whether a call can no longer pass the values that it did, or gets other results.
+    """Return whether an OpDef change rejects arguments that worked, or changes the results.
 
-    What the change does to the list of parameters is a separate change, of the signature.
+    Its effect on the list of parameters is judged separately, as a change of the signature.
     """
     match change:
         case AttrRetyped() | ValuesNarrowed():

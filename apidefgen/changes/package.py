@@ -104,7 +104,7 @@ PackageChange: TypeAlias = (
 
 
 def breaks_callers(change: PackageChange, apis: ApiPair) -> bool:
-    """Return whether some code that used the package now fails, or does something else."""
+    """Return whether a change to a whole target makes working code fail or behave differently."""
     match change:
         case TargetRemoved() | PackageRenamed() | DistributionRenamed():
             return True

@@ -49,7 +49,7 @@ class ApiPair:
 
     @property
     def whole_package(self) -> "SymbolPair":
-        """Return the pair to use for a change that is about no single symbol."""
+        """Return a pair of absent symbols, for a change that is about the package as a whole."""
         return SymbolPair(self, ABSENT, ABSENT)
 
     def op_pair(self, name: str) -> "SymbolPair":
@@ -110,7 +110,7 @@ class SymbolPair:
 
     @property
     def title(self) -> str:
-        """Return what findings give as their `op`: a graph name, a full name or the package."""
+        """Return the name for a finding's `op`: the graph name, full name or package name."""
         if op := self.old.resolved or self.new.resolved:
             return op.name
         names = self.old.names or self.new.names
@@ -125,12 +125,12 @@ class SymbolPair:
 
     @property
     def lost_names(self) -> tuple[FunctionName, ...]:
-        """Return the old names that are gone. One that another symbol took is not among them."""
+        """Return the old names that no symbol has in the new API."""
         return tuple(name for name in self.old.names if name.path not in self.apis.new.by_path)
 
     @property
     def repeats_a_main_name(self) -> bool:
-        """Return whether it, or its class, is a further name of the same thing in both versions."""
+        """Return whether the symbol or its class is an alias of one name in both versions."""
         name = (self.old.names or self.new.names)[0]
         old, new = self.apis.old.main_paths, self.apis.new.main_paths
         return any(path in old and old[path] == new.get(path) for path in (name.path, name.module))
@@ -153,7 +153,7 @@ class SymbolPair:
 
     @property
     def keeps_a_function(self) -> bool:
-        """Return whether any caller is left to notice a change of the signature."""
+        """Return whether the function is still callable, by a name or through `raw_ops`."""
         keeps_a_raw_function = self.had_a_raw_function and self.new.raw_name is not None
         return self.keeps_a_named_function or keeps_a_raw_function
 

@@ -117,7 +117,7 @@ SignatureChange: TypeAlias = (
 
 
 def breaks_callers(change: SignatureChange, pair: SymbolPair) -> bool:
-    """Return whether some call that worked now fails, or does something else."""
+    """Return whether a signature change makes a working call fail or behave differently."""
     match change:
         case ParameterAdded():
             # Few callers pass `name` by position, and every new attr would otherwise be a break.
@@ -141,7 +141,10 @@ def breaks_callers(change: SignatureChange, pair: SymbolPair) -> bool:
 
 
 def signature_changes(pair: SymbolPair) -> Iterator[SignatureChange]:
-    """Yield the changes of a signature. A shift that another change causes is part of that one."""
+    """Yield the changes between a function's old and new signatures.
+
+    A parameter that only moves because of another change is reported as part of that change.
+    """
     if not (pair.keeps_a_function and pair.old.signature and pair.new.signature):
         return
     successors = pair.successors
@@ -232,7 +235,7 @@ class _Positions:
         ]
 
     def shifted_by(self, inserted: Parameter) -> tuple[Parameter, ...]:
-        """Return the old parameters that now come after one that has gained a position."""
+        """Return the old positional parameters that now come after the parameter `inserted`."""
         index = self._new_index[inserted.name]
         return tuple(old for old, new in self._by_position if self._new_index[new.name] > index)
 
@@ -245,7 +248,7 @@ class _Positions:
         return at is not None and min(indexes[at:]) < indexes[at]
 
     def reorderings(self) -> Iterator[ParametersReordered]:
-        """Yield the moves that no added or removed default explains."""
+        """Yield the changes of order, ignoring parameters that gained or lost a default."""
         for group in (self._by_position, self._by_name_in_order):
             before = [(old, new) for old, new in group if bool(old.default) == bool(new.default)]
             after = sorted(before, key=lambda each: self._new_index[each[1].name])

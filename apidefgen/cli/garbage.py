@@ -15,7 +15,7 @@ _SERVER_THRESHOLD = 50_000
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """Turn the collector off while a command runs."""
+    """Turn the garbage collector off until the block ends."""
     gc.disable()
     atexit.register(gc.freeze)  # Python would search the model once more when it exits.
     try:
@@ -43,6 +43,6 @@ def collecting() -> Iterator[None]:
 
 
 def keep_collecting() -> None:
-    """Turn the collector on for a command that keeps running."""
+    """Turn the garbage collector on, for a command that keeps running."""
     gc.set_threshold(_SERVER_THRESHOLD)
     gc.enable()

@@ -28,7 +28,7 @@ FOLDER = click.Path(path_type=Path, file_okay=False)
 
 
 class ProjectFlags(TypedDict, total=False):
-    """The options below, which replace the config's top-level keys of the same names.
+    """The command-line options that replace the config's top-level keys of the same names.
 
     A command names its own options, and takes these as `**flags: Unpack[ProjectFlags]`.
     """

@@ -58,7 +58,7 @@ class Group(NamedTuple):
 
 
 class _Text(NamedTuple):
-    """A resolved text of an op, and the assignments whose lines it is made of."""
+    """An op's final summary or description, and the assignments that it is joined from."""
 
     content: str
     parts: list[Assignment]
@@ -158,7 +158,7 @@ def _raises(example: doctest.Example) -> str:
 
 
 def _location_in_op(text: _Text, inputs: Inputs, line: int) -> Location:
-    """Return the location of the last prompt at or before a line of an op's text."""
+    """Return the location of the last `>>>` prompt at or before a line of an op's docs."""
     for part in text.parts:
         lines = part.text.split("\n")
         if line < len(lines):
@@ -168,7 +168,7 @@ def _location_in_op(text: _Text, inputs: Inputs, line: int) -> Location:
 
 
 def _location_of_prompt(lines: list[str], written: Location, line: int) -> Location:
-    """Return the location of the last prompt at or before `lines[line]`.
+    """Return the location of the last `>>>` prompt at or before `lines[line]`.
 
     `written` is the range of the file that holds those lines, perhaps with escapes.
     """
@@ -183,7 +183,11 @@ def _location_of_prompt(lines: list[str], written: Location, line: int) -> Locat
 
 
 def _written_at(part: Assignment, inputs: Inputs) -> Location:
-    """Return the range of the field that holds the text. An OpDef only locates its name."""
+    """Return the location of the field in which a summary or description is written.
+
+    An assignment from an OpDef points only at the op's name, so its field is looked up in the
+    OpList.
+    """
     op_list = inputs.registry.files.get(part.location.path)
     if part.layer is not None or part.key.member or not (op_list and op_list.document):
         return part.location

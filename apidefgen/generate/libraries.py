@@ -43,7 +43,7 @@ class ShippedLibraries:
         return {record.tensorflow for record in self._records.values()}
 
     def _ship(self, given: list[Path], package_folder: Path) -> None:
-        """Copy the libraries and what they need, unless they are used where they are."""
+        """Add the libraries and their dependencies to the package, as copies or as references."""
         libraries = [library.parent.resolve() / library.name for library in given]
         dependencies = {library: dependencies_of(library) for library in libraries}
         found = [each for needs in dependencies.values() for each in needs if each.file]
@@ -119,7 +119,11 @@ class ShippedLibraries:
 
 
 class _Layout:
-    """Where the copies go: side by side, except where one finds another in a different folder."""
+    """Chooses the paths of copied libraries in the package.
+
+    They share one folder, except that libraries which find each other across folders keep their
+    relative paths.
+    """
 
     def __init__(self, dependencies: list[Dependency]) -> None:
         self._folders = {

@@ -19,7 +19,10 @@ _Warn = Callable[[str], None]
 
 
 class EarlierRun(NamedTuple):
-    """A project with the same settings and templates, whose output can partly be reused."""
+    """The project and plans of a previous `generate`, whose output can partly be reused.
+
+    It had the same settings and templates.
+    """
 
     project: Project
     plans: list[OutputPlan]
@@ -35,12 +38,12 @@ def package_files(project: Project) -> dict[str, bytes]:
 
 
 def plan_package(project: Project) -> OutputPlan:
-    """Plan the Python package alone, without the files that `stubs.distribution` adds."""
+    """Plan the writes for the Python package, without the files of `stubs.distribution`."""
     return _plan_package(project.settings, package_files(project))
 
 
 def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
-    """Plan the Python package, and the files beside it from which pip builds a wheel."""
+    """Plan the writes for the Python package, and for the files that pip needs for a wheel."""
     settings = project.settings
     libraries = _shipped_libraries(project, warn)
     files = _package_files(project, libraries)
@@ -62,7 +65,7 @@ def plan_site(
     on_page: Callable[[int], None] | None = None,
     earlier: EarlierRun | None = None,
 ) -> OutputPlan:
-    """Plan the reference site. `on_page` is called after each page, with the number of pages."""
+    """Plan the writes for the site. `on_page` gets the number of pages after each page."""
     from apidefgen.docsite.standalone import render_site  # It imports the Markdown libraries.
 
     check_is_ours(project.settings.docs.out)
@@ -80,7 +83,7 @@ def plan_site(
 
 
 def plan_target(target: "TemplatedTarget") -> OutputPlan:
-    """Plan the bindings of a templated target. Raises InputError if a template fails."""
+    """Plan the writes for a templated target. Raises InputError if a template fails."""
     inputs = [*input_paths(target.settings), target.bindings.folder.path]
     return plan_output(target.out, target.render(), product=target_product(target), inputs=inputs)
 

@@ -46,7 +46,10 @@ def generate_problems(project: Project) -> Diagnostics:
 
 @contextmanager
 def _reporting(found: Diagnostics, location: Location) -> Iterator[None]:
-    """Add an exception to `found`. One without a location of its own gets `location`."""
+    """Catch an InputError or RunError from the block, and add it to `found`.
+
+    A RunError has no location of its own, so it gets `location`.
+    """
     try:
         yield
     except RunError as error:

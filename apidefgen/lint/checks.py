@@ -43,9 +43,9 @@ def lint(
 
 
 def _layer_names(api: ResolvedApi) -> object:
-    """Return the cache key for an op's checks, which also read the op's own files from `api`.
+    """Return the layers' names, which are the cache key for an op's checks.
 
-    An edit of one of those files makes a new op, so only the layers' names are left to compare.
+    The checks also read the op's own files from `api`, but an edit of one of those makes a new op.
     """
     return api.layer_names
 
@@ -85,7 +85,10 @@ def check_python(python: PythonApi, api: ResolvedApi) -> Diagnostics:
 
 @once_per_object_and(_layer_names)
 def _check_python_op(op: PythonOp, api: ResolvedApi) -> tuple[Diagnostics, Diagnostics]:
-    """Return an op's Python findings, and those that apply only if there are several layers."""
+    """Return two lists of an op's Python findings.
+
+    The first always applies. The second applies only if the project has several layers.
+    """
     about_op, about_first_layer = check_names(op.resolved, op.names, api), Diagnostics()
     overrides.check_python_spelling(op, about_op)
     docs.check_advice(op, about_op)

@@ -66,13 +66,16 @@ def _lint_templated(target: Target) -> list[Diagnostic]:
 
 
 def _lint(target: Target, found: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Add the findings that apply in any language, and set the severities."""
+    """Return `found` plus a target's language-independent findings, with final severities."""
     ops = list(target.selected_ops.values())
     return lint(target.inputs, target.resolved, ops, found, target.settings)
 
 
 def _without_repeats(own: list[Diagnostic], others: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Join two lists of findings. Languages share files, so they report many of the same."""
+    """Return `own`, followed by the findings of `others` that are not repeats.
+
+    Languages share files, so they report many of the same findings.
+    """
 
     def identity(found: Diagnostic) -> Hashable:
         # This rule quotes the op's name, which each language spells in its own way.

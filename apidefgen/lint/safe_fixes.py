@@ -62,10 +62,12 @@ def _files_by_layer(project: Project) -> dict[str, list[str]]:
 
 @once_per_object_and(_layout)
 def _unsafe_by_layout(_: OpRegistry, project: Project) -> set[str]:
-    """Return the files that apply in several contexts, or all files if some are not checked out.
+    """Return the layer files from which it is unsafe to remove a redundant override.
 
-    This runs git and looks at every file, which is too slow for each keystroke. So the result is
-    cached on the op registry, which an edit of a layer does not replace.
+    Those are the files that are applied to several sets of ops or after different layers, or all
+    files if some are not checked out. This runs git and looks at every file, which is too slow for
+    each keystroke. So the result is cached on the op registry, which an edit of a layer does not
+    replace.
     """
     used, loaded = project.settings, _files_by_layer(project)
     paths = [path for of_layer in loaded.values() for path in of_layer]

@@ -72,7 +72,7 @@ def layer_files(layer: Path, files: Files) -> list[str]:
 
 @runtime_checkable
 class _HasOwnFolders(Protocol):
-    """Files whose folders are not those on the disk, such as a commit's."""
+    """A source of files that can list its own folders, such as a git commit."""
 
     def names_under(self, folder: Path) -> list[str] | None: ...
 

@@ -27,7 +27,7 @@ class Argument(NamedTuple):
 
 
 def migrate_arguments(arguments: Sequence[Argument], signatures: Signatures) -> list[Argument]:
-    """Return arguments that mean to the new function what these mean to the old one.
+    """Rewrite the arguments of a call of the old function for the new function.
 
     They keep their order, so they are evaluated in the same order. New ones are added at the end.
     Raise CannotRewriteError if no rewrite is certain.
@@ -212,7 +212,7 @@ def _keeps_keywords(parameter: OldParameter, signatures: Signatures) -> bool:
 def _old_defaults(
     omitted: Sequence[OldParameter], signatures: Signatures, passed: Sequence[Parameter | None]
 ) -> Iterator[Argument]:
-    """Yield an argument for each parameter whose default the call relied on, and has changed."""
+    """Yield an explicit old default for each omitted argument whose default has changed."""
     for parameter in omitted:
         new = signatures.successor(parameter)
         if not parameter.default_changed or (new and new in passed):

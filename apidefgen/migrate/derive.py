@@ -19,12 +19,12 @@ from apidefgen.targets.python.names import RAW_MODULE
 
 
 def plan_deprecations(project: Project) -> Plan:
-    """Return the plan that replaces a project's deprecated names and keywords."""
+    """Return the migration plan that replaces a project's deprecated names and keywords."""
     return _plan(_python_apis(Changes(project, project)))
 
 
 def plan_changes(changes: Changes) -> Plan:
-    """Return the plan for code that was written for the base, and for what is deprecated now."""
+    """Return the migration plan from the base to the head, including the head's deprecations."""
     if not changes.base.inputs.ops:
         raise RunError("cannot read the base: it has no ops", "choose another base")
     apis = _python_apis(changes)
@@ -106,7 +106,7 @@ def _modules(api: Api) -> set[Path]:
 def _function(
     pair: SymbolPair, old: Path, new: FunctionName | None, signatures: Signatures | None
 ) -> Function:
-    """Return the entry for one old name, which is replaced by the name `new`."""
+    """Return the plan's entry for the name `old`, which `new` replaces. None means removed."""
     apis, op = pair.apis, pair.old.resolved
     function = Function(_spell(apis.old, old), op=op.name if op else None)
     if new is None:
@@ -134,7 +134,7 @@ def _advice_on_removal(pair: SymbolPair, path: Path) -> str:
 
 
 def _op_functions(pair: SymbolPair) -> Iterator[Function]:
-    """Yield an entry for each name of an op, and for each name of the class of its result."""
+    """Yield a plan entry for each old name of an op's function and of its result class."""
     old, new = pair.old, pair.new
     signatures = signatures_of(pair)
     moves = {name.path: _best_name(name, new) for name in old.names}
@@ -156,7 +156,7 @@ def _best_name(old: FunctionName, symbol: Symbol) -> FunctionName | None:
 def _result_classes(
     pair: SymbolPair, moves: dict[Path, FunctionName | None], signatures: Signatures | None
 ) -> Iterator[Function]:
-    """Yield the entries for an op's named tuple, which is in every module that has the op."""
+    """Yield the plan entries for an op's named tuple, one for each module that has the op."""
     old_type, new_type = (
         each.signature and each.signature.type_name for each in (pair.old, pair.new)
     )
@@ -177,7 +177,7 @@ def _result_classes(
 
 
 def _hand_written_functions(apis: ApiPair) -> Iterator[Function]:
-    """Yield an entry for each old name that belongs to no op in at least one version."""
+    """Yield a plan entry for each old name that belongs to no op in at least one version."""
     for pair in apis.other_pairs():
         if pair.old is ABSENT or pair.old.kind == "module":
             continue
@@ -215,7 +215,7 @@ def _is_gone(pair: SymbolPair) -> bool:
 
 
 def _as_op(pair: SymbolPair) -> SymbolPair:
-    """Return the pair of the op, for a name under which a module exports an op's function."""
+    """Return the op's own pair if this pair is a re-export of its function, or else this pair."""
     if pair.old.resolved or not any(parameter.is_node_name for parameter in pair.old.parameters):
         return pair
     ops = map(pair.apis.op_pair, pair.apis.old.ops)

@@ -52,7 +52,7 @@ def signatures_of(pair: SymbolPair) -> Signatures | None:
 
 
 def _unless_unchanged(signatures: Signatures) -> Signatures | None:
-    """Return signatures that differ, or have a deprecated way to pass an argument. Else None."""
+    """Return the signatures, or None if they are equal and no way to call them is deprecated."""
     new = signatures.new_parameters
     same = tuple(OldParameter(each.name, each.kind, each.optional, (), each.name) for each in new)
     is_current = not any(each.aliases or each.kind == "keyword_preferred" for each in new)

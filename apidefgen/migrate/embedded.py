@@ -44,7 +44,7 @@ def decode_string(
 
 
 def with_line_end(excerpt: Excerpt, end: int) -> Excerpt:
-    """Return an excerpt with line ends that the file does not have, at the file offset `end`."""
+    """Return the excerpt with two line ends appended, which both map to the file offset `end`."""
     # With two of them, an edit that includes the first still ends inside this excerpt.
     return join_excerpts([excerpt, Excerpt("\n\n", [end, end])])
 

@@ -23,7 +23,7 @@ class Route(NamedTuple):
     target: str
 
     def spell(self, name: str) -> str | None:
-        """Return how to write a full name with this import, or None if it does not reach it."""
+        """Return how code with this import writes a full name, or None if it cannot."""
         if not is_within(name, self.target):
             return None
         return (self.local + name.removeprefix(self.target)).lstrip(".")
@@ -38,7 +38,7 @@ def _route(target: str, is_from: bool, variable: str | None = None) -> Route:
 
 
 class Naming:
-    """The names of one module. It gives no new import a name that has another meaning there."""
+    """Chooses the imports of one migrated module, so that no new name clashes with another."""
 
     def __init__(
         self, code: ParsedCode, imports: Sequence[WrittenImport], plan: Plan, is_importable: bool
@@ -100,7 +100,7 @@ class Naming:
         return _route(target, old.is_from, binding.local)
 
     def new_route(self, binding: Binding, function: str) -> Route:
-        """Return an import, in a binding's style, for a function that the binding cannot reach."""
+        """Return a new import for a function that a binding cannot reach, in the same style."""
         package, module = self._plan.new_package, function.rpartition(".")[0]
         routes = [_route(function, True)]
         if binding.local and module != package:
@@ -110,7 +110,7 @@ class Naming:
         return self._first_free(routes)
 
     def imports_of(self, binding: Binding, written: WrittenImport, route: Route) -> list[Import]:
-        """Return what one import of a binding becomes, when `route` replaces the binding."""
+        """Return the imports that replace `written`, when `route` replaces its binding."""
         old = written.value
         if not self._plan.covers(old.path):  # It imports a parent or a sibling of the package.
             is_needed = route.target != binding.target and binding.references

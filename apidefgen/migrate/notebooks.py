@@ -121,5 +121,5 @@ def _hide_ipython_syntax(cell: Excerpt) -> tuple[Excerpt, list[Excerpt]]:
 
 
 def _replace_group(found: re.Match[str], code: str) -> str:
-    """Return a match with its last part, the group 1, replaced by code of the same length."""
+    """Return the matched text with group 1, which ends it, replaced by `code` and padding."""
     return found[0].removesuffix(found[1]) + code.ljust(len(found[1]))

@@ -195,7 +195,7 @@ class ParsedCode:
         return self.end(node)
 
     def _unconditional_block(self, assignment: metadata.Assignment) -> cst.CSTNode | None:
-        """Return the block that always runs an assignment, or None if it may skip it."""
+        """Return the block that is certain to run an assignment, or None if it may be skipped."""
         node = assignment.node
         is_statement = isinstance(node, cst.BaseSmallStatement | cst.FunctionDef | cst.ClassDef)
         if is_statement or isinstance(self.parent(node), cst.AssignTarget):

@@ -24,12 +24,12 @@ class Reference(NamedTuple):
     is_certain: bool
 
     def node_of(self, name: str) -> cst.Name | cst.Attribute:
-        """Return the part of the expression that refers to `name`, which is a prefix of its own."""
+        """Return the node of this reference for `name`, which is a prefix of its full name."""
         depth = self.name.count(".") - name.count(".")
         return self.prefixes[max(len(self.prefixes) - 1 - depth, 0)]
 
     def respell(self, code: ParsedCode, dotted: str) -> Iterator[Edit]:
-        """Yield the edits that turn it into another dotted name, and keep its layout."""
+        """Yield the edits that turn this reference into the name `dotted`, keeping its layout."""
         nodes, words = list(self.prefixes), dotted.split(".")
         while min(len(nodes), len(words)) > 1 and _last_word(nodes[-1]).value == words[-1]:
             del nodes[-1], words[-1]

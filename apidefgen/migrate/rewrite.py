@@ -110,7 +110,7 @@ class _ModuleRewriter:
         replacements: dict[WrittenImport, list[Import]],
         first_use: int,
     ) -> bool:
-        """Return whether the same block already has a new import, before its first use."""
+        """Return whether the import `new` is already in the same block, before its first use."""
         code = self._code
         if new == written.value or not can_be_removed(code, written):
             return new in replacements[written]
@@ -155,7 +155,7 @@ class _ModuleRewriter:
         return new_imports
 
     def _check_import(self, binding: Binding, is_exported: bool) -> bool:
-        """Report an unused or exported import that needs a person, and then return False."""
+        """Return False, with a finding, if an unused or exported import needs a manual fix."""
         if binding.references and not is_exported:
             return True
         try:
@@ -175,7 +175,11 @@ class _ModuleRewriter:
         return True
 
     def _look_up(self, name: str) -> tuple[str, Function | None]:
-        """Return the new name, and the changed function that a second run would take that for."""
+        """Return what a name becomes, and the plan's entry for that new name if it has one.
+
+        Running `migrate` again would apply that entry. Raise CannotRewriteError if the name was
+        removed, or would be renamed again.
+        """
         plan = self._plan
         new_name, function = plan.new_name_of(name), plan.function_at(name)
         if new_name is None:
@@ -190,7 +194,7 @@ class _ModuleRewriter:
     def _rewrite_reference(
         self, reference: Reference, binding: Binding, successor: Route | None
     ) -> _Rewritten:
-        """Return the edits for one reference. Raise CannotRewriteError if it needs a person."""
+        """Return the edits for one reference. Raise CannotRewriteError if it needs a manual fix."""
         new_name, next_run = self._look_up(reference.name)
         edits = []
         if function := self._plan.function_at(reference.name):

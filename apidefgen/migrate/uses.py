@@ -27,14 +27,14 @@ class _Use(NamedTuple):
 
 
 def unrepeatable(what: str) -> CannotRewriteError:
-    """Return the error for a rewrite that a second run would not leave as it is."""
+    """Return the error for a rewrite that running `migrate` again would change once more."""
     problem = f"a second run would change {what} again, because an old name has a new meaning"
     advice = "run migrate with --once to rewrite it, and do not run it on this code again"
     return CannotRewriteError(rules.UNREPEATABLE_REWRITE, problem, advice)
 
 
 def behaves_the_same(function: Function | Method) -> bool:
-    """Return whether all old code works with the new function, if it calls the right name."""
+    """Return whether old calls of a function still work, apart from a change of its name."""
     if isinstance(function, Function) and not all(map(behaves_the_same, function.methods)):
         return False
     if isinstance(function, Method) and function.removed:
@@ -46,9 +46,9 @@ def behaves_the_same(function: Function | Method) -> bool:
 def edit_use(
     code: ParsedCode, node: cst.BaseExpression, function: Function, next_run: Function | None
 ) -> list[Edit]:
-    """Return the edits for an expression that names a function, apart from those of the name.
+    """Return the edits for one use of a changed function, except the edits of its name.
 
-    `next_run` is the function that a second run would take the rewritten expression for.
+    `next_run` is the plan's entry that running `migrate` again would apply to the rewritten code.
     Raise CannotRewriteError if no rewrite is certain.
     """
     parent = code.parent(node)
@@ -75,7 +75,7 @@ def edit_use(
 
 
 def check_factory_call(code: ParsedCode, node: cst.BaseExpression, cls: Function) -> None:
-    """Raise CannotRewriteError if the result of `Class.load()` is used like a changed instance."""
+    """Raise CannotRewriteError if code uses a changed method on a result like `Class.load()`."""
     call = code.parent(node)
     if isinstance(call, cst.Call) and call.func is node:
         for use in _uses_of_result(code, call):

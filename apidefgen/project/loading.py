@@ -93,7 +93,7 @@ class Project:
 
     @property
     def unreadable_part(self) -> str:
-        """Return the first error after which part of a file is unread, or "" if there is none."""
+        """Return the first error that stopped a file from being read in full, or "" if none."""
         errors = (error for each in self.targets for error in each.input_diagnostics.errors())
         unread = [error for error in errors if error.rule in STOP_READING]
         unread += self.python.modules.syntax_errors
@@ -116,7 +116,10 @@ class Project:
 
 
 def read_settings(config_file: Path | None, files: Files = DISK) -> Settings:
-    """Read a config, or return the defaults for None. Raises InputError or RunError."""
+    """Read a config, or return the default settings for None.
+
+    Raises InputError if the config has errors, and RunError if it cannot be read.
+    """
     return with_library_files(read_config_file(config_file, files))
 
 
@@ -214,7 +217,7 @@ def build_project(
 
 
 def _extracted(settings: Settings) -> dict[str, bytes]:
-    """Return the libraries' OpList by the name to show for it, unless an OpList is given."""
+    """Extract the libraries' OpList, keyed by a display name. Return {} if `ops` is set."""
     if settings.ops or not settings.libraries:
         return {}
     libraries = settings.libraries

@@ -40,7 +40,10 @@ class WorkTree:
         return list({*(on_disk or ()), *left_out}) if left_out else on_disk
 
     def names_under(self, folder: Path) -> list[str] | None:
-        """Return the relative paths of all files below a folder. None if the disk has them all."""
+        """Return the relative paths of all files below a folder.
+
+        Return None if a sparse checkout leaves none of them out, so that the disk can be listed.
+        """
         real = folder.resolve()
         left_out = [
             Path(parent, name)

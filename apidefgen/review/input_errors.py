@@ -85,7 +85,7 @@ class ErrorEffects:
             self._by_language[apis.new.language] = _UncertainOps(relevant, target, other)
 
     def may_explain(self, finding: Finding) -> bool:
-        """Return whether the errors may be the cause, for everyone whom the finding concerns."""
+        """Return whether the errors may cause a finding in every target or graph it concerns."""
         if finding.breaks_graphs:
             return finding.op in self._for_graphs.whole_ops
         own = [finding.pair.apis.new.language] if finding.pair else []

@@ -37,7 +37,7 @@ def with_lint_findings(
 
 
 def _warnings(project: Project, op_names: Collection[str], lint: LintSettings) -> list[Diagnostic]:
-    """Return what lint adds to a project's errors, for its files and for some of its ops."""
+    """Lint a project's files and the named ops, and return all but its known input errors."""
     settings = replace(
         project.settings,
         only=tuple(op_names),
@@ -64,7 +64,7 @@ def _module_warnings(project: Project, lint: LintSettings) -> list[Diagnostic]:
 
 
 def _is_caused_by_change(warning: Diagnostic, base: Project) -> bool:
-    """Return whether the change causes a warning that review has no finding of its own for."""
+    """Return whether review should report a lint warning that only the head has."""
     if warning.severity is Severity.NOTE:
         return False
     if warning.rule == rules.MISSING_SUMMARY.id:

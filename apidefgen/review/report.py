@@ -61,7 +61,7 @@ class Review:
 
     @cached_property
     def sections(self) -> dict[Section, list[Finding]]:
-        """Return the findings by section. An unclassified new op is listed only as that."""
+        """Return the findings by section. An unclassified op is not also listed as added."""
         unclassified = {each.op for each in self.findings if each.rule == kinds.OP_UNCOVERED.id}
         grouped: dict[Section, list[Finding]] = {section: [] for section in SECTIONS}
         for finding in self.findings:

@@ -61,7 +61,10 @@ def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False
 
 
 def _input_errors(changes: Changes, problems: Sequence[Diagnostic]) -> InputErrors:
-    """Sort everything that would stop `generate`. `problems` are the head's rendering errors."""
+    """Group the errors that would stop `generate` by which version has them.
+
+    `problems` are the head's rendering errors.
+    """
     base, head = changes.base, changes.head
     base_errors = [error for each in changes.base_targets for error in each.diagnostics.errors()]
     if problems and not changes.base_problem:  # Only to tell whether the base has them too.

@@ -26,7 +26,10 @@ def unclassified_ops(changes: Changes) -> Iterator[Finding]:
 
 
 def _is_unclassified(name: str, target: Target) -> bool:
-    """Return whether nobody has decided how a target offers an op. Docs decide nothing."""
+    """Return whether a target's layers leave an op's visibility and names undecided.
+
+    Any override in a language's layer counts as a decision, unless it only changes docs.
+    """
     op = target.selected_ops.get(name)
     first_language_layer = min(
         len(target.resolved.layers) - 1, 1

@@ -256,7 +256,10 @@ class _Reader:
         return end
 
     def _member_text(self, start: int) -> str:
-        """Return the likely text of the arg or attr at `start`, or "" if it cannot be shared."""
+        """Return the likely text of the arg or attr at `start`, as a key for finding its copies.
+
+        Return "" if the text is not suitable as a key.
+        """
         end = self._text.find(_MEMBER_END, start, start + _MAX_MEMBER_LENGTH)
         text = self._text[start : end + len(_MEMBER_END)] if end >= 0 else ""
         return text if text[:1].isalpha() and "#" not in text else ""

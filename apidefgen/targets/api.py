@@ -264,7 +264,7 @@ class Api:
         return f"{self.spell(name)}({', '.join(symbol.signature.declarations)})"
 
     def deprecation_advice(self, symbol: Symbol, name: FunctionName) -> str:
-        """Return Markdown that says what to do about a deprecated name. It may be empty."""
+        """Return Markdown that says what to use instead of a deprecated name. It may be empty."""
         if symbol.resolved is None:
             return symbol.deprecation or ""
         replacement = symbol.replacement(name)

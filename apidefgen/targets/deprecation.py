@@ -14,7 +14,7 @@ _OP_MENTION = re.compile(r"(?<![\w.`>])(`?)(_*[A-Z][\w>]*)\1(?![\w`]|\.\w)")
 def deprecation_advice(
     op: ResolvedOp, name: FunctionName, replacement: str, spell_op: Callable[[str], str]
 ) -> str:
-    """Return Markdown that says what to do about one of an op's names. It may be empty.
+    """Return Markdown that says what to use instead of a deprecated name. It may be empty.
 
     `replacement` is the op's name that is not deprecated, or "". `spell_op` returns the full name
     of any op's function in the target's language, or "" if it has none.

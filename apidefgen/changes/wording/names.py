@@ -86,7 +86,7 @@ def _visibility_wording(change: names.VisibilityChanged, pair: SymbolPair) -> Wo
 
 
 def _lost_name_wording(name: FunctionName, pair: SymbolPair) -> Wording:
-    """Say that a name is gone, and which of the several possible edits removed it."""
+    """Describe a name that is gone for the reviewer, with the edit that removed it."""
     old_api, api, new = pair.apis.old, pair.apis.new, pair.new
     gone = f"{old_api.spell(name)} is gone"
     old_list, new_list = pair.old_op.final(Field.ENDPOINT), pair.new_op.final(Field.ENDPOINT)

@@ -179,7 +179,7 @@ def _listed(items: Iterable[Item]) -> str:
 
 
 def broken_call(change: op_defs.OpDefChange, pair: SymbolPair) -> str:
-    """Return a Python call that shows what a change breaks, or "" if the simplest call does."""
+    """Return a sample Python call that an OpDef change breaks, or "" if any call would do."""
     if isinstance(change, op_defs.MemberAdded | op_defs.MemberRemoved | op_defs.ArgsReordered):
         return unpacking_call(pair)  # Callers only feel these for outputs.
     if not isinstance(change, op_defs.AttrChange):
@@ -247,7 +247,10 @@ def _noun(member: Member) -> str:
 
 
 def _callers_name(symbol: Symbol, member: Member) -> str:
-    """Return what callers know a member as. An inferred attr goes by the input that sets it."""
+    """Return a member's name in a function, as Markdown.
+
+    An inferred attr is described by the input that sets it, as in "the dtype of `x`".
+    """
     names = {each.member: each.name for each in symbol.parameters}
     names |= {each.member: each.name for each in symbol.outputs}
     if member in names:

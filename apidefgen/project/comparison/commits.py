@@ -112,7 +112,10 @@ def _before_moves(settings: Settings, moves: Moves) -> Settings:
 
 
 def _lost_ops(comparison: Comparison, moves: Moves) -> str:
-    """Describe the problem if the base has its ops in a file that was not read. Else return ""."""
+    """Return an error message if the base's ops are in a deleted file that was not read.
+
+    Return "" otherwise.
+    """
     base = comparison.base
     op_lists = [str(path) for path in base.settings.ops]
     has_all = bool(base.inputs.ops) and not set(op_lists) & set(base.inputs.missing)
@@ -123,9 +126,9 @@ def _lost_ops(comparison: Comparison, moves: Moves) -> str:
 
 
 def _uncommitted_ops(comparison: Comparison, files: Revision, is_from_own_config: bool) -> str:
-    """Describe the problem if the base used an OpList or library that it did not commit.
+    """Return an error message if the base used an OpList or library that it did not commit.
 
-    Return "" if it did not. Such a base must not pass for one from before the project existed.
+    Return "" otherwise. Such a base must not be mistaken for one from before the project existed.
     """
     base, head = comparison.base.inputs, comparison.head.inputs
     op_lists = map(str, comparison.base.settings.ops)

@@ -62,7 +62,7 @@ def _require_other_inputs(old: Settings, new: Settings, folder: Path) -> None:
 
 
 def _roots(head: Settings) -> list[Path]:
-    """Return the folders of which the base could be a copy, the most likely first."""
+    """Return the folders that the base folder could be a copy of, the most likely first."""
     project = Path(os.path.abspath(head.folder))
     # On Windows, paths on different drives have no common folder.
     folders = [path.parent for path in _inputs(head) if path.drive == project.drive]

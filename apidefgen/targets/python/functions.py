@@ -127,7 +127,7 @@ class PythonApi:
         return "OpDef" if layer is None else self.layers[layer].name
 
     def deprecation_advice(self, op: PythonOp, name: PythonName) -> str:
-        """Return Markdown that says what to do about a deprecated name. It may be empty."""
+        """Return Markdown that says what to use instead of a deprecated name. It may be empty."""
         replacement = op.replacement(name)
         spelled = f"{self.package}.{replacement}" if replacement else ""
         return deprecation_advice(op.resolved, name, spelled, self._spell_op)

@@ -81,7 +81,7 @@ def other_symbols(
 
 
 def main_paths(modules: HandWritten) -> dict[Path, Path]:
-    """Return the path of the main name for each further name of a function or class."""
+    """Map the path of each alias of a function or class to the path of its canonical name."""
     names = [
         (tuple(name.path.split(".")), name)
         for name in modules.api.names.values()

@@ -104,7 +104,7 @@ class _Checker:
         return self._lookup.find(full_name) == ModuleName(path)
 
     def _is_same(self, name: str, alias: Alias) -> bool:
-        """Return whether an import in `__init__.py` gives a name the meaning that it has anyway."""
+        """Return whether an import in `__init__.py` binds a name to what it already refers to."""
         target = self._lookup.find(alias.target)
         for wrapper in self._lookup.namespaces[()].wrappers:
             if name in wrapper.exports:

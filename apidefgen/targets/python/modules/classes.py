@@ -56,7 +56,7 @@ class Hierarchy:
         return self._orders[class_]
 
     def members(self, class_: ParsedClass) -> dict[str, Function | Property | Value]:
-        """Return its own and inherited members."""
+        """Return a class's own and inherited members, by name."""
         members: dict[str, Function | Property | Value] = {}
         for ancestor in self.order(class_):
             if isinstance(ancestor, str):

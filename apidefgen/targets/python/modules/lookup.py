@@ -67,7 +67,7 @@ class Lookup:
         self._being_followed: set[tuple[DottedName, str]] = set()
 
     def find(self, name: DottedName) -> Target:
-        """Return what a name refers to. The name starts with a top-level package."""
+        """Return what a full dotted name, such as `tfops.nn.relu`, refers to."""
         if name in self._found:
             return self._found[name]
         target = self._follow(name)

@@ -112,7 +112,10 @@ def _public_targets(
 
 
 def _is_importable(module: ParsedModule, is_exporting: bool) -> bool:
-    """Return whether a module's own name is public. Wrappers and gradients work without theirs."""
+    """Return whether a hand-written module is itself a public name.
+
+    Private modules are not, nor are those that only add wrappers or register gradients.
+    """
     if any(part.startswith("_") for part in module.path):
         return False
     return module.is_package or not (is_exporting or module.registers_gradients)
@@ -158,7 +161,7 @@ def _unreadable(name: PublicName) -> Iterator[Unreadable]:
 
 
 class _Definitions:
-    """Completes parsed definitions with what other modules add, once for each."""
+    """Builds and caches public definitions, adding what they inherit and the ops they call."""
 
     def __init__(self, api: PythonApi, lookup: Lookup) -> None:
         self._lookup = lookup

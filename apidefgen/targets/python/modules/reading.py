@@ -64,6 +64,6 @@ class HandWritten:
         ]
 
     def namespaces(self, api: PythonApi) -> list[Namespace]:
-        """Return the package's namespaces, with the generated functions and these wrappers."""
+        """Return the package's namespaces, with generated functions and hand-written wrappers."""
         wrappers = (WrapperModule(each.path, each.exports) for each in self.exporting_modules)
         return namespaces_of(api, wrappers, self.files)

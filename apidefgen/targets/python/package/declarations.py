@@ -78,9 +78,10 @@ def overloads(
 def _with_former_keyword(
     signature: Signature, position: int, former: str, scope: Scope, keywords_only: bool
 ) -> Iterator[str]:
-    """Yield the parameters of the overload in which `former` is the first former keyword.
+    """Yield the parameters of an overload that takes one argument by its old keyword `former`.
 
-    Later parameters may have any of their names, so that one overload for each is enough.
+    Earlier parameters have their current names. Later ones may have any of their names, so one
+    overload for each old keyword is enough.
     """
     earlier = signature.parameters[:position]
     positional = 0 if keywords_only else sum(not each.is_keyword_only for each in earlier)

@@ -27,7 +27,10 @@ _printed: WeakKeyDictionary[PythonOp, dict[Hashable, tuple[str, set[str]]]] = We
 
 
 def print_pieces(pieces: Sequence[Piece]) -> dict[Scope, list[str]]:
-    """Return the pieces' texts in order, grouped by scope. Each scope gets their imports."""
+    """Return the source of each function or class, in order, grouped by its module's scope.
+
+    Each scope also records the imports that its pieces need.
+    """
     keys = [(piece.key, piece.scope.key) for piece in pieces]
     known = [_printed.setdefault(piece.op, {}) for piece in pieces]
     new = [index for index, key in enumerate(keys) if key not in known[index]]

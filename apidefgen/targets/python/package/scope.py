@@ -36,7 +36,10 @@ class Scope:
 
     @contextmanager
     def recording(self) -> Iterator[set[str]]:
-        """Give the set of names that the block uses. They count only once passed to `use`."""
+        """Collect the type names that the block uses in a set, without importing them.
+
+        Pass the set to `use` to import them.
+        """
         outer, self._used = self._used, set()
         try:
             yield self._used
@@ -53,7 +56,7 @@ class Scope:
         self._used.update(names)
 
     def name(self, name: str) -> str:
-        """Return what the module calls a type's name, and record that it is used."""
+        """Return the module's local name for a type, and record that it needs importing."""
         if name in self._modules:
             self._used.add(name)
         return f"_{name}_" if name in self._shadowed else name
