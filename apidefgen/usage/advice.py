@@ -60,13 +60,16 @@ class Advisor:
                 "pass --strip-default-attrs OUT, or export with strip_default_attrs=True"
             )
         advice = []
-        if self._runtime.ignores_unknown_attrs:
+        is_ignored = self._runtime.ignores_unknown_attrs
+        if is_ignored:
             first = next(it for it in table.releases().values() if it.ignores_unknown_attrs)
             advice.append(f"releases from {first.version} on ignore it, and older ones reject it")
         with_attr = (it for it in table.releases_with(op) if attr in it.ops[op].attrs)
         if newer := [it for it in with_attr if it in table.releases_after(self._runtime)]:
-            since = newer[0].version
-            advice.insert(0, f"{self._runtime.name} is too old: the attr was added in {since}")
+            added = f"the attr was added in {newer[0].version}"
+            if is_ignored:
+                return f"{added}, and {self._runtime.name} runs the op without it"
+            advice.append(f"{self._runtime.name} is too old: {added}")
         elif (op_def := self._runtime.op_def(op)) and (similar := nearest(attr, op_def.attrs)):
             advice.append(f"did you mean {quoted(similar)}?")
         return "; ".join(advice)

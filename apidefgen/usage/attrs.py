@@ -34,10 +34,14 @@ def attr_problems(group: NodeGroup, op: OpDef, graph: Graph, last_dtype: int) ->
 
 
 def strippable_default(graph: Graph, op: str, attr: str) -> AttrValue | None:
-    """Return an attr's default if every node that sets the attr has that value, or else None.
+    """Return an attr's default if every node that sets the attr has that value, or else None."""
+    default = known_default(graph, op, attr)
+    values = (group.attrs.get(attr, default) for group in graph.groups[op])
+    return default if all(value == default for value in values) else None
 
-    The default is the producer's if the file records it, or else that of the newest release.
-    """
+
+def known_default(graph: Graph, op: str, attr: str) -> AttrValue | None:
+    """Return the default that the file records, or else that of the newest release, or None."""
     definitions = (runtime.ops[op].attrs.get(attr) for runtime in table.releases_with(op)[::-1])
     default = graph.producer_defaults.get((op, attr)) or next(
         (definition.default for definition in definitions if definition), None
@@ -45,8 +49,7 @@ def strippable_default(graph: Graph, op: str, attr: str) -> AttrValue | None:
     # The contents of tensors are not read, so they cannot be compared.
     if default is None or any(isinstance(item, Tensor) for item in default.items):
         return None
-    values = (group.attrs.get(attr, default) for group in graph.groups[op])
-    return default if all(value == default for value in values) else None
+    return default
 
 
 def describe_value(value: AttrValue) -> str:
@@ -90,6 +93,8 @@ def _describe_item(item: Item) -> str:
             return item.name
         case bytes():
             return f'"{item[:77].decode(errors="backslashreplace")}{"..." * (len(item) > 77)}"'
+        case bool():
+            return str(item).lower()
         case int() | float():
             return str(item)
     return f"a {kind_of(item) or 'placeholder'}"

@@ -80,8 +80,10 @@ def _verdict(model: ModelUsage) -> str:
         return f"It would not load{on_runtime}."
     if model.runs is False:
         return f"It would load{on_runtime}, but would not run."
-    verbs = "load and run" if model.runs else "load"
-    return f"It would {verbs}{on_runtime} (not checked: {'; '.join(model.not_checked)})."
+    not_checked = f"(not checked: {'; '.join(model.not_checked)})"
+    if model.runs is None:
+        return f"It would load{on_runtime}, but whether it would run is unknown {not_checked}."
+    return f"It would load and run{on_runtime} {not_checked}."
 
 
 def _releases(model: ModelUsage) -> str:
@@ -108,7 +110,9 @@ def _facts(model: ModelUsage, with_shapes: bool) -> Iterator[tuple[str, str]]:
         needs = (f"{name} ({counted(count, 'op')})" for name, count in sources.most_common())
         yield "Needs", ", ".join(needs)
     if model.cost:
-        total = f"{_duration(model.cost.microseconds)} and {_size(model.cost.bytes)}"
+        total = _duration(model.cost.microseconds)
+        if model.cost.bytes:  # Some profiles do not record memory.
+            total += f" and {_size(model.cost.bytes)}"
         yield "Cost", f"{total}, from the {model.cost.source}"
     if model.format == "CppShapeInferenceResult":
         yield "Shape", _shape(model.shape)

@@ -47,12 +47,16 @@ _SAVER_SCOPE = re.compile(r"(?:^|/)save(?:_\d+)?/")
 _ADDRESS_ATTRS = ("output_stream", "debug_urls")
 _SCHEMES = {b"file://": _Access.WRITE, b"grpc://": _Access.NETWORK}
 _XLA_PLATFORMS = {"CPU": {b"CPU"}, "GPU": {b"CUDA", b"ROCM"}}
+#: TensorFlow's own CPU kernels of these ops, and of their gradients, need the channels last.
+_CHANNELS_LAST_OPS = re.compile(
+    r"Conv[23]D|DepthwiseConv2dNative|(?:Avg|Max)Pool|DepthToSpace|SpaceToDepth"
+)
 
 
 def check_portability(
     graph: Graph, runtime: Runtime, device: str, reach: Reach, problems: Problems
 ) -> None:
-    """Add the warnings about devices, XLA modules, files and the network."""
+    """Add the warnings about devices, data formats, XLA modules, files and the network."""
 
     def add(problem: Problem, node: Node) -> None:
         if node in reach.serving or node in reach.loading:
@@ -61,7 +65,7 @@ def check_portability(
             problems.add(problem, Effect.HARMLESS, [node.full_name])
 
     for node in graph.all_nodes():
-        if node.device and (problem := _device_problem(node.device, device)):
+        if node.device and (problem := _device_problem(node.device, device, graph)):
             add(problem, node)
     for group in graph.groups.get("XlaCallModule", ()):
         for problem in _xla_problems(group, runtime, device):
@@ -71,9 +75,11 @@ def check_portability(
         for group in groups:
             if access := _access_of(group):
                 _add_access_warning(group, access, graph, reach, problems)
+            if device == "CPU" and _CHANNELS_LAST_OPS.match(group.op):
+                _add_data_format_warning(group, reach, problems)
 
 
-def _device_problem(name: str, chosen_type: str) -> Problem | None:
+def _device_problem(name: str, chosen_type: str, graph: Graph) -> Problem | None:
     """Return a problem unless one process with a CPU and the chosen device has the named one."""
     device = parse_device(name)
     if device is None:
@@ -88,7 +94,22 @@ def _device_problem(name: str, chosen_type: str) -> Problem | None:
         return None
     message = f"the model is pinned to {missing}, which the runtime lacks"
     suggestion = "it runs only with allow_soft_placement; or export it with clear_devices=True"
+    if graph.meta.has_object_graph:  # `tf.saved_model.save` has no `clear_devices`.
+        suggestion = (
+            "it runs only with soft device placement, which is on by default in Python; "
+            "or export it without tf.device"
+        )
     return Problem(rules.UNAVAILABLE_DEVICE, "", "device", message, suggestion)
+
+
+def _add_data_format_warning(group: NodeGroup, reach: Reach, problems: Problems) -> None:
+    """Warn about channels-first nodes. Whether oneDNN runs them depends on the build and CPU."""
+    names = [node.full_name for node in group.nodes if reach.needs_kernel(node)]
+    if names and any(it.startswith(b"NC") for it in _strings(group, "data_format")):
+        message = f"op {quoted(group.op)} has its channels first, which its CPU kernel rejects"
+        suggestion = "export the model with channels_last; otherwise it needs a GPU, or oneDNN"
+        problem = Problem(rules.CHANNELS_FIRST, group.op, "data_format", message, suggestion)
+        problems.add(problem, Effect.MAY_PREVENT_RUNNING, names)
 
 
 def _xla_problems(group: NodeGroup, runtime: Runtime, device: str) -> Iterator[Problem]:

@@ -80,6 +80,10 @@ class Reach(NamedTuple):
     serving: Execution
     saving: Execution
 
+    def needs_kernel(self, node: Node) -> bool:
+        """Return whether loading or serving runs the node outside the functions of XLA."""
+        return self.serving.needs_kernel(node) or self.loading.needs_kernel(node)
+
 
 def find_reach(graph: Graph, runtime: Runtime) -> Reach:
     reach, meta = Reach(*(Execution(graph, runtime) for _ in Reach._fields)), graph.meta

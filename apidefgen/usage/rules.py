@@ -76,6 +76,11 @@ PYTHON_CALLBACK = _rule(
 UNAVAILABLE_DEVICE = _rule(
     "unavailable-device", "warning", "The node is pinned to a device that the runtime lacks."
 )
+CHANNELS_FIRST = _rule(
+    "channels-first",
+    "warning",
+    "A convolution or pooling has its channels first, which most CPU kernels reject.",
+)
 INCOMPATIBLE_XLA_MODULE = _rule(
     "incompatible-xla-module",
     "warning",

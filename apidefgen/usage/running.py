@@ -52,13 +52,14 @@ class RunCheck:
         op = self._runtime.op_def(group.op)
         if op is None:
             return  # The unknown op is reported.
-        serving, loading = self._reach.serving, self._reach.loading
-        running = [it for it in group.nodes if serving.needs_kernel(it) or loading.needs_kernel(it)]
+        running = [node for node in group.nodes if self._reach.needs_kernel(node)]
         kernels = self._runtime.kernels_of(op)
         if kernels is None or not kernels.build.covers(self._device) or group.has_placeholder:
             if running:
                 self._ops_with_unknown_kernels.add(op.name)
             return
+        if running and (problem := _string_cast(group)):
+            self._problems.add(problem, Effect.PREVENTS_RUNNING, (it.full_name for it in running))
         # TensorFlow places a node on the CPU if the preferred device has no kernel for it.
         if any(group.has_kernel(kernels, device) for device in {self._device, "CPU"}):
             return
@@ -99,6 +100,8 @@ class RunCheck:
                     for name, dtypes in support.dtypes.items()
                 )
                 return f"it has kernels for {'; '.join(choices)}"
+        if deprecation := kernels.op_def.deprecation:
+            return f"the op is deprecated: {deprecation.explanation}"
         return "the op may need another device: export the model for this one"
 
     def _unchecked(self) -> list[str]:
@@ -113,6 +116,18 @@ class RunCheck:
         if self._reach.serving.uses_xla or self._reach.loading.uses_xla:
             unchecked.append("the functions that XLA compiles")
         return unchecked
+
+
+def _string_cast(group: NodeGroup) -> Problem | None:
+    """Return a problem for a cast to or from strings. Its kernel is registered, but rejects it."""
+    if group.op != "Cast" or not group.attrs.keys() >= {"SrcT", "DstT"}:
+        return None
+    source, target = (describe_value(group.attrs[name]) for name in ("SrcT", "DstT"))
+    if source == target or "string" not in (source, target):
+        return None
+    message = f"op 'Cast' has no kernel from {source} to {target}"
+    suggestion = f"use tf.strings.{'to_number' if source == 'string' else 'as_string'}"
+    return Problem(rules.MISSING_KERNEL, group.op, "", message, suggestion)
 
 
 def _python_callback(node: Node) -> Problem:

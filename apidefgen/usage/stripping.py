@@ -23,7 +23,7 @@ from apidefgen.runtimes.runtime import Runtime
 from apidefgen.source import Location, Source
 from apidefgen.syntax.tokens import SPACE
 from apidefgen.usage import rules, saved_models
-from apidefgen.usage.attrs import strippable_default
+from apidefgen.usage.attrs import describe_value, known_default, strippable_default
 from apidefgen.usage.loading import LoadCheck
 from apidefgen.usage.options import UsageOptions
 from apidefgen.usage.verdict import graph_to_load
@@ -86,13 +86,24 @@ def _defaults_to_remove(model: Model, graph: Graph, runtime: Runtime) -> _Defaul
             continue
         message = (
             f"nothing was written: the attr {quoted(problem.subject)} of op {quoted(problem.op)} "
-            "is not known to have its default, so the model could behave differently without it"
+            f"{_why_it_must_stay(graph, problem.op, problem.subject)}, "
+            "so the model could behave differently without it"
         )
-        suggestion = "use a runtime that has the attr, or export the model without using it"
+        suggestion = "use a newer runtime, or export the model with the release that you deploy"
         location, details = Location(Source(model.path)), (problem.op, problem.subject, suggestion)
         errors.append(Diagnostic(problem.rule.id, Severity.ERROR, message, location, *details))
     errors.raise_errors()
     return defaults
+
+
+def _why_it_must_stay(graph: Graph, op: str, attr: str) -> str:
+    """Return the end of a sentence that names a node whose attr may not be removed."""
+    default = known_default(graph, op, attr)
+    if default is None:
+        return "has no known default"
+    group = next(it for it in graph.groups[op] if it.attrs.get(attr, default) != default)
+    value, node = describe_value(group.attrs[attr]), quoted(group.nodes[0].full_name)
+    return f"is {value} in the node {node}, and its default is {describe_value(default)}"
 
 
 def _has_default(node: Any, entry: Any, defaults: _Defaults) -> bool:

@@ -39,7 +39,8 @@ def judge(model: Model, runtime: Runtime | None, options: UsageOptions) -> Verdi
     graph = graph_to_load(model, options)
     verdict = Verdict(graph)
     check = LoadCheck(graph, model.format) if graph else None
-    if check:
+    wrong_content = saved_models.wrong_content(model) if options.format is None else None
+    if check and not wrong_content:
         verdict.needs = releases_that_load(check, runtime.added_ops if runtime else {})
     if runtime is None:
         return verdict
@@ -47,6 +48,8 @@ def judge(model: Model, runtime: Runtime | None, options: UsageOptions) -> Verdi
     if not runtime.is_complete:
         _merge_unknown_tensorflow_ops(problems)
     if model.has_stored_graph:
+        if wrong_content:
+            problems.add(wrong_content, Effect.PREVENTS_LOADING)
         _check_saved_model(model, options, verdict, problems)
         verdict.loads = _loads(problems, strict=options.strict)
         verdict.runs = _check_running(model, runtime, options, verdict, problems)
@@ -104,9 +107,7 @@ def _merge_unknown_tensorflow_ops(problems: Problems) -> None:
 def _check_saved_model(
     model: Model, options: UsageOptions, verdict: Verdict, problems: Problems
 ) -> None:
-    """Add the problems with a SavedModel's file, tags, variables and assets."""
-    if options.format is None and (problem := saved_models.wrong_content(model)):
-        problems.add(problem, Effect.PREVENTS_LOADING)
+    """Add the problems with a SavedModel's tags, variables and assets."""
     if problems.with_effect(Effect.LOADS_ONLY_IN_PYTHON):
         verdict.not_checked.append("loaders other than Python's")
     if model.format is not Format.SAVED_MODEL:

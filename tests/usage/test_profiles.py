@@ -56,6 +56,7 @@ def test_a_gpus_kernels_in_a_trace_count_for_the_node_that_launched_them(workspa
         stat_metadata {{ key: 3 value {{ name: "y:Relu" }} }}"""
     (model,) = usage(workspace.write("a", binary(f"planes {{ {plane} }}", "XSpace")))["models"]
     assert by_op(model, "microseconds") == {"Relu": 14}
+    assert "Cost: 14 µs, from" in workspace.run("usage", "a").stdout
 
 
 @pytest.mark.parametrize("kept", [3, 14, -1])

@@ -46,6 +46,8 @@ def test_the_sentence_says_what_was_not_checked(workspace):
     assert "It would load and run on TensorFlow 2.8 (not checked: shapes; weights)." in text
     model, _ = check(X, "2.8", "--device", "gpu")
     assert (model["runs"], model["not_checked"][0]) == (None, "GPU kernels")
+    text = workspace.run("usage", "model", "--runtime", "2.8", "--device", "gpu").stdout
+    assert "but whether it would run is unknown (not checked: GPU kernels;" in text
 
 
 def test_the_config_names_the_runtime_and_the_flag_replaces_it(workspace):
@@ -69,13 +71,34 @@ def test_old_releases_reject_an_unknown_attr_and_new_ones_ignore_it():
     assert check(graph, "2.4", code=1)[0]["loads"] is False
     model, (found,) = check(graph, "2.5")
     assert (model["runs"], found["severity"]) == (True, "warning")
-    assert "strip" not in found["suggestion"]
+    assert found["suggestion"] == (
+        "the attr was added in 2.16, and TensorFlow 2.5 runs the op without it"
+    )
 
 
 def test_a_missing_kernel_names_a_release_or_the_dtypes_that_have_one():
     model, (found,) = check(X + CHOLESKY, "2.21", code=1)
     assert (model["loads"], model["runs"], found["rule"]) == (True, False, "missing-kernel")
     assert "float32, float64" in found["suggestion"]
+
+
+def test_a_deprecated_op_without_a_kernel_names_its_replacement():
+    _, (found,) = check(X + node("y", "TopK", "x", k="i: 1", T=FLOAT), "2.21", code=1)
+    assert found["suggestion"] == "the op is deprecated: Use TopKV2 instead"
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "advice"),
+    [("FLOAT", "STRING", "as_string"), ("STRING", "INT32", "to_number"), ("STRING", "STRING", "")],
+)
+def test_a_cast_to_or_from_strings_does_not_run(source, target, advice):
+    source, target = f"type: DT_{source}", f"type: DT_{target}"
+    graph = node("x", "Placeholder", dtype=source) + node(
+        "y", "Cast", "x", SrcT=source, DstT=target
+    )
+    model, findings = check(graph, "2.21", code=int(bool(advice)))
+    assert (model["loads"], model["runs"]) == (True, not advice)
+    assert [it["suggestion"] for it in findings] == [f"use tf.strings.{advice}"] * bool(advice)
 
 
 def test_what_is_rewritten_or_pruned_needs_no_kernel():
@@ -148,6 +171,12 @@ def pinned(device):
     return X.replace('name: "x"', f'name: "x" device: "{device}"')
 
 
+def pooling(data_format):
+    ones = "list { i: [1, 1, 1, 1] }"
+    attrs = {"ksize": ones, "strides": ones, "padding": 's: "SAME"'}
+    return X + node("y", "MaxPool", "x", data_format=f's: "{data_format}"', **attrs)
+
+
 PATH = node("p", "Placeholder", dtype="type: DT_STRING")
 
 
@@ -157,6 +186,8 @@ PATH = node("p", "Placeholder", dtype="type: DT_STRING")
         (pinned("/gpu:0"), "unavailable-device", None),
         (pinned("/job:ps/task:1"), "unavailable-device", None),
         (pinned("/job:localhost/replica:0/task:0/device:CPU:0"), None, True),
+        (pooling("NCHW"), "channels-first", None),
+        (pooling("NHWC"), None, True),
         (xla_module(platform="TPU"), "incompatible-xla-module", None),
         (xla_module(version=10), "incompatible-xla-module", None),
         (PATH + node("y", "ReadFile", "p"), "external-access", True),
@@ -168,6 +199,10 @@ def test_warnings_about_portability_and_trust(graph, rule, runs):
     model, findings = check(graph, "2.16")
     assert [found["rule"] for found in findings] == [rule] * bool(rule)
     assert model["runs"] is runs
+
+
+def test_channels_first_is_no_problem_on_a_gpu():
+    assert check(pooling("NCHW"), "2.16", "--device", "gpu")[1] == []
 
 
 def test_a_node_may_have_thousands_of_outputs():

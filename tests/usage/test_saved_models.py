@@ -64,6 +64,19 @@ def test_a_renamed_frozen_graph_is_no_saved_model(workspace):
     report = usage("model", "--runtime", "2.21", code=1)
     assert report["models"][0]["loads"] is False
     assert "holds a GraphDef" in report["findings"][0]["message"]
+    assert report["models"][0]["needs_tensorflow"] is None
+    assert usage("model", "--as", "GraphDef")["models"][0]["needs_tensorflow"] == "1.12"
+
+
+@pytest.mark.parametrize(
+    ("object_graph", "advice"), [("", "clear_devices"), ("object_graph_def { }", "tf.device")]
+)
+def test_the_advice_on_a_pinned_node_fits_the_exporter(object_graph, advice, workspace):
+    graph = X.replace('name: "x"', 'name: "x" device: "/gpu:0"')
+    meta = f'meta_info_def {{ tags: "serve" }} {object_graph}'
+    workspace.write("saved_model.pbtxt", f"meta_graphs {{ {meta} graph_def {{ {graph} }} }}")
+    (found,) = usage(".", "--runtime", "2.21")["findings"]
+    assert advice in found["suggestion"]
 
 
 def test_a_chunked_saved_model_is_named(workspace):

@@ -72,10 +72,16 @@ def test_gzip_follows_the_name_of_the_copy(workspace):
     assert gzip.decompress(Path("out.gz").read_bytes()) == binary(X + matmul())
 
 
-@pytest.mark.parametrize("attrs", [{"grad_a": "b: true"}, {"never_heard_of": "b: false"}])
-def test_nothing_is_written_if_the_copy_could_behave_differently(attrs, workspace):
+@pytest.mark.parametrize(
+    ("attrs", "reason"),
+    [
+        ({"grad_a": "b: true"}, "is true in the node 'm', and its default is false"),
+        ({"never_heard_of": "b: false"}, "has no known default"),
+    ],
+)
+def test_nothing_is_written_if_the_copy_could_behave_differently(attrs, reason, workspace):
     workspace.write("in", X + matmul(**attrs))
-    assert "behave differently" in workspace.run("usage", "in", *STRIP, "out", code=1).output
+    assert reason in workspace.run("usage", "in", *STRIP, "out", code=1).output
     assert os.listdir() == ["in"]
 
 
