@@ -73,12 +73,12 @@ class Api:
 
     @property
     def op_names(self) -> tuple[str, ...]:
-        """The sorted graph names of all ops, including skipped ones."""
+        """Return the sorted graph names of all ops, including skipped ones."""
         return tuple(self._project.python.selected_ops)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """The warnings about the inputs, each as `path:line:column: warning: message [rule]`."""
+        """Return the input warnings, each as `path:line:column: warning: message [rule]`."""
         return tuple(map(str, in_file_order(self._project.python.input_diagnostics)))
 
     def op(self, name: str) -> Op:

@@ -59,7 +59,7 @@ def _take_keywords(old: Iterable[Parameter], pair: SymbolPair) -> bool:
 
 
 def _needs_a_person(pair: SymbolPair) -> bool:
-    """Return whether a function has a change that `migrate` can only report."""
+    """Return whether a function has a change that `migrate` can report, but cannot rewrite."""
     if pair.new.deprecation is not None or pair.new.is_removed:
         return True
     if pair.has_ops and any(

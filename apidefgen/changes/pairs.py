@@ -118,7 +118,7 @@ class SymbolPair:
 
     @property
     def is_edited(self) -> bool:
-        """Return whether an op needs comparing. This skips nearly all of a large project."""
+        """Return whether the op may differ between the versions. Other ops are not compared."""
         if op_defs_differ(self.old_op.op_def, self.new_op.op_def):
             return True
         return _fingerprint(self.old, self.apis.old) != _fingerprint(self.new, self.apis.new)

@@ -21,7 +21,7 @@ class Changes:
     """The releases of a project, in all its languages."""
 
     def __init__(self, histories: Mapping[str, History], op_folders: Mapping[str, str]) -> None:
-        """`histories` are by `Api.language`."""
+        """Choose a folder for each release. `histories` maps each language to its releases."""
         self._histories = histories
         self._op_folders = op_folders
         # A language may be newer than the first release, and may have no unreleased changes.

@@ -81,7 +81,7 @@ def _row(label: str, entry: Entry, text: Markup, links: Links) -> EntryView:
 
 
 def all_ops(languages: Languages, links: Links) -> list[EntryView]:
-    """Return a row for each op, which follows the selected language."""
+    """Return an index row for each op, which shows its name in the selected language."""
     rows = []
     for op_name, bindings in languages.ops.items():
         labels = tuple(each.language.label for each in bindings)

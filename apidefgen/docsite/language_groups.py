@@ -38,7 +38,7 @@ class LanguageGroup(NamedTuple):
     spellings: dict[str, str]
 
     def block(self, markdown: str) -> Markup:
-        """Render Markdown, in which names follow the selected language."""
+        """Render Markdown, so that parameter names are shown in the selected language."""
         if not markdown:
             return _NO_HTML
         return respell(render_block(markdown, self.context), self.spellings)
@@ -78,7 +78,7 @@ def _members(bindings: Sequence[Binding]) -> dict[Member, list[Parameter | Outpu
 def _spellings(
     bindings: Sequence[Binding], members: dict[Member, list[Parameter | Output]]
 ) -> dict[str, str]:
-    """Map the names in the first language's docs to HTML that follows the selected language."""
+    """Map each name in the first language's docs to HTML with its spelling in each language."""
     if len(bindings) == 1:
         return {}
     labels = [each.language.label for each in bindings]

@@ -61,7 +61,7 @@ class Binding:
 
     @property
     def documented(self) -> NamedOp:
-        """Return the op in the form from which its docs are made."""
+        """Return the op with this language's member names, from which its docs are rendered."""
         return _named_op(self.symbol)
 
     @cached_property
@@ -272,7 +272,7 @@ class Languages:
     """All the languages of a site, and the ops that any of them has."""
 
     def __init__(self, project: Project, taken_folders: Collection[str] = ()) -> None:
-        """`taken_folders` hold other pages of the same site."""
+        """Choose the folders of every language's pages, avoiding the site's `taken_folders`."""
         shows_hidden = project.settings.docs.hidden
         apis = [target.api for target in project.targets]
         self.op_folders = op_folders(

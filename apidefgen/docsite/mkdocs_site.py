@@ -58,7 +58,7 @@ class MkDocsSite:
     """The steps of the plugin, in the order of MkDocs' events."""
 
     def __init__(self, project: Project, histories: Mapping[str, History], path: str = "") -> None:
-        """`path` is the folder of the site under which the reference goes."""
+        """Prepare a reference that will be added to a MkDocs site, in the folder `path`."""
         self._project = project
         self._histories = histories
         self._path = path

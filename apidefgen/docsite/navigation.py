@@ -18,7 +18,7 @@ _NEIGHBORS_IN_OTHER_LANGUAGES = 2
 
 
 class Neighbors(NamedTuple):
-    """What leads from a page to the pages around it."""
+    """A page's links to the pages around it."""
 
     #: The previous and next pages, for each language.
     turns: Variants[Turn] = ()

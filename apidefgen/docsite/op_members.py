@@ -31,7 +31,7 @@ class _InLanguage(NamedTuple):
 
 
 def member_view(named: NamedMember, group: LanguageGroup, changes: Changes) -> MemberView:
-    """Return the view of a parameter or output, which follows the selected language."""
+    """Return the view of a parameter or output, with a variant for each language."""
     docs = member_docs(group.bindings[0].documented, named)
     members = group.members[named.member]
     in_languages = tuple(
@@ -87,7 +87,7 @@ def _in_language(language: Language, member: Parameter | Output, facts: MemberFa
 
 @lru_cache(maxsize=4096)  # Ops share most of their members.
 def _merged(member: tuple[_InLanguage, ...]) -> tuple[Markup, Markup, Variants[MemberFacts]]:
-    """Return a member's name, types and facts in a form that follows the selected language."""
+    """Return a member's name, types and facts as HTML that has a variant for each language."""
     # A long name can wrap between its words.
     names = tuple((each.label, escape(each.name).replace("_", "_<wbr>")) for each in member)
     types = [

@@ -151,7 +151,7 @@ class OpPages:
 
 
 def _respelled(kernels: KernelDocs | None, spellings: dict[str, str]) -> KernelDocs | None:
-    """Return the table of devices with parameter names that follow the selected language."""
+    """Return the table of devices, with the parameter names of the selected language."""
     if not (kernels and spellings):
         return kernels
     rows = (

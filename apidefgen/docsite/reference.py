@@ -55,9 +55,10 @@ class Reference:
         index_name: str,
         taken_folders: Collection[str] = (),
     ) -> None:
-        """`home` is the folder of the home page, and `taken_folders` hold a site's other pages.
+        """Prepare the pages of a project, without rendering them.
 
-        `histories` are by `Api.language`. For `index_name`, see `Links`.
+        `home` is the folder of the home page, and `taken_folders` hold the site's other pages.
+        `histories` maps each language to its releases. For `index_name`, see `Links`.
         """
         self._languages = languages = Languages(project, taken_folders)
         self._first = languages.all[0]

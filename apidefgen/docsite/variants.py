@@ -34,7 +34,7 @@ def as_token(label: str) -> str:
 
 
 def group_equal(values: Iterable[tuple[_Owner, _Value]]) -> list[tuple[tuple[_Owner, ...], _Value]]:
-    """Take each language and its value, and return each distinct value with its languages."""
+    """Return each distinct value with the languages that have it."""
     groups: list[tuple[tuple[_Owner, ...], _Value]] = []
     for label, value in values:
         for position, (labels, earlier) in enumerate(groups):
@@ -47,7 +47,7 @@ def group_equal(values: Iterable[tuple[_Owner, _Value]]) -> list[tuple[tuple[_Ow
 
 
 def variants(values: Sequence[tuple[str, _Value]], languages: int = 0) -> Variants[_Value]:
-    """Take each language's label and value, and return the distinct values to show.
+    """Return the distinct values to show, given one value for each language.
 
     `languages` is how many languages show the enclosing element, if some of them have no value.
     """
@@ -59,7 +59,7 @@ def variants(values: Sequence[tuple[str, _Value]], languages: int = 0) -> Varian
 
 @lru_cache(maxsize=4096)  # Ops share most of their parameters' names.
 def inline(htmls: tuple[tuple[str, str], ...]) -> Markup:
-    """Take each language's label and HTML, and return a phrase that follows the selected one."""
+    """Return HTML that shows the selected language's phrase, given a phrase for each one."""
     spans = (f"<span{only}>{html}</span>" if only else html for only, html in variants(htmls))
     return Markup("".join(spans))
 

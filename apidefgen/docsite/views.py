@@ -223,7 +223,7 @@ class ObjectView(NamedTuple):
 
 
 class EntryNames(NamedTuple):
-    """What follows the link in a row of an index."""
+    """The names and labels that are shown after the link in a row of an index."""
 
     other_name: str
     #: Such as `hidden` and `deprecated`.
@@ -307,7 +307,7 @@ class TabView(NamedTuple):
 
 
 class PageView(NamedTuple):
-    """What every page has."""
+    """The template variables that every page has."""
 
     title: str
     package: str

@@ -183,7 +183,7 @@ def _location_of_prompt(lines: list[str], written: Location, line: int) -> Locat
 
 
 def _written_at(part: Assignment, inputs: Inputs) -> Location:
-    """Return the location of the field in which a summary or description is written.
+    """Return where an ApiDef or OpDef file sets one part of an op's summary or description.
 
     An assignment from an OpDef points only at the op's name, so its field is looked up in the
     OpList.

@@ -14,7 +14,7 @@ def full_path(path: str | Path) -> Path:
 
 
 class Overlay:
-    """Saved files, with an editor's unsaved text or the results of fixes on top."""
+    """A source of files in which unsaved or fixed text replaces the saved text."""
 
     def __init__(self, saved: Files = DISK) -> None:
         self._saved = saved

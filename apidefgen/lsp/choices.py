@@ -11,7 +11,7 @@ _TAB_STOP = re.compile(r"\$\d+|\$\{\d+:([^}]*)\}")
 
 
 class Choice(NamedTuple):
-    """One thing that the user can pick from the completion list."""
+    """One item that the user can pick from the completion list."""
 
     label: str
     kind: Kind

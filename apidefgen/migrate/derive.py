@@ -106,7 +106,7 @@ def _modules(api: Api) -> set[Path]:
 def _function(
     pair: SymbolPair, old: Path, new: FunctionName | None, signatures: Signatures | None
 ) -> Function:
-    """Return the plan's entry for the name `old`, which `new` replaces. None means removed."""
+    """Return the plan's entry that renames `old` to `new`. If `new` is None, it was removed."""
     apis, op = pair.apis, pair.old.resolved
     function = Function(_spell(apis.old, old), op=op.name if op else None)
     if new is None:
@@ -215,7 +215,7 @@ def _is_gone(pair: SymbolPair) -> bool:
 
 
 def _as_op(pair: SymbolPair) -> SymbolPair:
-    """Return the op's own pair if this pair is a re-export of its function, or else this pair."""
+    """Return the op's versions if the name re-exports an op's function, or else the name's."""
     if pair.old.resolved or not any(parameter.is_node_name for parameter in pair.old.parameters):
         return pair
     ops = map(pair.apis.op_pair, pair.apis.old.ops)

@@ -49,7 +49,7 @@ class Naming:
 
     @cached_property
     def _names_in_all(self) -> set[str]:
-        """The strings in the statements that mention `__all__`."""
+        """Return the strings in the statements that mention `__all__`."""
         code = self._code
         lines = {
             next(each for each in code.ancestors(name) if isinstance(each, cst.BaseStatement))
@@ -110,7 +110,7 @@ class Naming:
         return self._first_free(routes)
 
     def imports_of(self, binding: Binding, written: WrittenImport, route: Route) -> list[Import]:
-        """Return the imports that replace `written`, when `route` replaces its binding."""
+        """Return the imports that replace the import `written`, so that they provide `route`."""
         old = written.value
         if not self._plan.covers(old.path):  # It imports a parent or a sibling of the package.
             is_needed = route.target != binding.target and binding.references

@@ -146,7 +146,7 @@ class ParsedCode:
 
     @cached_property
     def reads(self) -> dict[str, list[cst.Name]]:
-        """The nodes that read each variable, by its name, in the order of the text."""
+        """Return the nodes that read each variable, by its name, in the order of the text."""
         roots = {_root(access.node) for scope in self._all_scopes for access in scope.accesses}
         reads = defaultdict(list)
         for name in self.nodes(cst.Name):
@@ -156,7 +156,7 @@ class ParsedCode:
 
     @cached_property
     def quoted_names(self) -> set[str]:
-        """The variables that are read in annotations which are written as strings."""
+        """Return the variables that are used in quoted annotations."""
         return {
             word
             for scope in self._all_scopes

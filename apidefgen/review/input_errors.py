@@ -19,7 +19,7 @@ _OP_NAME = re.compile(r"""graph_op_name\W*([\w>]+)""")
 
 @dataclass(frozen=True)
 class InputErrors:
-    """The errors of both versions, by which of them has each one."""
+    """The input errors, grouped by whether the base, the head or both have them."""
 
     #: Only in the head, so the change causes them.
     new: list[Diagnostic]

@@ -92,7 +92,7 @@ class Review:
 
     @property
     def fails(self) -> bool:
-        """Return whether a finding is severe enough to fail. Errors in the inputs always are."""
+        """Return whether any finding is severe enough to fail the review. Input errors are."""
         threshold = -1 if self.fail_on == "never" else Severity(self.fail_on).rank
         return INVALID in self.sections or any(
             finding.severity.rank <= threshold and not (finding.accepted or finding.waiver_reason)

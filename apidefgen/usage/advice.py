@@ -14,7 +14,7 @@ from apidefgen.usage.releases import ReleaseRange
 
 
 class Advisor:
-    """The source of the suggestions for one model's problems on one runtime."""
+    """Writes the suggestions for one model's problems on one runtime."""
 
     def __init__(
         self, runtime: Runtime, graph: Graph | None, problems: Problems, needs: ReleaseRange | None

@@ -128,7 +128,7 @@ class LoadCheck:
                 self._add(problems, problem, node, prevents_building=prevents_building)
 
     def _python_drops(self, attr: str, group: NodeGroup) -> bool:
-        """Return whether Python's loader keeps an attr of some nodes from reaching the runtime."""
+        """Return whether Python's loader removes an attr of these nodes before importing them."""
         if group.is_in_function:
             return False
         if self._format is Format.SAVED_MODEL and self.graph.meta.has_object_graph:

@@ -80,7 +80,7 @@ def check_portability(
 
 
 def _device_problem(name: str, chosen_type: str, graph: Graph) -> Problem | None:
-    """Return a problem unless one process with a CPU and the chosen device has the named one."""
+    """Return a problem if a node is pinned to a device that a single local process lacks."""
     device = parse_device(name)
     if device is None:
         return None  # The malformed name is reported.

@@ -70,7 +70,7 @@ def graph_to_load(model: Model, options: UsageOptions) -> Graph | None:
 
 
 def _problems_of_runs(model: Model, runtime: Runtime) -> Problems:
-    """Return the problems with the ops and attrs of a run, whose graphs are never loaded."""
+    """Check the ops and attrs of the graphs that a profile recorded, and return the problems."""
     problems = Problems()
     for graph in model.graphs:
         if graph.is_from_run:

@@ -86,7 +86,7 @@ class Wiring:
     """The edges of one graph. A node of unknown type accepts and produces any tensors."""
 
     def __init__(self, graph: Graph, types: Mapping[tuple[str, int], NodeType | None]) -> None:
-        """Take the type of each group of nodes, by its op and the `id` of its attrs."""
+        """Prepare the checks. `types` has each node type, by its op and the `id` of its attrs."""
         self._graph = graph
         self._op_types = types
         self._function_types = {name: _call_type(each) for name, each in graph.functions.items()}

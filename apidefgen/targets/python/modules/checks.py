@@ -17,7 +17,7 @@ from apidefgen.targets.python.names import OWN_NAMES, RAW_MODULE, endpoint_path,
 def check_modules(
     api: PythonApi, all_ops: Mapping[str, PythonOp], hand_written: HandWritten, lookup: Lookup
 ) -> Diagnostics:
-    """Return the names that do not exist, the calls that cannot work, and gradients of no op."""
+    """Return findings for missing names, invalid calls, and gradients of unknown ops."""
     checker = _Checker(api, all_ops, lookup)
     exporting = hand_written.exporting_modules
     for module in hand_written.modules:

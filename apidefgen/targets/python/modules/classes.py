@@ -79,7 +79,7 @@ class Hierarchy:
         return ""
 
     def constructor(self, class_: ParsedClass) -> Function | None:
-        """Return what a call of the class takes. Return None for an enum."""
+        """Return the class's constructor, or None for an enum."""
         order = self.order(class_)
         if any(isinstance(ancestor, str) and _is_enum(ancestor) for ancestor in order):
             return None
