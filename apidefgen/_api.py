@@ -13,6 +13,7 @@ from apidefgen.errors import ApiDefGenError, RunError
 from apidefgen.generate.plans import package_files
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.resolve.export import serialize
+from apidefgen.targets.docs import whole_docs
 from apidefgen.targets.neutral import (
     Model,
     ModelArg,
@@ -22,7 +23,6 @@ from apidefgen.targets.neutral import (
     ModelOp,
     build_model,
 )
-from apidefgen.targets.python.docs import whole_docs
 from apidefgen.usage.results import Usage
 
 __all__ = [

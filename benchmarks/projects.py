@@ -7,9 +7,9 @@ from pathlib import Path
 
 from apidefgen.config.settings import Settings
 from apidefgen.project.loading import load_project
+from apidefgen.targets.docs import member_docs
+from apidefgen.targets.origins import field_origins
 from apidefgen.targets.python import PythonOp
-from apidefgen.targets.python.docs import member_docs
-from apidefgen.targets.python.origins import field_origins
 
 LAYERS = ("base_api", "python_api")
 FLAGS = ["--ops=ops.pbtxt", *(f"--layer={layer}" for layer in LAYERS)]

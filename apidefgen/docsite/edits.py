@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from apidefgen.project.loading import Project
 from apidefgen.targets.api import Symbol
-from apidefgen.targets.python.docs import whole_docs
+from apidefgen.targets.docs import whole_docs
 from apidefgen.targets.target import Target
 
 

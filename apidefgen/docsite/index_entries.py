@@ -6,7 +6,7 @@ from apidefgen.docsite.addresses import Links
 from apidefgen.docsite.indexes import is_deprecated_namespace, summary_html
 from apidefgen.docsite.languages import Binding, Documented, Entry, Language, Languages, NamePath
 from apidefgen.docsite.search_index import SearchEntry, plain_text
-from apidefgen.targets.python.docs import member_descriptions, op_docs
+from apidefgen.targets.docs import member_descriptions, op_docs
 from apidefgen.targets.python.modules.model import Class
 
 

@@ -12,7 +12,7 @@ from apidefgen.docsite.navigation import namespace_link
 from apidefgen.docsite.object_page import parsed
 from apidefgen.docsite.variants import EVERY_LANGUAGE, inline, only_in, variants
 from apidefgen.docsite.views import EntryNames, EntryView, Link, NamespaceView, SectionView
-from apidefgen.targets.python.docs import whole_docs
+from apidefgen.targets.docs import whole_docs
 
 _EXAMPLES_PER_CARD = 5
 

@@ -14,8 +14,8 @@ from apidefgen.model import Member
 from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.api import Api, Output, Parameter, Signature, Symbol
+from apidefgen.targets.docs import NamedOp
 from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.python.docs import NamedOp
 from apidefgen.targets.python.modules.model import (
     Class,
     Docstring,

@@ -15,7 +15,7 @@ from apidefgen.docsite.views import MemberFacts, MemberView
 from apidefgen.markup.renderer import with_code_spans
 from apidefgen.model import AttrDef, DType, Group, Member
 from apidefgen.targets.api import Output, Parameter, Passing
-from apidefgen.targets.python.docs import NamedMember, member_docs
+from apidefgen.targets.docs import NamedMember, member_docs
 
 _NO_FACTS = MemberFacts("", "")
 

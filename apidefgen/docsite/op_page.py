@@ -30,9 +30,9 @@ from apidefgen.docsite.views import (
 )
 from apidefgen.markup.renderer import Context, render_inline
 from apidefgen.model import Group, Member, Visibility
+from apidefgen.targets.docs import member_descriptions, op_docs
+from apidefgen.targets.kernel_docs import KernelDocs, kernel_docs
 from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.python.docs import member_descriptions, op_docs
-from apidefgen.targets.python.kernel_docs import KernelDocs, kernel_docs
 
 
 class OpPages:

@@ -24,7 +24,7 @@ from apidefgen.model import (
     Visibility,
 )
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.python.origins import FieldOrigin, Step, field_origin, field_origins
+from apidefgen.targets.origins import FieldOrigin, Step, field_origin, field_origins
 
 _TITLES = {
     Field.VISIBILITY: "Visibility",

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from apidefgen.docsite.declarations import python_call
 from apidefgen.docsite.sources import SourceLink
 from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants
-from apidefgen.targets.python.kernel_docs import KernelDocs
+from apidefgen.targets.kernel_docs import KernelDocs
 
 
 class Link(NamedTuple):

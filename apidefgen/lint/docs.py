@@ -10,8 +10,8 @@ from apidefgen.markup.repair import TextFinding
 from apidefgen.model import Assignment, Field
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
+from apidefgen.targets.docs import MAX_SUMMARY
 from apidefgen.targets.python import PythonOp
-from apidefgen.targets.python.docs import MAX_SUMMARY
 
 _RECOMMENDATION = re.compile(
     r"(?<!not )(?<!n't )(?<!never )\b(?:use|call|prefer|try|by|with|to|of) +`?([\w.>]*\w)",

@@ -15,8 +15,8 @@ from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.source import Location
 from apidefgen.syntax.edits import remove_fields
 from apidefgen.targets.naming import snake_case
+from apidefgen.targets.origins import show
 from apidefgen.targets.python import PythonName, PythonOp
-from apidefgen.targets.python.origins import show
 from apidefgen.targets.target import Target
 
 

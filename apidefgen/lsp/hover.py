@@ -12,9 +12,9 @@ from apidefgen.model import Assignment, Field, FieldKey, Member
 from apidefgen.report import markdown
 from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.docs import member_docs, op_docs, whole_docs
+from apidefgen.targets.origins import field_origins
 from apidefgen.targets.python import PythonOp
-from apidefgen.targets.python.docs import member_docs, op_docs, whole_docs
-from apidefgen.targets.python.origins import field_origins
 from apidefgen.targets.python.target import PythonTarget
 from apidefgen.targets.target import Target
 

@@ -9,7 +9,7 @@ from apidefgen.changes.pairs import SymbolPair
 from apidefgen.migrate.plan import Kind, OldOutput, OldParameter, Parameter, Signatures
 from apidefgen.model import Member
 from apidefgen.targets import api
-from apidefgen.targets.python.literals import item_literal
+from apidefgen.targets.literals import item_literal
 
 _KINDS: dict[api.Passing, Kind] = {
     api.Passing.BY_POSITION: "positional_only",

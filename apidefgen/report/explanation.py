@@ -3,8 +3,8 @@
 from click import style
 
 from apidefgen.report.terminal import printable
+from apidefgen.targets.origins import field_origins
 from apidefgen.targets.python import PythonApi, PythonOp
-from apidefgen.targets.python.origins import field_origins
 
 
 def explain(api: PythonApi, op: PythonOp) -> str:

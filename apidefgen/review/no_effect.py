@@ -14,7 +14,7 @@ from apidefgen.load.inputs import LayerFile
 from apidefgen.model import Assignment, Field, FieldKey, Visibility
 from apidefgen.source import Location
 from apidefgen.targets.api import Api, Symbol
-from apidefgen.targets.python.origins import show
+from apidefgen.targets.origins import show
 
 
 class _Reason(NamedTuple):

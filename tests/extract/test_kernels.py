@@ -7,7 +7,7 @@ import pytest
 
 from apidefgen.config.settings import Settings
 from apidefgen.project.loading import load_project
-from apidefgen.targets.python.kernel_docs import kernel_docs, kernel_sentence
+from apidefgen.targets.kernel_docs import kernel_docs, kernel_sentence
 from tests.extract.kernel_lists import FLOATS, ROOT_OP, kernel, note
 from tests.support import api_def, op, run_cli
 

@@ -14,7 +14,7 @@ from apidefgen.model import ArgDef, AttrDef, DType, Group, Item, Member, OpDef
 from apidefgen.report.markdown import code, codes, prose
 from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.api import Symbol
-from apidefgen.targets.python.literals import item_literal, value_literal
+from apidefgen.targets.literals import item_literal, value_literal
 
 
 def wording(

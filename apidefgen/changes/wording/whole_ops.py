@@ -11,7 +11,7 @@ from apidefgen.changes.pairs import SymbolPair
 from apidefgen.changes.text_diff import text_diff
 from apidefgen.model import DType, Item
 from apidefgen.report.markdown import code, codes, prose
-from apidefgen.targets.python.docs import whole_docs
+from apidefgen.targets.docs import whole_docs
 
 _MAX_CASES_IN_MESSAGE = 8
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from apidefgen.model import ArgDef, AttrDef, AttrKind
-from apidefgen.targets.python.literals import item_literal
+from apidefgen.targets.literals import item_literal
 
 
 class Named(NamedTuple):

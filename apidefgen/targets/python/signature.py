@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from apidefgen.model import ArgDef, AttrDef, AttrValue, Group, Member
 from apidefgen.resolve import ResolvedOp
+from apidefgen.targets.literals import value_literal
 from apidefgen.targets.python import annotations, names
 from apidefgen.targets.python.annotations import PythonType, type_text
-from apidefgen.targets.python.literals import value_literal
 
 LINE_WIDTH = 88
 NAME_PARAMETER = f"name: {type_text(annotations.NODE_NAME)} = None"

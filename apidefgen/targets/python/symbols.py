@@ -9,11 +9,11 @@ from apidefgen.config.settings import Settings
 from apidefgen.memo import once_per_object
 from apidefgen.source import Location
 from apidefgen.targets.api import Output, Parameter, Passing, Path, Registration, Signature, Symbol
+from apidefgen.targets.literals import string_literal
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.annotations import NODE_NAME, type_text
 from apidefgen.targets.python.checks import raw_name
 from apidefgen.targets.python.functions import PythonApi, PythonOp
-from apidefgen.targets.python.literals import string_literal
 from apidefgen.targets.python.modules import model
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.names import RAW_MODULE

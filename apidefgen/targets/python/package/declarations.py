@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from apidefgen.targets.literals import string_literal
 from apidefgen.targets.python.annotations import NODE_NAME
-from apidefgen.targets.python.literals import string_literal
 from apidefgen.targets.python.package.scope import Scope
 from apidefgen.targets.python.package.source_text import wrapped_literal
 from apidefgen.targets.python.signature import Parameter, Signature, format_call

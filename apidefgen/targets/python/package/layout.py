@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from apidefgen.memo import once_per_object
+from apidefgen.targets.literals import string_literal, value_literal
 from apidefgen.targets.python import PythonApi, PythonOp
-from apidefgen.targets.python.literals import string_literal, value_literal
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE, RUNTIME_TYPES
 from apidefgen.targets.python.namespaces import Namespace

@@ -6,7 +6,7 @@ and running those templates would take as long as all the rest of rendering.
 
 from collections.abc import Mapping, Sequence
 
-from apidefgen.targets.python.literals import string_literal
+from apidefgen.targets.literals import string_literal
 from apidefgen.targets.python.package.source_text import (
     docstring,
     entry,

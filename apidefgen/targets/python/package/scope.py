@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
+from apidefgen.targets.literals import value_literal
 from apidefgen.targets.python.annotations import PythonType, spell_type
-from apidefgen.targets.python.literals import value_literal
 from apidefgen.targets.python.names import RUNTIME_TYPES
 from apidefgen.targets.python.signature import Parameter
 

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Callable
 from functools import lru_cache
 
-from apidefgen.targets.python.docs import MemberDocs
-from apidefgen.targets.python.literals import string_literal
+from apidefgen.targets.docs import MemberDocs
+from apidefgen.targets.literals import string_literal
 from apidefgen.targets.python.signature import LINE_WIDTH, format_call
 
 _UNUSUAL_CHARACTER = re.compile(r"[^\n -~]")

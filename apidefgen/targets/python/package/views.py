@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from apidefgen.model import Group
+from apidefgen.targets.docs import MemberDocs, member_docs, op_docs
+from apidefgen.targets.kernel_docs import kernel_sentence
+from apidefgen.targets.literals import string_literal
 from apidefgen.targets.python import Output, Parameter, PythonName, PythonOp
-from apidefgen.targets.python.docs import MemberDocs, member_docs, op_docs
-from apidefgen.targets.python.kernel_docs import kernel_sentence
-from apidefgen.targets.python.literals import string_literal
 from apidefgen.targets.python.package import declarations
 from apidefgen.targets.python.package.scope import Scope
 from apidefgen.targets.python.signature import LINE_WIDTH

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from apidefgen.diagnostics import listed
 from apidefgen.model.kernels import DeviceSupport, OpKernels
-from apidefgen.targets.python.docs import NamedOp, parameter_that_sets
+from apidefgen.targets.docs import NamedOp, parameter_that_sets
 
 
 class DTypeChoices(NamedTuple):

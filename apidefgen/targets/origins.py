@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from apidefgen.model import Assignment, AttrValue, Endpoint, Field, FieldKey, Visibility
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.python.literals import string_literal, value_literal
+from apidefgen.targets.literals import string_literal, value_literal
 
 _MAX_TEXT = 70
 

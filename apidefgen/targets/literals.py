@@ -1,4 +1,4 @@
-"""Writes attr values as Python source."""
+"""Writes attr values in Python syntax, for generated code and for docs in any language."""
 
 import math
 

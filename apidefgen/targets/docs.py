@@ -11,7 +11,7 @@ from apidefgen.markup.sections import extract_entries, may_have_entries
 from apidefgen.memo import once_per_object
 from apidefgen.model import ArgDef, AttrDef, DType, Field, Group, Item, Member
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.python.literals import item_literal
+from apidefgen.targets.literals import item_literal
 
 _NOUNS = {
     "string": "string",
