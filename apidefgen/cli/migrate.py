@@ -93,7 +93,7 @@ def migrate(
 def _plan_from_project(
     base: str | None, head: str | None, base_dir: Path | None, flags: options.ProjectFlags
 ) -> tuple[Plan, Path | None]:
-    """Return the plan, and the folder of the project's hand-written modules."""
+    """Compute the migration plan, and return it with the folder of the hand-written modules."""
     from apidefgen.changes.compare import compare
     from apidefgen.migrate.derive import plan_changes, plan_deprecations
     from apidefgen.project.loading import load_project

@@ -30,7 +30,7 @@ class Route(NamedTuple):
 
 
 def _route(target: str, is_from: bool, variable: str | None = None) -> Route:
-    """Return the import of a full name, with an alias if `variable` needs one."""
+    """Return an import of the dotted name `target` that binds it to `variable`, if given."""
     is_from = is_from and "." in target
     own_name = target.rpartition(".")[2] if is_from else target
     alias = variable if variable != own_name else None

@@ -44,7 +44,10 @@ class UsageReport:
 def build_report(
     paths: Iterable[Path], context: Context, options: UsageOptions, progress: Progress = no_progress
 ) -> UsageReport:
-    """Report on the models under some paths. Raise RunError if a path does not exist."""
+    """List the ops of the models under some paths, and check that the models load and run.
+
+    Raise RunError if a path does not exist.
+    """
     findings = Diagnostics()
     models = read_models(paths, findings, options.format, progress)
     summaries = []
