@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,10 @@ from hypothesis import HealthCheck, settings
 from tests.support import Workspace, run_process
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+# A shell starts background jobs with SIGINT ignored, and the commands that tests start and then
+# interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The same examples on every run, and no verdict that depends on the machine's speed.
 settings.register_profile(

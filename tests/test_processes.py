@@ -83,7 +83,6 @@ def test_a_signal_kills_the_process_group_and_removes_temporary_files(name, fifo
     temporary.mkdir()
     script = f"exec 3>'{path}'; mktemp; sleep 1000 & echo up >&3; wait"
     program = (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "from apidefgen.processes import run_child\n"
         f"run_child(['sh', '-c', {script!r}], timeout=None)"
     )

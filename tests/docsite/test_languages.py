@@ -86,6 +86,7 @@ def open_in(visit, site):
 
 
 def shown(page, selector="main"):
+    page.wait_for_load_state()  # A click on a link returns before the new page is complete.
     return " ".join(page.locator(selector).inner_text().split())
 
 

@@ -7,6 +7,7 @@ import pytest
 from scripts.manual import TUTORIAL, refreshed
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
 def test_the_tutorial_does_what_it_says(tmp_path):
     try:

@@ -8,6 +8,7 @@ import json
 import warnings
 from collections import Counter
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -124,6 +125,7 @@ def first_break(old, new):
     return None
 
 
+@pytest.mark.slow
 def test_review_fails_exactly_when_a_use_of_the_package_breaks(workspace):
     verdicts, rules = Counter(), set()
 
