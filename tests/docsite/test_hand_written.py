@@ -152,6 +152,7 @@ def test_a_hidden_op_names_the_wrappers_to_use_instead(site):
     text = words(site.folder / "ops/sub/index.html")
     assert "Use tfops.Smoother or tfops.difference instead." in text
     assert "Also at tfops.minus" in text
+    assert "This op is hidden, but the package exports its function under a public name." in text
 
 
 def test_indexes_list_them(site):
