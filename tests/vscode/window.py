@@ -6,7 +6,7 @@ import re
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
@@ -129,10 +129,14 @@ class Window:
 
     def show_fixes(self):
         """Open the list of code actions, and return it."""
-        # Until the light bulb appears, VS Code's own request for actions may cancel ours.
-        expect(self.page.locator(".lightBulbWidget, .lightbulb-glyph").first).to_be_visible()
-        self.press("Control+Period")
-        return self.page.locator(".action-widget").first
+        fixes = self.page.locator(".action-widget").first
+        # After an edit, VS Code's own request for actions may cancel ours.
+        for _ in range(10):
+            self.press("Control+Period")
+            with suppress(AssertionError):
+                expect(fixes).to_be_visible(timeout=5_000)
+                break
+        return fixes
 
     def rename(self, new_name):
         self.press("F2")
