@@ -17,7 +17,7 @@ def edit_time_of_cold_load(project: Path, edits: int = 30) -> float:
     workspace = Workspace(Settings(ops=(project / "ops.pbtxt",), layers=layers))
     workspace.project.diagnostics.raise_errors()
     cold = time.perf_counter() - start
-    lint_project(workspace.project, of_targets=())
+    lint_project(workspace.project, slow_findings=())
 
     file, seconds = project / "base_api/api_def_MatMul.pbtxt", []
     original = file.read_text("utf-8")
@@ -25,7 +25,7 @@ def edit_time_of_cold_load(project: Path, edits: int = 30) -> float:
         mistake = f'in_arg {{ name: "absent_{number}" }} summary:'
         file.write_text(original.replace("summary:", mistake), "utf-8")
         start = time.perf_counter()
-        findings = lint_project(workspace.reread([file]), of_targets=())
+        findings = lint_project(workspace.reread([file]), slow_findings=())
         seconds.append(time.perf_counter() - start)
         if not any(f"absent_{number}" in each.message for each in findings):
             raise RuntimeError("the workspace missed the edit")
