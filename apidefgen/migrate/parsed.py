@@ -52,6 +52,10 @@ class ParsedCode:
         self.can_add_lines = can_add_lines
         self.module = parse(self.text)
         wrapper = metadata.MetadataWrapper(self.module, unsafe_skip_copy=True)
+        # Resolving them together saves passes over the tree, which take most of the time.
+        wrapper.resolve_many(
+            [metadata.PositionProvider, metadata.ParentNodeProvider, metadata.ScopeProvider]
+        )
         self._positions = wrapper.resolve(metadata.PositionProvider)
         self._parents = wrapper.resolve(metadata.ParentNodeProvider)
         self._scopes = wrapper.resolve(metadata.ScopeProvider)

@@ -60,7 +60,8 @@ def migrate_files(
         if content and is_relevant and not is_generated(Path(path)):
             package = package or package_of(Path(path))
             candidates.setdefault(os.path.realpath(path), (path, content, package))
-    migrated = parallel_map(lambda file: migrate_file(*file, migration), list(candidates.values()))
+    files = list(candidates.values())
+    migrated = parallel_map(lambda file: migrate_file(*file, migration), files, batch_size=1)
     return [*unreadable, *migrated]
 
 

@@ -82,6 +82,18 @@ def test_saving_a_plan_replaces_only_another_plan(workspace):
         workspace.run("migrate", "--save-plan", "plan.json")
 
 
+def test_many_files_get_their_own_rewrites_and_findings(workspace, plan_files):
+    names = [f"{number:02}.py" for number in range(20)]
+    for number, name in enumerate(names):
+        workspace.write(name, "\n" * number + OLD + "tfops.gone(x)\n")
+    # Only a process without threads shares the files among workers.
+    command = sys.executable, "-m", "apidefgen", "migrate", ".", "--plan", plan_files["changed"]
+    printed = run_process(*command, code=1).stdout
+    for number, name in enumerate(names):
+        assert Path(name).read_text() == "\n" * number + NEW + "tfops.gone(x)\n"
+        assert f"{name}:{number + 3}:1: error" in printed
+
+
 def test_findings_are_in_the_order_of_their_lines(workspace, migrate):
     workspace.write("a.py", "import tfops\nfrom tfops import gone\ngone(x)\ntfops.gone(x)\n")
     found = json.loads(migrate("a.py", "--format", "json", code=1).stdout)
