@@ -41,7 +41,7 @@ def targets(bindings: Path) -> list[tuple[str, float, float]]:
     subprocess.run([sys.executable, "-c", EXPORT_MODEL, model], check=True, capture_output=True)
     lines = [*_run("cpp_calls", bindings), *_run("cpp_model", bindings, model)]
     return [
-        (f"C++ `{name}`: time, of the C API's", float(ratio), 1.1)
+        (f"C++ `{name}`: time, relative to the C API's", float(ratio), 1.1)
         for name, ratio in map(str.split, lines)
     ]
 
@@ -77,4 +77,4 @@ if __name__ == "__main__":
         for name, job in compile_jobs(folder).items():
             print(f"{name}: {job.run()[0].cpu_seconds:.2f} CPU seconds")
         for name, value, limit in targets(folder):
-            print(f"{name}: {value:.3g}, of at most {limit}")
+            print(f"{name}: {value:.3g}, at most {limit}")

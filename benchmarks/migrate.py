@@ -52,4 +52,4 @@ def _save_plan(project: Path) -> Path:
 
 def targets(costs: dict[str, Cost]) -> list[tuple[str, float, float]]:
     ratio = costs[AMONG_OTHERS].seconds / costs[ALONE].seconds
-    return [("Migrate: 2,000 files, of the 100 that use the package", ratio, 1.5)]
+    return [("Migrate: 2,000 files, relative to the 100 that use the package", ratio, 1.5)]

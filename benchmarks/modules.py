@@ -149,7 +149,7 @@ def targets(costs: dict[str, Cost]) -> list[tuple[str, float, float]]:
     """Return each command's time with the modules as a multiple of that without, and its limit."""
     return [
         (
-            f"{MODULES} modules, {name}: time, of the corpus alone",
+            f"{MODULES} modules, {name}: time, relative to the corpus alone",
             costs[f"{name}, with modules"].seconds / costs[f"{name}, without modules"].seconds,
             2,
         )

@@ -55,15 +55,19 @@ def core_targets(costs: dict[str, Cost]) -> list[Target]:
 
     stubs, docs = "generate stubs", "generate docs"
     rows = [
-        ("Stubs: time, of TensorFlow's C++ generator", ratio(stubs, CPP_GENERATOR), 1.5),
-        ("Stubs: time, of its generator from Python", ratio(stubs, PYTHON_GENERATOR), 0.2),
+        ("Stubs: time, relative to TensorFlow's C++ generator", ratio(stubs, CPP_GENERATOR), 1.5),
+        ("Stubs: time, relative to its generator from Python", ratio(stubs, PYTHON_GENERATOR), 0.2),
         ("Stubs: memory, MB", costs[stubs].megabytes, 150),
-        ("Lint: time, of stubs", ratio("lint", stubs), 1.5),
-        ("Review: time, of stubs", ratio("review", stubs), 1.5),
-        ("Site: time, of Material", ratio(docs, "MkDocs Material"), 0.2),
+        ("Lint: time, relative to stubs", ratio("lint", stubs), 1.5),
+        ("Review: time, relative to stubs", ratio("review", stubs), 1.5),
+        ("Site: time, relative to Material", ratio(docs, "MkDocs Material"), 0.2),
         ("Site: memory, MB", costs[docs].megabytes, 150),
         ("Site: output, MB", costs[docs].output_megabytes, 30),
-        ("Import: time, of TensorFlow's", ratio("import tfops", "import tensorflow"), 0.05),
+        (
+            "Import: time, relative to TensorFlow's",
+            ratio("import tfops", "import tensorflow"),
+            0.05,
+        ),
     ]
     for name in COMMANDS:
         for field, word in (("seconds", "time"), ("megabytes", "memory")):
@@ -82,11 +86,11 @@ def editing_targets(corpus: Path, costs: dict[str, Cost]) -> list[Target]:
         for command in OUTPUTS
     }
     return [
-        ("Workspace: an edit to its findings, of a cold load", edit, 0.03),
-        ("Serve: a save to the new page, of a full build", save, 0.1),
-        ("Editor: a keystroke to its findings, of a cold lint", keystroke, 0.05),
+        ("Workspace: an edit to its findings, relative to a cold load", edit, 0.03),
+        ("Serve: a save to the new page, relative to a full build", save, 0.1),
+        ("Editor: a keystroke to its findings, relative to a cold lint", keystroke, 0.05),
         *(
-            (f"`{name} --watch`: a save to the files, of a cold run", share, 0.15)
+            (f"`{name} --watch`: a save to the files, relative to a cold run", share, 0.15)
             for name, share in watched.items()
         ),
     ]
@@ -95,7 +99,10 @@ def editing_targets(corpus: Path, costs: dict[str, Cost]) -> list[Target]:
 def eager_targets(package: Path) -> list[Target]:
     _, printed = Job([sys.executable, "-c", (HERE / "eager_calls.py").read_text()], package).run()
     ratios = json.loads(printed)
-    return [(f"Eager `{op}`: time, of `tf.raw_ops`", ratio, 1.0) for op, ratio in ratios.items()]
+    return [
+        (f"Eager `{op}`: time, relative to `tf.raw_ops`", ratio, 1.0)
+        for op, ratio in ratios.items()
+    ]
 
 
 def run(

@@ -74,18 +74,26 @@ def jobs(models: Path, work: Path) -> dict[str, Job]:
 def targets(costs: dict[str, Cost]) -> list[tuple[str, float, float]]:
     """Return the name, the measured value and the limit of each target."""
     return [
-        ("Usage: time, of `saved_model_cli`", costs[_LSTM].seconds / costs[_CLI].seconds, 0.1),
         (
-            "Usage with `--runtime`: time, of `saved_model_cli`",
+            "Usage: time, relative to `saved_model_cli`",
+            costs[_LSTM].seconds / costs[_CLI].seconds,
+            0.1,
+        ),
+        (
+            "Usage with `--runtime`: time, relative to `saved_model_cli`",
             costs[_RUNTIME].seconds / costs[_CLI].seconds,
             0.1,
         ),
         (
-            "Usage: memory, of a frozen graph's size",
+            "Usage: memory, relative to a frozen graph's size",
             costs[_FROZEN].megabytes / FROZEN_MEGABYTES,
             2.5,
         ),
-        ("Usage: time, of `text_format`", costs[_TEXT].seconds / costs[_PARSER].seconds, 0.5),
+        (
+            "Usage: time, relative to `text_format`",
+            costs[_TEXT].seconds / costs[_PARSER].seconds,
+            0.5,
+        ),
     ]
 
 
@@ -99,4 +107,4 @@ if __name__ == "__main__":
             f"{name}: {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} CPU s, {cost.megabytes:.0f} MB"
         )
     for name, value, limit in targets(measured):
-        print(f"{name}: {value:.3g}, of at most {limit}")
+        print(f"{name}: {value:.3g}, at most {limit}")
