@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -19,6 +20,8 @@ peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 cost = seconds, used.ru_utime + used.ru_stime, peak
 print(json.dumps([cost, done.returncode, done.stdout, done.stderr]))
 """
+#: The machine's speed changes within seconds, so a few runs of a short job give no stable median.
+_SHORT_RUNS_PER_ROUND = 7
 
 
 class Cost(NamedTuple):
@@ -53,12 +56,17 @@ class Job:
         ), stdout
 
 
-def measure(jobs: dict[str, Job], rounds: int) -> dict[str, Cost]:
-    """Return each job's medians. The jobs take turns, so that a slow minute affects them all."""
+def measure(jobs: dict[str, Job], rounds: int, short: Sequence[str] = ()) -> dict[str, Cost]:
+    """Return each job's medians. The jobs take turns, so that a slow minute affects them all.
+
+    The jobs named in `short` take several turns in each round.
+    """
+    turns = [*short] * _SHORT_RUNS_PER_ROUND + [name for name in jobs if name not in short]
     runs: dict[str, list[Cost]] = {name: [] for name in jobs}
     for number in range(1, rounds + 1):
         print(f"Round {number} of {rounds}", file=sys.stderr)
-        for name, job in jobs.items():
+        for name in turns:
+            job = jobs[name]
             if job.warms_up:
                 job.run()
             runs[name].append(job.run()[0])

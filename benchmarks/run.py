@@ -141,7 +141,7 @@ def run(
         **cpp.compile_jobs(bindings),
         **{f"{command}, ten times": our_job(command, large) for command in COMMANDS},
     }
-    costs = measure(jobs, rounds)
+    costs = measure(jobs, rounds, short=(CPP_GENERATOR, "generate stubs", "lint", "review"))
     return costs, [
         *core_targets(costs),
         *editing_targets(corpus, costs),
