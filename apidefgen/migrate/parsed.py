@@ -52,7 +52,8 @@ class ParsedCode:
         self.can_add_lines = can_add_lines
         self.module = parse(self.text)
         wrapper = metadata.MetadataWrapper(self.module, unsafe_skip_copy=True)
-        # Resolving them together saves passes over the tree, which take most of the time.
+        # Walking the tree is slow, and LibCST needs fewer walks if it gets all providers at once.
+        # The `resolve` calls below then return cached results, with their types.
         wrapper.resolve_many(
             [metadata.PositionProvider, metadata.ParentNodeProvider, metadata.ScopeProvider]
         )
