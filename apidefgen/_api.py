@@ -151,7 +151,7 @@ def model_usage(
     They are checked against the release `runtime`, such as "2.8", and the ops of `api`. A file that
     cannot be read is a finding. Raise RunError for a missing path, or an unknown release or device.
     """
-    from apidefgen.graphs.formats import Format
+    from apidefgen.usage.graphs.formats import Format
     from apidefgen.usage.context import build_context
     from apidefgen.usage.options import UsageOptions, split_tags
     from apidefgen.usage.report import build_report

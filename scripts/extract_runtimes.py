@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from apidefgen.extract import child
-from apidefgen.runtimes.table import TABLE_FILE
+from apidefgen.usage.runtimes.table import TABLE_FILE
 from apidefgen.schema import new_message
 from scripts.runtime_wheels import OP_PACKAGES, RELEASES, install_release, pip_install
 

@@ -16,14 +16,21 @@ def read_config(source: Source) -> Settings:
     settings = file.read(Settings)
     _check_across_keys(settings, file)
     diagnostics.raise_errors()
-    named_products = tuple(each for each in settings.products if (each,) in file.locations)
     return replace(
         settings,
         config_file=Path(source.path),
         locations=file.locations,
         prefixes={prefix.removesuffix(">"): to for prefix, to in settings.prefixes.items()},
-        products=named_products if named_products or settings.targets else settings.products,
+        products=_products(settings, file),
     )
+
+
+def _products(settings: Settings, file: YamlFile) -> tuple[str, ...]:
+    """Return what `generate` makes in addition to the targets."""
+    named = tuple(each for each in settings.products if (each,) in file.locations)
+    if settings.python.source:  # The library has a package already, and wants a site for it.
+        return ("stubs", "docs") if "stubs" in named else ("docs",)
+    return named if named or settings.targets else settings.products
 
 
 def _check_across_keys(settings: Settings, file: YamlFile) -> None:

@@ -56,7 +56,40 @@ class StubsSettings:
         {},
     )
     modules: Path | None = key("A folder of hand-written modules to add to the package.", None)
+    include: tuple[str, ...] = key(
+        "Globs of the files in `modules` to ship although git ignores them. Python files and "
+        "compiled libraries always ship.",
+        (),
+    )
     distribution: DistributionSettings = section(DistributionSettings)
+
+
+@dataclass(frozen=True)
+class PythonSettings:
+    """The settings of a library's own Python package, from `python`."""
+
+    source: Path | None = key(
+        "The folder of your own package. It is read in place, and never copied or changed.", None
+    )
+    private: tuple[str, ...] = key(
+        "Globs of the dotted names that are not API, such as `acme.python.*`.", ()
+    )
+    ops_stub: Path | None = key(
+        "A `.pyi` file to write, with the types and docs of what `tf.load_op_library` returns.",
+        None,
+    )
+    renamed_parameters: Mapping[str, Mapping[_Keyword, _Keyword]] = key(
+        "Declares that a hand-written parameter was renamed, for review and `migrate`: "
+        "`{acme.blend: {dim: axis}}`.",
+        {},
+    )
+
+
+@dataclass(frozen=True)
+class DoctestSettings:
+    """The config's `doctest` section."""
+
+    setup: str = key("Python code that runs before the examples, such as `import acme as ac`.", "")
 
 
 @dataclass(frozen=True)
@@ -150,6 +183,11 @@ class Settings:
         "OpList files, text or binary (`.pb`). By default, they are extracted from `libraries`.",
         (),
     )
+    op_sources: tuple[Path, ...] = key(
+        "C++ files that register ops, or folders or globs of them. With `ops` too, the source "
+        "decides the ops that it defines.",
+        (),
+    )
     layers: tuple[Path, ...] = key("ApiDef files or folders, applied in order.", ())
     libraries: tuple[Path, ...] = key(
         "Op libraries, or folders or globs of them, that the package loads at its first call.", ()
@@ -160,7 +198,7 @@ class Settings:
         "The TensorFlow release that `usage` checks models against, such as `2.8`.", ""
     )
     package: Annotated[str, checks.package_name] = key(
-        "The name of the generated package.", "tfops"
+        "The name by which the Python package is imported.", "tfops"
     )
     api_version: Annotated[int, positive] | None = key(
         "Leaves out each name whose `deprecation_version` is from 1 to this number.", None
@@ -180,6 +218,7 @@ class Settings:
         "`tag` or `ops`.",
         (),
     )
+    python: PythonSettings = section(PythonSettings)
     stubs: StubsSettings = section(StubsSettings)
     docs: DocsSettings = section(DocsSettings)
     targets: Mapping[str, TargetSettings] = key(
@@ -188,6 +227,7 @@ class Settings:
     )
     lint: LintSettings = section(LintSettings)
     review: ReviewSettings = section(ReviewSettings)
+    doctest: DoctestSettings = section(DoctestSettings)
 
     config_file: Path | None = None
     #: The location of each key in the config file.
@@ -214,8 +254,10 @@ class Settings:
     @property
     def watched_paths(self) -> list[Path]:
         """Return the files and folders on which a site depends."""
-        inputs = *(self.ops or self.libraries), *self.layers, self.kernels, self.templates
-        return [path for path in (self.config_file, *inputs, self.stubs.modules) if path]
+        ops = (*self.ops, *self.op_sources) or self.libraries
+        python = self.stubs.modules, self.python.source
+        paths = self.config_file, *ops, *self.layers, self.kernels, self.templates, *python
+        return [path for path in paths if path]
 
     def with_input_paths(self, move: Callable[[Path], Path]) -> "Settings":
         """Return a copy in which `move` has been applied to each input path."""
@@ -232,11 +274,13 @@ class Settings:
         return replace(
             self,
             ops=moved(self.ops),
+            op_sources=moved(self.op_sources),
             layers=moved(self.layers),
             libraries=moved(self.libraries),
             kernels=self.kernels and move(self.kernels),
             templates=self.templates and move(self.templates),
             stubs=replace(self.stubs, modules=self.stubs.modules and move(self.stubs.modules)),
+            python=replace(self.python, source=self.python.source and move(self.python.source)),
             targets=targets,
         )
 

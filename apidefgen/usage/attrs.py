@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from apidefgen.diagnostics import quoted
-from apidefgen.graphs.model import Graph, NodeGroup
-from apidefgen.graphs.values import dtype_number
+from apidefgen.usage.graphs.model import Graph, NodeGroup
+from apidefgen.usage.graphs.values import dtype_number
 from apidefgen.load.values import value_problem
 from apidefgen.model import AttrDef, AttrValue, DType, Item, OpDef, Placeholder, Tensor, kind_of
-from apidefgen.runtimes import table
+from apidefgen.usage.runtimes import table
 from apidefgen.usage import rules
 from apidefgen.usage.problems import Problem
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from apidefgen.graphs.model import is_internal_op
+from apidefgen.usage.graphs.model import is_internal_op
 from apidefgen.model import GRAPH_VERSION, OpDef
-from apidefgen.runtimes import table
-from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage.options import UsageOptions
 
 if TYPE_CHECKING:

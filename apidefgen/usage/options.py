@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from apidefgen.diagnostics import Diagnostic
-from apidefgen.graphs.formats import Format
+from apidefgen.usage.graphs.formats import Format
 from apidefgen.rules import Severity
 
 

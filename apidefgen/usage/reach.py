@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from apidefgen.graphs.model import Graph, Node
-from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage.graphs.model import Graph, Node
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage.structure import source_node
 
 

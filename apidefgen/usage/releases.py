@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from apidefgen.diagnostics import first_few, listed, quoted
-from apidefgen.graphs.model import Graph
+from apidefgen.usage.graphs.model import Graph
 from apidefgen.model import OpDef
-from apidefgen.runtimes import table
-from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage import rules
 from apidefgen.usage.loading import LoadCheck
 from apidefgen.usage.problems import NAMES_SHOWN, Effect, Problem

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from apidefgen.graphs.records import Dims, FlatGraph, Handle, NodeCost, RanAs, Signature
+from apidefgen.usage.graphs.records import Dims, FlatGraph, Handle, NodeCost, RanAs, Signature
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Checks that the nodes which would run have kernels and functions, and need no Python."""
 
 from apidefgen.diagnostics import first_few, quoted
-from apidefgen.graphs.model import Graph, Node, NodeGroup, is_internal_op
+from apidefgen.usage.graphs.model import Graph, Node, NodeGroup, is_internal_op
 from apidefgen.model.kernels import OpKernels
-from apidefgen.runtimes import table
-from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage import rules
 from apidefgen.usage.attrs import describe_value
 from apidefgen.usage.loading import missing_functions

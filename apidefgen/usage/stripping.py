@@ -11,15 +11,15 @@ from typing import Any
 
 from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
 from apidefgen.errors import RunError
-from apidefgen.graphs import binary, text
-from apidefgen.graphs.files import decode_text, open_unpacked
-from apidefgen.graphs.formats import Format
-from apidefgen.graphs.model import Graph, Model
-from apidefgen.graphs.search import read_models
-from apidefgen.graphs.values import read_value
+from apidefgen.usage.graphs import binary, text
+from apidefgen.usage.graphs.files import decode_text, open_unpacked
+from apidefgen.usage.graphs.formats import Format
+from apidefgen.usage.graphs.model import Graph, Model
+from apidefgen.usage.graphs.search import read_models
+from apidefgen.usage.graphs.values import read_value
 from apidefgen.model import AttrValue
 from apidefgen.rules import Severity
-from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.source import Location, Source
 from apidefgen.syntax.tokens import SPACE
 from apidefgen.usage import rules, saved_models

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from apidefgen.diagnostics import quoted
-from apidefgen.graphs.model import Graph, Node
+from apidefgen.usage.graphs.model import Graph, Node
 from apidefgen.usage import rules
 from apidefgen.usage.devices import parse_device
 from apidefgen.usage.problems import Problem

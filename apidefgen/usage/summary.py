@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from apidefgen.graphs.formats import Format
-from apidefgen.graphs.model import Graph, Model, Profile
-from apidefgen.graphs.records import Dims, NodeCost
-from apidefgen.graphs.values import dtype_name
+from apidefgen.usage.graphs.formats import Format
+from apidefgen.usage.graphs.model import Graph, Model, Profile
+from apidefgen.usage.graphs.records import Dims, NodeCost
+from apidefgen.usage.graphs.values import dtype_name
 from apidefgen.model import AttrValue, DType
-from apidefgen.runtimes import table
-from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage.context import Context
 from apidefgen.usage.releases import producer_of
 from apidefgen.usage.results import Cost, ModelUsage, OpUsage

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from apidefgen.diagnostics import Diagnostic, counted, first_few
-from apidefgen.graphs.formats import Format
-from apidefgen.graphs.model import Graph, Model, is_internal_op
-from apidefgen.runtimes import table
-from apidefgen.runtimes.runtime import Runtime
+from apidefgen.usage.graphs.formats import Format
+from apidefgen.usage.graphs.model import Graph, Model, is_internal_op
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.source import Location, Source
 from apidefgen.usage import rules, saved_models
 from apidefgen.usage.advice import Advisor

@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted, quoted
-from apidefgen.graphs.model import Graph, LibraryFunction, Node, NodeGroup
+from apidefgen.usage.graphs.model import Graph, LibraryFunction, Node, NodeGroup
 from apidefgen.model import ArgDef, DType, OpDef
 from apidefgen.usage import rules
 from apidefgen.usage.problems import Problem

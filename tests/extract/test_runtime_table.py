@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from apidefgen.extract import child
-from apidefgen.runtimes import table
+from apidefgen.usage.runtimes import table
 from scripts import extract_runtimes
 from scripts.runtime_wheels import OP_PACKAGES, RELEASES
 from tests.support import ROOT

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 import pytest
 
-from apidefgen.runtimes import table
+from apidefgen.usage.runtimes import table
 from apidefgen.schema import new_message
 from tests.migrate.running import functions_in, installed
 

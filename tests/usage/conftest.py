@@ -3,7 +3,7 @@ import json
 import pytest
 
 import apidefgen
-from apidefgen.runtimes import table
+from apidefgen.usage.runtimes import table
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import flatbuffers
 import pytest
 from google.protobuf import text_format
 
-from apidefgen.graphs import files
+from apidefgen.usage.graphs import files
 from apidefgen.schema import new_message
 from tests.usage.graphs import GRAPH, OPS, binary, by_op, function, library, node, records, usage
 

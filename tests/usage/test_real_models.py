@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import apidefgen
-from apidefgen.runtimes import table
+from apidefgen.usage.runtimes import table
 from tests.usage.graphs import by_op, usage
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -249,7 +249,7 @@ def test_flat_graphs_ops_get_a_guess_that_never_fails_a_check(models, installed_
 
 
 def test_every_guess_is_an_op_of_tensorflows(installed_ops):
-    from apidefgen.graphs.nd4j_ops import _tensorflow_ops
+    from apidefgen.usage.graphs.nd4j_ops import _tensorflow_ops
 
     # TensorFlow has dropped this one since nd4j copied it.
     assert set(_tensorflow_ops().values()) - set(installed_ops.op_names) == {"CompareAndBitpack"}

@@ -3,11 +3,11 @@
 from collections import Counter
 from enum import IntEnum
 
-from apidefgen.graphs import nd4j_ops
-from apidefgen.graphs.flat_tables import INT8, INT32, INT64, READ_ERRORS, FlatBuffer, FlatTable
-from apidefgen.graphs.formats import Format, UnreadableError
-from apidefgen.graphs.model import FlatOp, Model
-from apidefgen.graphs.records import Dims, FlatGraph, FlatVariable
+from apidefgen.usage.graphs import nd4j_ops
+from apidefgen.usage.graphs.flat_tables import INT8, INT32, INT64, READ_ERRORS, FlatBuffer, FlatTable
+from apidefgen.usage.graphs.formats import Format, UnreadableError
+from apidefgen.usage.graphs.model import FlatOp, Model
+from apidefgen.usage.graphs.records import Dims, FlatGraph, FlatVariable
 
 
 # The slots of the fields that we read. The suffix marks those of the layout of 2018.

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from apidefgen.graphs.costs import add_cost, merge_host_and_gpu
-from apidefgen.graphs.formats import Cause, UnreadableError
-from apidefgen.graphs.model import Profile
-from apidefgen.graphs.records import NodeCost
+from apidefgen.usage.graphs.costs import add_cost, merge_host_and_gpu
+from apidefgen.usage.graphs.formats import Cause, UnreadableError
+from apidefgen.usage.graphs.model import Profile
+from apidefgen.usage.graphs.records import NodeCost
 
 #: The start of the first plane: its tag and length, perhaps its id, and then its name.
 _FIRST_PLANE = re.compile(

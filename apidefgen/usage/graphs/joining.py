@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from apidefgen.graphs.costs import add_cost, with_ops
-from apidefgen.graphs.model import Graph, Model, Node, Profile
-from apidefgen.graphs.records import NodeCost, RanAs
+from apidefgen.usage.graphs.costs import add_cost, with_ops
+from apidefgen.usage.graphs.model import Graph, Model, Node, Profile
+from apidefgen.usage.graphs.records import NodeCost, RanAs
 
 #: The names of nodes that the runtime adds, such as the `Enter` nodes of an inlined loop.
 _ADDED_NODE = re.compile(r"^(?:_|Func/|ConstantFolding)|/_\d+$")

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from apidefgen.graphs.model import FlatOp
+from apidefgen.usage.graphs.model import FlatOp
 
 _LOGIC, _CUSTOM, _CUSTOM_2018 = 119, 21, 11
 _LOGIC_OPS = {

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from apidefgen.graphs.formats import Cause, UnreadableError
+from apidefgen.usage.graphs.formats import Cause, UnreadableError
 from apidefgen.syntax.text_files import LFS_POINTER
 
 _EXPORT = "export it as a SavedModel, with model.export(folder)"

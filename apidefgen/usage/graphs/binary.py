@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from apidefgen.graphs.formats import MAX_NESTING, Cause, Format, UnreadableError
+from apidefgen.usage.graphs.formats import MAX_NESTING, Cause, Format, UnreadableError
 from apidefgen.schema import new_message
 from apidefgen.syntax.fields import fields_of
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from apidefgen.graphs.binary import parse
-from apidefgen.graphs.model import MetaInfo
-from apidefgen.graphs.records import Signature, SignatureValue
-from apidefgen.graphs.values import dtype_name, read_dims, read_dtype
+from apidefgen.usage.graphs.binary import parse
+from apidefgen.usage.graphs.model import MetaInfo
+from apidefgen.usage.graphs.records import Signature, SignatureValue
+from apidefgen.usage.graphs.values import dtype_name, read_dims, read_dtype
 
 #: These entries of the signatures name a node for the loader. They cannot be called.
 _INIT_SIGNATURE, _TRAIN_SIGNATURE = "__saved_model_init_op", "__saved_model_train_op"

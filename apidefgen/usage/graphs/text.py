@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, InputError, did_you_mean, quoted
-from apidefgen.graphs.binary import HAS_CONTENT
-from apidefgen.graphs.formats import (
+from apidefgen.usage.graphs.binary import HAS_CONTENT
+from apidefgen.usage.graphs.formats import (
     MAX_NESTING,
     MAX_STRING_ATTR_BYTES,
     Cause,

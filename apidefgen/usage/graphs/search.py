@@ -9,10 +9,10 @@ from typing import NamedTuple
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
-from apidefgen.graphs.files import Progress, no_progress, read_model
-from apidefgen.graphs.formats import Cause, Format, UnreadableError
-from apidefgen.graphs.joining import join_runs_to_graphs
-from apidefgen.graphs.model import Model
+from apidefgen.usage.graphs.files import Progress, no_progress, read_model
+from apidefgen.usage.graphs.formats import Cause, Format, UnreadableError
+from apidefgen.usage.graphs.joining import join_runs_to_graphs
+from apidefgen.usage.graphs.model import Model
 from apidefgen.rules import Severity
 from apidefgen.source import Location, Source
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from apidefgen.graphs.model import Profile
-from apidefgen.graphs.records import Dims, NodeCost
-from apidefgen.graphs.values import read_dims
+from apidefgen.usage.graphs.model import Profile
+from apidefgen.usage.graphs.records import Dims, NodeCost
+from apidefgen.usage.graphs.values import read_dims
 
 #: The runtime adds these two nodes to every graph. Their time belongs to no op.
 _SOURCE_AND_SINK = ("_SOURCE", "_SINK")

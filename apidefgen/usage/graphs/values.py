@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from apidefgen.graphs.records import Dims
+from apidefgen.usage.graphs.records import Dims
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import AttrValue, DType
 from apidefgen.syntax.fields import fields_of

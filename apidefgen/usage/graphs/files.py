@@ -14,17 +14,17 @@ from typing import Any, TypeAlias
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
-from apidefgen.graphs import binary, events, text, xplanes
-from apidefgen.graphs.formats import (
+from apidefgen.usage.graphs import binary, events, text, xplanes
+from apidefgen.usage.graphs.formats import (
     MAX_FILE_BYTES,
     MAX_UNPACKED_BYTES,
     Cause,
     Format,
     UnreadableError,
 )
-from apidefgen.graphs.messages import model_of
-from apidefgen.graphs.model import Model
-from apidefgen.graphs.other_files import reject_other_file
+from apidefgen.usage.graphs.messages import model_of
+from apidefgen.usage.graphs.model import Model
+from apidefgen.usage.graphs.other_files import reject_other_file
 from apidefgen.rules import Severity
 from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import fields_of
@@ -66,7 +66,7 @@ def read_model(
         content = _read_within_limit(stream)
     if format is Format.FLAT_GRAPH:
         # The flatbuffers library is slow to import, because it imports NumPy.
-        from apidefgen.graphs.flat_graph import read_flat_graph
+        from apidefgen.usage.graphs.flat_graph import read_flat_graph
 
         return read_flat_graph(path, content)
     if format is Format.XSPACE or (not format and xplanes.starts_with_plane(head)):

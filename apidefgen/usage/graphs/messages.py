@@ -5,13 +5,13 @@ from typing import Any
 
 from typing_extensions import assert_never
 
-from apidefgen.graphs import costs, xplanes
-from apidefgen.graphs.formats import Format
-from apidefgen.graphs.joining import compare_with_stored
-from apidefgen.graphs.model import Graph, Model
-from apidefgen.graphs.nodes import GraphReader
-from apidefgen.graphs.records import Handle
-from apidefgen.graphs.values import dtype_name, read_dims, read_dtype
+from apidefgen.usage.graphs import costs, xplanes
+from apidefgen.usage.graphs.formats import Format
+from apidefgen.usage.graphs.joining import compare_with_stored
+from apidefgen.usage.graphs.model import Graph, Model
+from apidefgen.usage.graphs.nodes import GraphReader
+from apidefgen.usage.graphs.records import Handle
+from apidefgen.usage.graphs.values import dtype_name, read_dims, read_dtype
 
 
 def model_of(path: str, format: Format, message: Any) -> Model:

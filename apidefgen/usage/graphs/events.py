@@ -10,19 +10,19 @@ from typing import Any
 import google_crc32c
 
 from apidefgen.diagnostics import quoted
-from apidefgen.graphs import costs
-from apidefgen.graphs.binary import parse
-from apidefgen.graphs.formats import (
+from apidefgen.usage.graphs import costs
+from apidefgen.usage.graphs.binary import parse
+from apidefgen.usage.graphs.formats import (
     MAX_RECORD_BYTES,
     MAX_TRACED_GRAPH_BYTES,
     Cause,
     Format,
     UnreadableError,
 )
-from apidefgen.graphs.joining import compare_with_stored
-from apidefgen.graphs.messages import graphs_of_runs
-from apidefgen.graphs.model import Model
-from apidefgen.graphs.nodes import GraphReader
+from apidefgen.usage.graphs.joining import compare_with_stored
+from apidefgen.usage.graphs.messages import graphs_of_runs
+from apidefgen.usage.graphs.model import Model
+from apidefgen.usage.graphs.nodes import GraphReader
 
 # A record is its length, the length's checksum, its data, and the data's checksum.
 _LENGTH, _CHECKSUM = struct.Struct("<Q"), struct.Struct("<I")
