@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from apidefgen.extract import child
-from apidefgen.usage.runtimes.table import TABLE_FILE
 from apidefgen.schema import new_message
+from apidefgen.usage.runtimes.table import TABLE_FILE
 from scripts.runtime_wheels import OP_PACKAGES, RELEASES, install_release, pip_install
 
 _PROBE = Path(__file__).with_name("runtime_probe.py")

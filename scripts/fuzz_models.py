@@ -12,11 +12,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["apidefgen.usage", "flatbuffers"]):
-    from apidefgen.usage.graphs import events as event_files
-    from apidefgen.usage.graphs import flat_graph as _  # noqa: F401  It is otherwise imported lazily.
     from apidefgen.project.loading import load_project, read_settings
     from apidefgen.usage import formats
     from apidefgen.usage.context import build_context
+    from apidefgen.usage.graphs import events as event_files
+    from apidefgen.usage.graphs import flat_graph as _  # noqa: F401  It is otherwise imported lazily.
     from apidefgen.usage.options import UsageOptions
     from apidefgen.usage.report import build_report
 

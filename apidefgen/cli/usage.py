@@ -91,8 +91,8 @@ def usage(
 
     A MODEL is a file, or a folder to search. By default, the config's models are read.
     """
-    from apidefgen.usage.graphs.formats import Format
     from apidefgen.usage import formats
+    from apidefgen.usage.graphs.formats import Format
     from apidefgen.usage.options import UsageOptions, split_tags
     from apidefgen.usage.report import build_report
 

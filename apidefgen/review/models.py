@@ -10,12 +10,12 @@ from apidefgen.changes import op_defs
 from apidefgen.changes.finding import Finding, ModelHit, OpAdded, OpRemoved, SharedChange
 from apidefgen.changes.kernels import KernelsChanged
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.usage.graphs.model import Graph, Model, Node, NodeGroup
-from apidefgen.usage.graphs.search import read_models
 from apidefgen.load.values import value_problem
 from apidefgen.model import ArgDef, AttrDef, OpDef
 from apidefgen.project.loading import Project
 from apidefgen.review.report import Review
+from apidefgen.usage.graphs.model import Graph, Model, Node, NodeGroup
+from apidefgen.usage.graphs.search import read_models
 
 
 def with_model_hits(review: Review, base: Project, head: Project) -> Review:

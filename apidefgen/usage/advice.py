@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import cached_property
 
 from apidefgen.diagnostics import nearest, quoted, suggester
-from apidefgen.usage.graphs.model import Graph
-from apidefgen.usage.runtimes import table
-from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage import rules
 from apidefgen.usage.attrs import strippable_default
+from apidefgen.usage.graphs.model import Graph
 from apidefgen.usage.problems import Problem, Problems
 from apidefgen.usage.releases import ReleaseRange
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 
 
 class Advisor:

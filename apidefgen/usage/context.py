@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from apidefgen.usage.graphs.model import is_internal_op
 from apidefgen.model import GRAPH_VERSION, OpDef
+from apidefgen.usage.graphs.model import is_internal_op
+from apidefgen.usage.options import UsageOptions
 from apidefgen.usage.runtimes import table
 from apidefgen.usage.runtimes.runtime import Runtime
-from apidefgen.usage.options import UsageOptions
 
 if TYPE_CHECKING:
     from apidefgen.extract.records import RuntimeRecord
     from apidefgen.project.loading import Project
-    from apidefgen.targets.python.functions import PythonApi
+    from apidefgen.targets.api import Api
 
 #: Every release has over 1,000 ops. OpLists with fewer than this are not a whole TensorFlow.
 _OPS_OF_A_WHOLE_TENSORFLOW = 500
@@ -27,7 +27,7 @@ class Context:
 
     #: None if models are only listed.
     runtime: Runtime | None
-    api: PythonApi | None = None
+    api: Api | None = None
     #: The file name of the library that registers each op, where that is recorded.
     libraries: Mapping[str, str] = field(default_factory=dict)
 
@@ -61,7 +61,7 @@ def _project_context(project: Project, release: Runtime | None) -> Context:
         found = (runtime_record_in(it.content, binary=not it.document) for it in files.values())
         release = replace(_runtime_of(ops, next(filter(None, found), None)), kernels=kernels)
     runtime = replace(release, added_ops=added, added_kernels=kernels)
-    return Context(runtime, project.python.all_bindings, libraries)
+    return Context(runtime, project.python.api, libraries)
 
 
 def _runtime_of(ops: Mapping[str, OpDef], record: RuntimeRecord | None) -> Runtime:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from apidefgen.diagnostics import Diagnostic
-from apidefgen.usage.graphs.formats import Format
 from apidefgen.rules import Severity
+from apidefgen.usage.graphs.formats import Format
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from enum import Enum
 
 from apidefgen.diagnostics import listed, quoted
-from apidefgen.usage.graphs.model import Graph, Node, NodeGroup
-from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage import rules
 from apidefgen.usage.devices import parse_device
+from apidefgen.usage.graphs.model import Graph, Node, NodeGroup
 from apidefgen.usage.problems import Effect, Problem, Problems
 from apidefgen.usage.reach import Reach
+from apidefgen.usage.runtimes.runtime import Runtime
 
 
 class _Access(Enum):

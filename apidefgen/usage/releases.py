@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from apidefgen.diagnostics import first_few, listed, quoted
-from apidefgen.usage.graphs.model import Graph
 from apidefgen.model import OpDef
-from apidefgen.usage.runtimes import table
-from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage import rules
+from apidefgen.usage.graphs.model import Graph
 from apidefgen.usage.loading import LoadCheck
 from apidefgen.usage.problems import NAMES_SHOWN, Effect, Problem
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 
 
 class ReleaseRange(NamedTuple):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from apidefgen.diagnostics import Diagnostic, Diagnostics
-from apidefgen.usage.graphs.files import Progress, no_progress
-from apidefgen.usage.graphs.model import Model
-from apidefgen.usage.graphs.search import read_models
 from apidefgen.source import Location, Source
 from apidefgen.usage import rules
 from apidefgen.usage.context import Context
+from apidefgen.usage.graphs.files import Progress, no_progress
+from apidefgen.usage.graphs.model import Model
+from apidefgen.usage.graphs.search import read_models
 from apidefgen.usage.options import UsageOptions
 from apidefgen.usage.results import Finding, ModelUsage, Usage
 from apidefgen.usage.summary import summarize

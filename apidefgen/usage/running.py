@@ -1,15 +1,15 @@
 """Checks that the nodes which would run have kernels and functions, and need no Python."""
 
 from apidefgen.diagnostics import first_few, quoted
-from apidefgen.usage.graphs.model import Graph, Node, NodeGroup, is_internal_op
 from apidefgen.model.kernels import OpKernels
-from apidefgen.usage.runtimes import table
-from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage import rules
 from apidefgen.usage.attrs import describe_value
+from apidefgen.usage.graphs.model import Graph, Node, NodeGroup, is_internal_op
 from apidefgen.usage.loading import missing_functions
 from apidefgen.usage.problems import Effect, Problem, Problems
 from apidefgen.usage.reach import Reach
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 
 _PYTHON_OPS = ("PyFunc", "PyFuncStateless", "EagerPyFunc")
 #: TensorFlow replaces these with other ops before it looks for kernels.

@@ -11,21 +11,21 @@ from typing import Any
 
 from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
 from apidefgen.errors import RunError
+from apidefgen.model import AttrValue
+from apidefgen.rules import Severity
+from apidefgen.source import Location, Source
+from apidefgen.syntax.tokens import SPACE
+from apidefgen.usage import rules, saved_models
+from apidefgen.usage.attrs import describe_value, known_default, strippable_default
 from apidefgen.usage.graphs import binary, text
 from apidefgen.usage.graphs.files import decode_text, open_unpacked
 from apidefgen.usage.graphs.formats import Format
 from apidefgen.usage.graphs.model import Graph, Model
 from apidefgen.usage.graphs.search import read_models
 from apidefgen.usage.graphs.values import read_value
-from apidefgen.model import AttrValue
-from apidefgen.rules import Severity
-from apidefgen.usage.runtimes.runtime import Runtime
-from apidefgen.source import Location, Source
-from apidefgen.syntax.tokens import SPACE
-from apidefgen.usage import rules, saved_models
-from apidefgen.usage.attrs import describe_value, known_default, strippable_default
 from apidefgen.usage.loading import LoadCheck
 from apidefgen.usage.options import UsageOptions
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage.verdict import graph_to_load
 
 _STORED_FORMATS = (Format.SAVED_MODEL, Format.META_GRAPH, Format.GRAPH)

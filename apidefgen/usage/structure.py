@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from apidefgen.diagnostics import quoted
-from apidefgen.usage.graphs.model import Graph, Node
 from apidefgen.usage import rules
 from apidefgen.usage.devices import parse_device
+from apidefgen.usage.graphs.model import Graph, Node
 from apidefgen.usage.problems import Problem
 
 #: Names that start with `_` are reserved for the nodes that the runtime adds.

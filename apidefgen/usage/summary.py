@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from apidefgen.model import AttrValue, DType
+from apidefgen.usage.context import Context
 from apidefgen.usage.graphs.formats import Format
 from apidefgen.usage.graphs.model import Graph, Model, Profile
 from apidefgen.usage.graphs.records import Dims, NodeCost
 from apidefgen.usage.graphs.values import dtype_name
-from apidefgen.model import AttrValue, DType
-from apidefgen.usage.runtimes import table
-from apidefgen.usage.runtimes.runtime import Runtime
-from apidefgen.usage.context import Context
 from apidefgen.usage.releases import producer_of
 from apidefgen.usage.results import Cost, ModelUsage, OpUsage
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage.verdict import Verdict
 
 _SLOWEST_NODES = 10
@@ -111,11 +111,12 @@ def _with_project_facts(usage: OpUsage, context: Context) -> OpUsage:
     if api is None or usage.name not in api.ops:
         return usage
     op = api.ops[usage.name]
+    assert op.resolved  # Every op has one.
     current_names = [name for name in op.names if not name.is_deprecated]
     name = next(iter(current_names or op.names), None)
     return replace(
         usage,
-        python_name=f"{api.package}.{name}" if name else None,
+        python_name=api.spell(name) if name else None,
         deprecated=op.deprecation is not None or bool(op.names and not current_names),
         op_list=Path(op.resolved.op_def.location.path).as_posix(),
         library=context.libraries.get(usage.name),

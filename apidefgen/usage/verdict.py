@@ -4,13 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from apidefgen.diagnostics import Diagnostic, counted, first_few
-from apidefgen.usage.graphs.formats import Format
-from apidefgen.usage.graphs.model import Graph, Model, is_internal_op
-from apidefgen.usage.runtimes import table
-from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.source import Location, Source
 from apidefgen.usage import rules, saved_models
 from apidefgen.usage.advice import Advisor
+from apidefgen.usage.graphs.formats import Format
+from apidefgen.usage.graphs.model import Graph, Model, is_internal_op
 from apidefgen.usage.loading import LoadCheck, unknown_op
 from apidefgen.usage.options import UsageOptions
 from apidefgen.usage.portability import check_portability
@@ -18,6 +16,8 @@ from apidefgen.usage.problems import Effect, Problem, Problems
 from apidefgen.usage.reach import find_reach
 from apidefgen.usage.releases import ReleaseRange, releases_that_load
 from apidefgen.usage.running import RunCheck
+from apidefgen.usage.runtimes import table
+from apidefgen.usage.runtimes.runtime import Runtime
 
 
 @dataclass

@@ -11,9 +11,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted, quoted
-from apidefgen.usage.graphs.model import Graph, LibraryFunction, Node, NodeGroup
 from apidefgen.model import ArgDef, DType, OpDef
 from apidefgen.usage import rules
+from apidefgen.usage.graphs.model import Graph, LibraryFunction, Node, NodeGroup
 from apidefgen.usage.problems import Problem
 
 #: TensorFlow stores an output's index in 32 bits.

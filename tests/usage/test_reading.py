@@ -9,8 +9,8 @@ import flatbuffers
 import pytest
 from google.protobuf import text_format
 
-from apidefgen.usage.graphs import files
 from apidefgen.schema import new_message
+from apidefgen.usage.graphs import files
 from tests.usage.graphs import GRAPH, OPS, binary, by_op, function, library, node, records, usage
 
 COUNTS = {"Input": 1, "Relu": 1}

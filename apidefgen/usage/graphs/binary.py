@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from apidefgen.usage.graphs.formats import MAX_NESTING, Cause, Format, UnreadableError
 from apidefgen.schema import new_message
 from apidefgen.syntax.fields import fields_of
+from apidefgen.usage.graphs.formats import MAX_NESTING, Cause, Format, UnreadableError
 
 MAX_TOP_LEVEL_FIELDS = 5_000_000
 

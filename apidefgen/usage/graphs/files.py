@@ -14,6 +14,10 @@ from typing import Any, TypeAlias
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
+from apidefgen.rules import Severity
+from apidefgen.source import Location, Source
+from apidefgen.syntax.fields import fields_of
+from apidefgen.syntax.text_files import decode
 from apidefgen.usage.graphs import binary, events, text, xplanes
 from apidefgen.usage.graphs.formats import (
     MAX_FILE_BYTES,
@@ -25,10 +29,6 @@ from apidefgen.usage.graphs.formats import (
 from apidefgen.usage.graphs.messages import model_of
 from apidefgen.usage.graphs.model import Model
 from apidefgen.usage.graphs.other_files import reject_other_file
-from apidefgen.rules import Severity
-from apidefgen.source import Location, Source
-from apidefgen.syntax.fields import fields_of
-from apidefgen.syntax.text_files import decode
 
 #: Shows the progress of reading. It is given a description, such as "text in a.pbtxt", and the
 #: total length. Its context yields a function that takes each newly read length.

@@ -4,7 +4,14 @@ from collections import Counter
 from enum import IntEnum
 
 from apidefgen.usage.graphs import nd4j_ops
-from apidefgen.usage.graphs.flat_tables import INT8, INT32, INT64, READ_ERRORS, FlatBuffer, FlatTable
+from apidefgen.usage.graphs.flat_tables import (
+    INT8,
+    INT32,
+    INT64,
+    READ_ERRORS,
+    FlatBuffer,
+    FlatTable,
+)
 from apidefgen.usage.graphs.formats import Format, UnreadableError
 from apidefgen.usage.graphs.model import FlatOp, Model
 from apidefgen.usage.graphs.records import Dims, FlatGraph, FlatVariable

@@ -8,10 +8,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from apidefgen.usage.graphs.formats import Format
-from apidefgen.usage.graphs.records import Dims, FlatGraph, Handle, NodeCost, RanAs, Signature
 from apidefgen.model import ArgDef, AttrDef, AttrValue, DType, Item, OpDef, Placeholder
 from apidefgen.model.kernels import OpKernels
+from apidefgen.usage.graphs.formats import Format
+from apidefgen.usage.graphs.records import Dims, FlatGraph, Handle, NodeCost, RanAs, Signature
 
 
 def is_internal_op(name: str) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from apidefgen.model import AttrValue, DType, Shape, Tensor
 from apidefgen.usage.graphs.formats import MAX_STRING_ATTR_BYTES
 from apidefgen.usage.graphs.meta_graphs import read_meta_info
 from apidefgen.usage.graphs.model import Annotations, Graph, LibraryFunction, Node, Versions
 from apidefgen.usage.graphs.records import Dims, Handle
 from apidefgen.usage.graphs.values import dtype_name, read_dims, read_dtype, read_value
-from apidefgen.model import AttrValue, DType, Shape, Tensor
 
 _VARIABLE_OPS = {"VarHandleOp", "Variable", "VariableV2", "TemporaryVariable"}
 _UNREAD_TENSOR = AttrValue((Tensor(b""),))

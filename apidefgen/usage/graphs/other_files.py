@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from apidefgen.usage.graphs.formats import Cause, UnreadableError
 from apidefgen.syntax.text_files import LFS_POINTER
+from apidefgen.usage.graphs.formats import Cause, UnreadableError
 
 _EXPORT = "export it as a SavedModel, with model.export(folder)"
 _NO_GRAPH = "give the SavedModel, or the .meta file next to it"

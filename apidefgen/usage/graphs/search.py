@@ -9,12 +9,12 @@ from typing import NamedTuple
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
+from apidefgen.rules import Severity
+from apidefgen.source import Location, Source
 from apidefgen.usage.graphs.files import Progress, no_progress, read_model
 from apidefgen.usage.graphs.formats import Cause, Format, UnreadableError
 from apidefgen.usage.graphs.joining import join_runs_to_graphs
 from apidefgen.usage.graphs.model import Model
-from apidefgen.rules import Severity
-from apidefgen.source import Location, Source
 
 #: In the order in which TensorFlow looks for them.
 SAVED_MODEL_FILES = (

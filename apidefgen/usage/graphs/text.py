@@ -11,6 +11,11 @@ from typing import Any, NamedTuple
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, InputError, did_you_mean, quoted
+from apidefgen.schema import new_message
+from apidefgen.source import Location, Source
+from apidefgen.syntax.conversion import convert
+from apidefgen.syntax.fields import FieldType, fields_of
+from apidefgen.syntax.tokens import SPACE
 from apidefgen.usage.graphs.binary import HAS_CONTENT
 from apidefgen.usage.graphs.formats import (
     MAX_NESTING,
@@ -19,11 +24,6 @@ from apidefgen.usage.graphs.formats import (
     Format,
     UnreadableError,
 )
-from apidefgen.schema import new_message
-from apidefgen.source import Location, Source
-from apidefgen.syntax.conversion import convert
-from apidefgen.syntax.fields import FieldType, fields_of
-from apidefgen.syntax.tokens import SPACE
 
 _FIELD = re.compile(rf"{SPACE}(?:[,;]{SPACE}|)(?:([A-Za-z_]\w*){SPACE}(?::{SPACE}|)|)")
 _FIRST_FIELD = re.compile(rf"{SPACE}([A-Za-z_]\w*){SPACE}[:{{<]")

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from apidefgen.usage.graphs.records import Dims
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import AttrValue, DType
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.messages import from_message
+from apidefgen.usage.graphs.records import Dims
 
 
 def read_dtype(number: int) -> DType | None:

@@ -17,12 +17,12 @@ from apidefgen.load.op_defs import OpDefReader
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import OpDef
 from apidefgen.model.kernels import Build, Kernel, KernelList
-from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.schema import new_message
 from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.messages import from_message
 from apidefgen.syntax.tree import Node
+from apidefgen.usage.runtimes.runtime import Runtime
 
 TABLE_FILE = Path(__file__).with_name("table.binpb.gz")
 
