@@ -17,7 +17,7 @@ _MAX_SUMMARY = 160
 class SearchEntry(NamedTuple):
     """A page, or a section of one, that a search can find."""
 
-    kind: Literal["op", "function", "class", "namespace", "section"]
+    kind: Literal["op", "function", "class", "member", "namespace", "removed", "section"]
     #: An op's graph name, a section's heading, or else the full name.
     name: str
     #: Relative to the reference's root.
@@ -34,6 +34,8 @@ class SearchEntry(NamedTuple):
     aliases: Sequence[str] = ()
     #: "hidden", "deprecated", "removed" or "".
     badge: str = ""
+    #: "hidden", "deprecated", "removed" or "" for each language that has the entry.
+    badges: Mapping[str, str] = MappingProxyType({})
     #: For a removed op, a text that names the op to use instead.
     replaced_by: str = ""
 

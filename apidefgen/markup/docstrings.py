@@ -8,6 +8,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from apidefgen.markup.repair import end_of_block, repair, tidy, without_fences
@@ -57,6 +58,7 @@ class Docstring(NamedTuple):
     description: str
     parameters: tuple[Entry, ...] = ()
     returns: tuple[Entry, ...] = ()
+    yields: tuple[Entry, ...] = ()
     raises: tuple[Entry, ...] = ()
     attributes: tuple[Entry, ...] = ()
 
@@ -72,6 +74,7 @@ class _Section(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=4096)  # Indexes, search, lint and subclasses need the same docstrings again.
 def parse_docstring(text: str) -> Docstring:
     """Split a docstring into its parts. What cannot be parsed stays in the description."""
     lines = tidy(inspect.cleandoc(text)).split("\n")

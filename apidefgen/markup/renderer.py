@@ -66,9 +66,22 @@ def render_inline(text: str, context: Context) -> str:
     return render_tokens(parse_inline(text), context) if text else ""
 
 
-def render_commonmark(text: str) -> str:
+def render_docstring(text: str, context: Context) -> str:
+    """Return HTML for a description that `parse_docstring` returned."""
+    return render_block(text, context)
+
+
+def render_docstring_line(text: str, context: Context) -> str:
+    """Return HTML for a summary that `parse_docstring` returned, with no paragraph around it."""
+    return render_inline(text, context)
+
+
+def render_commonmark(text: str, context: Context | None = None) -> str:
     """Return HTML for one line of standard Markdown, in which a backslash never starts math."""
-    return sanitize(_commonmark().renderInline(text))
+    markdown = _commonmark()
+    if context is None:
+        return sanitize(markdown.renderInline(text))
+    return render_tokens(markdown.parseInline(text), context)
 
 
 @cache
