@@ -1,10 +1,7 @@
 """Formats ApiDef files in memory, for `fmt`."""
 
-import io
-from collections.abc import Iterator, Sequence
-from difflib import unified_diff
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics
@@ -13,26 +10,10 @@ from apidefgen.load.api_defs import read_api_defs_document
 from apidefgen.load.files import DISK, layer_files
 from apidefgen.load.loader import report_empty_layer
 from apidefgen.load.overlay import full_path
+from apidefgen.output import EditedFile
 from apidefgen.syntax.printer import print_document
 
-
-class FormattedFile(NamedTuple):
-    """A file's content before and after formatting or fixing."""
-
-    path: str
-    before: bytes
-    after: bytes
-
-    def diff(self) -> Iterator[str]:
-        """Yield the lines of a unified diff from the old content to the new."""
-        before, after = (
-            io.StringIO(content.decode(errors="surrogateescape"), newline="\n").readlines()
-            for content in (self.before, self.after)
-        )
-        for line in unified_diff(before, after, self.path, self.path):
-            yield line.removesuffix("\n")
-            if not line.endswith("\n"):
-                yield "\\ No newline at end of file"
+FormattedFile = EditedFile
 
 
 def all_layers(settings: Settings) -> list[Path]:
@@ -50,7 +31,7 @@ def api_def_files_under(folder: Path, settings: Settings) -> list[Path]:
     return list(by_full_path.values())
 
 
-def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[FormattedFile]:
+def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[EditedFile]:
     """Format the layers' files in memory. A file with errors is reported and skipped."""
     paths = []
     for layer in layers:
@@ -62,7 +43,7 @@ def format_layers(layers: Sequence[Path], diagnostics: Diagnostics) -> list[Form
         if content is None:
             raise RunError(f"no such file or folder: {path}")
         if (after := format_file(path, content, diagnostics)) is not None:
-            formatted.append(FormattedFile(path, content, after))
+            formatted.append(EditedFile(path, content, after))
     return formatted
 
 

@@ -1,11 +1,8 @@
 """The `fmt` command."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from typing_extensions import Unpack
@@ -15,11 +12,8 @@ from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, say
 from apidefgen.config.settings import Settings, find_config
 from apidefgen.diagnostics import Diagnostics, counted
 from apidefgen.errors import RunError
-from apidefgen.output import replace_files
+from apidefgen.output import EditedFile, EditResult, edit_in_place
 from apidefgen.report.terminal import format_diff_line
-
-if TYPE_CHECKING:
-    from apidefgen.authoring.formatting import FormattedFile
 
 
 @click.command()
@@ -45,27 +39,27 @@ def fmt(
     changed = [file for file in files if file.before != file.after]
     print_diagnostics(diagnostics)
     is_dry_run = check or diff
-    write_or_show(changed, check, diff, "would reformat" if check else "reformatted")
+    result = write_or_show(changed, check, diff, "would reformat" if check else "reformatted")
     broken = len({found.location.path for found in diagnostics.errors()})
     say(
-        f"{counted(len(changed), 'file')} {'would be ' if is_dry_run else ''}reformatted, "
+        f"{counted(len(result.edited), 'file')} {'would be ' if is_dry_run else ''}reformatted, "
         f"{len(files) - len(changed):,} unchanged"
         + (f", {broken:,} with errors left alone." if broken else ".")
     )
+    result.raise_if_any_skipped()
     if broken or (is_dry_run and changed):
         sys.exit(FOUND_PROBLEMS)
 
 
-def write_or_show(changed: Sequence[FormattedFile], check: bool, diff: bool, label: str) -> None:
+def write_or_show(changed: Sequence[EditedFile], check: bool, diff: bool, label: str) -> EditResult:
     """Write the files, unless this is a dry run. Print each one's diff, or its labelled path."""
-    if not (check or diff):
-        # Resolving the path keeps a symbolic link, and changes the file that it points to.
-        replace_files({Path(file.path).resolve(): file.after for file in changed})
-    for file in changed:
+    result = EditResult(list(changed), []) if check or diff else edit_in_place(changed)
+    for file in result.edited:
         if diff:
             click.echo("\n".join(map(format_diff_line, file.diff())))
         else:
             say(f"{label}: {file.path}")
+    return result
 
 
 def _files_of(path: Path, config: Path | None) -> list[Path]:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from apidefgen.authoring.formatting import FormattedFile
 from apidefgen.diagnostics import Diagnostic, Edit, Fix
 from apidefgen.load.overlay import Overlay, full_path
+from apidefgen.output import EditedFile
 from apidefgen.project.loading import Project, load_what_exists
 from apidefgen.source import Source
 from apidefgen.syntax.edits import apply_edits
@@ -19,7 +19,7 @@ class Fixed(NamedTuple):
     """The result of fixing a project in memory."""
 
     fix_count: int
-    files: list[FormattedFile]
+    files: list[EditedFile]
     #: The findings of the project after the fixes.
     remaining: list[Diagnostic]
 
@@ -45,8 +45,7 @@ def fix_project(
         project = load_what_exists(project.settings, overlay, previous=project)
         findings = findings_of(project)
     files = [
-        FormattedFile(path, before[path], overlay.unsaved[full_path(path)])
-        for path in sorted(before)
+        EditedFile(path, before[path], overlay.unsaved[full_path(path)]) for path in sorted(before)
     ]
     return Fixed(count, files, findings)
 

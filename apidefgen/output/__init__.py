@@ -1,15 +1,20 @@
 """Writes files safely: users' files are never harmed, and a failure keeps the previous output."""
 
+from apidefgen.output.copying import create_copy
+from apidefgen.output.in_place import EditedFile, EditResult, edit_in_place, replace_files
 from apidefgen.output.plan import OutputPlan, check_is_ours, plan_output
 from apidefgen.output.record import PACKAGE, RECORD, SITE, read_record
-from apidefgen.output.staging import replace_files
 
 __all__ = [
     "PACKAGE",
     "RECORD",
     "SITE",
+    "EditResult",
+    "EditedFile",
     "OutputPlan",
     "check_is_ours",
+    "create_copy",
+    "edit_in_place",
     "plan_output",
     "read_record",
     "replace_files",

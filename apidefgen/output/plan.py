@@ -10,7 +10,7 @@ from pathlib import Path
 from apidefgen.errors import RunError
 from apidefgen.output.identity import file_identity, inputs_among
 from apidefgen.output.record import RECORD, Record, read_record
-from apidefgen.output.staging import exclusive_use, move_into_place, stage
+from apidefgen.output.staging import clear_staged, locked, move_into_place, stage
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,14 @@ class OutputPlan:
 
         That plan differs from this one if another run has written to the folder in between.
         """
-        with exclusive_use(self.folder):
+        with locked(self.folder):
             plan = plan_output(self.folder, self.files, product=self.product, inputs=self.inputs)
             plan.check_nothing_is_in_the_way()
-            if plan.is_stale or plan.recorded != plan.replaceable:
-                plan._write()
+            try:
+                if plan.is_stale or plan.recorded != plan.replaceable:
+                    plan._write()
+            finally:
+                clear_staged(self.folder)
         return plan
 
     def _write(self) -> None:

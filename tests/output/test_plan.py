@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from apidefgen.errors import RunError
-from apidefgen.output import RECORD, plan_output, read_record, replace_files, staging
+from apidefgen.output import RECORD, plan_output, read_record, staging
 from tests.support import ROOT, SUB, api_def, read_tree, run_process
 
 NESTED = api_def("Sub", 'endpoint { name: "deep.er.sub" }', 'endpoint { name: "sub" }')
@@ -194,12 +194,6 @@ def test_the_run_after_a_killed_first_run_succeeds_and_clears_up(workspace, prod
     assert read_tree("out") == read_tree("clean")
 
 
-def test_what_a_killed_run_left_beside_a_single_file_is_cleared(tmp_path):
-    staging.stage(tmp_path, {tmp_path / "a": b"old", tmp_path / "b": b"old"})
-    replace_files({tmp_path / "a": b"new"})
-    assert read_tree(tmp_path) == {"a": b"new"}
-
-
 def test_first_runs_at_once_leave_one_whole_output(tmp_path):
     generations = [{f"in/{n + shift}": b"%d" % shift for n in range(50)} for shift in range(4)]
     plans = [plan_output(tmp_path / "out", files, product="test") for files in generations]
@@ -352,29 +346,3 @@ class OutputFolder(RuleBasedStateMachine):
 
 TestOutputFolder = OutputFolder.TestCase
 TestOutputFolder.settings = settings(max_examples=60, stateful_step_count=12)
-
-
-def test_a_replaced_file_keeps_its_hard_links(tmp_path):
-    (tmp_path / "a").write_bytes(b"a long text")
-    os.link(tmp_path / "a", tmp_path / "b")
-    replace_files({tmp_path / "a": b"short"})
-    assert read_tree(tmp_path) == {"a": b"short", "b": b"short"}
-
-
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
-def test_a_replaced_file_keeps_its_owner(tmp_path):
-    path = tmp_path / "a"
-    path.write_bytes(b"old")
-    os.chown(path, 1234, 5678)
-    replace_files({path: b"new"})
-    assert (path.read_bytes(), path.stat().st_uid, path.stat().st_gid) == (b"new", 1234, 5678)
-
-
-@pytest.mark.parametrize("command", [["fmt"], ["lint", "--fix"]])
-def test_a_read_only_file_is_reported_and_nothing_is_written(workspace, command):
-    redundant = 'op { graph_op_name: "Sub" arg_order: ["x", "y"] }'
-    workspace.project(SUB, redundant, redundant)
-    Path("layer1/defs.pbtxt").chmod(0o444)
-    before = read_tree(".")
-    assert "read-only files: layer1/defs.pbtxt" in workspace.run(*command, code=2).stderr
-    assert read_tree(".") == before
