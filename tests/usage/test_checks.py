@@ -161,7 +161,7 @@ def test_a_project_adds_names_deprecation_and_sources(workspace):
     workspace.project(OPS, layer)
     workspace.write(
         "apidefgen.yaml",
-        "ops: [ops.pbtxt, mine.pbtxt]\nlayers: [layer0]\nonly: [Relu]\nmodels: [model]",
+        "ops: [ops.pbtxt, mine.pbtxt]\nlayers: [layer0]\nexclude: [AddN]\nmodels: [model]",
     )
     workspace.write(
         "model",
@@ -170,7 +170,7 @@ def test_a_project_adds_names_deprecation_and_sources(workspace):
     (model,) = usage()["models"]
     fields = ("python_name", "deprecated", "op_list", "library", "dtypes")
     assert {op["name"]: tuple(map(op.get, fields)) for op in model["ops"]} == {
-        "AddN": ("tfops.add_n", False, "ops.pbtxt", None, ["float32"]),
+        "AddN": (None, False, "ops.pbtxt", None, ["float32"]),
         "Input": (None, False, "ops.pbtxt", None, ["float32"]),
         "Mine": ("tfops.mine", False, "mine.pbtxt", "libmy.so", []),
         "Pad": ("tfops.pad", True, "ops.pbtxt", None, []),
