@@ -235,6 +235,12 @@ KERNEL_REMOVED = _kind(
     "A device no longer runs an op, or some of its dtypes. Both versions need `kernels`.",
     "register the kernel again, or extract both lists from one kind of build",
 )
+UNREVIEWED_REGISTRATION = _kind(
+    "error",
+    "unreviewed-registration",
+    "A `REGISTER_OP` that cannot be read was edited, and no OpList shows the result.",
+    "write the registration with literal strings, or update the OpList with 'apidefgen extract'",
+)
 
 DEPRECATED = _kind("warning", "deprecated", "A name now warns when it is called.")
 REMOVAL_BROUGHT_FORWARD = _kind(

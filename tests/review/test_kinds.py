@@ -47,7 +47,8 @@ def test_findings(workspace, before, after, expected):
 
 def test_every_kind_has_a_case():
     covered = {finding.split()[0] for *_, expected in CASES for finding in expected}
-    assert covered == set(KINDS) - {"kernel-added", "kernel-removed"}  # See test_kernels.py.
+    # Those are in test_kernels.py and test_op_sources.py.
+    assert covered == set(KINDS) - {"kernel-added", "kernel-removed", "unreviewed-registration"}
 
 
 @pytest.fixture
