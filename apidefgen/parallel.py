@@ -5,6 +5,7 @@ is not used, because importing and starting its pool takes longer than a small j
 """
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -21,8 +22,6 @@ _MIN_BATCHES_PER_PROCESS = 4
 _MAX_PROCESSES = 4
 #: With a pipe this large, a worker rarely waits for its results to be read.
 _PIPE_BYTES = 2**20
-#: Where `/proc/self/stat` has the current core, counted from the field after the program's name.
-_CORE_FIELD = 36
 
 
 def parallel_map(
@@ -61,8 +60,11 @@ def run_together(
 
 
 def _usable_cores() -> int:
-    """Return the number of cores, or 1 if forking is unsafe: outside Linux, or with threads."""
+    """Return the number of cores, or 1 if forking is unsafe, as outside Linux or with threads."""
     if sys.platform != "linux" or not os.path.isdir("/proc/self/task"):
+        return 1
+    # The system or a handler would collect an ended worker, and its id could then be reused.
+    if signal.getsignal(signal.SIGCHLD) != signal.SIG_DFL:
         return 1
     # Python does not count native threads, such as TensorFlow's.
     has_threads = len(os.listdir("/proc/self/task")) > 1
@@ -73,24 +75,25 @@ def _usable_cores() -> int:
 def _in_worker(results: Iterable[_Result]) -> Iterator[Iterator[_Result]]:
     """Evaluate a lazy iterable in a forked process, and give an iterator over its values.
 
-    The iterator ends early if the worker fails. The caller then does the work itself, which raises
-    the same error with its traceback.
+    The iterator ends early if the worker fails or cannot start. The caller then does the work
+    itself, which raises the same error with its traceback.
     """
-    # Not every platform has fcntl, and small projects need none of these.
-    import fcntl
-    import pickle
-    import signal
+    import pickle  # Small projects do not need it.
 
     def received(pipe: BinaryIO) -> Iterator[_Result]:
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
                 yield pickle.load(pipe)
 
-    read_end, write_end = os.pipe()
-    with suppress(OSError):
-        fcntl.fcntl(write_end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    with open(read_end, "rb") as reader, open(write_end, "wb") as writer:
-        worker = os.fork()
+    with ExitStack() as stack:
+        try:
+            reader, writer = map(stack.enter_context, _open_pipe())
+            worker = os.fork()
+        except OSError:  # There is a limit on processes, memory or open files.
+            worker = None
+        if worker is None:
+            yield iter(())
+            return
         if worker == 0:
             try:
                 reader.close()  # If the parent is killed, the next write then ends the worker.
@@ -99,17 +102,17 @@ def _in_worker(results: Iterable[_Result]) -> Iterator[Iterator[_Result]]:
                     writer.flush()
             finally:
                 os._exit(0)
+        stack.callback(os.waitpid, worker, 0)
+        stack.callback(os.kill, worker, signal.SIGKILL)
         writer.close()
-        try:
-            _move_to_other_cores(worker)
-            yield received(reader)
-        finally:
-            os.kill(worker, signal.SIGKILL)
-            os.waitpid(worker, 0)
+        yield received(reader)
 
 
-def _move_to_other_cores(worker: int) -> None:
-    """Keep a worker off this process's core. Linux can take longer to move it than it runs."""
-    with suppress(OSError), open("/proc/self/stat") as stat:
-        own_core = int(stat.read().rpartition(")")[2].split()[_CORE_FIELD])
-        os.sched_setaffinity(worker, os.sched_getaffinity(0) - {own_core})
+def _open_pipe() -> tuple[BinaryIO, BinaryIO]:
+    """Return the reading and the writing end of a new pipe."""
+    import fcntl  # Not every platform has it.
+
+    read_end, write_end = os.pipe()
+    with suppress(OSError):
+        fcntl.fcntl(write_end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    return open(read_end, "rb"), open(write_end, "wb")

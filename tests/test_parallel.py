@@ -58,3 +58,22 @@ def test_two_functions_run_in_two_processes():
     assert printed("print([pid == parent for pid in run_together(os.getpid, os.getpid)])") == (
         "[True, False]"
     )
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "os.fork = mock.Mock(side_effect=BlockingIOError)",
+        "os.pipe = mock.Mock(side_effect=OSError)",
+        "signal.signal(signal.SIGCHLD, signal.SIG_IGN)",
+    ],
+)
+def test_the_work_is_done_in_one_process_if_it_cannot_be_shared(setup):
+    program = f"""
+import signal
+from unittest import mock
+{setup}
+pids = [*parallel_map(lambda _: os.getpid(), range(1000)), *run_together(os.getpid, os.getpid)]
+print(pids == [parent] * 1002)
+"""
+    assert printed(program) == "True"
