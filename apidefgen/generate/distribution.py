@@ -6,6 +6,7 @@ from email.errors import HeaderParseError
 from email.headerregistry import Address
 from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 import tomli_w
 from packaging.licenses import canonicalize_license_expression
@@ -47,6 +48,8 @@ class PlatformTag(BuildHookInterface):
         build_data["pure_python"] = False
         build_data["tag"] = python + "-" + platform
 '''
+_MAX_URL_LABEL = 32
+_URL_LABEL_EXAMPLE = f"Source, with at most {_MAX_URL_LABEL} characters and no comma"
 _AUTHOR = re.compile(r"(?P<name>[^<>]*)(?:<(?P<email>[^<>]*)>)?")
 
 
@@ -138,7 +141,21 @@ def _values_to_check(
     for index, author in enumerate(section.authors):
         yield ("authors", index), author, _author, "Jane Doe <jane@example.org>"
     for label, address in section.urls.items():
-        yield ("urls", label), f"{label}: {address}", str, "Source: https://example.org"
+        yield ("urls", label), label, _check_url_label, _URL_LABEL_EXAMPLE
+        yield ("urls", label), address, _check_url, "https://example.org/docs"
+
+
+def _check_url_label(label: str) -> None:
+    """Raise ValueError for a label that a wheel's metadata cannot hold."""
+    if not label.strip() or len(label) > _MAX_URL_LABEL or "," in label:
+        raise ValueError(label)
+
+
+def _check_url(address: str) -> None:
+    """Raise ValueError for an address that a package index could not link to."""
+    url = urlsplit(address)
+    if " " in address or not (url.scheme == "mailto" or (url.scheme and url.netloc)):
+        raise ValueError(address)
 
 
 def _readme(settings: Settings, files: Files, found: Diagnostics) -> str:

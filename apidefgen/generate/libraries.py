@@ -1,5 +1,6 @@
 """Chooses the op libraries that a package ships, and copies them with the libraries they need."""
 
+import filecmp
 import os
 from collections import Counter
 from collections.abc import Callable
@@ -28,6 +29,8 @@ class ShippedLibraries:
         self.references: list[str] = []
         #: The original of each copy, and each library that is used where it is.
         self.files: list[Path] = []
+        #: The files of `stubs.modules` that are libraries. They get no second copy.
+        self.among_modules: set[str] = set()
         #: What the libraries need and the package does not have.
         self.missing: list[Dependency] = []
         # A link and its target are one library, which loads only once.
@@ -50,13 +53,18 @@ class ShippedLibraries:
         # A library that another needs by the name of a link gets that name, and not two copies.
         link_names = {each.file.resolve(): each.file for each in found if each.file}
         should_copy = self._project.settings.stubs.copy_libraries
-        copied = [each for each in libraries if should_copy and package_folder not in each.parents]
+        outside = [each for each in libraries if package_folder not in each.parents]
+        in_modules = {each: name for each in outside if (name := self._name_in_modules(each))}
+        copied = [each for each in outside if should_copy and each not in in_modules]
         layout = _Layout([each for library in copied for each in dependencies[library]])
         own_names = {library.name for library in libraries}
         for name, count in Counter(library.name for library in copied).items():
             if count > 1:
                 raise RunError(f"two libraries are called {name}", "rename one of them")
         for library, needs in dependencies.items():
+            if library in in_modules:
+                self._use_from_modules(library, in_modules[library], needs)
+                continue
             if library in copied:
                 self.references.append(
                     self._copy(link_names.get(library.resolve(), library), layout)
@@ -69,6 +77,37 @@ class ShippedLibraries:
                     self._copy(dependency.file, layout)
                 elif not (dependency.is_within(package_folder) or dependency.name in own_names):
                     self.missing.append(dependency)
+
+    def _name_in_modules(self, library: Path) -> str | None:
+        """Return the file of `stubs.modules` that is the library, a link to it or a copy of it."""
+        folder = self._project.settings.stubs.modules
+        if folder is None:
+            return None
+        names = self._project.python.modules.files
+        return next((name for name in names if filecmp.cmp(folder / name, library, False)), None)
+
+    def _use_from_modules(self, library: Path, name: str, needs: list[Dependency]) -> None:
+        """Load the modules' copy of a library, because a second copy could not register its ops.
+
+        The libraries that it needs keep their relative positions, if those are in the package.
+        """
+        self.references.append(name)
+        self.among_modules.add(name)
+        self.files.append(library)
+
+        def in_package(path: Path) -> Path:
+            from_library = relative_path(path, library.parent)
+            return Path(os.path.normpath(Path(name).parent / from_library))
+
+        for dependency in needs:
+            fits = all(".." not in in_package(each).parts for each in dependency.folders)
+            if not (dependency.file and fits):
+                self.missing.append(dependency)
+                continue
+            needed = in_package(dependency.file).as_posix()
+            if needed not in self._project.python.modules.files:
+                self.copies[needed] = dependency.file.read_bytes()
+                self.files.append(dependency.file)
 
     def _copy(self, file: Path, layout: "_Layout") -> str:
         """Add a copy of a file, and return its path in the package."""

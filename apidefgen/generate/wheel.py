@@ -42,7 +42,8 @@ def wheel_project_files(
     binaries = list(libraries.files) if libraries else []
     missing = list(libraries.missing) if libraries else []
     if folder := settings.stubs.modules:
-        compiled = [folder / name for name in module_files if _is_compiled(Path(name))]
+        others = set(module_files).difference(libraries.among_modules if libraries else ())
+        compiled = [folder / name for name in sorted(others) if _is_compiled(Path(name))]
         binaries += compiled
         missing += [
             dependency

@@ -3,7 +3,7 @@
 from apidefgen.output.copying import create_copy
 from apidefgen.output.in_place import EditedFile, EditResult, edit_in_place, replace_files
 from apidefgen.output.plan import OutputPlan, check_is_ours, plan_output
-from apidefgen.output.record import PACKAGE, RECORD, SITE, read_record
+from apidefgen.output.record import PACKAGE, RECORD, SITE, config_in_record, read_record
 
 __all__ = [
     "PACKAGE",
@@ -13,6 +13,7 @@ __all__ = [
     "EditedFile",
     "OutputPlan",
     "check_is_ours",
+    "config_in_record",
     "create_copy",
     "edit_in_place",
     "plan_output",

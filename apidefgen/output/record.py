@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apidefgen.errors import RunError
+from apidefgen.source import relative_path
 
 RECORD = ".apidefgen.json"
 
@@ -21,11 +22,19 @@ class Record(NamedTuple):
     product: str
     #: Relative to the folder, with forward slashes.
     files: frozenset[str]
+    #: The path from the folder to the config that named the product, or "" if none did.
+    config: str = ""
 
     def encode(self) -> bytes:
         """Return the content of the record file."""
-        content = {"format": 1, "product": self.product, "files": sorted(self.files)}
+        config = {"config": self.config} if self.config else {}
+        content = {"format": 1, "product": self.product, **config, "files": sorted(self.files)}
         return f"{json.dumps(content, indent=1)}\n".encode()
+
+
+def config_in_record(config: Path | None, folder: Path) -> str:
+    """Return how a folder's record names a config. It is the same in every checkout."""
+    return relative_path(config.resolve(), folder.resolve()).as_posix() if config else ""
 
 
 def read_record(folder: Path) -> Record | None:
@@ -40,7 +49,7 @@ def read_record(folder: Path) -> Record | None:
                 product = str(others.get("product") or _product_of(names))
                 # Released versions listed the README.md beside a package even if a user wrote it.
                 not_ours = {"README.md"} if product.startswith(_WHEEL_PROJECT) else set()
-                return Record(product, frozenset(names) - not_ours)
+                return Record(product, frozenset(names) - not_ours, str(others.get("config", "")))
     raise RunError(
         f"{path} is damaged, or is from a newer apidefgen",
         "restore it, or delete the generated files along with it",

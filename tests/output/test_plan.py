@@ -51,6 +51,7 @@ def test_only_files_of_an_earlier_run_are_removed(generated):
     assert json.loads((PACKAGE / ".apidefgen.json").read_text()) == {
         "format": 1,
         "product": "package",
+        "config": "../../../apidefgen.yaml",
         "files": ["__init__.py", "_runtime.py", "py.typed"],
     }
 
@@ -166,6 +167,32 @@ def test_a_checkout_with_autocrlf_is_up_to_date(generated):
     generated.run("generate", "--check", "--config", "clone/apidefgen.yaml")
 
 
+def test_line_ends_count_in_a_copied_file(workspace):
+    workspace.project(SUB, config="stubs: {modules: mine}")
+    for content in (b"a\r\n", b"a\n", b"a\r\n"):
+        workspace.write("mine/words.txt", content)
+        workspace.run("generate", "--check", code=1)
+        workspace.run("generate")
+        assert (PACKAGE / "words.txt").read_bytes() == content
+
+
+def test_a_file_becomes_a_folder_and_a_file_again(tmp_path):
+    for files in ({"a": b"1"}, {"a/b/c": b"2", "a/d": b"3"}, {"a/b": b"4"}, {"a": b"5"}):
+        plan_output(tmp_path, files, product="test").apply()
+        assert read_tree(tmp_path) == files | {RECORD: mock.ANY}
+        assert read_record(tmp_path).files == files.keys()
+
+
+@pytest.mark.parametrize(("theirs", "wanted"), [("a/mine", "a"), ("b", "b/c")])
+def test_a_users_file_stops_a_change_between_file_and_folder(workspace, theirs, wanted):
+    plan_output(workspace.path, {"a/old": b""}, product="test").apply()
+    workspace.write(theirs, "mine")
+    before = read_tree(".")
+    with pytest.raises(RunError, match=f"{theirs} was not written by apidefgen"):
+        plan_output(workspace.path, {wanted: b""}, product="test").apply()
+    assert read_tree(".") == before
+
+
 def test_line_ends_count_in_a_binary(tmp_path):
     plan_output(tmp_path, {"a": b"\0\r\n"}, product="test").apply()
     assert plan_output(tmp_path, {"a": b"\0\n"}, product="test").is_stale
@@ -279,11 +306,11 @@ def failing_move(number):
 
 def test_a_failure_halfway_is_explained_and_the_next_run_repairs_it(generated):
     generated.project(SUB, api_def("Sub", 'endpoint { name: "other.sub" }'))
-    generated.run("generate", "stubs", "--out", "clean")
+    generated.run("generate", "stubs", "--out", "clean/python")
     with failing_move(2):
         assert "files are now mixed" in generated.run("generate", "stubs", code=2).stderr
     generated.run("generate", "stubs")
-    assert read_tree("build/python") == read_tree("clean")
+    assert read_tree("build/python") == read_tree("clean/python")
 
 
 NAMES = st.sampled_from(["a", "b", "in/a", "in/b", "in/deep/a"])

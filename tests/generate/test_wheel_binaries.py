@@ -1,5 +1,6 @@
 """Wheels with compiled files: what those need is shipped, and the tag comes from them."""
 
+import os
 import platform
 import shutil
 import struct
@@ -12,8 +13,8 @@ from packaging.tags import mac_platforms
 from apidefgen.errors import RunError
 from apidefgen.generate.wheel_tags import wheel_tag
 from apidefgen.project.loading import read_settings
-from tests.stubs.test_wheel import build_wheel
-from tests.support import SUB, read_tree, run_process
+from tests.generate.test_wheel import build_wheel
+from tests.support import SUB, op, read_tree, run_process
 
 needs_gcc = pytest.mark.skipif(
     sys.platform != "linux" or not shutil.which("gcc"), reason="it needs gcc on Linux"
@@ -121,6 +122,47 @@ def test_a_library_that_is_needed_by_the_name_of_a_link_is_copied_once(workspace
     Path("lib/base.so").symlink_to("base.so.1")
     workspace.project(SUB, config="libraries: lib").run("generate", "stubs")
     assert sorted(read_tree("build/python/tfops/_libraries")) == ["above.so", "base.so.1"]
+
+
+@needs_gcc
+@pytest.mark.parametrize("given", ["mine/cc/ops.so", "tree/ops.so"])
+@pytest.mark.parametrize("place", [shutil.copy, os.symlink])
+def test_a_library_that_the_modules_have_is_shipped_once(workspace, given, place):
+    helper = str(Path(given).with_name("libhelper.so"))
+    compile_c(helper)
+    compile_c("tree/ops.so", helper, rpath="$ORIGIN")
+    Path("mine/cc").mkdir(parents=True, exist_ok=True)
+    place(Path("tree/ops.so").resolve(), "mine/cc/ops.so")
+    config = WHEEL.replace("{", "{modules: mine, ", 1)
+    workspace.project(SUB, config=f"libraries: {given}\n{config}")
+    assert " needs " not in workspace.run("generate", "stubs").stderr
+    shipped = sorted(name for name in read_tree("build/python/tfops") if name.endswith(".so"))
+    assert shipped == ["cc/libhelper.so", "cc/ops.so"]
+    assert '"cc/ops.so"' in Path("build/python/tfops/__init__.py").read_text()
+    script = "import ctypes; print(ctypes.CDLL('build/python/tfops/cc/ops.so').ops())"
+    assert run_process(sys.executable, "-c", script).stdout == "2\n"
+
+
+ECHO_OP = """
+#include "tensorflow/core/framework/op.h"
+REGISTER_OP("Echo").Input("x: float").Output("y: float");
+"""
+OWN_LOADER = """
+import os
+import tensorflow as tf
+
+library = tf.load_op_library(os.path.join(os.path.dirname(__file__), "ops.so"))
+"""
+
+
+@pytest.mark.slow
+def test_a_modules_own_loader_gets_the_ops_after_the_package_has_loaded(workspace, compile_library):
+    workspace.write("mine/ops.so", compile_library(ECHO_OP).read_bytes())
+    workspace.write("mine/own.py", OWN_LOADER)
+    config = "libraries: mine/ops.so\nstubs: {modules: mine, out: .}"
+    workspace.project(op("Echo", "x: float", "y: float"), config=config).run("generate", "stubs")
+    script = "import tfops; tfops.load_libraries(); from tfops.own import library; library.echo"
+    run_process(sys.executable, "-c", script)
 
 
 def test_a_macos_wheel_has_its_dependencies_and_a_tag_that_pip_accepts(workspace):

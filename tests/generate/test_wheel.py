@@ -117,6 +117,8 @@ def test_the_config_can_name_the_tensorflow(workspace, given, expected):
         ("authors", "Jane <é@example.org>"),
         ("name", "acme\n"),
         ("urls", {"Source": "a\nRequires-Dist: b"}),
+        *(("urls", {label: "https://example.org"}) for label in ("Docs, old", "x" * 33, " ")),
+        *(("urls", {"Docs": url}) for url in ("example.org/docs", "example.org:80", "https://")),
         ("readme", "absent.md"),
     ],
 )
