@@ -55,27 +55,43 @@ def _run(live: LiveSite, port: int) -> NoReturn:
     from apidefgen.docsite.live_findings import LiveFindings
     from apidefgen.docsite.server import Preview, serving
 
-    site = live.site()
-    if live.update_history():
-        site = live.site()
-    findings = LiveFindings(_lint(live.project), print_diagnostics)
-    findings.print_once(live.project.diagnostics)
-    preview = Preview(site, _report, lambda site, name: _as_text(findings.for_page(site, name)))
+    findings = LiveFindings(print_diagnostics)
+    preview = Preview(_report, lambda site, name: _as_text(findings.for_page(site, name)))
+
+    def build() -> None:
+        is_first = not preview.has_site
+        # The page comes first, because lint and the history take longer.
+        preview.show(live.site())
+        if findings.update(_lint(live.project)):
+            preview.reload()
+        if is_first:
+            findings.print_once(live.project.diagnostics)
+        if live.update_history():
+            preview.show(live.site())
+
+    def show_failure(error: InputError | RunError | OSError) -> None:
+        if preview.has_site:
+            preview.reload(f"{_report(error)}\n\nThis is the last good build.")
+            say("Still serving the last good build.")
+        else:
+            preview.reload(f"{_report(error)}\n\nThe site appears when you save a fix.")
+            say("Waiting for a fix.")
+
+    try:
+        build()
+    except (InputError, RunError) as error:
+        if not (isinstance(error, InputError) or live.has_config):
+            raise  # No edit of a file can fix a flag.
+        show_failure(error)
     garbage.keep_collecting()
     with serving(preview, port) as url:
         say(f"Serving on {url} (Ctrl+C stops it)")
         while True:
             try:
                 live.wait_for_change()
-                # The page comes first, because lint and the history take longer.
-                preview.show(live.site())
-                if findings.update(_lint(live.project)):
-                    preview.reload()
-                if live.update_history():
-                    preview.show(live.site())
+                build()
             except (InputError, RunError, OSError) as error:
-                preview.reload(f"{_report(error)}\n\nThis is the last good build.")
-                say("Still serving the last good build.")
+                show_failure(error)
             else:
                 say("Rebuilt.")
 

@@ -7,11 +7,13 @@ from pathlib import Path
 from apidefgen.changes.history import load_histories
 from apidefgen.changes.notes import History
 from apidefgen.config.settings import Settings
+from apidefgen.diagnostics import InputError
 from apidefgen.docsite.standalone import Site
 from apidefgen.errors import RunError
 from apidefgen.git import Repository
 from apidefgen.project.following import FollowedProject
 from apidefgen.project.loading import Project
+from apidefgen.project.watcher import InputPaths, Watcher
 from apidefgen.templating import Templates
 
 
@@ -19,15 +21,31 @@ class LiveSite:
     """The site of a project that follows the files on disk."""
 
     def __init__(self, read_settings: Callable[[], Settings]) -> None:
-        self._followed = FollowedProject(read_settings, _files_of_tags)
+        self._read_settings = read_settings
+        #: None until the config has been read without an error.
+        self._followed: FollowedProject | None = None
+        #: Watches the config until then.
+        self._config_watcher = Watcher(InputPaths(frozenset()))
         #: Kept, because compiling them takes longer than everything else that a save needs.
         self._templates: Templates | None = None
         self._history: dict[str, History] = {}
 
     @property
     def project(self) -> Project:
-        """Return the project as it was last read."""
+        """Return the project as it was last read. Raises InputError or RunError if it never was."""
+        if self._followed is None:
+            try:
+                self._followed = FollowedProject(self._read_settings, _files_of_tags)
+            except InputError as error:
+                paths = (Path(found.location.source.path) for found in error.diagnostics)
+                self._config_watcher.watch(InputPaths(frozenset(map(Path.absolute, paths))))
+                raise
         return self._followed.project
+
+    @property
+    def has_config(self) -> bool:
+        """Return whether the project was read from a config, in which its paths can be fixed."""
+        return self._followed is not None and self.project.settings.config_file is not None
 
     def site(self) -> Site:
         """Return the site of the inputs as they were last read. Raises InputError or RunError."""
@@ -47,6 +65,9 @@ class LiveSite:
 
     def wait_for_change(self) -> None:
         """Block until an input changes, and read it. Raises InputError or RunError."""
+        if self._followed is None:
+            self._config_watcher.wait()
+            return
         templates, self._templates = self._templates, None
         if all(path.suffix == ".pbtxt" for path in self._followed.wait_for_change()):
             self._templates = templates

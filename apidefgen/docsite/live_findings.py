@@ -15,13 +15,11 @@ class LiveFindings:
     is opened, and then only once.
     """
 
-    def __init__(
-        self, findings: list[Diagnostic], print_findings: Callable[[list[Diagnostic]], None]
-    ) -> None:
-        self._findings = findings
+    def __init__(self, print_findings: Callable[[list[Diagnostic]], None]) -> None:
+        self._findings: list[Diagnostic] = []
         self._print_findings = print_findings
-        #: The findings that have been there since the start.
-        self._old = set(map(_identity, findings))
+        #: The findings that have been there since the first build. None before it.
+        self._old: set[Hashable] | None = None
         self._printed: set[Hashable] = set()
         self._printing = threading.Lock()
 
@@ -29,7 +27,7 @@ class LiveFindings:
         """Replace the findings, print the new ones, and return whether anything differs."""
         earlier, self._findings = self._findings, findings
         current = set(map(_identity, findings))
-        self._old &= current
+        self._old = current if self._old is None else self._old & current
         with self._printing:
             self._printed &= current
         self.print_once(filter(self._is_new, findings))
@@ -60,7 +58,7 @@ class LiveFindings:
             self._print_findings(unprinted)
 
     def _is_new(self, found: Diagnostic) -> bool:
-        return _identity(found) not in self._old
+        return _identity(found) not in (self._old or ())
 
 
 def _identity(found: Diagnostic) -> Hashable:

@@ -46,7 +46,6 @@ class Preview:
 
     def __init__(
         self,
-        site: Site,
         describe_error: Callable[[InputError | RunError | OSError], str],
         describe_findings: Callable[[Site, str], str],
     ) -> None:
@@ -55,12 +54,19 @@ class Preview:
         self._snippet = Template((TEMPLATES / "preview" / "snippet.html").read_text("utf-8"))
         self._changed = threading.Condition()
         self._rendering = threading.Lock()
-        self.show(site)
+        #: The site and its cached renderer. None until there is a good build.
+        self._build: tuple[Site, Callable[[str], bytes]] | None = None
+        self.reload()
+
+    @property
+    def has_site(self) -> bool:
+        """Return whether there has been a good build."""
+        return self._build is not None
 
     def show(self, site: Site) -> None:
         """Serve a new site, and reload open pages."""
         with self._changed:
-            self._site, self._render = site, cache(site.render)
+            self._build = site, cache(site.render)
             self.reload()
 
     def reload(self, error: str = "") -> None:
@@ -74,7 +80,11 @@ class Preview:
         if _NEXT_VERSION in path:
             return self._wait_for_next_version(path.rpartition("/")[2])
         with self._changed:
-            site, render, error, version = self._site, self._render, self._error, self._version
+            build, error, version = self._build, self._error, self._version
+        if build is None:
+            body = b"<!doctype html><title>Cannot build the site</title>"
+            return Response(HTTPStatus.SERVICE_UNAVAILABLE, body + self._footer(version, error))
+        site, render = build
         name = path.removeprefix("/") + ("index.html" if path.endswith("/") else "")
         if f"{name}/index.html" in site:
             # Addresses are relative, because a proxy may serve the site under a path.
@@ -88,12 +98,16 @@ class Preview:
             body = b"<!doctype html><title>Cannot render this page</title>"
         if not name.endswith(".html"):
             return Response(status, body, mimetypes.guess_type(name)[0] or "text/plain")
-        snippet = self._snippet.substitute(
+        findings = "" if error else self._describe_findings(site, name)
+        return Response(status, body + self._footer(version, error, findings))
+
+    def _footer(self, version: str, error: str, findings: str = "") -> bytes:
+        """Return the HTML that shows an error or findings, and reloads the page after a save."""
+        return self._snippet.substitute(
             url=f".{_NEXT_VERSION}{version}",
             error=html.escape(error),
-            findings="" if error else html.escape(self._describe_findings(site, name)),
-        )
-        return Response(status, body + snippet.encode(errors="replace"))
+            findings=html.escape(findings),
+        ).encode(errors="replace")
 
     def _wait_for_next_version(self, version: str) -> Response:
         with self._changed:

@@ -93,6 +93,31 @@ def test_a_port_that_is_taken(workspace):
         assert "--port" in workspace.run("serve", "--port", taken.getsockname()[1], code=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("file", "mistake", "error"),
+    [
+        ("layer0/defs.pbtxt", "op {", "defs.pbtxt:1:"),
+        ("apidefgen.yaml", "ops: ops.pbtxt\nlayer: [layer0]", "apidefgen.yaml:2:1"),
+        ("apidefgen.yaml", "ops: opps.pbtxt", "opps.pbtxt"),
+    ],
+)
+def test_it_waits_for_the_fix_of_an_error_at_the_start(workspace, visit, file, mistake, error):
+    workspace.project(SUB, summary("Fixed."))
+    right = (workspace.path / file).read_text("utf-8")
+    workspace.write(file, mistake)
+    with serving() as server:
+        assert error in server.printed
+        page = visit(f"{server.url}/ops/sub/")
+        expect(page.get_by_role("alert")).to_contain_text(error)
+        workspace.write(file, right)
+        expect(page.locator(".adg-summary")).to_have_text("Fixed.")
+        expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_it_exits_if_a_flag_names_a_missing_file(workspace):
+    assert "opps.pbtxt" in workspace.run("serve", "--ops", "opps.pbtxt", code=2).stderr
+
+
 def test_it_serves_what_generate_writes_and_nothing_else(workspace, server):
     workspace.run("generate", "docs")
     for name in ("ops/sub/index.html", "objects.inv", "assets/apidefgen/search-index.js"):
