@@ -40,20 +40,13 @@ def member_view(named: NamedMember, group: LanguageGroup, changes: Changes) -> M
         )
         for binding, each in zip(group.bindings, members, strict=True)
     )
-    first = in_languages[0]
     kind = "output" if named.member.group is Group.OUTPUT else "param"
     return MemberView(
         named.name,
         f"{group.prefix}{kind}-{named.name}",
-        first.annotation,
         respell(_sentence_html(docs.type_sentence), group.spellings),
         group.block(docs.description),
-        first.is_keyword_only,
         *_merged(in_languages),
-        first.facts.default,
-        first.facts.graph_name,
-        first.facts.former_names,
-        first.facts.since,
     )
 
 

@@ -1,7 +1,6 @@
 """Builds what an op's page shows."""
 
 from collections import defaultdict
-from functools import partial
 
 from markupsafe import Markup
 
@@ -75,7 +74,6 @@ class OpPages:
         for named in (*op.signature.parameters, *op.signature.outputs):
             members[named.member.group].append(member_view(named, group, self._changes))
         labels = tuple(each.language.label for each in bindings)
-        fields, field_variants = self._origins.fields(bindings, group.spellings)
         python = next((each for each in bindings if each.language.is_python), None)
         return OpView(
             only=only_in(labels) if len(labels) < len(self._languages.all) else EVERY_LANGUAGE,
@@ -99,9 +97,7 @@ class OpPages:
             outputs=members[Group.OUTPUT],
             result_class=python.signature.type_name if python else "",
             kernels=_respelled(kernel_docs(op), group.spellings),
-            fields=fields,
-            field_variants=field_variants,
-            _origins=partial(self._origins.steps, first),
+            field_variants=self._origins.fields(bindings, group.spellings),
         )
 
     def _usage(self, binding: Binding, group: LanguageGroup) -> UsageView:

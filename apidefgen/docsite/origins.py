@@ -11,7 +11,7 @@ from apidefgen.docsite.languages import Binding
 from apidefgen.docsite.mentions import unlinked_html
 from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants, group_equal, only_in, respell
-from apidefgen.docsite.views import FieldView, StepView, ValueView
+from apidefgen.docsite.views import FieldView, ValueView
 from apidefgen.markup.repair import repair
 from apidefgen.model import (
     Assignment,
@@ -24,7 +24,7 @@ from apidefgen.model import (
     Visibility,
 )
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.origins import FieldOrigin, Step, field_origin, field_origins
+from apidefgen.targets.origins import FieldOrigin, Step, field_origin
 
 _TITLES = {
     Field.VISIBILITY: "Visibility",
@@ -63,12 +63,12 @@ class Origins:
 
     def fields(
         self, bindings: Sequence[Binding], spellings: Mapping[str, str]
-    ) -> tuple[list[FieldView], Variants[FieldView]]:
-        """Return the first language's fields, and those of all languages without repeats."""
+    ) -> Variants[FieldView]:
+        """Return the fields of all languages, without repeats."""
         first = bindings[0]
         names = first.member_names
         layered = [_assignments_by_key(each.resolved) for each in bindings]
-        own, shown = [], []
+        shown = []
         for key in _keys_with_a_value(first.resolved, set().union(*layered)):
             for same in _with_same_history(key, bindings, layered):
                 if field := field_origin(same[0].resolved, key):
@@ -77,24 +77,7 @@ class Origins:
                         shown.append((only_in(tuple(each.language.label for each in same)), view))
                     else:
                         shown.append((EVERY_LANGUAGE, view))
-                    if same[0] is first:
-                        own.append(view)
-        return own, shown
-
-    def steps(self, binding: Binding) -> dict[str, list[StepView]]:
-        """Return every field by its name in an ApiDef, with values as `explain` prints them."""
-        return {
-            str(field.key): [
-                StepView(
-                    step.value,
-                    self._sources.layer_name(binding.language.api, step.assignment.layer),
-                    self._sources.link(step.assignment.location),
-                    step.is_overridden,
-                )
-                for step in field.steps
-            ]
-            for field in field_origins(binding.resolved)
-        }
+        return shown
 
     def _field_view(
         self,

@@ -65,7 +65,7 @@ class PageRenderer:
     ) -> Content:
         """Render a page that has a part for each language.
 
-        `languages` has each part's variables. The first part's are at the top level too.
+        The template's `languages` has each part's `page` and variables.
         """
         parts = []
         for language in self._languages:
@@ -75,18 +75,14 @@ class PageRenderer:
                 prefix="" if language is self._languages[0] else f"{language.api.language}-",
             )
             parts.append((page, variables_of(language)))
-        page, first = parts[0]
-        return self.render(
-            template, page, neighbors or Neighbors(), **first, **shared, languages=parts
-        )
+        page, _ = parts[0]
+        return self.render(template, page, neighbors or Neighbors(), **shared, languages=parts)
 
     def render(
         self, template: str, page: PageView, neighbors: Neighbors, /, **variables: object
     ) -> Content:
         """Render one of the docs templates, such as `op`."""
-        if neighbors.turns:
-            previous, following = neighbors.turns[0][1]
-            page = page._replace(previous=previous, next=following, turns=neighbors.turns)
+        page = page._replace(turns=neighbors.turns)
         rendered = self._templates.render(f"docs/{template}.html.jinja", page=page, **variables)
         return Content(rendered, neighbors.sidebar)
 

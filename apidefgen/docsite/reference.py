@@ -183,7 +183,6 @@ class Reference:
             links,
             lambda _: {},
             sections=indexes.by_letter(entries, "ops"),
-            public=indexes.by_letter((entry for entry in entries if not entry.is_hidden), "ops"),
             hidden=indexes.by_letter((entry for entry in entries if entry.is_hidden), "hidden"),
             has_switch=any(
                 each.symbol.is_hidden or each.symbol.is_removed

@@ -4,14 +4,11 @@ A field named `only` is an HTML attribute that limits an element to some languag
 the element is the same in all of them. Fields that have one value are the first language's.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from apidefgen.docsite.declarations import python_call
 from apidefgen.docsite.sources import SourceLink
 from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants
 from apidefgen.targets.kernel_docs import KernelDocs
@@ -49,21 +46,14 @@ class MemberView(NamedTuple):
 
     name: str
     anchor: str
-    annotation: str
     type_sentence: Markup
     description: Markup
-    is_keyword_only: bool
     #: Its name in the selected language.
     label: Markup
     #: Its annotation in each language, with a note if it is keyword-only.
     types: Markup
     #: Empty if there is nothing to say in any language.
     facts: Variants[MemberFacts]
-    # These four repeat the first language's `facts`.
-    default: str
-    graph_name: str
-    former_names: Sequence[str]
-    since: Link | None
 
 
 class NameView(NamedTuple):
@@ -75,15 +65,6 @@ class NameView(NamedTuple):
     advice: Markup
     #: The first API version that does not have it, or 0.
     removed_in: int
-
-
-class StepView(NamedTuple):
-    """A value that a layer gave to a field, as `explain` prints it."""
-
-    value: str
-    layer: str
-    source: SourceLink
-    is_overridden: bool
 
 
 class ValueView(NamedTuple):
@@ -128,14 +109,6 @@ class UsageView(NamedTuple):
     #: The names under which hand-written modules export it.
     exports: Sequence[str]
 
-    @property
-    def import_line(self) -> Markup:
-        """Return the import alone. It is empty if the language does not define one."""
-        if not self.is_python:
-            return self.call
-        module, _, name = self.names[0].name.rpartition(".")
-        return python_call(module, name, None)
-
 
 class MissingView(NamedTuple):
     """A language in which an op has no function."""
@@ -146,8 +119,7 @@ class MissingView(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
-class OpView:
+class OpView(NamedTuple):
     """An op, in those languages whose layers give it the same docs and parameter order."""
 
     only: Markup
@@ -176,18 +148,6 @@ class OpView:
     kernels: KernelDocs | None
     #: Which layer set what, in each language.
     field_variants: Variants[FieldView]
-    #: Which layer set what.
-    fields: Sequence[FieldView]
-    _origins: Callable[[], dict[str, list[StepView]]]
-
-    def __getattr__(self, name: str) -> object:
-        """Return a field of the first language's usage, such as `signature` or `names`."""
-        return getattr(self.usages[0], name)
-
-    @cached_property
-    def origins(self) -> dict[str, list[StepView]]:
-        """Return the same as `fields` in an ApiDef's terms, with each field's latest step first."""
-        return self._origins()
 
 
 class DocumentedItem(NamedTuple):
@@ -334,6 +294,4 @@ class PageView(NamedTuple):
     only: Markup = EVERY_LANGUAGE
     prefix: str = ""
     #: The neighbors of a function in its namespace, of a namespace, or of a release.
-    previous: Link | None = None
-    next: Link | None = None
     turns: Variants[Turn] = ()

@@ -9,6 +9,7 @@ from apidefgen.docsite.standalone import Site
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.templating import Templates
 from tests.docsite.pages import Page, broken_links, read_site, words
+from tests.docsite.test_hand_written import FILTERS, INIT
 from tests.strategies import MIXED
 from tests.support import ROOT, SUB, api_def, op, quote, read_tree, run_process
 
@@ -148,35 +149,24 @@ def test_origins_are_in_plain_words_and_python_names(workspace):
 RELEASED = sorted((ROOT / "tests/released/site_templates/docs").iterdir())
 
 
-@pytest.mark.parametrize("templates", [RELEASED, *zip(RELEASED)], ids=lambda paths: paths[0].stem)
-def test_copies_of_the_first_releases_templates_still_work(workspace, templates):
-    for path in templates:
-        workspace.write(f"mine/docs/{path.name}", path.read_bytes())
-    workspace.project(MIXED + SUB, LAYER, config="templates: mine").run("generate", "docs")
-    assert broken_links(read_site(SITE)) == []
-    if len(templates) > 1:
-        assert re.search("Public ops.*Mixed.*Hidden ops.*Sub", words(SITE / "ops/index.html"))
-        assert 'attr scale.rename_to "gain" from layer0' in words(SITE / "ops/mixed/index.html")
-
-
-SECOND = sorted((ROOT / "tests/released/site_templates_2/docs").iterdir())
-
-
 @pytest.mark.parametrize(
     "templates",
     [
-        pytest.param(SECOND, id="all"),
-        *(pytest.param([each], id=each.stem, marks=pytest.mark.slow) for each in SECOND),
+        pytest.param(RELEASED, id="all"),
+        *(pytest.param([each], id=each.stem, marks=pytest.mark.slow) for each in RELEASED),
     ],
 )
-def test_copies_of_the_second_releases_templates_still_work(workspace, templates):
+def test_copies_of_the_released_templates_still_work(workspace, templates):
     for path in templates:
         workspace.write(f"mine/docs/{path.name}", path.read_bytes())
-    workspace.write("first.pbtxt", SUB)
-    config = "templates: mine\nreleases: [{name: one, ops: first.pbtxt}]"
+    workspace.write("first.pbtxt", SUB + op("Gone"))
+    workspace.write("modules/__init__.py", INIT)
+    workspace.write("modules/filters.py", FILTERS)
+    config = "templates: mine\nreleases: [{name: one, ops: first.pbtxt}]\nstubs: {modules: modules}"
     workspace.project(MIXED + SUB, LAYER, config=config).run("generate", "docs")
     assert broken_links(read_site(SITE)) == []
     assert "from tfops.mix import up" in words(SITE / "ops/mixed/index.html")
+    assert "def apply(x) Applies it." in words(SITE / "python/Smoother/index.html")
     assert "Added tfops.mix.up" in words(SITE / "changes/unreleased/index.html")
 
 
