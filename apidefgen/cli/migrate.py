@@ -19,7 +19,7 @@ from apidefgen.errors import RunError
 from apidefgen.rules import Severity
 
 if TYPE_CHECKING:
-    from apidefgen.migrate.plan import Plan
+    from apidefgen.changes.plan.model import Plan
     from apidefgen.migrate.run import MigratedFile
 
 
@@ -117,10 +117,12 @@ def _finish(
 
     changed = [file.content for file in migrated if file.content.before != file.content.after]
     is_dry_run = check or diff
-    write_or_show(changed, check, diff, "would migrate" if check else "migrated")
+    written = write_or_show(changed, check, diff, "would migrate" if check else "migrated")
+    skipped = {file.path for file in written.skipped}
     findings = in_file_order(
         found
         for file in migrated
+        if file.content.path not in skipped
         for found in (file.findings if is_dry_run else file.findings_after)
     )
     if diff:
@@ -128,8 +130,9 @@ def _finish(
     elif findings or format != "text":
         print_findings(findings, format, RULES)
     say(
-        f"{counted(len(changed), 'file')} {'would be ' if is_dry_run else ''}migrated, "
+        f"{counted(len(written.edited), 'file')} {'would be ' if is_dry_run else ''}migrated, "
         f"{total - len(changed):,} unchanged."
     )
+    written.raise_if_any_skipped()
     if (is_dry_run and changed) or any(found.severity is Severity.ERROR for found in findings):
         sys.exit(FOUND_PROBLEMS)

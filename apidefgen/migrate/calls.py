@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
+from apidefgen.changes.plan.arguments import Argument
 from apidefgen.diagnostics import Edit
 from apidefgen.migrate import rules
-from apidefgen.migrate.arguments import Argument
 from apidefgen.migrate.parsed import ParsedCode, is_none
 from apidefgen.migrate.rules import CannotRewriteError
 

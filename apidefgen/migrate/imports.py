@@ -7,9 +7,9 @@ from typing import NamedTuple
 import libcst as cst
 from libcst.helpers import get_absolute_module_from_package_for_import, get_full_name_for_node
 
+from apidefgen.changes.plan.model import is_within, prefixes_of
 from apidefgen.diagnostics import Edit
 from apidefgen.migrate.parsed import ParsedCode
-from apidefgen.migrate.plan import is_within, prefixes_of
 
 
 class Import(NamedTuple):

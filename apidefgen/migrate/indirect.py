@@ -6,10 +6,10 @@ from typing import NamedTuple
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
+from apidefgen.changes.plan.model import Plan, is_within
 from apidefgen.migrate import rules
 from apidefgen.migrate.imports import WrittenImport
 from apidefgen.migrate.parsed import ParsedCode
-from apidefgen.migrate.plan import Plan, is_within
 from apidefgen.migrate.references import Reference, possible_references
 from apidefgen.migrate.rules import CannotRewriteError
 from apidefgen.migrate.uses import behaves_the_same, is_only_inspected

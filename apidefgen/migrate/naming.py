@@ -9,9 +9,9 @@ from typing import NamedTuple
 import libcst as cst
 from libcst import metadata
 
+from apidefgen.changes.plan.model import Plan, is_within, prefixes_of
 from apidefgen.migrate.imports import Import, WrittenImport
 from apidefgen.migrate.parsed import ParsedCode
-from apidefgen.migrate.plan import Plan, is_within, prefixes_of
 from apidefgen.migrate.references import Binding
 
 

@@ -12,15 +12,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from apidefgen.changes.plan.model import Kind, Parameter, Plan, Signatures, is_within
 from apidefgen.config.keys import keys_of, unwrap
 from apidefgen.diagnostics import Diagnostics, quoted
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK
-from apidefgen.migrate.plan import Kind, Parameter, Plan, Signatures, is_within
 from apidefgen.output import replace_files
 from apidefgen.syntax.text_files import decode
 
-FORMAT = 1
+FORMAT = 2
+#: Format 2 only added these fields.
+_FIELDS_OF_FORMAT_2 = {"default_name", "read_only", "other_change", "subclass_change"}
 
 _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list", dict: "an object"}
 
@@ -32,8 +34,18 @@ def write_plan(plan: Plan, path: Path) -> None:
     """
     if path.is_file() and path.stat().st_size and not _is_plan(path):
         raise RunError(f"{path} exists, and is not a migration plan", "choose another file name")
-    text = json.dumps({"format": FORMAT, **_fields(plan)}, indent=1, default=_fields)
+    text = json.dumps({"format": _oldest_format(plan), **_fields(plan)}, indent=1, default=_fields)
     replace_files({path.resolve(): f"{text}\n".encode()})
+
+
+def _oldest_format(record: object) -> int:
+    """Return the oldest format that holds a record, so that the most versions can read it."""
+    if isinstance(record, tuple):
+        return max(map(_oldest_format, record), default=1)
+    if not dataclasses.is_dataclass(record):
+        return 1
+    fields = _fields(record)
+    return 2 if _FIELDS_OF_FORMAT_2 & fields.keys() else _oldest_format(tuple(fields.values()))
 
 
 def _is_plan(path: Path) -> bool:
@@ -55,8 +67,8 @@ def read_plan(path: Path) -> Plan:
     version = content.pop("format", None) if isinstance(content, dict) else None
     if type(version) is not int:
         raise RunError(f"{path} is not a migration plan", "'migrate --save-plan' writes one")
-    if version != FORMAT:
-        message = f"{path} has format {version}, and this apidefgen reads format {FORMAT}"
+    if not 1 <= version <= FORMAT:
+        message = f"{path} has format {version}, and this apidefgen reads formats up to {FORMAT}"
         raise RunError(message, "upgrade apidefgen")
     try:
         plan: Plan = _read_value(content, Plan, "plan")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import libcst as cst
 from libcst import metadata
 
+from apidefgen.changes.plan.model import Plan, is_within
 from apidefgen.diagnostics import Edit
 from apidefgen.migrate.imports import WrittenImport
 from apidefgen.migrate.parsed import ParsedCode, is_none
-from apidefgen.migrate.plan import Plan, is_within
 
 
 class Reference(NamedTuple):

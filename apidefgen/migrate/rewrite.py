@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from apidefgen.changes.plan.model import Function, Plan
 from apidefgen.diagnostics import Diagnostics, Edit
 from apidefgen.migrate import indirect, rules
 from apidefgen.migrate.imports import (
@@ -21,7 +22,6 @@ from apidefgen.migrate.imports import (
 )
 from apidefgen.migrate.naming import Naming, Route
 from apidefgen.migrate.parsed import ParsedCode
-from apidefgen.migrate.plan import Function, Plan
 from apidefgen.migrate.references import Binding, Reference, find_bindings
 from apidefgen.migrate.rules import CannotRewriteError
 from apidefgen.migrate.uses import (

@@ -10,7 +10,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from apidefgen.authoring.formatting import FormattedFile
 from apidefgen.diagnostics import Diagnostic, Diagnostics, Edit
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK
@@ -21,6 +20,7 @@ from apidefgen.migrate.notebooks import rewrite_notebook
 from apidefgen.migrate.parsed import ParsedCode, parse
 from apidefgen.migrate.rewrite import Migration, Rewrite, rewrite_module
 from apidefgen.migrate.search import is_generated, package_of
+from apidefgen.output import EditedFile
 from apidefgen.parallel import parallel_map
 from apidefgen.source import Location, Source
 from apidefgen.syntax.edits import apply_edits
@@ -30,7 +30,7 @@ from apidefgen.syntax.text_files import MAX_FILE_BYTES, decode
 class MigratedFile(NamedTuple):
     """The result of migrating one file."""
 
-    content: FormattedFile
+    content: EditedFile
     #: With their locations in the file as it is.
     findings: Sequence[Diagnostic]
     #: The same findings, with their locations in the rewritten file.
@@ -110,7 +110,7 @@ def migrate_file(
         message = f"this file was not changed, because the result would not be valid: {error}"
         return _unchanged(path, content, Location(source), message)
     moved = _moved(rewrite.findings, edits, new_source)
-    return MigratedFile(FormattedFile(path, content, after), rewrite.findings, moved)
+    return MigratedFile(EditedFile(path, content, after), rewrite.findings, moved)
 
 
 def _rewrite(source: Source, package: str | None, migration: Migration) -> Rewrite:
@@ -141,7 +141,7 @@ def _unchanged(
     """Return the result for a file that cannot be migrated."""
     findings = Diagnostics()
     findings.report(rules.UNREADABLE_CODE, location, message, suggestion=suggestion)
-    return MigratedFile(FormattedFile(path, content, content), findings, findings)
+    return MigratedFile(EditedFile(path, content, content), findings, findings)
 
 
 def _moved(findings: Sequence[Diagnostic], edits: Sequence[Edit], new: Source) -> list[Diagnostic]:

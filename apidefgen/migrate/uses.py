@@ -7,12 +7,17 @@ from typing import NamedTuple
 import libcst as cst
 from libcst import metadata
 
+from apidefgen.changes.plan.arguments import (
+    Argument,
+    ArgumentError,
+    accepts_every_old_call,
+    migrate_arguments,
+)
+from apidefgen.changes.plan.model import Function, Method, Parameter, Signatures
 from apidefgen.diagnostics import Edit, listed, quoted
 from apidefgen.migrate import rules
-from apidefgen.migrate.arguments import Argument, accepts_every_old_call, migrate_arguments
 from apidefgen.migrate.calls import edit_arguments, read_arguments
 from apidefgen.migrate.parsed import ParsedCode
-from apidefgen.migrate.plan import Function, Method, Parameter, Signatures
 from apidefgen.migrate.rules import CannotRewriteError
 
 _RESULT_ADVICE = "update this call and the code that uses its result"
@@ -109,9 +114,9 @@ def _edit_call(
     before = read_arguments(code, call)
     try:
         after = migrate_arguments(before, signatures) if signatures else before
-    except CannotRewriteError as error:
-        error.suggestion = _describe_parameters(signatures) if signatures else ""
-        raise
+    except ArgumentError as error:
+        advice = _describe_parameters(signatures) if signatures else ""
+        raise CannotRewriteError(rules.RULES[error.rule_id], error.message, advice) from None
     if next_run and _would_change(after, next_run):
         raise unrepeatable("the arguments")
     edits = list(edit_arguments(code, call, before, after))
@@ -124,7 +129,7 @@ def _edit_call(
 def _would_change(arguments: list[Argument], signatures: Signatures) -> bool:
     try:
         return migrate_arguments(arguments, signatures) != arguments
-    except CannotRewriteError:
+    except ArgumentError:
         return False
 
 
@@ -253,7 +258,7 @@ def _check_layer_call(code: ParsedCode, call: cst.Call, cls: Function) -> None:
     # Keras accepts these keywords even if `call` does not.
     extra = {"training", "mask"} - {each.name for each in method.signatures.old_parameters}
     arguments = [each for each in read_arguments(code, call) if each.keyword not in extra]
-    with suppress(CannotRewriteError):
+    with suppress(ArgumentError):
         if migrate_arguments(arguments, method.signatures) == arguments:
             return
     written = quoted(code.text_of(call).partition("\n")[0])

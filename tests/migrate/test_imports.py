@@ -1,6 +1,6 @@
 import pytest
 
-from apidefgen.migrate.plan import Function, Plan
+from apidefgen.changes.plan.model import Function, Plan
 from tests.migrate.library import migrated
 
 MOVED = [

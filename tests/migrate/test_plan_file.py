@@ -2,9 +2,11 @@ import json
 
 import pytest
 
-from apidefgen.changes.constants import is_constant
+from apidefgen.changes.plan.constants import is_constant
 from apidefgen.errors import RunError
 from apidefgen.migrate.plan_file import read_plan, write_plan
+from tests.migrate.library import migrated
+from tests.support import ROOT
 
 
 def plan(**function):
@@ -20,7 +22,26 @@ def with_parameter(**parameter):
 def test_a_plan_survives_saving(plans, plan_files, tmp_path):
     write_plan(plans["renamed"], tmp_path / "copy.json")
     assert (tmp_path / "copy.json").read_bytes() == plan_files["renamed"].read_bytes()
-    assert json.loads(plan_files["renamed"].read_text())["format"] == 1
+
+
+def test_a_plan_that_a_release_wrote_opens_whole(tmp_path):
+    released = ROOT / "tests/released/migrate/plan.json"  # Written by f43f7ca.
+    write_plan(read_plan(released), tmp_path / "copy.json")
+    assert (tmp_path / "copy.json").read_bytes() == released.read_bytes()
+    before = "import tfops\ntfops.Tokenizer(vocab=tfops.pad(x)).split(input=s)"
+    after = 'import tfops\ntfops.Tokenizer(words=tfops.pad(x, mode="edge")).split(text=s)'
+    assert migrated(before, read_plan(released)) == (after, [])
+
+
+@pytest.mark.parametrize(
+    ("content", "version"),
+    [(with_parameter(default="1"), 1), (with_parameter(default_name="numpy.pi"), 2)],
+)
+def test_a_plan_is_saved_in_the_oldest_format_that_holds_it(tmp_path, content, version):
+    path = tmp_path / "plan.json"
+    path.write_text(json.dumps(content | {"format": 2}))
+    write_plan(read_plan(path), path)
+    assert json.loads(path.read_text()) == content | {"format": version}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +52,7 @@ def test_a_plan_survives_saving(plans, plan_files, tmp_path):
         ('{"format": 1, "format": 1}', "has 'format' twice"),
         ([], "not a migration plan"),
         ({"format": True}, "not a migration plan"),
-        ({"format": 2}, "has format 2"),
+        ({"format": 3}, "has format 3"),
         ({"format": 1}, "plan lacks the field 'package'"),
         (plan() | {"functions": {}}, "plan.functions must be a list"),
         (plan() | {"new_package": "os; run()"}, "not a dotted Python name"),

@@ -9,8 +9,8 @@ from itertools import takewhile
 
 import pytest
 
-from apidefgen.usage.runtimes import table
 from apidefgen.schema import new_message
+from apidefgen.usage.runtimes import table
 from tests.migrate.running import functions_in, installed
 
 pytestmark = pytest.mark.slow

@@ -3,15 +3,23 @@
 import ast
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
-from apidefgen.changes.constants import is_constant
+from apidefgen.changes.plan.constants import is_constant
+from apidefgen.changes.plan.model import OldParameter, Parameter, Signatures
 from apidefgen.diagnostics import quoted
-from apidefgen.migrate import rules
-from apidefgen.migrate.plan import OldParameter, Parameter, Signatures
-from apidefgen.migrate.rules import CannotRewriteError
 
 _Parameter = TypeVar("_Parameter", bound=Parameter)
+_RuleId: TypeAlias = Literal["missing-argument", "unsupported-argument", "unknown-arguments"]
+
+
+class ArgumentError(Exception):
+    """The reason that a call's arguments have no certain rewrite."""
+
+    def __init__(self, rule_id: _RuleId, message: str) -> None:
+        super().__init__(message)
+        self.rule_id = rule_id
+        self.message = message
 
 
 class Argument(NamedTuple):
@@ -22,15 +30,17 @@ class Argument(NamedTuple):
     keyword: str | None = None
     #: `*` or `**` if the value is unpacked.
     star: str = ""
-    #: Whether the surrounding code shows that the value can be None.
+    #: False if the surrounding code shows that the value is not None.
     may_be_none: bool = False
+    #: Whether the value is a full name from the plan, which the calling code has yet to spell.
+    is_full_name: bool = False
 
 
 def migrate_arguments(arguments: Sequence[Argument], signatures: Signatures) -> list[Argument]:
     """Rewrite the arguments of a call of the old function for the new function.
 
     They keep their order, so they are evaluated in the same order. New ones are added at the end.
-    Raise CannotRewriteError if no rewrite is certain.
+    Raise ArgumentError if no rewrite is certain.
     """
     old, new = signatures.old_parameters, signatures.new_parameters
     if _fits(arguments, new) and not _fits(arguments, old):
@@ -50,7 +60,7 @@ def migrate_arguments(arguments: Sequence[Argument], signatures: Signatures) -> 
             migrated.append(argument)  # `_check_unpacked` checks every position that it can have.
         else:
             problem = f"the argument {quoted(argument.keyword or argument.value)} has no parameter"
-            raise CannotRewriteError(rules.UNSUPPORTED_ARGUMENT, problem)
+            raise ArgumentError("unsupported-argument", problem)
     omitted = [parameter for parameter in old if parameter.is_variadic or parameter not in bound]
     _check_unpacked(arguments, omitted, signatures)
     migrated += list(_old_defaults(omitted, signatures, _bind(migrated, new)))
@@ -63,7 +73,7 @@ def accepts_every_old_call(signatures: Signatures) -> bool:
     anything = [Argument("args", star="*"), Argument("kwargs", star="**")]
     try:
         return migrate_arguments(anything, signatures) == anything
-    except CannotRewriteError:
+    except ArgumentError:
         return False
 
 
@@ -126,7 +136,7 @@ def _migrate_argument(
     new = signatures.successor(parameter)
     if new is None:
         problem = f"the parameter {quoted(parameter.name)} was removed or replaced"
-        raise CannotRewriteError(rules.UNSUPPORTED_ARGUMENT, problem)
+        raise ArgumentError("unsupported-argument", problem)
     argument = _migrate_value(argument, parameter, signatures)
     if not argument.keyword:
         can_stay = _keeps_position(parameter, signatures) and not follows_keyword
@@ -134,27 +144,31 @@ def _migrate_argument(
             return argument
         if keeps_positions:
             problem = f"{quoted(parameter.name)} needs a keyword now, and the call has *args"
-            raise CannotRewriteError(rules.UNKNOWN_ARGUMENTS, problem)
+            raise ArgumentError("unknown-arguments", problem)
     if not new.keywords:
         problem = f"{quoted(new.name)} needs a keyword here, and does not accept one"
-        raise CannotRewriteError(rules.UNSUPPORTED_ARGUMENT, problem)
+        raise ArgumentError("unsupported-argument", problem)
     return argument._replace(keyword=new.name)
 
 
 def _migrate_value(argument: Argument, parameter: OldParameter, signatures: Signatures) -> Argument:
     if parameter.default_changed and signatures.none_means_default:
         if argument.value == "None":
-            argument = Argument(_old_default(parameter), argument.keyword)
+            argument = _old_default(parameter, argument.keyword)
         elif argument.may_be_none:
             problem = (
                 f"the argument for {quoted(parameter.name)} may be None, which selects the "
-                f"default, and the default is no longer {parameter.default}"
+                f"default, and the default is no longer {parameter.default or 'the same'}"
             )
-            raise CannotRewriteError(rules.UNKNOWN_ARGUMENTS, problem)
+            raise ArgumentError("unknown-arguments", problem)
     removed = set(map(_normalized, parameter.removed_values))
-    if removed and is_constant(argument.value) and _normalized(argument.value) in removed:
+    if removed and not is_constant(argument.value):
+        values = ", ".join(parameter.removed_values)
+        problem = f"{quoted(parameter.name)} no longer accepts {values}, which may be passed here"
+        raise ArgumentError("unknown-arguments", problem)
+    if removed and _normalized(argument.value) in removed:
         problem = f"{quoted(parameter.name)} no longer accepts {argument.value}"
-        raise CannotRewriteError(rules.UNSUPPORTED_ARGUMENT, problem)
+        raise ArgumentError("unsupported-argument", problem)
     return argument
 
 
@@ -162,21 +176,23 @@ def _normalized(constant: str) -> str:
     return ast.unparse(ast.parse(constant))
 
 
-def _old_default(parameter: OldParameter) -> str:
+def _old_default(parameter: OldParameter, keyword: str | None) -> Argument:
+    if parameter.default_name:
+        return Argument(parameter.default_name, keyword, is_full_name=True)
     if parameter.default is None or parameter.default in parameter.removed_values:
         raise _lost_default(parameter)
-    return parameter.default
+    return Argument(parameter.default, keyword)
 
 
-def _lost_default(parameter: OldParameter) -> CannotRewriteError:
+def _lost_default(parameter: OldParameter) -> ArgumentError:
     problem = f"the default of {quoted(parameter.name)} changed, and the old one cannot be passed"
-    return CannotRewriteError(rules.MISSING_ARGUMENT, problem)
+    return ArgumentError("missing-argument", problem)
 
 
 def _check_unpacked(
     arguments: Sequence[Argument], omitted: Sequence[OldParameter], signatures: Signatures
 ) -> None:
-    """Raise CannotRewriteError if `*args` or `**kwargs` can reach a parameter that changed."""
+    """Raise ArgumentError if `*args` or `**kwargs` can reach a parameter that changed."""
     stars = {argument.star for argument in arguments}
     affected: list[tuple[OldParameter, str]] = []
     if "*" in stars:
@@ -189,19 +205,19 @@ def _check_unpacked(
             (old, "*args")
             for old in reached
             if old in omitted and old.accepts_position
-            if old.default_changed or not _keeps_position(old, signatures)
+            if old.default_changed or old.removed_values or not _keeps_position(old, signatures)
         ]
     if "**" in stars:
         affected += [
             (old, "**kwargs")
             for old in omitted
             if old.keywords or old.kind == "var_keyword"
-            if old.default_changed or not _keeps_keywords(old, signatures)
+            if old.default_changed or old.removed_values or not _keeps_keywords(old, signatures)
         ]
     if affected:
         parameter, unpacked = affected[0]
         problem = f"{unpacked} may hold {quoted(parameter.name)}, which changed"
-        raise CannotRewriteError(rules.UNKNOWN_ARGUMENTS, problem)
+        raise ArgumentError("unknown-arguments", problem)
 
 
 def _keeps_keywords(parameter: OldParameter, signatures: Signatures) -> bool:
@@ -221,7 +237,7 @@ def _old_defaults(
             continue
         if not (new and new.keywords):
             raise _lost_default(parameter)
-        yield Argument(_old_default(parameter), new.name)
+        yield _old_default(parameter, new.name)
 
 
 def _is_replacement_passed(
@@ -236,13 +252,13 @@ def _is_replacement_passed(
 
 
 def _check_complete(migrated: Sequence[Argument], signatures: Signatures) -> None:
-    """Raise CannotRewriteError if the new function misses an argument, or gets one twice."""
+    """Raise ArgumentError if the new function misses an argument, or gets one twice."""
     passed = _bind(migrated, signatures.new_parameters)
     successors = {old.new_name for old in signatures.old_parameters}
     for new in signatures.new_parameters:
         if new.is_required and new.name not in successors and new not in passed:
             problem = f"it has the new required parameter {quoted(new.name)}"
-            raise CannotRewriteError(rules.MISSING_ARGUMENT, problem)
+            raise ArgumentError("missing-argument", problem)
         if passed.count(new) > 1 and not new.is_variadic:
             problem = f"{quoted(new.name)} would be passed twice"
-            raise CannotRewriteError(rules.UNSUPPORTED_ARGUMENT, problem)
+            raise ArgumentError("unsupported-argument", problem)

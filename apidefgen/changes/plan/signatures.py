@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from apidefgen.changes import op_defs
-from apidefgen.changes.constants import as_constant
-from apidefgen.changes.migratable import may_be_replaced, old_default_argument
 from apidefgen.changes.pairs import SymbolPair
-from apidefgen.migrate.plan import Kind, OldOutput, OldParameter, Parameter, Signatures
+from apidefgen.changes.plan.constants import as_constant
+from apidefgen.changes.plan.model import Kind, OldOutput, OldParameter, Parameter, Signatures
 from apidefgen.model import Member
 from apidefgen.targets import api
 from apidefgen.targets.literals import item_literal
@@ -93,15 +92,29 @@ def _old_parameter(
 ) -> OldParameter:
     new = None if is_retyped else pair.successors.get(old.name)
     default_changed = bool(old.default) and (old.default != new.default if new else is_retyped)
-    if new and may_be_replaced(old, new, pair):
+    if (
+        new
+        and not pair.has_ops
+        and old.name != new.name
+        and old.passing.allows_name
+        and (old.default != new.default or len({old.annotation, new.annotation} - {""}) == 2)
+    ):
         new = None
     return OldParameter(
         **vars(_parameter(old)),
         new_name=new.name if new else None,
         default_changed=default_changed,
-        default=old_default_argument(old, pair) if default_changed else None,
+        default=_old_default(old, pair) if default_changed else None,
         removed_values=removed_values,
     )
+
+
+def _old_default(old: api.Parameter, pair: SymbolPair) -> str | None:
+    """Return the literal that gives a parameter its old default, or None if there is none."""
+    # A shape's default can be `None`, for an unknown shape. Passing that selects the new default.
+    if pair.new.resolved and old.default == "None":
+        return None
+    return as_constant(old.default)
 
 
 def _outputs(
