@@ -32,6 +32,21 @@ def repository_root(start: Path) -> Path:
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), start)
 
 
+def ignored_entries(folder: Path) -> set[str]:
+    """Return the files and whole folders in a folder that git ignores, relative to it.
+
+    There are none outside a work tree, or in a folder that is itself ignored: a build makes such a
+    folder, and whoever names it wants its files. Raises RunError if git cannot tell.
+    """
+    if not (repository_root(folder) / ".git").exists():
+        return set()
+    try:
+        return {name.removesuffix("/") for name in Repository(folder).ignored_in(folder)}
+    except RunError as error:
+        cause = error.message.rpartition(f"{folder.resolve()}: ")[2]
+        raise RunError(f"cannot tell which files in {folder} git ignores: {cause}") from None
+
+
 class TreeEntry(NamedTuple):
     """A file, symbolic link or submodule in a commit."""
 

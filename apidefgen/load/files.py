@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -51,7 +52,7 @@ class Disk:
                     return whole.readall()
             with open(path, "rb") as file:
                 return file.read(MAX_FILE_BYTES + 1)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise RunError(f"cannot read {path}: {error.strerror}") from None
@@ -77,22 +78,43 @@ class _HasOwnFolders(Protocol):
     def names_under(self, folder: Path) -> list[str] | None: ...
 
 
-def files_under(folder: Path, files: Files) -> list[str] | None:
+def files_under(
+    folder: Path, files: Files, skip_folder: Callable[[Path], bool] = lambda _: False
+) -> list[str] | None:
     """Return the relative paths of a folder's files at any depth, or None if it does not exist.
 
-    Hidden files and Python's caches are left out.
+    Hidden files and Python's caches are left out. `skip_folder` names more folders on the disk
+    that are not to be entered.
     """
     names = files.names_under(folder) if isinstance(files, _HasOwnFolders) else None
     if names is None and folder.is_dir():
         names = []
         for parent, folders, _ in os.walk(folder, followlinks=True):
-            folders[:] = [name for name in folders if not _is_hidden(name)]
+            visible = (Path(parent, name) for name in folders if not _is_hidden(name))
+            folders[:] = [each.name for each in visible if not (skip_folder(each) or _loops(each))]
             inner = Path(parent).relative_to(folder)
             # This includes an editor's new files, which are not saved yet.
             names += [(inner / name).as_posix() for name in files.names_in(Path(parent)) or ()]
     elif not names:
         return None
     return sorted(name for name in names if not any(map(_is_hidden, name.split("/"))))
+
+
+def _loops(folder: Path) -> bool:
+    """Return whether the folder is a link to one that contains it."""
+    return folder.is_symlink() and any(map(folder.samefile, folder.absolute().parents))
+
+
+def ignored_by_git(folder: Path, files: Files) -> Callable[[str], bool]:
+    """Return a test of whether git ignores a path, which is relative to the folder.
+
+    Nothing in a commit counts as ignored. Raises RunError if git cannot tell.
+    """
+    from apidefgen.git import ignored_entries  # It imports subprocess.
+
+    is_from_git = isinstance(files, _HasOwnFolders) and files.names_under(folder) is not None
+    ignored = set() if is_from_git or not folder.is_dir() else ignored_entries(folder)
+    return lambda name: not ignored.isdisjoint(accumulate(name.split("/"), "{}/{}".format))
 
 
 def _is_hidden(name: str) -> bool:
