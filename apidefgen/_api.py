@@ -83,14 +83,15 @@ class Api:
 
     def op(self, name: str) -> Op:
         """Return the op with this graph name or Python name. Raise RunError if there is none."""
-        op = self._project.python.bindings.find(name)
+        python = self._project.python
+        symbol = python.generated.find_op(name)
         return Op(
-            op.name,
-            op.resolved.visibility.value,
-            tuple(map(str, op.names)),
-            tuple(parameter.name for parameter in op.signature.parameters),
-            op.signature.format("", width=2**31),
-            *whole_docs(op.resolved),
+            symbol.op.name,
+            symbol.op.visibility.value,
+            tuple(map(str, symbol.names)),
+            tuple(each.name for each in symbol.parameters if not each.is_node_name),
+            python.spelling.declare("", symbol, width=2**31),
+            *whole_docs(symbol.op),
         )
 
     def resolve(self, format: Literal["pbtxt", "json", "binary"] = "pbtxt") -> bytes:
@@ -151,8 +152,8 @@ def model_usage(
     They are checked against the release `runtime`, such as "2.8", and the ops of `api`. A file that
     cannot be read is a finding. Raise RunError for a missing path, or an unknown release or device.
     """
-    from apidefgen.usage.graphs.formats import Format
     from apidefgen.usage.context import build_context
+    from apidefgen.usage.graphs.formats import Format
     from apidefgen.usage.options import UsageOptions, split_tags
     from apidefgen.usage.report import build_report
 

@@ -103,6 +103,11 @@ NEWER_SCHEMA = _rule(
 INVALID_OP = _rule(
     "invalid-op", "error", "An OpDef contradicts itself, or another OpDef of the same name."
 )
+UNREADABLE_REGISTRATION = _rule(
+    "unreadable-registration",
+    "warning",
+    "A `REGISTER_OP` cannot be read without compiling it, so its op comes from the OpList, if any.",
+)
 UNREGISTRABLE_OP = _rule(
     "unregistrable-op",
     "warning",
@@ -228,6 +233,11 @@ RELATIVE_LINK = _rule(
 )
 STRAY_BACKTICK = _rule(
     "stray-backtick", "warning", "An unmatched backtick swaps code and prose in the text after it."
+)
+UNKNOWN_PARAMETER = _rule(
+    "unknown-parameter",
+    "warning",
+    "A docstring documents a parameter that its function does not have.",
 )
 LOST_BACKSLASH = _rule(
     "lost-backslash",

@@ -5,10 +5,10 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import CodeType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import jinja2
 from jinja2.bccache import Bucket
@@ -18,21 +18,17 @@ from jinja2.loaders import split_template_path
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, InputError, quoted
 from apidefgen.errors import RunError
+from apidefgen.load.files import DISK, Files, files_under
 from apidefgen.resources import TEMPLATES
 from apidefgen.rules import Severity
 from apidefgen.source import Location, Source
 from apidefgen.syntax.text_files import decode
 
+_Result = TypeVar("_Result")
 _Filters = Mapping[str, Callable[..., Any]]
-#: Returns a file's content, or None if there is no such file.
-_Reader = Callable[[Path], bytes | None]
 
 #: Jinja's messages give the whole dotted name of our classes.
 _MODULE_OF_CLASS = re.compile(r"\bapidefgen\.[\w.]+\.(?=\w+ object)")
-
-
-def _read_from_disk(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
 
 
 class FolderLoader(jinja2.BaseLoader):
@@ -41,9 +37,9 @@ class FolderLoader(jinja2.BaseLoader):
     With `confined`, a symbolic link that leads outside the folder is an error.
     """
 
-    def __init__(self, folder: Path, read: _Reader, *, confined: bool = False) -> None:
+    def __init__(self, folder: Path, files: Files, *, confined: bool = False) -> None:
         self.folder = folder
-        self._read = read
+        self.files = files
         self._confined = confined
         #: The files that have been read, by path.
         self._sources: dict[str, Source] = {}
@@ -55,7 +51,7 @@ class FolderLoader(jinja2.BaseLoader):
             return self._sources[str(path)]
         if self._confined and not path.resolve().is_relative_to(self.folder.resolve()):
             raise RunError(f"{path} leads outside the folder of templates", "copy the file there")
-        content = self._read(path)
+        (content,) = self.files.read([str(path)])
         if content is None:
             return None
         diagnostics = Diagnostics()
@@ -66,7 +62,7 @@ class FolderLoader(jinja2.BaseLoader):
         return source
 
     def has(self, name: str) -> bool:
-        return self._read(self.folder / name) is not None
+        return self.files.read([str(self.folder / name)]) != [None]
 
     def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, None]:
         source = self.read(template)
@@ -158,7 +154,7 @@ def new_environment(
 class Templates:
     """The built-in templates. A file of the same name in the folder `overrides` replaces one.
 
-    Pass `sandboxed` to check an untrusted change, and `read` if the folder is not on the disk.
+    Pass `sandboxed` to check an untrusted change, and `files` if the folder is not on the disk.
     """
 
     def __init__(
@@ -166,10 +162,10 @@ class Templates:
         overrides: Path | None,
         filters: _Filters | None = None,
         *,
-        read: _Reader = _read_from_disk,
+        files: Files = DISK,
         sandboxed: bool = False,
     ) -> None:
-        self._overrides = FolderLoader(overrides, read) if overrides else None
+        self._overrides = FolderLoader(overrides, files) if overrides else None
         if overrides and not self.overridden():
             _reject_folder(overrides)
         loaders = filter(None, [self._overrides, jinja2.FileSystemLoader(TEMPLATES)])
@@ -177,17 +173,34 @@ class Templates:
         self._environment = new_environment(loader, filters or {}, sandboxed=sandboxed)
         self._environment.autoescape = jinja2.select_autoescape(["html.jinja"])
 
+    @cached_property
+    def version(self) -> object:
+        """Return a value that is equal for two instances that render the same text."""
+        if self._overrides is None:
+            return None
+        folder, files = self._overrides.folder, self._overrides.files
+        paths = [str(folder / name) for name in files_under(folder, files) or ()]
+        return self._environment.sandboxed, paths, files.read(paths)
+
     def overridden(self) -> list[str]:
         """Return the names of the built-in templates that the user's folder replaces."""
         return list(filter(self._overrides.has, _overridable())) if self._overrides else []
 
     def render(self, name: str, /, **context: object) -> str:
         """Render a template. Raises InputError, at the line, if a user's template fails."""
+        return self._run(lambda: self._environment.get_template(name).render(context))
+
+    def macro(self, template: str, name: str) -> Callable[[object], str]:
+        """Return a template's macro that takes one argument. It raises errors as `render` does."""
+        macro = self._run(lambda: getattr(self._environment.get_template(template).module, name))
+        return lambda argument: self._run(lambda: macro(argument))
+
+    def _run(self, use_template: Callable[[], _Result]) -> _Result:
         if self._overrides is None:
-            return self._environment.get_template(name).render(context)
+            return use_template()
         try:
             with self._overrides.locating_errors(Location(Source(str(self._overrides.folder)))):
-                return self._environment.get_template(name).render(context)
+                return use_template()
         except InputError as error:
             found = replace(next(iter(error.diagnostics)), rule=rules.INVALID_TEMPLATE.id)
             if isinstance(error.__cause__, SecurityError):  # `generate` uses no sandbox.

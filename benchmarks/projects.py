@@ -7,9 +7,9 @@ from pathlib import Path
 
 from apidefgen.config.settings import Settings
 from apidefgen.project.loading import load_project
+from apidefgen.targets.api import Api, Symbol
 from apidefgen.targets.docs import member_docs
 from apidefgen.targets.origins import field_origins
-from apidefgen.targets.python import PythonOp
 
 LAYERS = ("base_api", "python_api")
 FLAGS = ["--ops=ops.pbtxt", *(f"--layer={layer}" for layer in LAYERS)]
@@ -52,20 +52,21 @@ def material_site(project: Path, folder: Path) -> Path:
     settings = Settings(
         ops=(project / "ops.pbtxt",), layers=tuple(project / each for each in LAYERS)
     )
-    for op in load_project(settings).python.bindings.ops.values():
+    api = load_project(settings).python.api
+    for name, op in api.ops.items():
         if op.names:
-            (folder / f"docs/ops/{op.name}.md").write_text("\n\n".join(_markdown(op)), "utf-8")
+            (folder / f"docs/ops/{name}.md").write_text("\n\n".join(_markdown(api, op)), "utf-8")
     return folder
 
 
-def _markdown(op: PythonOp) -> Iterator[str]:
+def _markdown(api: Api, op: Symbol) -> Iterator[str]:
     name, signature = op.names[0], op.signature
-    yield f"# {op.name}"
+    yield f"# {op.resolved.name}"
     yield op.resolved.summary
     yield f"```python\nfrom {'.'.join(['tfops', *name.module])} import {name.function}\n```"
-    yield f"```python\n{signature.format(f'def {name.function}')}\n```"
+    yield f"```python\n{api.spelling.signature(op, name)}\n```"
     yield f"## Description\n\n{op.resolved.description}"
-    for title, members in (("Parameters", signature.parameters), ("Outputs", signature.outputs)):
+    for title, members in (("Parameters", op.parameters[:-1]), ("Outputs", signature.outputs)):
         yield f"## {title}"
         for member in members:
             docs = member_docs(op, member)

@@ -40,7 +40,7 @@ def reader(data: bytes) -> None:
     if (once := format_file("layer", layer, Diagnostics())) is not None:
         assert format_file("layer", once, Diagnostics()) == once
     if not project.diagnostics.errors():
-        serialize((op.resolved for op in project.python.bindings.ops.values()), "json")
+        serialize(project.resolved.ops.values(), "json")
         for name, content in package_files(project).items():
             if name != "_runtime.py":
                 compile(ast.parse(content), name, "exec")

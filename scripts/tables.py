@@ -12,12 +12,12 @@ import click
 from apidefgen.changes.kinds import KINDS
 from apidefgen.cli import main
 from apidefgen.config.keys import json_schema, keys_of
+from apidefgen.config.manifest import Manifest
 from apidefgen.config.settings import Settings
 from apidefgen.migrate import plan
 from apidefgen.migrate.rules import RULES as MIGRATE_RULES
 from apidefgen.rules import RULES, Severity
 from apidefgen.targets.neutral import SCHEMA_FILE
-from apidefgen.targets.templated.manifest import Manifest
 from apidefgen.usage.rules import RULES as USAGE_RULES
 
 _KEY_HEADINGS = "Key", "Default", "Meaning"

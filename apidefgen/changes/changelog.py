@@ -162,7 +162,7 @@ def _signatures(pair: SymbolPair) -> tuple[str, str]:
         return before, after
     if old.is_hidden != new.is_hidden:  # To users, the function is new or gone.
         return ("", after) if old.is_hidden else (before, "")
-    if max(len(before), len(after)) <= _LONG_SIGNATURE or apis.new.format_signature:
+    if max(len(before), len(after)) <= _LONG_SIGNATURE or apis.new.has_manifest:
         return before, after
     assert old.signature
     assert new.signature

@@ -1,6 +1,7 @@
 """Prints messages and errors, and chooses the exit code for each kind of failure."""
 
 import io
+import signal
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -20,6 +21,8 @@ class MainGroup(click.Group):
     """The top-level command group. It turns expected errors into messages and exit codes."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        if sys.platform != "win32" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Otherwise every child seems to exit 0.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")

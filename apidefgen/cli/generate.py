@@ -233,8 +233,9 @@ def _warn_of_stale_op_lists(project: Project, check: bool) -> None:
 
 def _print_left_out_ops(target: TemplatedTarget) -> None:
     names_by_reason = defaultdict(list)
-    for op in target.bindings.left_out:
-        names_by_reason[op.reason].append(op.name)
+    for name, symbol in target.api.ops.items():
+        if symbol.left_out:
+            names_by_reason[symbol.left_out].append(name)
     for reason, names in names_by_reason.items():
         say(f"{target.name} leaves out {first_few(names, 3)}: {reason}.")
 

@@ -61,8 +61,8 @@ def explain(op: str, **flags: Unpack[options.ProjectFlags]) -> None:
     """
     from apidefgen.report import explanation
 
-    api = options.load_valid_project(options.settings_from(flags)).python.bindings
-    click.echo(explanation.explain(api, api.find(op)))
+    api = options.load_valid_project(options.settings_from(flags)).python.api
+    click.echo(explanation.explain(api, api.find_op(op)))
 
 
 @click.command()
@@ -77,7 +77,7 @@ def schema(subject: str) -> None:
 
         click.echo(SCHEMA_FILE.read_bytes(), nl=False)
     elif subject == "target":
-        from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
+        from apidefgen.config.manifest import MANIFEST_NAME, Manifest
 
         click.echo(json.dumps(json_schema(Manifest, MANIFEST_NAME), indent=2))
     else:

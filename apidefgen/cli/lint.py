@@ -165,10 +165,9 @@ def _findings(project: Project, scope: Scope, write_baseline: bool) -> list[Diag
 
 def _write(fixed: Fixed) -> None:
     """Write the fixed files, and print how much was fixed."""
-    from apidefgen.output import replace_files
+    from apidefgen.output import edit_in_place
 
-    # Resolving the path keeps a symbolic link, and changes the file that it points to.
-    replace_files({Path(file.path).resolve(): file.after for file in fixed.files})
+    edit_in_place(fixed.files).raise_if_any_skipped()
     say(f"Fixed {_extent(fixed)}.")
 
 

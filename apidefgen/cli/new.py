@@ -20,8 +20,8 @@ from apidefgen.errors import RunError
 from apidefgen.report.terminal import printable
 
 if TYPE_CHECKING:
-    from apidefgen.targets.python import PythonOp
-    from apidefgen.targets.python.target import PythonTarget
+    from apidefgen.resolve import ResolvedOp
+    from apidefgen.targets.target import Target
 
 
 @click.command()
@@ -85,27 +85,27 @@ def new(
             say(f"Skipped {op.name}: {taken.get(op.name, path)} already exists.")
         elif visibility or namespace is not None:
             chosen = Visibility(visibility.upper()) if visibility else None
-            starters[path] = classification(op.resolved, chosen, namespace).encode()
+            starters[path] = classification(op, chosen, namespace).encode()
         else:
-            starters[path] = starter_to_edit(op.resolved, copy_docs=folder == layers[0]).encode()
+            starters[path] = starter_to_edit(op, copy_docs=folder == layers[0]).encode()
     replace_files(starters)
     for path in starters:
         click.echo(printable(path))
     say(f"{counted(len(starters), 'ApiDef')} written.")
 
 
-def _named_ops(python: PythonTarget, names: Sequence[str]) -> list[PythonOp]:
+def _named_ops(python: Target, names: Sequence[str]) -> list[ResolvedOp]:
     """Return the ops that the names and globs match, each once. No names means all ops."""
     from apidefgen.targets.selection import Selection, is_pattern, require_matches
 
     require_matches(list(filter(is_pattern, names)), python.all_glob_names)
-    api = python.bindings
-    found: list[PythonOp] = []
+    ops = python.selected_ops
+    found: list[ResolvedOp] = []
     for name in names or ["*"]:
         if is_pattern(name):
-            found += (api.ops[op] for op in python.select(Selection([name])) if op in api.ops)
+            found += (ops[op] for op in python.select(Selection([name])) if op in ops)
         else:
-            found.append(api.find(name))
+            found.append(python.api.find_op(name).op)
     return list(dict.fromkeys(found))
 
 

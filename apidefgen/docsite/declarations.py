@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from apidefgen.markup.code import code_block, render_declaration
 from apidefgen.targets.api import Parameter, Passing, Signature
-from apidefgen.targets.python.signature import format_call
+from apidefgen.targets.python.spelling import format_call
 
 _IMPORT_HTML = '<span class="k">from</span> {} <span class="k">import</span> {}'
 

@@ -6,15 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias
 
 from apidefgen.docsite.addresses import RESERVED_FOLDERS, Links, op_folders
-from apidefgen.memo import once_per_object
 from apidefgen.model import Member
 from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.api import Api, Output, Parameter, Signature, Symbol
-from apidefgen.targets.docs import NamedOp
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.modules.model import (
     Class,
@@ -60,9 +58,9 @@ class Binding:
         return {each.member: each.name for each in self.members if each.member}
 
     @property
-    def documented(self) -> NamedOp:
+    def documented(self) -> Symbol:
         """Return the op with this language's member names, from which its docs are rendered."""
-        return _named_op(self.symbol)
+        return self.symbol
 
     @cached_property
     def is_deprecated(self) -> bool:
@@ -305,19 +303,6 @@ class Languages:
             name: [each.bindings[name] for each in self.all if name in each.bindings]
             for name in sorted(self.op_folders)
         }
-
-
-@dataclass(frozen=True, eq=False)
-class _NamedOp:
-    resolved: ResolvedOp | None
-    signature: Signature
-
-
-@once_per_object  # So that what is cached for the result lasts while `serve` keeps the symbol.
-def _named_op(symbol: Symbol) -> NamedOp:
-    parameters = tuple(each for each in symbol.parameters if each.member)
-    # An op's symbol always has its op, and each of these parameters has its input or attr.
-    return cast(NamedOp, _NamedOp(symbol.resolved, Signature(parameters, symbol.outputs)))
 
 
 def path_of(name: PublicName) -> NamePath:

@@ -15,7 +15,7 @@ from apidefgen.docsite.views import MemberFacts, MemberView
 from apidefgen.markup.renderer import with_code_spans
 from apidefgen.model import AttrDef, DType, Group, Member
 from apidefgen.targets.api import Output, Parameter, Passing
-from apidefgen.targets.docs import NamedMember, member_docs
+from apidefgen.targets.docs import member_docs
 
 _NO_FACTS = MemberFacts("", "")
 
@@ -30,8 +30,9 @@ class _InLanguage(NamedTuple):
     facts: MemberFacts
 
 
-def member_view(named: NamedMember, group: LanguageGroup, changes: Changes) -> MemberView:
+def member_view(named: Parameter | Output, group: LanguageGroup, changes: Changes) -> MemberView:
     """Return the view of a parameter or output, with a variant for each language."""
+    assert named.member
     docs = member_docs(group.bindings[0].documented, named)
     members = group.members[named.member]
     in_languages = tuple(

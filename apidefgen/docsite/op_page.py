@@ -71,8 +71,8 @@ class OpPages:
         description = group.block("" if repeats_summary else docs.description)
         inferred = sorted(op_def.inferred_attrs)
         members: dict[Group, list[MemberView]] = defaultdict(list)
-        for named in (*op.signature.parameters, *op.signature.outputs):
-            members[named.member.group].append(member_view(named, group, self._changes))
+        for member, named in op.op_members.items():
+            members[member.group].append(member_view(named, group, self._changes))
         labels = tuple(each.language.label for each in bindings)
         python = next((each for each in bindings if each.language.is_python), None)
         return OpView(
@@ -109,11 +109,9 @@ class OpPages:
             signature = declarations.python_signature(f"def {name}", binding.signature)
             call = declarations.python_call(namespace.label, name, symbol.parameters)
         else:
-            assert api.format_signature
-            assert api.format_import
-            source = api.format_signature(symbol, canonical)
+            source = api.spelling.signature(symbol, canonical)
             signature = declarations.other_signature(source, canonical.function)
-            call = declarations.other_import(api.format_import(symbol, canonical))
+            call = declarations.other_import(api.spelling.import_line(symbol, canonical))
         callers = language.callers.get(op_name, ())
         return UsageView(
             only=only_in((language.label,)) if len(group.bindings) > 1 else EVERY_LANGUAGE,

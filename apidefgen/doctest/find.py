@@ -76,9 +76,9 @@ def find_examples(
     selection, package = Selection(only, exclude), target.settings.package
     selected = target.select(selection)
     groups = [
-        _examples_of_op(op.resolved, target.inputs, diagnostics)
-        for op in target.bindings.ops.values()
-        if op.names and op.name in selected
+        _examples_of_op(symbol.op, target.inputs, diagnostics)
+        for name, symbol in target.api.ops.items()
+        if symbol.names and name in selected
     ]
     groups += (
         _examples_of_docstring(docstring, ".".join([package, *module.path]), diagnostics)

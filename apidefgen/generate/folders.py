@@ -45,9 +45,9 @@ def check_wheel_gets_libraries(settings: Settings) -> None:
     """Raise RunError if a library would stay outside the package."""
     if settings.stubs.copy_libraries:
         return
-    folder = package_folder(settings).resolve()
+    inside = [each.resolve() for each in (package_folder(settings), settings.stubs.modules) if each]
     for library in settings.libraries:
-        if not library.parent.resolve().is_relative_to(folder):
+        if not any(map(library.parent.resolve().is_relative_to, inside)):
             raise RunError(
                 f"a wheel would lack {library.name}, which is outside the package",
                 "let it be copied: leave out --no-copy-libraries and 'stubs.copy_libraries'",

@@ -133,7 +133,9 @@ class ShippedLibraries:
             )
             return self._given
         selected = {
-            op.name for op in self._project.python.bindings.ops.values() if not op.is_skipped
+            name
+            for name, op in self._project.python.api.ops.items()
+            if op.is_selected and not op.is_skipped
         }
         # A library with no ops of its own holds kernels, or code that the others need.
         needed = [

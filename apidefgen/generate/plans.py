@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from apidefgen.config.settings import Settings
 from apidefgen.generate.folders import package_folder, target_product, wheel_product
+from apidefgen.generate.renames import config_of_package, plan_removals
 from apidefgen.generate.shadowing import check_no_module_is_shadowed
-from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output, read_record
+from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output
 from apidefgen.project.loading import Project
-from apidefgen.targets.python.package import FILTERS, render_package
 
 if TYPE_CHECKING:
     from apidefgen.generate.libraries import ShippedLibraries
@@ -39,24 +39,23 @@ def package_files(project: Project) -> dict[str, bytes]:
 
 def plan_package(project: Project) -> OutputPlan:
     """Plan the writes for the Python package, without the files of `stubs.distribution`."""
-    return _plan_package(project.settings, package_files(project))
+    return _plan_package(project, package_files(project), config_of_package(project), [])
 
 
 def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     """Plan the writes for the Python package, and for the files that pip needs for a wheel."""
-    settings = project.settings
+    settings, config = project.settings, config_of_package(project)
     libraries = _shipped_libraries(project, warn)
     files = _package_files(project, libraries)
-    plans = [_plan_package(settings, files)]
-    product = wheel_product(settings)
     out, inputs = settings.stubs.out, input_paths(settings)
+    removals = plan_removals(settings, config, inputs)
+    plans = [*removals, _plan_package(project, files, config, removals)]
     if settings.stubs.distribution.version:
         from apidefgen.generate.wheel import wheel_project_files  # It imports `packaging`.
 
         project_files = wheel_project_files(settings, project.python.modules.files, libraries, warn)
-        plans.append(plan_output(out, project_files, product=product, inputs=inputs))
-    elif (record := read_record(out)) and record.product == product:
-        plans.append(plan_output(out, {}, product=product, inputs=inputs))
+        product = wheel_product(settings)
+        plans.append(plan_output(out, project_files, product=product, inputs=inputs, config=config))
     return plans
 
 
@@ -84,7 +83,7 @@ def plan_site(
 
 def plan_target(target: "TemplatedTarget") -> OutputPlan:
     """Plan the writes for a templated target. Raises InputError if a template fails."""
-    inputs = [*input_paths(target.settings), target.bindings.folder.path]
+    inputs = [*input_paths(target.settings), target.templates_folder]
     return plan_output(target.out, target.render(), product=target_product(target), inputs=inputs)
 
 
@@ -108,22 +107,20 @@ def _package_files(project: Project, libraries: "ShippedLibraries | None") -> di
     files = dict(libraries.copies) if libraries else {}
     if folder := settings.stubs.modules:
         files |= {name: (folder / name).read_bytes() for name in modules.files}
-    templates = None
-    if settings.templates:
-        from apidefgen.templating import Templates  # It imports Jinja.
-
-        templates = Templates(settings.templates, FILTERS)
-    return files | render_package(
-        project.python.bindings,
-        templates=templates,
-        libraries=libraries.references if libraries else (),
-        hand_written=modules,
-        version=settings.stubs.distribution.version,
-    )
+    return files | project.python.render(libraries=libraries.references if libraries else ())
 
 
-def _plan_package(settings: Settings, files: dict[str, bytes]) -> OutputPlan:
-    inputs = input_paths(settings)
-    plan = plan_output(package_folder(settings), files, product=PACKAGE, inputs=inputs)
+def _plan_package(
+    project: Project, files: dict[str, bytes], config: Path | None, removals: list[OutputPlan]
+) -> OutputPlan:
+    plan = plan_output(
+        package_folder(project.settings),
+        files,
+        product=PACKAGE,
+        inputs=input_paths(project.settings),
+        # A hand-written `__init__.py` is merged with generated code.
+        copied=[name for name in project.python.modules.files if name != "__init__.py"],
+        config=config,
+    ).after(removals)
     check_no_module_is_shadowed(plan)
     return plan

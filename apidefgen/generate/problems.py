@@ -97,23 +97,17 @@ def _folders_of_products(project: Project) -> list[tuple[str, Path]]:
 
 def _render_templates(project: Project) -> None:
     """Render each product for which the project overrides a template, in a sandbox."""
-    from apidefgen.targets.python.package import FILTERS, render_package
     from apidefgen.templating import Templates
 
     settings = project.settings
-
-    def read(path: Path) -> bytes | None:
-        return project.files.read([str(path)])[0]
-
-    templates = Templates(settings.templates, FILTERS, read=read, sandboxed=True)
+    templates = Templates(settings.templates, files=project.files, sandboxed=True)
     kinds = {name.partition("/")[0] for name in templates.overridden()}
     if "python" in kinds and "stubs" in settings.products:
         libraries = [library.name for library in settings.libraries]
-        render_package(project.python.bindings, templates=templates, libraries=libraries)
+        project.python.render(libraries=libraries, sandboxed=True)
     if "docs" in kinds and "docs" in settings.products:
         from apidefgen.docsite.standalone import Site
 
-        templates = Templates(settings.templates, read=read, sandboxed=True)
         site = Site(project, templates, {})
         for name in site.names:
             site.render(name)

@@ -10,7 +10,7 @@ from apidefgen.output import OutputPlan
 
 def check_no_module_is_shadowed(plan: OutputPlan) -> None:
     """Raise RunError if a file that will stay has the import name of one that we write."""
-    ours = {*plan.files, *plan.to_remove}
+    ours = {*plan.files, *plan.to_remove, *plan.removed_earlier}
     for name in plan.files:
         if not name.endswith(".py"):
             continue

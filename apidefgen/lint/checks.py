@@ -13,8 +13,8 @@ from apidefgen.lint.policy import apply_policy
 from apidefgen.load.inputs import Inputs
 from apidefgen.memo import once_per_object_and
 from apidefgen.resolve import ResolvedApi, ResolvedOp
+from apidefgen.targets.api import Api, Symbol
 from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.python import PythonApi, PythonOp
 
 
 def lint(
@@ -71,26 +71,25 @@ def check_names(op: ResolvedOp, names: Sequence[FunctionName], api: ResolvedApi)
     return found
 
 
-def check_python(python: PythonApi, api: ResolvedApi) -> Diagnostics:
+def check_python(python: Api, api: ResolvedApi) -> Diagnostics:
     """Return the findings that only a project with a Python package or site has."""
     found = Diagnostics()
-    has_shared_layer = len(api.layers) > 1
-    for op in python.ops.values():
-        about_op, about_first_layer = _check_python_op(op, api)
-        found += about_op
-        if has_shared_layer:
-            found += about_first_layer
+    for symbol in python.ops.values():
+        if symbol.is_selected:
+            found += _check_python_op(symbol, (python.package, api))
     return found
 
 
-@once_per_object_and(_layer_names)
-def _check_python_op(op: PythonOp, api: ResolvedApi) -> tuple[Diagnostics, Diagnostics]:
-    """Return two lists of an op's Python findings.
+def _package_and_layer_names(context: tuple[str, ResolvedApi]) -> object:
+    return context[0], context[1].layer_names
 
-    The first always applies. The second applies only if the project has several layers.
-    """
-    about_op, about_first_layer = check_names(op.resolved, op.names, api), Diagnostics()
-    overrides.check_python_spelling(op, about_op)
-    docs.check_advice(op, about_op)
-    docs.check_shared_layer(op.resolved, about_first_layer)
-    return about_op, about_first_layer
+
+@once_per_object_and(_package_and_layer_names)
+def _check_python_op(symbol: Symbol, context: tuple[str, ResolvedApi]) -> Diagnostics:
+    package, api = context
+    found = check_names(symbol.op, symbol.names, api)
+    overrides.check_python_spelling(symbol, found)
+    docs.check_advice(symbol, package, found)
+    if len(api.layers) > 1:
+        docs.check_shared_layer(symbol.op, found)
+    return found

@@ -10,8 +10,8 @@ from apidefgen.markup.repair import TextFinding
 from apidefgen.model import Assignment, Field
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
+from apidefgen.targets.api import Symbol
 from apidefgen.targets.docs import MAX_SUMMARY
-from apidefgen.targets.python import PythonOp
 
 _RECOMMENDATION = re.compile(
     r"(?<!not )(?<!n't )(?<!never )\b(?:use|call|prefer|try|by|with|to|of) +`?([\w.>]*\w)",
@@ -79,21 +79,20 @@ def check_has_summary(op: ResolvedOp, found: Diagnostics) -> None:
         )
 
 
-def check_advice(op: PythonOp, found: Diagnostics) -> None:
+def check_advice(symbol: Symbol, package: str, found: Diagnostics) -> None:
     """Report a deprecation message that recommends one of the names that it deprecates."""
+    op = symbol.op
     if not op.deprecation:
         return
-    python_names = [str(name) for name in op.names]
-    own_names = {op.name, *python_names, *(endpoint.name for endpoint in op.resolved.endpoints)}
-    own_names.update(
-        f"{root}.{name}" for root in ("tf", op.options.package) for name in python_names
-    )
+    python_names = [str(name) for name in symbol.names]
+    own_names = {op.name, *python_names, *(endpoint.name for endpoint in op.endpoints)}
+    own_names.update(f"{root}.{name}" for root in ("tf", package) for name in python_names)
     for name in _RECOMMENDATION.findall(op.deprecation):
         is_a_word = name.isalpha() and name.islower() and f"{name} instead" not in op.deprecation
         if name in own_names and not (is_a_word and f"`{name}`" not in op.deprecation):
             found.report(
                 rules.CIRCULAR_ADVICE,
-                op.resolved.final(Field.DEPRECATION_MESSAGE).location,
+                op.final(Field.DEPRECATION_MESSAGE).location,
                 f"the advice is to use {quoted(name)}, which this message also deprecates",
                 op=op.name,
                 suggestion="to deprecate only one name, remove the message and give that endpoint "

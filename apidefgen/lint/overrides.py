@@ -14,9 +14,9 @@ from apidefgen.project.loading import Project
 from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.source import Location
 from apidefgen.syntax.edits import remove_fields
-from apidefgen.targets.naming import snake_case
+from apidefgen.targets.api import Symbol
+from apidefgen.targets.naming import FunctionName, snake_case
 from apidefgen.targets.origins import show
-from apidefgen.targets.python import PythonName, PythonOp
 from apidefgen.targets.target import Target
 
 
@@ -130,19 +130,16 @@ def without_used_endpoints(findings: Iterable[Diagnostic], project: Project) -> 
 def _is_generated(unused: Diagnostic, project: Project) -> bool:
     """Return whether some target has a function at the endpoints that a finding calls unused."""
 
-    def visibility_in(target: Target) -> Visibility | None:
+    def generates(target: Target) -> bool:
         op = target.resolved.ops.get(unused.op or "")
         if op is None or not _is_same_text(op.final(Field.ENDPOINT).location, unused.location):
-            return None
-        return op.visibility
+            return False
+        if op.visibility is Visibility.HIDDEN:
+            return not target.api.ops[op.name].is_hidden  # It can keep its endpoints.
+        return op.visibility is Visibility.VISIBLE
 
-    if any(visibility_in(target) is Visibility.VISIBLE for target in project.targets):
-        return True
     try:
-        return any(
-            visibility_in(target) is Visibility.HIDDEN and target.hidden_ops_keep_endpoints
-            for target in project.templated_targets
-        )
+        return any(map(generates, project.targets))
     except InputError:  # The manifest's error is reported. Until it is fixed, delete nothing.
         return True
 
@@ -158,13 +155,14 @@ def _check_names_work_on_windows(op: ResolvedOp, found: Diagnostics) -> None:
     windows_names.report_reserved(names, op.name, found)
 
 
-def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
+def check_python_spelling(symbol: Symbol, found: Diagnostics) -> None:
     """Report endpoints and members whose names have to change to be valid in Python."""
-    if not op.names:
+    if not symbol.names:
         return
-    for name in op.names:
+    op = symbol.op
+    for name in symbol.names:
         respelt = [part for part in name.path if part[-1] == "_" and keyword.iskeyword(part[:-1])]
-        if respelt and not op.is_hidden and not _is_written_so(op, name):
+        if respelt and not symbol.is_hidden and not _is_written_so(op, name):
             found.report(
                 rules.RESPELT_NAME,
                 name.location,
@@ -173,21 +171,21 @@ def check_python_spelling(op: PythonOp, found: Diagnostics) -> None:
                 subject=str(name),
                 suggestion="give it another endpoint, or write the underscore yourself",
             )
-    for each in op.signature.members:
-        written_name = op.resolved.name_of(each.member)
-        is_shown = each.member.group is not Group.OUTPUT or len(op.signature.outputs) > 1
+    for member, each in symbol.op_members.items():
+        written_name = op.name_of(member)
+        is_shown = member.group is not Group.OUTPUT or len(symbol.outputs) > 1
         if written_name != each.name and is_shown:
             found.report(
                 rules.RESPELT_NAME,
-                op.resolved.final(Field.RENAME_TO, each.member).location,
-                f"{each.member} of {op.name} is '{each.name}' in Python, not '{written_name}'",
+                op.final(Field.RENAME_TO, member).location,
+                f"{member} of {op.name} is '{each.name}' in Python, not '{written_name}'",
                 op=op.name,
-                subject=str(each.member),
+                subject=str(member),
                 suggestion="give it a rename_to",
             )
 
 
-def _is_written_so(op: PythonOp, name: PythonName) -> bool:
+def _is_written_so(op: ResolvedOp, name: FunctionName) -> bool:
     """Return whether the endpoint of a Python name is written with a trailing underscore."""
-    written = (each.name for each in op.resolved.endpoints if each.location == name.location)
+    written = (each.name for each in op.endpoints if each.location == name.location)
     return any(part.endswith("_") for endpoint in written for part in endpoint.split("."))

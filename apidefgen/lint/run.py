@@ -12,7 +12,6 @@ from apidefgen.lint.checks import check_names, check_python, lint
 from apidefgen.lint.overrides import without_used_endpoints
 from apidefgen.lint.safe_fixes import withhold_unsafe_fixes
 from apidefgen.project.loading import Project
-from apidefgen.targets.python.target import PythonTarget
 from apidefgen.targets.target import Target
 
 
@@ -53,8 +52,8 @@ def not_in_baseline(findings: list[Diagnostic], settings: Settings) -> list[Diag
     return baseline.compare(findings, path).new if path else findings
 
 
-def _lint_python(target: PythonTarget) -> list[Diagnostic]:
-    return _lint(target, [*target.diagnostics, *check_python(target.bindings, target.resolved)])
+def _lint_python(target: Target) -> list[Diagnostic]:
+    return _lint(target, [*target.diagnostics, *check_python(target.api, target.resolved)])
 
 
 def _lint_templated(target: Target) -> list[Diagnostic]:

@@ -14,8 +14,6 @@ from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.targets.api import Api, Symbol
 from apidefgen.targets.docs import member_docs, op_docs, whole_docs
 from apidefgen.targets.origins import field_origins
-from apidefgen.targets.python import PythonOp
-from apidefgen.targets.python.target import PythonTarget
 from apidefgen.targets.target import Target
 
 
@@ -31,10 +29,10 @@ def hover_text(cursor: Cursor) -> str:
     for target in cursor.targets:
         with suppress(InputError):  # The errors in its manifest are shown as findings.
             functions += _function(target, op.name)
-    if isinstance(first, PythonTarget):
-        docs = _python_docs(first.all_bindings.ops[op.name], cursor.member)
-    else:
-        docs = _neutral_docs(op, cursor.member)
+    docs = _neutral_docs(op, cursor.member)
+    with suppress(InputError):
+        if first.api.has_annotations:
+            docs = _typed_docs(first.api.ops[op.name], cursor.member)
     # The docs come last, because they may be long or leave a code fence open.
     sections = functions, list(_origins(cursor, op, first.resolved, meaning)), docs
     return "\n\n---\n\n".join(filter(None, ("\n\n".join(filter(None, each)) for each in sections)))
@@ -45,14 +43,10 @@ def _function(target: Target, op_name: str) -> Iterator[str]:
     api = target.api
     symbol = api.ops[op_name]
     if not symbol.names:
-        yield f"Not in {markdown.text(api.title)}: {markdown.text(_why_absent(symbol))}."
+        yield f"Not in {markdown.text(api.title)}: {markdown.text(symbol.why_absent)}."
         return
     canonical = symbol.names[0]
-    if isinstance(target, PythonTarget):
-        signature = target.all_bindings.ops[op_name].signature
-        yield _fenced(signature.format(f"def {api.spell(canonical)}", width=80), api)
-    elif api.format_signature:
-        yield _fenced(api.format_signature(symbol, canonical), api)
+    yield _fenced(api.spelling.signature(symbol, canonical, in_full=True), api)
     for name in symbol.names:
         shown = markdown.code(api.spell(name))
         if symbol.is_deprecated(name):
@@ -62,25 +56,15 @@ def _function(target: Target, op_name: str) -> Iterator[str]:
             yield f"Also available as {shown}."
 
 
-def _why_absent(symbol: Symbol) -> str:
-    """Return why an op has no function in a target."""
-    if not symbol.is_selected:
-        return "'only' or 'exclude' leaves it out"
-    if symbol.expired_names:
-        return "the API version leaves it out"
-    return symbol.left_out.rstrip(".") or f"it is {'hidden' if symbol.is_hidden else 'skipped'}"
-
-
-def _python_docs(op: PythonOp, member: Member | None) -> list[str]:
-    """Return the paragraphs that describe an op, or one of its args or attrs, in Python."""
+def _typed_docs(symbol: Symbol, member: Member | None) -> list[str]:
+    """Return the paragraphs that describe an op, or one of its args or attrs with its type."""
     if member is None:
-        return list(op_docs(op))
-    for each in op.signature.members:
-        if each.member == member:
-            type_sentence, description = member_docs(op, each)
-            return [f"{markdown.code(each.name)}: {type_sentence}", description]
+        return list(op_docs(symbol))
+    if named := symbol.op_members.get(member):
+        type_sentence, description = member_docs(symbol, named)
+        return [f"{markdown.code(named.name)}: {type_sentence}", description]
     inferred = f"{markdown.code(member.name)} is not a parameter: it is inferred from the inputs."
-    return [inferred, tidy(op.resolved.description_of(member))]
+    return [inferred, tidy(symbol.op.description_of(member))]
 
 
 def _neutral_docs(op: ResolvedOp, member: Member | None) -> list[str]:

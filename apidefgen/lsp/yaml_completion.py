@@ -11,11 +11,11 @@ import yaml
 from lsprotocol.types import CompletionItemKind as Kind
 
 from apidefgen.config.keys import json_schema
+from apidefgen.config.manifest import MANIFEST_NAME, Manifest
 from apidefgen.config.settings import CONFIG_NAME, Settings
 from apidefgen.lsp.choices import Choice
 from apidefgen.lsp.slots import word_at
 from apidefgen.source import Location, Source
-from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
 
 Schema = dict[str, Any]
 

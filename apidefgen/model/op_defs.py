@@ -105,6 +105,8 @@ class OpDef:
     deprecation: Deprecation | None
     is_stateful: bool
     location: Location = field(compare=False)
+    #: None if that is unknown, because the op is from an OpList and not from its C++ source.
+    has_shape_function: bool | None = field(default=None, compare=False)
 
     @property
     def inferred_attrs(self) -> set[str]:

@@ -132,6 +132,21 @@ class ResolvedOp:
         return cast(tuple[str, ...], self.final(Field.ARG_ORDER).value)
 
     @property
+    def parameters(self) -> list[tuple[Member, ArgDef | AttrDef, AttrValue | None]]:
+        """Return the inputs, the required attrs and the optional ones, each with its default.
+
+        An attr that the inputs determine is not a parameter.
+        """
+        members = [Member(Group.INPUT, name) for name in self.arg_order]
+        found: list[tuple[Member, ArgDef | AttrDef, AttrValue | None]]
+        found = [(member, self.members[member], None) for member in members]
+        inferred = self.op_def.inferred_attrs
+        for name, attr in self.op_def.attrs.items():
+            if name not in inferred:
+                found.append((Member(Group.ATTR, name), attr, self.default_of(attr)))
+        return sorted(found, key=lambda parameter: parameter[2] is not None)
+
+    @property
     def deprecation_message(self) -> str:
         message = self._last.get((Field.DEPRECATION_MESSAGE, None))
         return message.text if message else ""

@@ -1,206 +1,76 @@
-"""The API that a target gives its callers, in a form that is the same for every language.
-
-Each target fills this model in. The comparison, the site, the editor and `migrate` read it.
-"""
+"""The API that a target gives its callers, in a form that is the same for every language."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import Enum
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
+from apidefgen.diagnostics import as_sentence, did_you_mean, quoted
+from apidefgen.errors import RunError
 from apidefgen.load.inputs import Layer
-from apidefgen.model import ArgDef, AttrDef, Member
-from apidefgen.resolve import ResolvedOp
+from apidefgen.model.signatures import Docstring, Output, Parameter, Passing, Signature
 from apidefgen.source import Location
-from apidefgen.targets.deprecation import deprecation_advice
 from apidefgen.targets.naming import FunctionName
+from apidefgen.targets.symbols import Registration, Symbol, SymbolKind, Unreadable
+
+__all__ = [
+    "PYTHON",
+    "Api",
+    "Docstring",
+    "Output",
+    "Parameter",
+    "Passing",
+    "Path",
+    "Registration",
+    "Signature",
+    "Spelling",
+    "Symbol",
+    "SymbolKind",
+    "Unreadable",
+]
 
 PYTHON = "python"
 
-_BREAK_AT_BRACKET = re.compile(r"(?<=[(\[{])\n *|\n *(?=[)\]}])")
+# A word that could be an op's name, perhaps in backticks, and is not part of a dotted name.
+_OP_MENTION = re.compile(r"(?<![\w.`>])(`?)(_*[A-Z][\w>]*)\1(?![\w`]|\.\w)")
 
 Path: TypeAlias = tuple[str, ...]
 
 
-class Passing(str, Enum):
-    """How callers pass an argument. The first four values are also those of a manifest."""
+class Spelling(Protocol):
+    """How a language writes the use of a symbol at one of its names. Each `Target` has one.
 
-    BY_POSITION = "by_position"
-    BY_NAME = "by_name"
-    #: Like the designated initializers of C++.
-    BY_NAME_IN_ORDER = "by_name_in_order"
-    EITHER = "either"
-    #: Python's `*args` and `**kwargs`.
-    EXTRA_POSITIONS = "*"
-    EXTRA_NAMES = "**"
+    The results are plain source code. A user's template for one of them may raise InputError.
+    """
 
-    @property
-    def allows_position(self) -> bool:
-        """Return whether the argument can be passed by its position."""
-        return self in (Passing.BY_POSITION, Passing.EITHER)
+    def signature(self, symbol: Symbol, name: FunctionName, *, in_full: bool = False) -> str:
+        """Return the declaration with its types, perhaps on several lines.
 
-    @property
-    def allows_name(self) -> bool:
-        """Return whether the argument can be passed by its name."""
-        return self in (Passing.BY_NAME, Passing.BY_NAME_IN_ORDER, Passing.EITHER)
+        With `in_full`, the name has its package, even if the language declares it without.
+        """
 
-    @property
-    def is_variadic(self) -> bool:
-        """Return whether the parameter collects any number of extra arguments."""
-        return self in (Passing.EXTRA_POSITIONS, Passing.EXTRA_NAMES)
+    def brief(self, symbol: Symbol, name: FunctionName) -> str:
+        """Return the full name and the parameters, on one line."""
 
+    def import_line(self, symbol: Symbol, name: FunctionName) -> str:
+        """Return the line that makes the name available, such as an `#include`. It may be empty."""
 
-class Parameter(NamedTuple):
-    """One parameter of a function, in the target's spelling."""
-
-    name: str
-    passing: Passing
-    #: As source code, in a normal form that can be compared. Empty if there is no default.
-    default: str = ""
-    #: The type as the language writes it. Empty if the target does not say.
-    annotation: str = ""
-    #: The op's input or attr. None in hand-written code, and for the node name.
-    member: Member | None = None
-    definition: ArgDef | AttrDef | None = None
-    #: Keywords that it used to have, and still accepts with a warning.
-    former_names: tuple[str, ...] = ()
-    #: Whether it is the final `name` that every generated Python function has.
-    is_node_name: bool = False
-
-    @property
-    def is_required(self) -> bool:
-        """Return whether every call must pass this argument."""
-        return not (self.default or self.passing.is_variadic)
-
-    @property
-    def declaration(self) -> str:
-        """Return the parameter without its type, such as `axis=0` or `*args`."""
-        if self.passing.is_variadic:
-            return f"{self.passing.value}{self.name}"
-        return f"{self.name}={self.default}" if self.default else self.name
-
-
-class Output(NamedTuple):
-    """One result of an op's function, in the target's spelling."""
-
-    name: str
-    member: Member
-    definition: ArgDef
-    annotation: str = ""
-
-
-class Signature(NamedTuple):
-    """The parameters and results of a function."""
-
-    parameters: tuple[Parameter, ...]
-    #: Empty in hand-written code, whose results are not known.
-    outputs: tuple[Output, ...] = ()
-    #: The name of the types that are generated for it, such as its named tuple. Empty if none are.
-    type_name: str = ""
-    #: The return type as the language writes it. Empty if the target does not say.
-    returns: str = ""
-
-    @property
-    def declarations(self) -> list[str]:
-        """Return each parameter without its type, with Python's `/` and `*` markers."""
-        return self.with_markers(each.declaration for each in self.parameters)
-
-    def with_markers(self, declarations: Iterable[str]) -> list[str]:
-        """Return one text for each parameter, with Python's `/` and `*` markers between them."""
-        shown, ways = list(declarations), [each.passing for each in self.parameters]
-        if Passing.BY_NAME in ways and Passing.EXTRA_POSITIONS not in ways:
-            shown.insert(ways.index(Passing.BY_NAME), "*")
-        if positional_only := ways.count(Passing.BY_POSITION):
-            shown.insert(positional_only, "/")
-        return shown
-
-
-#: An `unknown` name has a value that only running the code would show, and may be callable.
-SymbolKind: TypeAlias = Literal[
-    "function",
-    "class",
-    "method",
-    "static method",
-    "class method",
-    "property",
-    "read-only property",
-    "module",
-    "value",
-    "unknown",
-]
-
-
-@dataclass(frozen=True, eq=False)
-class Symbol:
-    """Something that callers use by name: an op's function, or a piece of hand-written code."""
-
-    #: The canonical name first. Empty for an op that has no function in this target.
-    names: tuple[FunctionName, ...]
-    #: For a class, that of its constructor. None if it cannot be called, or is not known.
-    signature: Signature | None
-    kind: SymbolKind = "function"
-    #: Why all of its names are deprecated, which may be "". None if they are not.
-    deprecation: str | None = None
-    #: The op that it runs. None for hand-written code.
-    resolved: ResolvedOp | None = None
-    #: Whether its op is hidden, and its names are therefore not public API.
-    is_hidden: bool = False
-    #: The names that the API version leaves out.
-    expired_names: tuple[FunctionName, ...] = ()
-    #: Its keyword-only function in `raw_ops`, if the package has that module.
-    raw_name: FunctionName | None = None
-    #: Whether `only` and `exclude` keep its op.
-    is_selected: bool = True
-    #: The manifest's reason for giving its op no function, if it has one.
-    left_out: str = ""
-    #: The first line of a hand-written docstring.
-    summary: str = ""
-
-    @property
-    def parameters(self) -> tuple[Parameter, ...]:
-        """Return the parameters, or none if it cannot be called."""
-        return self.signature.parameters if self.signature else ()
-
-    @property
-    def outputs(self) -> tuple[Output, ...]:
-        """Return the results of an op's function."""
-        return self.signature.outputs if self.signature else ()
-
-    @property
-    def is_removed(self) -> bool:
-        """Return whether TensorFlow no longer runs its op."""
-        return self.resolved is not None and self.resolved.op_def.is_removed
-
-    def is_deprecated(self, name: FunctionName) -> bool:
-        """Return whether one of its names is deprecated, by itself or with all the others."""
-        return name.is_deprecated or self.deprecation is not None
-
-    def replacement(self, name: FunctionName) -> FunctionName | None:
-        """Return the name to use instead of a deprecated one, if there is one."""
-        current = (other for other in self.names if not other.is_deprecated)
-        return next(current, None) if name.is_deprecated else None
-
-
-class Registration(NamedTuple):
-    """A name that hand-written code registers with TensorFlow, and that saved models rely on."""
-
-    kind: Literal["gradient", "no gradient", "Keras object"]
-    name: str
-
-
-class Unreadable(NamedTuple):
-    """A part of the hand-written API that only running the code would show."""
-
-    path: str
-    reason: str
-    location: Location
+    def call(self, symbol: Symbol, name: FunctionName) -> str:
+        """Return a call to copy, with the arguments left to fill in. It may be empty."""
 
 
 @dataclass(frozen=True, eq=False)
 class Api:
-    """Everything that one target offers to its callers."""
+    """Everything that one target offers to its callers.
+
+    A `Target` builds it from the resolved ops and, for Python, from the package's own code. Every
+    product reads it, so the generated code, the pages, the editor and the review cannot disagree.
+    A product never asks which language it has. It asks for one of the capabilities below.
+
+    For example, `api.ops["MatMul"]` is that op's `Symbol`, and `api.spell(symbol.names[0])` is
+    `tfops.linalg.matmul` in Python and `tfops::mat_mul` in C++.
+    """
 
     #: The target's name in the config. Empty for the Python package, which is not listed there.
     target: str
@@ -210,20 +80,39 @@ class Api:
     #: Every op by graph name, in name order. Those without a function have no names.
     ops: Mapping[str, Symbol]
     layers: tuple[Layer, ...]
+    spelling: Spelling
+    #: What the language puts between the parts of a full name.
+    separator: str = "."
+
     #: The public names that belong to no op, by dotted path. Each has one name.
     others: Mapping[str, Symbol] = field(default_factory=dict)
     #: For each further name of a hand-written function or class, the path of its main name.
     main_paths: Mapping[Path, Path] = field(default_factory=dict)
-    #: What the language puts between the parts of a full name.
-    separator: str = "."
-    #: Formats a signature in the language's own syntax, perhaps on several lines. None for Python.
-    format_signature: Callable[[Symbol, FunctionName], str] | None = None
-    #: Formats the line that makes a function available, such as an `#include`. It may be empty.
-    format_import: Callable[[Symbol, FunctionName], str] | None = None
-    #: Python's `stubs.keyword_only`.
-    keyword_only: bool | Literal["warn"] = False
+    #: The docstring of the package itself.
+    docstring: Docstring | None = None
+    #: The docstrings of all hand-written code, private code included, by the module's full name.
+    docstrings: Mapping[str, tuple[Docstring, ...]] = field(default_factory=dict)
     registrations: Mapping[Registration, Location] = field(default_factory=dict)
     unreadable: tuple[Unreadable, ...] = ()
+
+    # Capabilities
+
+    #: Whether `stubs.keyword_aliases` and `stubs.keyword_only` apply to the functions of ops.
+    has_keyword_aliases: bool = False
+    #: The value of `stubs.keyword_only`, if it applies.
+    keyword_only: bool | Literal["warn"] = False
+    #: Whether parameters and results have an `annotation`, and docs a sentence on each type.
+    has_annotations: bool = False
+    #: Whether a namespace is an object that callers can import.
+    has_modules: bool = False
+    #: Whether a manifest decides the names and signatures.
+    has_manifest: bool = False
+    #: Whether `migrate` can rewrite code that calls this API.
+    can_migrate: bool = False
+    #: The Pygments lexer for the results of `spelling`. Empty if their syntax is unknown.
+    lexer: str = ""
+    #: What docs write for the package, other than its name. TensorFlow's own docs write `tf`.
+    package_aliases: tuple[str, ...] = ()
 
     @property
     def language(self) -> str:
@@ -257,24 +146,50 @@ class Api:
         """Return a signature on one line, by default at the canonical name. "" if there is none."""
         if not (symbol.names and symbol.signature):
             return ""
-        name = name or symbol.names[0]
-        if self.format_signature:
-            lines = _BREAK_AT_BRACKET.sub("", self.format_signature(symbol, name))
-            return re.sub(r"\n *", " ", lines)
-        return f"{self.spell(name)}({', '.join(symbol.signature.declarations)})"
+        return self.spelling.brief(symbol, name or symbol.names[0])
+
+    def find_op(self, name: str) -> Symbol:
+        """Return the selected op with this graph name or function name, or raise RunError.
+
+        A function's name may have the package. A canonical name may lack its namespace.
+        """
+        ops = {op: symbol for op, symbol in self.ops.items() if symbol.is_selected}
+        by_path = {str(each): symbol for symbol in ops.values() for each in symbol.names}
+        by_name = {symbol.names[0].function: symbol for symbol in ops.values() if symbol.names}
+        by_name |= by_path | ops
+        found = by_name.get(name) or by_name.get(name.removeprefix(f"{self.package}."))
+        if found is None:
+            message = f"no op or {self.title} name {quoted(name)}"
+            raise RunError(message, did_you_mean(name, [*ops, *by_path]))
+        return found
 
     def deprecation_advice(self, symbol: Symbol, name: FunctionName) -> str:
         """Return Markdown that says what to use instead of a deprecated name. It may be empty."""
-        if symbol.resolved is None:
+        op = symbol.resolved
+        if op is None:
             return symbol.deprecation or ""
-        replacement = symbol.replacement(name)
-        return deprecation_advice(
-            symbol.resolved, name, self.spell(replacement) if replacement else "", self._spell_op
-        )
+        sentences = []
+        if op.deprecation:
+            message = _OP_MENTION.sub(self._function_for, " ".join(op.deprecation.split()))
+            sentences.append(as_sentence(message))
+        elif replacement := symbol.replacement(name):
+            sentences.append(f"Use `{self.spell(replacement)}` instead.")
+        if in_op_def := op.op_def.deprecation:
+            outcome = ", so every call fails" if op.op_def.is_removed else ""
+            version = in_op_def.version
+            sentences.append(f"TensorFlow rejects it from graph version {version}{outcome}.")
+        if name.removed_in:
+            sentences.append(f"API version {name.removed_in} leaves it out.")
+        return " ".join(sentences)
 
-    def _spell_op(self, op_name: str) -> str:
-        """Return the best name by which to call an op, or "" if it has none."""
-        symbol = self.ops.get(op_name)
-        if not (symbol and symbol.names):
-            return ""
-        return self.spell(symbol.replacement(symbol.names[0]) or symbol.names[0])
+    def _function_for(self, mention: re.Match[str]) -> str:
+        """Return the best name of the function of an op that a message mentions, or the mention."""
+        backtick, word = mention.groups()
+        # The message has single spaces, so two characters reach the end of the word before.
+        before = mention.string[max(mention.start() - 2, 0) : mention.start()].rstrip()
+        # The `Switch` of "Switch to FooV2" is a verb, although there is such an op.
+        is_prose = word.isalpha() and word.istitle() and before[-1:] in ".!?:" and not backtick
+        symbol = self.ops.get(word)
+        if is_prose or not (symbol and symbol.names):
+            return mention[0]
+        return f"`{self.spell(symbol.replacement(symbol.names[0]) or symbol.names[0])}`"

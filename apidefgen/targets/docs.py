@@ -3,14 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from apidefgen.diagnostics import listed
 from apidefgen.markup.repair import repair, tidy
 from apidefgen.markup.sections import extract_entries, may_have_entries
 from apidefgen.memo import once_per_object
-from apidefgen.model import ArgDef, AttrDef, DType, Field, Group, Item, Member
+from apidefgen.model import ArgDef, AttrDef, DType, Field, Item, Member
 from apidefgen.resolve import ResolvedOp
+from apidefgen.targets.api import Output, Parameter, Symbol
 from apidefgen.targets.literals import item_literal
 
 _NOUNS = {
@@ -29,33 +30,6 @@ _STARTS_WITH_CODE = re.compile(r"[\w.]+(?:[(\[:]| [-+*/]?= )")
 MAX_SUMMARY = 200
 
 
-class NamedMember(Protocol):
-    """An input, attr or output, with its name in one language."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def member(self) -> Member: ...
-    @property
-    def definition(self) -> ArgDef | AttrDef: ...
-
-
-class _NamedMembers(Protocol):
-    @property
-    def parameters(self) -> Sequence[NamedMember]: ...
-    @property
-    def outputs(self) -> Sequence[NamedMember]: ...
-
-
-class NamedOp(Protocol):
-    """An op, with the names that its members have in one language."""
-
-    @property
-    def resolved(self) -> ResolvedOp: ...
-    @property
-    def signature(self) -> _NamedMembers: ...
-
-
 class OpDocs(NamedTuple):
     """An op's texts, repaired so that a markup error in one does not affect the others."""
 
@@ -71,29 +45,28 @@ class MemberDocs(NamedTuple):
     description: str
 
 
-def op_docs(op: NamedOp) -> OpDocs:
+def op_docs(symbol: Symbol) -> OpDocs:
     """Return the summary, and the description without its `Args:` and `Returns:` entries."""
-    return _texts(op)[0]
+    return _texts(symbol)[0]
 
 
-def member_descriptions(op: NamedOp) -> Mapping[Member, str]:
+def member_descriptions(symbol: Symbol) -> Mapping[Member, str]:
     """Return the repaired description of each input, output and attr."""
-    return _texts(op)[1]
+    return _texts(symbol)[1]
 
 
 @once_per_object
-def _texts(op: NamedOp) -> tuple[OpDocs, dict[Member, str]]:
+def _texts(symbol: Symbol) -> tuple[OpDocs, dict[Member, str]]:
     """Return an op's docs and its members' descriptions, with `Args:` entries moved to those."""
-    resolved = op.resolved
+    resolved = symbol.op
     summary, description = whole_docs(resolved)
     members = {member: repair(resolved.description_of(member)) for member in resolved.members}
     if may_have_entries(description):
-        signature = op.signature
         description, entries = extract_entries(
-            description, _by_name(signature.parameters), _by_name(signature.outputs)
+            description, _by_name(symbol.parameters), _by_name(symbol.outputs)
         )
         for member, entry in entries.items():
-            if not _is_written_later(op, member) and entry not in members[member]:
+            if not _is_written_later(symbol, member) and entry not in members[member]:
                 members[member] = f"{members[member]}\n\n{repair(entry)}".strip()
     return OpDocs(summary, description), members
 
@@ -123,27 +96,29 @@ def _is_cut(summary: str, description: str) -> bool:
     return is_unfinished and description[:1].islower() and not _STARTS_WITH_CODE.match(description)
 
 
-def _by_name(members: Sequence[NamedMember]) -> dict[str, Member]:
+def _by_name(members: Sequence[Parameter | Output]) -> dict[str, Member]:
     """Return the members by their name in the language and by graph name."""
-    by_graph_name = {each.member.name: each.member for each in members}
-    return {each.name: each.member for each in members} | by_graph_name
+    by_name = {each.name: each.member for each in members if each.member}
+    return by_name | {member.name: member for member in by_name.values()}
 
 
-def _is_written_later(op: NamedOp, member: Member) -> bool:
+def _is_written_later(symbol: Symbol, member: Member) -> bool:
     """Return whether a member's description is from a later layer than the op's description."""
-    own_layer = op.resolved.final(Field.DESCRIPTION, member).layer
-    layers = (part.layer for part in op.resolved.description_parts if part.layer is not None)
+    own_layer = symbol.op.final(Field.DESCRIPTION, member).layer
+    layers = (part.layer for part in symbol.op.description_parts if part.layer is not None)
     return own_layer is not None and all(layer < own_layer for layer in layers)
 
 
-def member_docs(op: NamedOp, member: NamedMember) -> MemberDocs:
-    """Return a sentence about a member's type, and its description."""
-    description = member_descriptions(op)[member.member]
+def member_docs(symbol: Symbol, member: Parameter | Output) -> MemberDocs:
+    """Return a sentence about a member's type, and its description. Not for the node name."""
+    assert member.member
+    assert member.definition
+    description = member_descriptions(symbol)[member.member]
     if description.startswith("="):
         return MemberDocs("", description[1:].lstrip())
     if isinstance(member.definition, AttrDef):
         return MemberDocs(_attr_sentence(member.definition), description)
-    return MemberDocs(_arg_sentence(op, member, member.definition), description)
+    return MemberDocs(_arg_sentence(symbol, member, member.definition), description)
 
 
 def _attr_sentence(attr: AttrDef) -> str:
@@ -158,20 +133,20 @@ def _attr_sentence(attr: AttrDef) -> str:
     return f"{sentence}." if attr.minimum is None else f"{sentence}, at least {attr.minimum}."
 
 
-def _arg_sentence(op: NamedOp, member: NamedMember, arg: ArgDef) -> str:
-    attrs = op.resolved.op_def.attrs
+def _arg_sentence(symbol: Symbol, member: Parameter | Output, arg: ArgDef) -> str:
+    attrs = symbol.op.op_def.attrs
     tensor = "mutable tensor" if arg.is_ref else "tensor"
     if arg.type_list_attr:
-        if source := _other_source(op, member, arg.type_list_attr):
-            relation = "the same types as" if source.member.group is Group.INPUT else "the types in"
+        if source := _other_source(symbol, member, arg.type_list_attr):
+            relation = "the same types as" if _is_input(source) else "the types in"
             return f"A list of {tensor}s of {relation} `{source.name}`."
         types = attrs[arg.type_list_attr]
         each = f", each of type {_dtypes(types.allowed)}" if types.allowed else " of any types"
         return f"A list of {_at_least(types)}{tensor}s{each}."
     if arg.dtype is not None:
         typed = f"of type `{arg.dtype.name}`"
-    elif source := _other_source(op, member, arg.type_attr):
-        relation = "the same type as" if source.member.group is Group.INPUT else "type"
+    elif source := _other_source(symbol, member, arg.type_attr):
+        relation = "the same type as" if _is_input(source) else "type"
         typed = f"of {relation} `{source.name}`"
     elif allowed := attrs[arg.type_attr].allowed:
         typed = f"{'all ' if arg.number_attr else ''}of type {_dtypes(allowed)}"
@@ -179,28 +154,34 @@ def _arg_sentence(op: NamedOp, member: NamedMember, arg: ArgDef) -> str:
         typed = "of any one type" if arg.number_attr else "of any type"
     if not arg.number_attr:
         return f"A {tensor} {typed}."
-    source = _other_source(op, member, arg.number_attr)
+    source = _other_source(symbol, member, arg.number_attr)
     if source is None:
         return f"A list of {_at_least(attrs[arg.number_attr])}{tensor}s {typed}."
-    if source.member.group is Group.INPUT:
+    if _is_input(source):
         return f"A list as long as `{source.name}`, of {tensor}s {typed}."
     return f"A list of `{source.name}` {tensor}s {typed}."
 
 
-def parameter_that_sets(op: NamedOp, attr_name: str) -> NamedMember | None:
+def parameter_that_sets(symbol: Symbol, attr_name: str) -> Parameter | None:
     """Return the first parameter that determines an attr's value, if there is one."""
-    for parameter in op.signature.parameters:
+    for parameter in symbol.parameters:
         definition = parameter.definition
-        sets = definition.attr_names if isinstance(definition, ArgDef) else (definition.name,)
-        if attr_name in sets:
+        if isinstance(definition, ArgDef):
+            if attr_name in definition.attr_names:
+                return parameter
+        elif definition and definition.name == attr_name:
             return parameter
     return None
 
 
-def _other_source(op: NamedOp, member: NamedMember, attr_name: str) -> NamedMember | None:
+def _other_source(symbol: Symbol, member: Parameter | Output, attr_name: str) -> Parameter | None:
     """Return the first parameter that determines an attr, unless it is the member itself."""
-    parameter = parameter_that_sets(op, attr_name)
+    parameter = parameter_that_sets(symbol, attr_name)
     return None if parameter is member else parameter
+
+
+def _is_input(parameter: Parameter) -> bool:
+    return isinstance(parameter.definition, ArgDef)
 
 
 def _at_least(attr: AttrDef) -> str:

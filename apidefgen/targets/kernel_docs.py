@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from apidefgen.diagnostics import listed
 from apidefgen.model.kernels import DeviceSupport, OpKernels
-from apidefgen.targets.docs import NamedOp, parameter_that_sets
+from apidefgen.targets.api import Symbol
+from apidefgen.targets.docs import parameter_that_sets
 
 
 class DTypeChoices(NamedTuple):
@@ -39,9 +40,9 @@ class KernelDocs(NamedTuple):
     caveat: str
 
 
-def kernel_docs(op: NamedOp) -> KernelDocs | None:
+def kernel_docs(symbol: Symbol) -> KernelDocs | None:
     """Return the op's table of devices, or None if its kernels are unknown."""
-    kernels = op.resolved.kernels
+    kernels = symbol.op.kernels
     if kernels is None:
         return None
     build = kernels.build
@@ -49,15 +50,15 @@ def kernel_docs(op: NamedOp) -> KernelDocs | None:
     if not build.covers("GPU"):
         caveat += " That build has no GPU support, so GPU kernels are not listed."
     rows = tuple(
-        DeviceRow(each.device, _choices(op, kernels, each), each.runs_every_combination)
+        DeviceRow(each.device, _choices(symbol, kernels, each), each.runs_every_combination)
         for each in kernels.devices
     )
     return KernelDocs(build.description, rows, f"{caveat} XLA may support more.")
 
 
-def kernel_sentence(op: NamedOp) -> str:
+def kernel_sentence(symbol: Symbol) -> str:
     """Describe the op's kernels in one sentence. Return "" if they are unknown."""
-    kernels = op.resolved.kernels
+    kernels = symbol.op.kernels
     if kernels is None:
         return ""
     if not kernels.devices:
@@ -65,17 +66,17 @@ def kernel_sentence(op: NamedOp) -> str:
         return f"It has no kernel in {build}, though XLA or another build may run it."
     devices_by_limits: dict[str, list[str]] = {}
     for support in kernels.devices:
-        devices_by_limits.setdefault(_limits(op, kernels, support), []).append(support.device)
+        devices_by_limits.setdefault(_limits(symbol, kernels, support), []).append(support.device)
     clauses = [
         f"on {listed(devices, 'and')}{limits}" for limits, devices in devices_by_limits.items()
     ]
     return f"In {kernels.build.description}, it runs {'; and '.join(clauses)}."
 
 
-def _limits(op: NamedOp, kernels: OpKernels, support: DeviceSupport) -> str:
+def _limits(symbol: Symbol, kernels: OpKernels, support: DeviceSupport) -> str:
     """Describe the dtypes that a device supports, if they are fewer than the OpDef allows."""
     limits = [
-        f"`{_caller_name(op, attr)}` of type "
+        f"`{_caller_name(symbol, attr)}` of type "
         + listed([f"`{dtype.name}`" for dtype in support.dtypes[attr]], "or")
         for attr in kernels.limited_attrs(support)
     ]
@@ -83,10 +84,12 @@ def _limits(op: NamedOp, kernels: OpKernels, support: DeviceSupport) -> str:
     return text if support.runs_every_combination else f"{text} (not every mix of dtypes)"
 
 
-def _choices(op: NamedOp, kernels: OpKernels, support: DeviceSupport) -> tuple[DTypeChoices, ...]:
+def _choices(
+    symbol: Symbol, kernels: OpKernels, support: DeviceSupport
+) -> tuple[DTypeChoices, ...]:
     return tuple(
         DTypeChoices(
-            _caller_name(op, attr),
+            _caller_name(symbol, attr),
             tuple(dtype.name for dtype in dtypes),
             tuple(dtype.name for dtype in kernels.allowed_dtypes(attr) if dtype not in dtypes),
         )
@@ -94,7 +97,7 @@ def _choices(op: NamedOp, kernels: OpKernels, support: DeviceSupport) -> tuple[D
     )
 
 
-def _caller_name(op: NamedOp, attr_name: str) -> str:
+def _caller_name(symbol: Symbol, attr_name: str) -> str:
     """Return the name of the parameter that determines an attr, or else the attr's name."""
-    parameter = parameter_that_sets(op, attr_name)
+    parameter = parameter_that_sets(symbol, attr_name)
     return parameter.name if parameter else attr_name

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from apidefgen.model import Field, Visibility
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
-
-_Function = TypeVar("_Function")
 
 # Before a capital that follows or precedes a lower-case letter.
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^>])(?=[A-Z][a-z])")
@@ -48,30 +46,6 @@ class OpNames(NamedTuple):
     live: tuple[FunctionName, ...]
     #: The names that the API version leaves out.
     expired: tuple[FunctionName, ...]
-
-
-@dataclass(frozen=True)
-class Clashes(Generic[_Function]):
-    """The pairs of functions whose names conflict."""
-
-    #: A function, and the earlier one at the same path.
-    same_path: list[tuple[_Function, _Function]]
-    #: A function, and a function inside a namespace with the same path.
-    with_namespace: list[tuple[_Function, _Function]]
-
-
-def find_clashes(functions: Iterable[tuple[tuple[str, ...], _Function]]) -> Clashes[_Function]:
-    """Find the conflicts among functions, each of which is given with its path."""
-    same_path = []
-    by_path: dict[tuple[str, ...], _Function] = {}
-    by_namespace: dict[tuple[str, ...], _Function] = {}
-    for path, function in functions:
-        if (first := by_path.setdefault(path, function)) is not function:
-            same_path.append((function, first))
-        for depth in range(1, len(path)):
-            by_namespace.setdefault(path[:depth], function)
-    shared = sorted(by_path.keys() & by_namespace.keys())
-    return Clashes(same_path, [(by_path[path], by_namespace[path]) for path in shared])
 
 
 def snake_case(name: str) -> str:

@@ -1,7 +1,7 @@
 """What every target of a project has, whatever its language."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -39,7 +39,15 @@ class OutputFiles(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Target(ABC):
-    """One language for which a project makes bindings. Its properties are computed on first use."""
+    """One language for which a project makes bindings.
+
+    A target builds the language's `Api` from the resolved ops, spells its names and calls, and
+    renders its files. A `Project` has one for Python, and one for each entry of `targets` in the
+    config. Its properties are computed on first use, so a command pays only for what it reads.
+
+    For example, the target `cpp` gives `MatMul` the function `tfops::mat_mul`, and its `render()`
+    returns `tfops/tfops.h` and the other headers.
+    """
 
     #: Its name in the config's `targets`. Empty for the Python package.
     name: str
@@ -58,6 +66,14 @@ class Target(ABC):
     @abstractmethod
     def diagnostics(self) -> Diagnostics:
         """Return the input errors and warnings, plus the names that the language cannot use."""
+
+    @abstractmethod
+    def render(self, *, libraries: Sequence[str] = (), sandboxed: bool = False) -> dict[str, bytes]:
+        """Return the generated files by relative path. Raises InputError if a template fails.
+
+        `libraries` are the op libraries for the code to load, if the language does that. With
+        `sandboxed`, no template can run code, as is needed to check an untrusted change.
+        """
 
     @abstractmethod
     def glob_names(self, op: ResolvedOp) -> list[str]:

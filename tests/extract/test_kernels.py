@@ -82,7 +82,7 @@ def python_op(workspace, ops, kernels, *layers):
     workspace.project(ops, *layers).write("kernels.pbtxt", kernels)
     layers = (Path("layer0"),) if layers else ()
     settings = Settings(ops=(Path("ops.pbtxt"),), layers=layers, kernels=Path("kernels.pbtxt"))
-    (only,) = load_project(settings).python.bindings.ops.values()
+    (only,) = load_project(settings).python.api.ops.values()
     return only
 
 

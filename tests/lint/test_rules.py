@@ -103,6 +103,7 @@ def test_every_rule_has_a_case():
     # Lint runs no code. Templates, modules and kernels have tests of their own.
     elsewhere = {"invalid-template", "example-failed", "stale-op-list", "no-kernel"}
     elsewhere |= {"invalid-module", "unknown-name", "invalid-call", "unknown-gradient-op"}
+    elsewhere |= {"unknown-parameter", "unreadable-registration"}
     assert {case[0] for case in CASES} == set(RULES) - elsewhere
 
 

@@ -47,10 +47,10 @@ steps = st.lists(st.lists(file_edits, min_size=1, max_size=2) | other_settings, 
 
 
 def everything(project):
-    ops = project.python.bindings.ops.values()
+    ops = project.python.api.ops.values()
     return (
         serialize((each.resolved for each in ops), "pbtxt"),
-        [(each.names, each.signature.format("")) for each in ops],
+        [(each.names, each.signature) for each in ops],
         lint_project(project),
         project.inputs.missing,
     )
@@ -75,10 +75,10 @@ def test_an_edit_reads_one_file_and_keeps_the_other_ops():
         {"ops.pbtxt": MIXED + SUB, "first/a.pbtxt": api_def("Mixed"), "first/b.pbtxt": ""}
     )
     workspace = Workspace(SETTINGS, files)
-    before = workspace.project.python.bindings.ops
+    before = workspace.project.python.api.ops
     files.contents["first/b.pbtxt"] = api_def("Sub", "visibility: SKIP")
     files.paths_read.clear()
-    after = workspace.reread([Path("first/b.pbtxt").absolute()]).python.bindings.ops
+    after = workspace.reread([Path("first/b.pbtxt").absolute()]).python.api.ops
     assert files.paths_read == ["first/b.pbtxt"]
     assert after["Mixed"] is before["Mixed"]
     assert after["Sub"].is_skipped

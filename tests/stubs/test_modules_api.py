@@ -85,7 +85,9 @@ def read(project):
         for name, text in files.items():
             project.write(f"mine/{name}", dedent(text))
         loaded, found = load_project(read_settings(Path("apidefgen.yaml"))), Diagnostics()
-        api = read_modules(Path("mine"), overlay or loaded.files, loaded.python.bindings, found).api
+        api = read_modules(
+            Path("mine"), overlay or loaded.files, loaded.python.generated, loaded.settings, found
+        ).api
         assert not found.errors()
         return api
 

@@ -4,7 +4,7 @@
 one `format`, fields may be added, but never removed or changed.
 """
 
-from apidefgen.targets.neutral.build import build_model, build_op
+from apidefgen.targets.neutral.build import build_model, build_op, model_value
 from apidefgen.targets.neutral.data import (
     Model,
     ModelArg,
@@ -27,5 +27,6 @@ __all__ = [
     "ModelValue",
     "build_model",
     "build_op",
+    "model_value",
     "to_json",
 ]

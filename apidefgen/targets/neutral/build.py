@@ -103,7 +103,7 @@ def _attr(op: ResolvedOp, attr: AttrDef, is_inferred: bool) -> ModelAttr:
         is_list=attr.type.is_list,
         inferred=is_inferred,
         has_default=default is not None,
-        default=None if default is None else _value(default),
+        default=None if default is None else model_value(default),
         default_is_overridden=default != attr.default,
         allowed=tuple(dict.fromkeys(map(_item, attr.allowed))),
         minimum=attr.minimum,
@@ -116,7 +116,8 @@ def _description(op: ResolvedOp, member: Member) -> str:
     return text[1:].lstrip() if text.startswith("=") else text
 
 
-def _value(value: AttrValue) -> ModelValue:
+def model_value(value: AttrValue) -> ModelValue:
+    """Return an attr's value as the neutral model has it."""
     return tuple(map(_item, value.items)) if value.is_list else _item(value.items[0])
 
 

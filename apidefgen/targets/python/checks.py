@@ -1,101 +1,79 @@
-"""Finds the name collisions that would break a Python package. Every command runs these checks."""
+"""Finds the names that would break the generated package. Every command runs these checks."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
-from apidefgen.diagnostics import Diagnostic, Diagnostics
-from apidefgen.memo import once_per_object
-from apidefgen.targets.name_checks import ANOTHER_ENDPOINT, check_member_names, report_collision
-from apidefgen.targets.naming import find_clashes
-from apidefgen.targets.python.functions import PythonApi, PythonName, PythonOp
-from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE, graph_identifier
-from apidefgen.targets.python.signature import Output, Parameter
+from apidefgen import rules
+from apidefgen.config.settings import Settings
+from apidefgen.diagnostics import Diagnostic, Diagnostics, did_you_mean, quoted
+from apidefgen.memo import once_per_object_and
+from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.name_checks import (
+    Claim,
+    check_function_names,
+    check_member_names,
+    report_collision,
+)
+from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE
 
 _PACKAGE_OWN_NAMES = {HIDDEN_MODULE, "_results", "_runtime", "_libraries"}
 
 
-class _Claim(NamedTuple):
-    """An op's use of a Python name."""
-
-    op: PythonOp
-    name: PythonName
-
-
-def check_python_api(api: PythonApi) -> Diagnostics:
+def check_names(api: Api, settings: Settings) -> Diagnostics:
     """Report the names that collide with each other, or with the package's own names."""
     found = Diagnostics()
-    for op in api.ops.values():
-        found += _check_op(op)
-    clashes = find_clashes(
-        (name.path, _Claim(op, name)) for op in api.ops.values() for name in op.names
-    )
-    for claim, first in clashes.same_path:
-        message = f"{claim.op.name} and {first.op.name} are both at the Python name {claim.name}"
-        _report_collision(claim, first, message, found)
-    for function, module in clashes.with_namespace:
-        message = (
-            f"{function.name} is a function for {function.op.name}, "
-            f"and a module for {module.op.name} at {module.name}"
-        )
-        _report_collision(function, module, message, found)
-    if api.options.raw_ops:
-        _check_raw_names(api, found)
+    needed = {RAW_MODULE: settings.stubs.raw_ops, "load_libraries": settings.libraries}
+    top_level = [name for name, is_needed in needed.items() if is_needed]
+    symbols = [each for each in api.ops.values() if each.is_selected and not each.is_skipped]
+    for symbol in symbols:
+        found += _check_op(symbol, top_level)
+    check_function_names(api, (Claim(each, name) for each in symbols for name in each.names), found)
+    raw_names = (Claim(each, each.raw_name) for each in symbols if each.raw_name)
+    check_function_names(api, raw_names, found, "give one of them visibility: SKIP")
     return found
 
 
-def raw_name(op: PythonOp) -> PythonName:
-    """Return the name of the op's function in `raw_ops`."""
-    return PythonName((RAW_MODULE, graph_identifier(op.name)), op.resolved.op_def.location)
+def _as_key(names: Sequence[str]) -> object:
+    return names
 
 
-def _check_raw_names(api: PythonApi, found: Diagnostics) -> None:
-    claims = (_Claim(op, raw_name(op)) for op in api.ops.values() if not op.is_skipped)
-    for claim, first in find_clashes((each.name.path, each) for each in claims).same_path:
-        message = f"{claim.op.name} and {first.op.name} are both at the Python name {claim.name}"
-        _report_collision(claim, first, message, found, "give one of them visibility: SKIP")
-
-
-def _report_collision(
-    claim: _Claim,
-    other: _Claim | None,
-    message: str,
-    found: Diagnostics,
-    suggestion: str = ANOTHER_ENDPOINT,
-) -> None:
-    locations = claim.name.location, other.name.location if other else None
-    subject = str(claim.name)
-    report_collision(
-        claim.op.resolved, *locations, message, found, subject=subject, suggestion=suggestion
-    )
-
-
-@once_per_object
-def _check_op(op: PythonOp) -> Sequence[Diagnostic]:
-    """Return the errors of one op that do not depend on other ops."""
+@once_per_object_and(_as_key)
+def _check_op(symbol: Symbol, top_level: Sequence[str]) -> Sequence[Diagnostic]:
+    """Return an op's errors that do not depend on other ops. `top_level` names are reserved."""
     found = Diagnostics()
-    if op.is_skipped:
+    check_member_names(symbol, found)
+    if symbol.is_hidden:
         return found
-    signature = op.signature
-    _check_members(op, signature.parameters, "parameters", found)
-    if len(signature.outputs) > 1:
-        _check_members(op, signature.outputs, "results", found)
-    for name in () if op.is_hidden else op.names:
-        for reserved in _reserved_parts(op, name):
-            message = f"{name} uses the name {reserved}, which the package needs for itself"
-            _report_collision(_Claim(op, name), None, message, found, "give it another endpoint")
+    for name in symbol.names:
+        for depth, part in enumerate(name.path):
+            is_special = part.startswith("_") and part.endswith("_")
+            if is_special or part in _PACKAGE_OWN_NAMES or (depth == 0 and part in top_level):
+                message = f"{name} uses the name {part}, which the package needs for itself"
+                claim = Claim(symbol, name)
+                report_collision(claim, None, message, "give it another endpoint", found)
     return found
 
 
-def _reserved_parts(op: PythonOp, name: PythonName) -> Iterator[str]:
-    needed_at_top = {RAW_MODULE: op.options.raw_ops, "load_libraries": op.options.has_libraries}
-    if needed_at_top.get(name.path[0]):
-        yield name.path[0]
-    for part in name.path:
-        if part in _PACKAGE_OWN_NAMES or (part.startswith("_") and part.endswith("_")):
-            yield part
+def check_aliases(settings: Settings, ops: Mapping[str, Symbol]) -> Diagnostics:
+    """Report the `keyword_aliases` that name no op or parameter, or reuse a parameter's name."""
+    found = Diagnostics()
 
+    def report(keys: tuple[str, ...], message: str, suggestion: str) -> None:
+        location = settings.location_of("stubs", "keyword_aliases", *keys)
+        op, subject = keys[0], "".join(keys[1:])
+        found.report(
+            rules.INVALID_ALIAS, location, message, op=op, subject=subject, suggestion=suggestion
+        )
 
-def _check_members(
-    op: PythonOp, members: Sequence[Parameter | Output], noun: str, found: Diagnostics
-) -> None:
-    check_member_names(op.resolved, [(each.name, each.member) for each in members], noun, found)
+    for op_name, aliases in settings.stubs.keyword_aliases.items():
+        if op_name not in ops:
+            report((op_name,), f"no OpList has an op {quoted(op_name)}", did_you_mean(op_name, ops))
+            continue
+        names = [each.name for each in ops[op_name].parameters if not each.is_node_name]
+        for former, current in aliases.items():
+            if former in (*names, "name"):
+                message = f"{op_name} still has a parameter {quoted(former)}"
+                report((op_name, former), message, "write former: current, or remove the entry")
+            elif current not in names:
+                message = f"{op_name} has no parameter {quoted(current)}"
+                report((op_name, former), message, did_you_mean(current, names))
+    return found

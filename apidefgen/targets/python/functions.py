@@ -1,140 +1,118 @@
-"""The ops of a Python package, with their function names."""
+"""Gives each op its Python function: the names, the parameters and their types."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TypeAlias
+from functools import partial
 
-from apidefgen.diagnostics import did_you_mean, quoted
-from apidefgen.errors import RunError
-from apidefgen.load.inputs import Layer
-from apidefgen.model import Visibility
+from apidefgen.config.settings import Settings
+from apidefgen.model import ArgDef, AttrDef, AttrKind, AttrValue, Group, Member, Visibility
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.deprecation import deprecation_advice
-from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.python.signature import Signature, build_signature
+from apidefgen.targets.api import Output, Parameter, Passing, Signature, Symbol
+from apidefgen.targets.literals import item_literal, value_literal
+from apidefgen.targets.naming import FunctionName, OpNames, name_op, type_names
+from apidefgen.targets.python import names
+
+_ATTR_TYPES = {
+    AttrKind.STRING: "str | bytes",
+    AttrKind.INT: "int",
+    AttrKind.FLOAT: "float",
+    AttrKind.BOOL: "bool",
+    AttrKind.TYPE: "DTypeLike",
+    AttrKind.SHAPE: "ShapeLike",
+    AttrKind.TENSOR: "TensorValue",
+    AttrKind.FUNC: "FunctionLike",
+}
 
 
-@dataclass(frozen=True)
-class ApiOptions:
-    """The settings that affect the package's API."""
-
-    package: str = "tfops"
-    api_version: int | None = None
-    prefixes: Mapping[str, str] = field(default_factory=dict)
-    raw_ops: bool = False
-    #: Whether the package has `load_libraries`.
-    has_libraries: bool = False
-    keyword_only: bool = False
-    #: Whether `stubs.keyword_only` is `warn`. `keyword_only` is then false.
-    warns_on_positional: bool = False
-    #: By graph name: each former keyword, and the current name of its parameter.
-    keyword_aliases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+def op_symbols(
+    ops: Mapping[str, ResolvedOp], settings: Settings, earlier: Mapping[str, Symbol]
+) -> dict[str, Symbol]:
+    """Return the function of every op. Those of `earlier` are reused if their op is the same."""
+    symbols = {}
+    for name, result_class in type_names(ops, "Result").items():
+        op, known = ops[name], earlier.get(name)
+        is_same = known and known.resolved is op and known.type_name in ("", result_class)
+        symbols[name] = known if known and is_same else _symbol(op, result_class, settings)
+    return symbols
 
 
-PythonName: TypeAlias = FunctionName
+def naming_settings(settings: Settings) -> object:
+    """Return the settings on which the result of `op_symbols` depends."""
+    stubs = settings.stubs
+    keywords = stubs.keyword_only, stubs.keyword_aliases
+    return settings.api_version, settings.prefixes, stubs.raw_ops, keywords
 
 
-@dataclass(frozen=True, eq=False)
-class PythonOp:
-    """An op with its Python names and signature."""
+def op_names(op: ResolvedOp, settings: Settings) -> OpNames:
+    """Return the Python names of an op."""
+    spell = partial(names.endpoint_path, prefixes=settings.prefixes)
+    return name_op(op, spell, names.hidden_path, settings.api_version)
 
-    resolved: ResolvedOp
-    #: The canonical one is first. Empty if the op is skipped, or if all its names have expired.
-    names: tuple[PythonName, ...]
-    #: The names that the API version leaves out.
-    expired_names: tuple[PythonName, ...]
-    #: The named tuple that it returns, if it has several outputs.
-    result_class: str
-    options: ApiOptions
 
-    @property
-    def name(self) -> str:
-        return self.resolved.name
+def _symbol(op: ResolvedOp, result_class: str, settings: Settings) -> Symbol:
+    live, expired = op_names(op, settings)
+    raw_name = None
+    if settings.stubs.raw_ops and op.visibility is not Visibility.SKIP:
+        path = names.RAW_MODULE, names.graph_identifier(op.name)
+        raw_name = FunctionName(path, op.op_def.location)
+    return Symbol(
+        live,
+        _signature(op, result_class, settings),
+        deprecation=op.deprecation,
+        resolved=op,
+        is_hidden=op.visibility is Visibility.HIDDEN,
+        expired_names=expired,
+        raw_name=raw_name,
+    )
 
-    @property
-    def is_hidden(self) -> bool:
-        return self.resolved.visibility is Visibility.HIDDEN
 
-    @property
-    def is_skipped(self) -> bool:
-        return self.resolved.visibility is Visibility.SKIP
-
-    @cached_property
-    def signature(self) -> Signature:
-        aliases = self.options.keyword_aliases.get(self.name, {})
-        return build_signature(
-            self.resolved,
-            self.result_class,
-            aliases,
-            keyword_only=self.options.keyword_only,
-            warns_on_positional=self.options.warns_on_positional,
+def _signature(op: ResolvedOp, result_class: str, settings: Settings) -> Signature:
+    """Build a signature that has the inputs, the required attrs, the optional ones and `name`."""
+    optional = Passing.BY_NAME if settings.stubs.keyword_only is True else Passing.EITHER
+    aliases = settings.stubs.keyword_aliases.get(op.name, {})
+    parameters = []
+    for member, definition, default in op.parameters:
+        name = names.parameter_name(op.name_of(member))
+        parameters.append(
+            Parameter(
+                name,
+                optional if default else Passing.EITHER,
+                value_literal(default) if default else "",
+                parameter_type(definition, default),
+                member,
+                definition,
+                tuple([former for former, current in aliases.items() if current == name]),
+            )
         )
-
-    @property
-    def is_removed(self) -> bool:
-        """Return whether TensorFlow no longer runs the op. Such an op is deprecated too."""
-        return self.resolved.op_def.is_removed
-
-    @property
-    def status(self) -> str:
-        """Return "removed" or "deprecated", as a label for the op's deprecated names."""
-        return "removed" if self.is_removed else "deprecated"
-
-    @cached_property
-    def deprecation(self) -> str | None:
-        """Return why the whole op is deprecated, which may be "". Return None if it is not."""
-        return self.resolved.deprecation
-
-    def is_deprecated(self, name: PythonName) -> bool:
-        return name.is_deprecated or self.deprecation is not None
-
-    def replacement(self, name: PythonName) -> PythonName | None:
-        """Return the name to use instead of a deprecated endpoint, if there is one."""
-        live = (other for other in self.names if not other.is_deprecated)
-        return next(live, None) if name.is_deprecated else None
+    outputs = []
+    for arg in op.op_def.outputs:
+        member = Member(Group.OUTPUT, arg.name)
+        outputs.append(Output(names.identifier(op.name_of(member)), member, arg, output_type(arg)))
+    return function_signature(parameters, outputs, result_class, optional)
 
 
-@dataclass(frozen=True, eq=False)
-class PythonApi:
-    """All the ops of a package."""
+def function_signature(
+    parameters: list[Parameter], outputs: list[Output], result_class: str, optional: Passing
+) -> Signature:
+    """Add the final `name` and the return type to the parameters and results of an op."""
+    node_name = Parameter("name", optional, "None", "str | None", is_node_name=True)
+    if len(outputs) > 1:
+        return Signature((*parameters, node_name), tuple(outputs), result_class, result_class)
+    returns = outputs[0].annotation if outputs else "Operation | None"
+    return Signature((*parameters, node_name), tuple(outputs), returns=returns)
 
-    options: ApiOptions
-    #: By graph name, in name order, skipped ops included.
-    ops: dict[str, PythonOp]
-    layers: tuple[Layer, ...]
 
-    @property
-    def package(self) -> str:
-        return self.options.package
+def parameter_type(definition: ArgDef | AttrDef, default: AttrValue | None) -> str:
+    """Return the annotation of an input or attr. One that has a default also accepts None."""
+    if isinstance(definition, ArgDef):
+        return "Sequence[TensorLike]" if definition.is_list else "TensorLike"
+    annotation = _ATTR_TYPES[definition.type.kind]
+    if definition.allowed and definition.type.kind is AttrKind.STRING:
+        annotation = f"Literal[{', '.join(map(item_literal, dict.fromkeys(definition.allowed)))}]"
+    if definition.type.is_list:
+        annotation = f"Sequence[{annotation}]"
+    return f"{annotation} | None" if default else annotation
 
-    @cached_property
-    def by_python_name(self) -> dict[str, PythonOp]:
-        return {str(name): op for op in self.ops.values() for name in op.names}
 
-    def find(self, name: str) -> PythonOp:
-        """Return the op with this graph name or Python name. The package's name is optional."""
-        by_name = {op.names[0].function: op for op in self.ops.values() if op.names}
-        by_name |= self.by_python_name | self.ops
-        found = by_name.get(name) or by_name.get(name.removeprefix(f"{self.package}."))
-        if found is None:
-            suggestion = did_you_mean(name, [*self.ops, *self.by_python_name])
-            raise RunError(f"no op or Python name {quoted(name)}", suggestion)
-        return found
-
-    def origin(self, layer: int | None) -> str:
-        """Return the name of the layer with this index, or `OpDef` for None."""
-        return "OpDef" if layer is None else self.layers[layer].name
-
-    def deprecation_advice(self, op: PythonOp, name: PythonName) -> str:
-        """Return Markdown that says what to use instead of a deprecated name. It may be empty."""
-        replacement = op.replacement(name)
-        spelled = f"{self.package}.{replacement}" if replacement else ""
-        return deprecation_advice(op.resolved, name, spelled, self._spell_op)
-
-    def _spell_op(self, op_name: str) -> str:
-        """Return the best name by which to call an op, or "" if it has none."""
-        op = self.ops.get(op_name)
-        if not (op and op.names):
-            return ""
-        return f"{self.package}.{op.replacement(op.names[0]) or op.names[0]}"
+def output_type(arg: ArgDef) -> str:
+    """Return the annotation of an output."""
+    return "list[Tensor]" if arg.is_list else "Tensor"

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from apidefgen.source import Location
-from apidefgen.targets.python import PythonApi, PythonName, PythonOp
-from apidefgen.targets.python.checks import raw_name
+from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.naming import FunctionName
 
 
 class WrapperModule(NamedTuple):
@@ -22,7 +22,7 @@ class Namespace:
     """One generated module."""
 
     path: tuple[str, ...]
-    functions: list[tuple[PythonOp, PythonName]] = field(default_factory=list)
+    functions: list[tuple[Symbol, FunctionName]] = field(default_factory=list)
     #: The generated namespaces directly inside it.
     submodules: list[str] = field(default_factory=list)
     wrappers: list[WrapperModule] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Namespace:
 
 
 def namespaces_of(
-    api: PythonApi, wrappers: Iterable[WrapperModule], copied_files: Iterable[str]
+    api: Api, wrappers: Iterable[WrapperModule], copied_files: Iterable[str]
 ) -> list[Namespace]:
     """Return the namespaces that hold a function or a wrapper, and their parents."""
     found: dict[tuple[str, ...], Namespace] = {(): Namespace((), is_package=True)}
@@ -59,8 +59,7 @@ def namespaces_of(
         return found[path]
 
     functions = [(op, name) for op in api.ops.values() for name in op.names]
-    if api.options.raw_ops:
-        functions += [(op, raw_name(op)) for op in api.ops.values() if not op.is_skipped]
+    functions += [(op, op.raw_name) for op in api.ops.values() if op.raw_name]
     for op, name in sorted(functions, key=lambda function: function[1].path):
         namespace(name.module).functions.append((op, name))
     for module in wrappers:

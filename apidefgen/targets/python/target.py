@@ -1,5 +1,6 @@
 """The Python package as one of a project's targets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,12 +11,11 @@ from apidefgen.errors import RunError
 from apidefgen.load.files import Files
 from apidefgen.load.inputs import Inputs
 from apidefgen.resolve import ResolvedApi, ResolvedOp
-from apidefgen.targets.api import Api, Unreadable
-from apidefgen.targets.python.aliases import check_aliases
-from apidefgen.targets.python.build import build_python_api, place_op
-from apidefgen.targets.python.checks import check_python_api
-from apidefgen.targets.python.functions import ApiOptions, PythonApi
+from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.python.checks import check_aliases, check_names
+from apidefgen.targets.python.functions import naming_settings, op_names, op_symbols
 from apidefgen.targets.python.modules.reading import HandWritten
+from apidefgen.targets.python.spelling import PythonSpelling
 from apidefgen.targets.target import Target, TemplateFile
 
 
@@ -23,16 +23,36 @@ from apidefgen.targets.target import Target, TemplateFile
 class PythonTarget(Target):
     """The generated Python functions, and the hand-written modules beside them."""
 
-    #: Every op with its Python names, whether or not the settings select it.
-    all_bindings: PythonApi
+    #: The function of every op by graph name, whether or not the settings select it.
+    functions: dict[str, Symbol]
 
     @cached_property
-    def bindings(self) -> PythonApi:
-        """Return the selected ops with their Python names, from which the package is rendered."""
-        everything = self.all_bindings
-        if len(self.selected_ops) == len(everything.ops):
-            return everything
-        return replace(everything, ops={name: everything.ops[name] for name in self.selected_ops})
+    def spelling(self) -> PythonSpelling:
+        return PythonSpelling(self.settings.package, bool(self.settings.stubs.keyword_only))
+
+    @cached_property
+    def generated(self) -> Api:
+        """Return the part of the API that is generated from the ops."""
+        return Api(
+            target=self.name,
+            title="Python",
+            package=self.settings.package,
+            ops={
+                name: symbol
+                if name in self.selected_ops
+                else replace(symbol, names=(), raw_name=None, is_selected=False)
+                for name, symbol in self.functions.items()
+            },
+            layers=self.resolved.layers,
+            spelling=self.spelling,
+            has_keyword_aliases=True,
+            keyword_only=self.settings.stubs.keyword_only,
+            has_annotations=True,
+            has_modules=True,
+            can_migrate=True,
+            lexer="python",
+            package_aliases=("tf",),
+        )
 
     @property
     def modules(self) -> HandWritten:
@@ -41,35 +61,15 @@ class PythonTarget(Target):
 
     @cached_property
     def api(self) -> Api:
-        # `generate stubs` does not need this.
-        from apidefgen.targets.python.symbols import (
-            main_paths,
-            op_symbol,
-            other_symbols,
-            registrations,
-        )
+        from apidefgen.targets.python.modules.symbols import with_hand_written
 
-        return Api(
-            target=self.name,
-            title="Python",
-            package=self.settings.package,
-            ops={
-                name: op_symbol(op, is_selected=name in self.selected_ops)
-                for name, op in self.all_bindings.ops.items()
-            },
-            layers=self.resolved.layers,
-            others=other_symbols(self.settings, self.bindings, self.modules),
-            main_paths=main_paths(self.modules),
-            keyword_only=self.settings.stubs.keyword_only,
-            registrations=registrations(self.modules),
-            unreadable=tuple(Unreadable(*each) for each in self.modules.api.unreadable),
-        )
+        return with_hand_written(self.generated, self.modules, self.settings)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
-        found = Diagnostics([*self.input_diagnostics, *check_python_api(self.bindings)])
+        found = Diagnostics([*self.input_diagnostics, *check_names(self.generated, self.settings)])
         if self.inputs.registry.is_complete:
-            found += check_aliases(self.settings, self.all_bindings.ops)
+            found += check_aliases(self.settings, self.functions)
         found += self._modules_and_diagnostics[1]
         return found
 
@@ -77,12 +77,19 @@ class PythonTarget(Target):
     def is_generated(self) -> bool:
         return "stubs" in self.settings.products
 
+    def render(self, *, libraries: Sequence[str] = (), sandboxed: bool = False) -> dict[str, bytes]:
+        from apidefgen.targets.python.package.layout import render_package  # It imports Jinja.
+
+        return render_package(
+            self.generated, self.modules, self.settings, self.files, libraries, sandboxed=sandboxed
+        )
+
     def template_files(self) -> dict[str, TemplateFile]:
         return self._read_templates(self.settings.templates)
 
     def glob_names(self, op: ResolvedOp) -> list[str]:
-        named = self.all_bindings.ops.get(op.name) or place_op(op, self.all_bindings.options, "")
-        return [op.name, *map(str, named.names)]
+        symbol = self.functions.get(op.name)
+        return [op.name, *map(str, symbol.names if symbol else op_names(op, self.settings).live)]
 
     @cached_property
     def _modules_and_diagnostics(self) -> tuple[HandWritten, Diagnostics]:
@@ -92,7 +99,7 @@ class PythonTarget(Target):
         from apidefgen.targets.python.modules.loading import read_modules  # It imports griffe.
 
         try:
-            modules = read_modules(folder, self.files, self.bindings, found, self.all_bindings.ops)
+            modules = read_modules(folder, self.files, self.generated, self.settings, found)
         except RunError as error:
             location = self.settings.location_of("stubs", "modules")
             found.report(rules.INVALID_CONFIG, location, error.message, suggestion=error.suggestion)
@@ -107,19 +114,9 @@ def build_python_target(
     resolved: ResolvedApi,
     previous: PythonTarget | None,
 ) -> PythonTarget:
-    """Give every op its Python names, reusing the ops of `previous` that are unchanged."""
-    options = ApiOptions(
-        package=settings.package,
-        api_version=settings.api_version,
-        prefixes=settings.prefixes,
-        raw_ops=settings.stubs.raw_ops,
-        has_libraries=bool(settings.libraries),
-        keyword_only=settings.stubs.keyword_only is True,
-        warns_on_positional=settings.stubs.keyword_only == "warn",
-        keyword_aliases=settings.stubs.keyword_aliases,
-    )
-    earlier = previous.all_bindings if previous else None
-    if earlier and earlier.options == options:
-        options = earlier.options
-    bindings = build_python_api(resolved, options, earlier)
-    return PythonTarget("", settings, files, inputs, resolved, bindings)
+    """Give every op its Python function, reusing those of `previous` that are unchanged."""
+    earlier = {}
+    if previous and naming_settings(previous.settings) == naming_settings(settings):
+        earlier = previous.functions
+    functions = op_symbols(resolved.ops, settings, earlier)
+    return PythonTarget("", settings, files, inputs, resolved, functions)

@@ -1,21 +1,22 @@
-"""Builds a target's API: the neutral model in the manifest's spelling, grouped by namespace."""
+"""Gives each op its function in a templated target, and the view of it that templates get."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from types import MappingProxyType
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from apidefgen.config.manifest import LeaveOutRule, Manifest
 from apidefgen.memo import once_per_object
+from apidefgen.model import Group, Member, Visibility
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.naming import FunctionName, OpNames, apply_prefixes, name_op, type_names
-from apidefgen.targets.neutral import ModelArg, ModelAttr, ModelOp, build_op
+from apidefgen.targets import api
+from apidefgen.targets.api import Parameter, Passing, Signature, Symbol
+from apidefgen.targets.naming import OpNames, apply_prefixes, name_op, type_names
+from apidefgen.targets.neutral import ModelArg, ModelAttr, build_op, model_value
 from apidefgen.targets.templated.cases import STYLES, as_written
 from apidefgen.targets.templated.folder import TemplateFolder
-from apidefgen.targets.templated.manifest import LeaveOutRule, Manifest
-from apidefgen.targets.templated.views import Function, Input, LeftOut, Namespace, Op, Output
+from apidefgen.targets.templated.literals import json_literal
+from apidefgen.targets.templated.views import Input, Op, Output
 
 _NAME_IN_BACKTICKS = re.compile(r"`(\w+)`")
 
@@ -30,81 +31,50 @@ class TargetOptions:
     prefixes: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
-class TargetApi:
-    """The functions that a templated target generates, and the ops behind them."""
-
-    options: TargetOptions
-    folder: TemplateFolder
-    #: The ops that have a function, by graph name, in name order.
-    ops: dict[str, Op]
-    left_out: tuple[LeftOut, ...]
-    #: Every selected op, with the origin of each field. It includes the ops with no function.
-    resolved: dict[str, ResolvedOp]
-    #: The names of every selected op, before `leave_out` applies.
-    names: dict[str, OpNames]
-
-    @property
-    def language(self) -> str:
-        """Return the language's name for readers, such as `C++`."""
-        return self.folder.manifest.language or self.options.name
-
-    @cached_property
-    def functions(self) -> dict[tuple[str, ...], Function]:
-        """Return every function, by its path."""
-        return {each.path: each for op in self.ops.values() for each in op.functions}
-
-    @cached_property
-    def namespaces(self) -> tuple[Namespace, ...]:
-        """Return the namespaces that have a function, in name order."""
-        grouped: dict[tuple[str, ...], list[Function]] = defaultdict(list)
-        for function in sorted(
-            self.functions.values(), key=lambda each: (each.namespace, each.name)
-        ):
-            grouped[function.namespace].append(function)
-        return tuple(Namespace(path, tuple(own)) for path, own in grouped.items())
-
-    def full_name(self, path: Iterable[str]) -> str:
-        """Spell a function's or namespace's path as callers do, such as `tfops::math::argmax`."""
-        return self.folder.manifest.names.separator.join([*self.options.package.split("."), *path])
-
-
-def build_target_api(
-    ops: Iterable[ResolvedOp], folder: TemplateFolder, options: TargetOptions
-) -> TargetApi:
-    """Build the API, and make it visible to the folder's templates.
+def build_functions(
+    ops: Mapping[str, ResolvedOp],
+    selected: Collection[str],
+    folder: TemplateFolder,
+    options: TargetOptions,
+) -> tuple[dict[str, Symbol], dict[str, Op]]:
+    """Return the symbol of every op, and the view of each one that has a function.
 
     Raises InputError if an expression in the manifest fails.
     """
-    resolved = {op.name: op for op in ops}
-    entries = {name: _entry_for(op, folder.manifest, options) for name, op in resolved.items()}
-    conditions = [_condition(rule, folder) for rule in folder.manifest.leave_out]
-    names = {name: entry.names for name, entry in entries.items()}
-    kept, left_out = {}, []
-    for name, type_name in type_names(name for name in resolved if names[name].live).items():
-        views = entries[name].views
-        if type_name not in views:
-            written_names = tuple(
-                (each, _written_name(each.endpoint or name, options)) for each in names[name].live
-            )
-            op = _respell(build_op(resolved[name]), folder.manifest, type_name, written_names)
-            reason = next(filter(None, (reason_for(op) for reason_for in conditions)), None)
-            views[type_name] = LeftOut(name, reason) if reason else op
-        if isinstance(view := views[type_name], LeftOut):
-            left_out.append(view)
-        else:
-            kept[name] = view
-    api = TargetApi(options, folder, kept, tuple(left_out), resolved, names)
-    # These are globals, so that imported macros see them too.
-    folder.environment.globals.update(
-        package=options.package,
-        ops=tuple(api.ops.values()),
-        namespaces=api.namespaces,
-        left_out=api.left_out,
-        types=MappingProxyType(folder.manifest.types),
-        render=lambda template, subject: folder.load(template).render(subject),
-    )
-    return api
+    manifest = folder.manifest
+    entries = {name: _entry_for(ops[name], manifest, options) for name in selected}
+    conditions = [_condition(rule, folder) for rule in manifest.leave_out]
+    types = type_names(name for name, entry in entries.items() if entry.names.live)
+    hides = not manifest.names.hidden_keep_endpoints
+    symbols, views = {}, {}
+    for name, op in ops.items():
+        live, expired = entries[name].names if name in entries else ((), ())
+        symbol = Symbol(
+            names=(),
+            signature=None,
+            deprecation=op.deprecation,
+            resolved=op,
+            is_hidden=hides and op.visibility is Visibility.HIDDEN,
+            expired_names=expired,
+            is_selected=name in entries,
+        )
+        if live:
+            signature, view, reason = _function(op, entries[name], types[name], conditions)
+            if reason:
+                symbol = replace(symbol, left_out=reason)
+            else:
+                symbol, views[name] = replace(symbol, names=live, signature=signature), view
+        symbols[name] = symbol
+    return symbols, views
+
+
+class _Function(NamedTuple):
+    """An op's function, before the manifest's `leave_out` applies."""
+
+    signature: Signature
+    view: Op
+    #: The reason of the first entry of `leave_out` that matches, if one does.
+    left_out: str
 
 
 class _Entry(NamedTuple):
@@ -114,7 +84,7 @@ class _Entry(NamedTuple):
     options: TargetOptions
     names: OpNames
     #: By the name of the op's types, which is the only part that depends on other ops.
-    views: dict[str, Op | LeftOut]
+    functions: dict[str, _Function]
 
 
 @once_per_object
@@ -131,6 +101,39 @@ def _entry_for(op: ResolvedOp, manifest: Manifest, options: TargetOptions) -> _E
             manifest, options, op_names(op, manifest, options), {}
         )
     return entry
+
+
+def _function(
+    op: ResolvedOp, entry: _Entry, type_name: str, conditions: list[Callable[[Op], str | None]]
+) -> _Function:
+    if type_name not in entry.functions:
+        style, reserved = STYLES[entry.manifest.names.parameters], entry.manifest.reserved
+        written = map(op.name_of, op.members)
+        spelling = {name: reserved.identifier(style(name)) for name in written}
+        view = _view(op, entry, spelling, type_name)
+        reason = next(filter(None, (reason_for(view) for reason_for in conditions)), "")
+        signature = _signature(op, entry.manifest, spelling, type_name)
+        entry.functions[type_name] = _Function(signature, view, reason)
+    return entry.functions[type_name]
+
+
+def _signature(
+    op: ResolvedOp, manifest: Manifest, spelling: Mapping[str, str], type_name: str
+) -> Signature:
+    parameters = tuple(
+        Parameter(
+            spelling[op.name_of(member)],
+            Passing(manifest.calls.optional if default else manifest.calls.required),
+            json_literal(model_value(default)) if default else "",
+            member=member,
+            definition=definition,
+        )
+        for member, definition, default in op.parameters
+    )
+    members = [(Member(Group.OUTPUT, arg.name), arg) for arg in op.op_def.outputs]
+    outputs = tuple(api.Output(spelling[op.name_of(each)], each, arg) for each, arg in members)
+    has_types = len(outputs) > 1 or any(each.default for each in parameters)
+    return Signature(parameters, outputs, type_name if has_types else "")
 
 
 def _condition(rule: LeaveOutRule, folder: TemplateFolder) -> Callable[[Op], str | None]:
@@ -180,13 +183,12 @@ def _written_name(endpoint: str, options: TargetOptions) -> str:
     return as_written(apply_prefixes(endpoint, options.prefixes).rpartition(".")[2])
 
 
-def _respell(
-    op: ModelOp, manifest: Manifest, type_name: str, names: tuple[tuple[FunctionName, str], ...]
-) -> Op:
+def _view(resolved: ResolvedOp, entry: _Entry, spelling: Mapping[str, str], type_name: str) -> Op:
     """Return the op with its inputs, attrs and outputs in the target's spelling, in docs too."""
-    style = STYLES[manifest.names.parameters]
-    members: tuple[ModelArg | ModelAttr, ...] = (*op.inputs, *op.attrs, *op.outputs)
-    spelling = {each.name: manifest.reserved.identifier(style(each.name)) for each in members}
+    op = build_op(resolved)
+    names = tuple(
+        (each, _written_name(each.endpoint or op.name, entry.options)) for each in entry.names.live
+    )
 
     def docs(text: str) -> str:
         return _NAME_IN_BACKTICKS.sub(lambda name: f"`{spelling.get(name[1], name[1])}`", text)

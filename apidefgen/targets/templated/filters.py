@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from apidefgen.config.manifest import MANIFEST_NAME, Manifest
 from apidefgen.diagnostics import quoted
 from apidefgen.targets.neutral import ModelArg, ModelAttr
 from apidefgen.targets.templated import cases, comments, literals
-from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
 from apidefgen.targets.templated.views import Output
 
 

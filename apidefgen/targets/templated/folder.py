@@ -7,14 +7,14 @@ from pathlib import Path
 
 import jinja2
 
+from apidefgen.config.manifest import MANIFEST_NAME, Manifest
 from apidefgen.config.yaml_file import KeyPath, YamlFile
 from apidefgen.diagnostics import Diagnostics, InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files
 from apidefgen.source import Location, Source
 from apidefgen.targets.templated.filters import filters_for
-from apidefgen.targets.templated.manifest import MANIFEST_NAME, Manifest
-from apidefgen.targets.templated.template import Template, sources_of
+from apidefgen.targets.templated.template import Template, dependencies_of
 from apidefgen.templating import FolderLoader, new_environment
 
 _FILE_NAME = re.compile(r"[\w./-]+")
@@ -27,21 +27,27 @@ class TemplateFolder:
     untrusted changes, so the templates see only data, and can read only this folder.
     """
 
-    def __init__(self, path: Path, files: Files) -> None:
+    def __init__(self, path: Path, files: Files, *, is_built_in: bool = False) -> None:
         self.path = path
-        loader = FolderLoader(path, lambda file: files.read([str(file)])[0], confined=True)
+        loader = FolderLoader(path, files, confined=True)
         source = loader.read(MANIFEST_NAME)
         if source is None:
             raise RunError(
                 f"no such file: {path / MANIFEST_NAME}", "a target's folder needs this manifest"
             )
         self.manifest, self._locations, filters = _read_manifest(source, source.content)
-        self.environment = new_environment(loader, filters, sandboxed=True)
+        #: Our own templates are trusted, and run much faster outside the sandbox.
+        self.is_built_in = is_built_in
+        self.environment = new_environment(loader, filters, sandboxed=not self.is_built_in)
         self.locating_errors = loader.locating_errors
         self._loader = loader
         self._templates: dict[str, Template] = {}
-        self.signature = self._template_in("signature", self.manifest.signature)
-        self.import_line = self._template_in("import_line", self.manifest.import_line)
+        #: The templates of the manifest's `signature`, `import_line` and `call`, if it has them.
+        self.spellings = {
+            key: self._template_in(key, text)
+            for key in ("signature", "import_line", "call")
+            if (text := getattr(self.manifest, key))
+        }
 
     def location_of(self, *keys: str) -> Location:
         """Return where a key is in the manifest, or the start of the manifest if it is absent."""
@@ -51,13 +57,15 @@ class TemplateFolder:
         """Compile one of the folder's templates. Call it inside `locating_errors`."""
         if name not in self._templates:
             compiled = self.environment.get_template(name)
-            sources = sources_of(self._text_of(name) or "", self._text_of)
-            self._templates[name] = Template(compiled, name, sources)
+            dependencies = dependencies_of(self._text_of(name) or "", self._text_of)
+            self._templates[name] = Template(compiled, name, dependencies)
         return self._templates[name]
 
     def compile(self, text: str) -> Template:
         """Compile a template that is written in the manifest. Call it inside `locating_errors`."""
-        return Template(self.environment.from_string(text), text, sources_of(text, self._text_of))
+        return Template(
+            self.environment.from_string(text), text, dependencies_of(text, self._text_of)
+        )
 
     def _text_of(self, name: str) -> str | None:
         try:
@@ -66,10 +74,8 @@ class TemplateFolder:
             return None
         return source.text if source else None
 
-    def _template_in(self, key: str, text: str) -> Template | None:
-        """Compile a key that holds a template or a template's name. Return None if it is empty."""
-        if not text:
-            return None
+    def _template_in(self, key: str, text: str) -> Template:
+        """Compile a key that holds a template or a template's name."""
         with self.locating_errors(self.location_of(key)):
             return self.load(text) if _FILE_NAME.fullmatch(text) else self.compile(text)
 

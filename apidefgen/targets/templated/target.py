@@ -1,28 +1,25 @@
 """A folder of templates as one of a project's targets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
 from apidefgen import rules
+from apidefgen.config.manifest import MANIFEST_NAME
 from apidefgen.config.settings import BUILT_IN_TARGETS, TargetSettings
 from apidefgen.diagnostics import Diagnostics, InputError, quoted
 from apidefgen.load.files import DISK
 from apidefgen.resolve import ResolvedOp
 from apidefgen.resources import TEMPLATES
-from apidefgen.targets.api import Api, Symbol
-from apidefgen.targets.naming import FunctionName
+from apidefgen.targets.api import Api
+from apidefgen.targets.name_checks import Claim, check_function_names, check_member_names
 from apidefgen.targets.target import OutputFiles, Target, TemplateFile
-from apidefgen.targets.templated.build import TargetApi, TargetOptions, build_target_api, op_names
-from apidefgen.targets.templated.checks import check_names
+from apidefgen.targets.templated.build import TargetOptions, build_functions, op_names
 from apidefgen.targets.templated.folder import TemplateFolder
-from apidefgen.targets.templated.manifest import MANIFEST_NAME
-from apidefgen.targets.templated.render import output_files, render
-from apidefgen.targets.templated.signatures import import_line, signature
-from apidefgen.targets.templated.symbols import op_symbol
-from apidefgen.targets.templated.views import Function
+from apidefgen.targets.templated.render import Renderer
+from apidefgen.targets.templated.views import LeftOut, Package
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,45 +45,48 @@ class TemplatedTarget(Target):
         return not folder or self.files.read([str(folder / MANIFEST_NAME)]) != [None]
 
     @property
-    def hidden_ops_keep_endpoints(self) -> bool:
-        """Return the manifest's `hidden_keep_endpoints`. Raises InputError if it is invalid."""
-        return self._folder.manifest.names.hidden_keep_endpoints
+    def templates_folder(self) -> Path:
+        """Return the folder of its manifest. Raises InputError if the config names none."""
+        return self._folder.path
 
-    @cached_property
-    def bindings(self) -> TargetApi:
-        """Return the selected ops as templates see them. Raises InputError for a bad manifest."""
-        return build_target_api(self.selected_ops.values(), self._folder, self._options)
-
-    @cached_property
+    @property
     def api(self) -> Api:
-        bindings = self.bindings
+        return self._api_and_renderer[0]
 
-        def function(symbol: Symbol, name: FunctionName) -> Function:
-            assert symbol.resolved
-            functions = bindings.ops[symbol.resolved.name].functions
-            return next(each for each in functions if each.path == name.path)
-
-        return Api(
+    @cached_property
+    def _api_and_renderer(self) -> tuple[Api, Renderer]:
+        folder, options = self._folder, self._options
+        symbols, views = build_functions(self.resolved.ops, self.selected_ops, folder, options)
+        left_out = (LeftOut(name, each.left_out) for name, each in symbols.items() if each.left_out)
+        package = Package(options.package, views, tuple(left_out))
+        renderer = Renderer(self.name, folder, symbols, package)
+        api = Api(
             target=self.name,
-            title=bindings.language,
-            separator=self._folder.manifest.names.separator,
-            format_signature=lambda *named: signature(bindings, function(*named)),
-            format_import=lambda *named: import_line(bindings, function(*named)),
-            package=self._options.package,
-            ops={name: op_symbol(op, bindings) for name, op in self.resolved.ops.items()},
+            title=folder.manifest.language or self.name,
+            package=options.package,
+            ops=symbols,
             layers=self.resolved.layers,
+            spelling=renderer,
+            separator=folder.manifest.names.separator,
+            has_manifest=True,
         )
+        return api, renderer
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
+        found = Diagnostics(self.input_diagnostics)
         try:
-            return Diagnostics([*self.input_diagnostics, *check_names(self.bindings)])
+            symbols = self.api.ops.values()
         except InputError as error:
-            return Diagnostics([*self.input_diagnostics, *error.diagnostics])
+            return Diagnostics([*found, *error.diagnostics])
+        for symbol in symbols:
+            check_member_names(symbol, found, self.name, self._folder.manifest.reserved.unescape)
+        claims = (Claim(symbol, name) for symbol in symbols for name in symbol.names)
+        check_function_names(self.api, claims, found)
+        return found
 
-    def render(self) -> dict[str, bytes]:
-        """Return the generated files by relative path. Raises InputError if a template fails."""
-        return render(self.bindings)
+    def render(self, *, libraries: Sequence[str] = (), sandboxed: bool = False) -> dict[str, bytes]:
+        return self._api_and_renderer[1].files()  # A user's templates are always sandboxed.
 
     def template_files(self) -> dict[str, TemplateFile]:
         files, manifest = self._read_templates(self.own_settings.templates), self._folder.manifest
@@ -98,7 +98,7 @@ class TemplatedTarget(Target):
 
     def output_files(self) -> dict[str, OutputFiles]:
         try:
-            files = output_files(self.bindings)
+            files = self._api_and_renderer[1].output_files()
         except InputError:  # Rendering reports an invalid path.
             return {}
         by_name: dict[str, OutputFiles] = {}
@@ -146,7 +146,7 @@ class TemplatedTarget(Target):
         if self.own_settings.templates:
             return TemplateFolder(self.own_settings.templates, self.files)
         if self.name in BUILT_IN_TARGETS:
-            return TemplateFolder(TEMPLATES / self.name, DISK)
+            return TemplateFolder(TEMPLATES / self.name, DISK, is_built_in=True)
         raise self._config_error(
             f"the target {quoted(self.name)} needs the key 'templates'",
             f"only {', '.join(BUILT_IN_TARGETS)} is built in",

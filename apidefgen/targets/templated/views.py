@@ -4,14 +4,14 @@ Everything in these classes is public, and `docs/targets.md` lists it. The excep
 a leading underscore, which the sandbox hides from templates.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import jinja2.utils
 
-from apidefgen.model import Group, Member
-from apidefgen.source import Location
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.neutral import ModelArg, ModelAttr, ModelOp
 
@@ -47,10 +47,6 @@ class Op(ModelOp):
     @cached_property
     def optional_attrs(self) -> tuple[ModelAttr, ...]:
         return tuple(attr for attr in self.attrs if attr.has_default and not attr.inferred)
-
-    @cached_property
-    def _texts(self) -> dict[object, tuple[object, str]]:
-        return {}
 
     @property
     def parameters(self) -> tuple[ModelArg | ModelAttr, ...]:
@@ -134,18 +130,23 @@ class LeftOut(NamedTuple):
     reason: str
 
 
-def location_of(function: Function) -> Location:
-    """Return the location of the endpoint or visibility that gives the function its name."""
-    return function._name.location
+@dataclass(frozen=True, eq=False)
+class Package:
+    """The variables that every template of a target has."""
 
+    name: str
+    #: The ops that have a function, by graph name, in name order.
+    ops: Mapping[str, Op]
+    left_out: tuple[LeftOut, ...]
 
-def rendered_texts(op: Op) -> dict[object, tuple[object, str]]:
-    """Return the op's cache of rendered texts. Each is stored with what it was rendered from."""
-    return op._texts
+    @cached_property
+    def functions(self) -> dict[tuple[str, ...], Function]:
+        """Return every function, by its path."""
+        return {each.path: each for op in self.ops.values() for each in op.functions}
 
-
-def member_of(view: ModelArg | ModelAttr) -> Member:
-    """Return the key under which the resolved op has this input, output or attr."""
-    if isinstance(view, ModelAttr):
-        return Member(Group.ATTR, view.graph_name)
-    return Member(Group.OUTPUT if isinstance(view, Output) else Group.INPUT, view.graph_name)
+    @cached_property
+    def namespaces(self) -> tuple[Namespace, ...]:
+        """Return the namespaces that have a function, in name order."""
+        functions = sorted(self.functions.values(), key=lambda each: (each.namespace, each.name))
+        grouped = groupby(functions, lambda each: each.namespace)
+        return tuple(Namespace(path, tuple(own)) for path, own in grouped)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from apidefgen.targets.python import PythonApi
+from apidefgen.targets.api import Api
 from apidefgen.targets.python.modules.classes import Hierarchy
 from apidefgen.targets.python.modules.lookup import Generated, Lookup, Outside
 from apidefgen.targets.python.modules.model import Function
@@ -13,7 +13,7 @@ from apidefgen.targets.python.modules.scanning import Use
 class CallGraph:
     """Which functions, classes and ops each hand-written function and class uses."""
 
-    def __init__(self, api: PythonApi, lookup: Lookup, hierarchy: Hierarchy) -> None:
+    def __init__(self, api: Api, lookup: Lookup, hierarchy: Hierarchy) -> None:
         self._api, self._lookup, self._hierarchy = api, lookup, hierarchy
         modules = lookup.modules.values()
         self._uses = {path: uses for module in modules for path, uses in module.uses.items()}
@@ -45,7 +45,7 @@ class CallGraph:
                     continue
                 match self._target(path, use):
                     case Generated(op):
-                        ops.add(op.name)
+                        ops.add(op.op.name)
                     case Outside(name) if name.startswith("tensorflow.raw_ops."):
                         ops.update({name.rpartition(".")[2]} & self._api.ops.keys())
                     case Function(path=callee):

@@ -1,12 +1,14 @@
 """Checks the hand-written modules against the generated API, for mistakes that fail at run time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 
 from apidefgen import rules
+from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics, counted, did_you_mean, listed, quoted
 from apidefgen.source import Location
-from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.python.functions import op_names
 from apidefgen.targets.python.modules.lookup import Generated, Lookup, Missing, ModuleName, Outside
 from apidefgen.targets.python.modules.parsed import Alias, ParsedModule
 from apidefgen.targets.python.modules.reading import HandWritten
@@ -15,10 +17,10 @@ from apidefgen.targets.python.names import OWN_NAMES, RAW_MODULE, endpoint_path,
 
 
 def check_modules(
-    api: PythonApi, all_ops: Mapping[str, PythonOp], hand_written: HandWritten, lookup: Lookup
+    api: Api, settings: Settings, hand_written: HandWritten, lookup: Lookup
 ) -> Diagnostics:
     """Return findings for missing names, invalid calls, and gradients of unknown ops."""
-    checker = _Checker(api, all_ops, lookup)
+    checker = _Checker(api, settings, lookup)
     exporting = hand_written.exporting_modules
     for module in hand_written.modules:
         checker.check_uses(module)
@@ -36,8 +38,8 @@ def check_modules(
 class _Checker:
     """Collects the findings about one package's modules."""
 
-    def __init__(self, api: PythonApi, all_ops: Mapping[str, PythonOp], lookup: Lookup) -> None:
-        self._api, self._all_ops, self._lookup = api, all_ops, lookup
+    def __init__(self, api: Api, settings: Settings, lookup: Lookup) -> None:
+        self._api, self._settings, self._lookup = api, settings, lookup
         self.found = Diagnostics()
 
     def check_uses(self, module: ParsedModule) -> None:
@@ -69,13 +71,13 @@ class _Checker:
     def check_gradients(self, module: ParsedModule) -> None:
         """Warn about the gradients of ops that no OpList has."""
         for op_name, registration in module.gradients.items():
-            if op_name not in self._all_ops:
+            if op_name not in self._api.ops:
                 self.found.report(
                     rules.UNKNOWN_GRADIENT_OP,
                     registration.location,
                     f"this registers a gradient for {quoted(op_name)}, and no OpList has that op",
                     subject=op_name,
-                    suggestion=did_you_mean(op_name, self._all_ops),
+                    suggestion=did_you_mean(op_name, self._api.ops),
                 )
 
     def check_init(self, init: ParsedModule, exporting: list[ParsedModule]) -> None:
@@ -118,14 +120,16 @@ class _Checker:
         op = self._ops_by_possible_path.get(path)
         if op is None:
             suggestion = did_you_mean(missing.name, sorted(self._lookup.names_in(missing.module)))
-        elif op.name not in self._api.ops:
-            suggestion = f"'only' or 'exclude' leaves out {op.name}"
+        elif not op.is_selected:
+            suggestion = f"'only' or 'exclude' leaves out {op.op.name}"
         elif op.is_skipped:
-            suggestion = f"{op.name} has visibility SKIP: make it HIDDEN to call it from a module"
+            suggestion = (
+                f"{op.op.name} has visibility SKIP: make it HIDDEN to call it from a module"
+            )
         elif op.names:
-            suggestion = f"the function of {op.name} is {self._api.package}.{op.names[0]}"
+            suggestion = f"the function of {op.op.name} is {self._api.package}.{op.names[0]}"
         else:
-            suggestion = f"the API version leaves out every name of {op.name}"
+            suggestion = f"the API version leaves out every name of {op.op.name}"
         self.found.report(
             rules.UNKNOWN_NAME,
             location,
@@ -135,44 +139,40 @@ class _Checker:
         )
 
     @cached_property
-    def _ops_by_possible_path(self) -> dict[DottedName, PythonOp]:
+    def _ops_by_possible_path(self) -> dict[DottedName, Symbol]:
         """Return the ops by the paths that they would have with other overrides, or if selected."""
         found = {}
-        prefixes = self._api.options.prefixes
-        for name, op in self._all_ops.items():
+        prefixes = self._settings.prefixes
+        for name, op in self._api.ops.items():
             defaults = hidden_path(name), endpoint_path(name, prefixes), (RAW_MODULE, name)
-            found.update(dict.fromkeys([*defaults, *(each.path for each in op.names)], op))
+            names = op_names(op.op, self._settings).live
+            found.update(dict.fromkeys([*defaults, *(each.path for each in names)], op))
         return found
 
     def _check_call(self, function: Generated, arguments: Arguments, location: Location) -> None:
-        is_raw = self._api.options.raw_ops and function.name.module == (RAW_MODULE,)
+        is_raw = function.name is function.op.raw_name
         for keyword, problem, suggestion in _call_problems(function.op, arguments, is_raw):
             self.found.report(
                 rules.INVALID_CALL,
                 location,
                 f"{self._api.package}.{function.name}() {problem}",
-                op=function.op.name,
+                op=function.op.op.name,
                 subject=keyword,
                 suggestion=suggestion,
             )
 
 
 def _call_problems(
-    op: PythonOp, arguments: Arguments, is_raw: bool
+    op: Symbol, arguments: Arguments, is_raw: bool
 ) -> Iterator[tuple[str, str, str]]:
     """Yield the keyword, problem and suggestion for each `TypeError` that the call would raise."""
-    signature = op.signature
-    names = [*(each.name for each in signature.parameters), "name"]
-    limit = len(names)
-    if is_raw:
-        limit = 0
-    elif signature.has_keyword_only_options:
-        limit = signature.required_count
+    names = [each.name for each in op.parameters]
+    limit = 0 if is_raw else sum(each.passing.allows_position for each in op.parameters)
     if arguments.positional > limit:
         takes = counted(limit, "positional argument")
         yield "", f"takes at most {takes}, and gets {arguments.positional}", ""
         return
-    current = {former: each.name for each in signature.parameters for former in each.former_names}
+    current = {former: each.name for each in op.parameters for former in each.former_names}
     passed = set(names[: arguments.positional])
     has_unknown_keyword = False
     for keyword in arguments.keywords:
@@ -183,7 +183,7 @@ def _call_problems(
         elif name in passed:
             yield keyword, f"gets {quoted(name)} twice", ""
         passed.add(name)
-    required = (each.name for each in signature.parameters if each.default is None)
+    required = (each.name for each in op.parameters if each.is_required)
     missing = [name for name in required if name not in passed]
     if missing and not (arguments.has_stars or has_unknown_keyword):
         yield missing[0], f"needs {listed(map(quoted, missing), 'and')}", ""

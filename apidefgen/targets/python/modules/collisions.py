@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.source import Location
-from apidefgen.targets.python import PythonApi
+from apidefgen.targets.api import Api
 from apidefgen.targets.python.modules.parsed import ParsedModule
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.names import OWN_NAMES
 from apidefgen.targets.python.namespaces import Namespace
 
 
-def check_collisions(api: PythonApi, hand_written: HandWritten, found: Diagnostics) -> None:
+def check_collisions(api: Api, hand_written: HandWritten, found: Diagnostics) -> None:
     """Report the modules and wrappers that have the name of something else in the package."""
     for namespace in hand_written.namespaces(api):
         taken = dict(_generated_names(namespace))
@@ -41,8 +41,8 @@ def _generated_names(
         advice = f"to add to the namespace, put your code in {name}/wrappers.py, with an __all__"
         yield name, ("a generated namespace", None, advice)
     for op, function in namespace.functions:
-        advice = f"rename yours, or give {op.name} visibility: HIDDEN and call it from _internal"
-        yield function.function, (f"the function of {op.name}", function.location, advice)
+        advice = f"rename yours, or give {op.op.name} visibility: HIDDEN and call it from _internal"
+        yield function.function, (f"the function of {op.op.name}", function.location, advice)
 
 
 def _hand_written_names(

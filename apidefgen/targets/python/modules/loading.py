@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
+from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files, files_under
 from apidefgen.parallel import parallel_map
-from apidefgen.targets.python import PythonApi, PythonOp
+from apidefgen.targets.api import Api
 from apidefgen.targets.python.modules.checks import check_modules
 from apidefgen.targets.python.modules.collisions import check_collisions
 from apidefgen.targets.python.modules.lookup import Lookup
@@ -29,20 +30,19 @@ _cache: dict[_ModuleKey, dict[bytes, ParsedModule]] = {}
 def read_modules(
     folder: Path,
     files: Files,
-    api: PythonApi,
+    api: Api,
+    settings: Settings,
     diagnostics: Diagnostics,
-    all_ops: Mapping[str, PythonOp] | None = None,
 ) -> HandWritten:
     """Read a folder of modules without running them, and report their errors.
 
-    `all_ops` also has the ops that `only` and `exclude` leave out of `api`.
     Raises RunError if the folder does not exist.
     """
     hand_written = _read_files(folder, files, api.package)
     diagnostics += hand_written.syntax_errors
     check_collisions(api, hand_written, diagnostics)
     lookup = Lookup(api, hand_written)
-    diagnostics += check_modules(api, all_ops or api.ops, hand_written, lookup)
+    diagnostics += check_modules(api, settings, hand_written, lookup)
     return replace(hand_written, found_api=build_modules_api(api, hand_written, lookup))
 
 

@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple, TypeAlias
 
 from apidefgen.source import Location
-from apidefgen.targets.python import PythonApi, PythonName, PythonOp
+from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.python.modules.model import Function, Value
 from apidefgen.targets.python.modules.parsed import Alias, ParsedClass, ParsedModule
 from apidefgen.targets.python.modules.reading import HandWritten
@@ -23,8 +24,8 @@ class ModuleName(NamedTuple):
 class Generated(NamedTuple):
     """A generated function."""
 
-    op: PythonOp
-    name: PythonName
+    op: Symbol
+    name: FunctionName
 
 
 class Outside(NamedTuple):
@@ -46,7 +47,7 @@ Target: TypeAlias = Function | ParsedClass | Value | ModuleName | Generated | Ou
 class Lookup:
     """The names of the whole package, generated and hand-written."""
 
-    def __init__(self, api: PythonApi, hand_written: HandWritten) -> None:
+    def __init__(self, api: Api, hand_written: HandWritten) -> None:
         self.package = api.package
         self._root = tuple(api.package.split("."))
         self.modules = {module.path: module for module in hand_written.modules}
@@ -166,7 +167,7 @@ class Lookup:
         if name.startswith("__") or (*path, name) in self._compiled:
             return True
         if namespace := self.namespaces.get(path):
-            result_classes = (op.result_class for op, _ in namespace.functions)
+            result_classes = (op.type_name for op, _ in namespace.functions)
             if name in result_classes or (not path and name in (*OWN_NAMES, *RUNTIME_TYPES)):
                 return True
         return path in self.modules and name not in _BUILTINS and bool(self.why_unknown(path))

@@ -9,25 +9,10 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
+from apidefgen.model.signatures import Docstring as Docstring
 from apidefgen.source import Location
 
 ParameterKind: TypeAlias = inspect._ParameterKind
-
-
-class Docstring(NamedTuple):
-    """The docstring of a module, class, function or property."""
-
-    #: The string's value, with its indentation, as `doctest` reads it.
-    raw: str
-    #: The opening quotes. The first line of `raw` is on that line.
-    location: Location
-    #: The path of what it documents. Empty for the top-level `__init__.py`.
-    owner: str
-
-    @property
-    def text(self) -> str:
-        """Return the docstring without its indentation."""
-        return inspect.cleandoc(self.raw)
 
 
 class Parameter(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from apidefgen.source import Location
-from apidefgen.targets.python import PythonApi
+from apidefgen.targets.api import Api
 from apidefgen.targets.python.modules.calls import CallGraph
 from apidefgen.targets.python.modules.classes import Hierarchy
 from apidefgen.targets.python.modules.expressions import replace_names
@@ -50,7 +50,7 @@ _PUBLIC_SPECIAL_METHODS = {
 }
 
 
-def build_modules_api(api: PythonApi, hand_written: HandWritten, lookup: Lookup) -> ModulesApi:
+def build_modules_api(api: Api, hand_written: HandWritten, lookup: Lookup) -> ModulesApi:
     """Follow re-exports and inheritance, and return everything that users can reach."""
     definitions = _Definitions(api, lookup)
     names: dict[str, PublicName] = {}
@@ -163,7 +163,7 @@ def _unreadable(name: PublicName) -> Iterator[Unreadable]:
 class _Definitions:
     """Builds and caches public definitions, adding what they inherit and the ops they call."""
 
-    def __init__(self, api: PythonApi, lookup: Lookup) -> None:
+    def __init__(self, api: Api, lookup: Lookup) -> None:
         self._lookup = lookup
         self._hierarchy = Hierarchy(lookup)
         self._calls = CallGraph(api, lookup, self._hierarchy)
@@ -174,7 +174,7 @@ class _Definitions:
         """Return the definition for the target of a public name."""
         match target:
             case Generated(op, name):
-                return GeneratedFunction(str(name), op.name)
+                return GeneratedFunction(str(name), op.op.name)
             case Outside(full_name):
                 return Value(path, location, full_name, unreadable=f"it comes from {full_name}")
             case Missing():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from apidefgen.diagnostics import Diagnostic
-from apidefgen.targets.python import PythonApi
+from apidefgen.targets.api import Api
 from apidefgen.targets.python.namespaces import Namespace, WrapperModule, namespaces_of
 
 if TYPE_CHECKING:  # A project without modules does not pay for these imports.
@@ -63,7 +63,7 @@ class HandWritten:
             if module.registers_gradients and module.path
         ]
 
-    def namespaces(self, api: PythonApi) -> list[Namespace]:
+    def namespaces(self, api: Api) -> list[Namespace]:
         """Return the package's namespaces, with generated functions and hand-written wrappers."""
         wrappers = (WrapperModule(each.path, each.exports) for each in self.exporting_modules)
         return namespaces_of(api, wrappers, self.files)

@@ -1,129 +1,135 @@
 """Decides which files the package has, and renders them to memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from apidefgen.config.settings import Settings
+from apidefgen.load.files import Files
 from apidefgen.memo import once_per_object
+from apidefgen.targets.api import Api, Symbol
 from apidefgen.targets.literals import string_literal, value_literal
-from apidefgen.targets.python import PythonApi, PythonOp
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.names import HIDDEN_MODULE, RAW_MODULE, RUNTIME_TYPES
 from apidefgen.targets.python.namespaces import Namespace
-from apidefgen.targets.python.package.pieces import Piece, print_pieces
-from apidefgen.targets.python.package.printer import (
-    print_function,
-    print_module,
-    print_result,
-    print_results,
-)
 from apidefgen.targets.python.package.scope import Scope
-from apidefgen.targets.python.package.source_text import import_statement
-from apidefgen.targets.python.package.views import (
-    Function,
-    FunctionView,
-    ModuleView,
-    function_view,
-    result_view,
-)
-
-if TYPE_CHECKING:
-    from apidefgen.templating import Templates
+from apidefgen.targets.python.package.source_text import FILTERS, import_statement
+from apidefgen.targets.python.package.views import Function, ModuleView, function_view, result_view
+from apidefgen.targets.rendering import Piece, render_pieces
+from apidefgen.templating import Templates
 
 _SUMMARIES: dict[tuple[str, ...], str] = {
     (): "Typed functions for TensorFlow ops.",
     (HIDDEN_MODULE,): "Hidden ops, for wrappers to build on. They are not public API.",
     (RAW_MODULE,): "Every op under its graph name, with keyword-only parameters.",
 }
-_NO_MODULES = HandWritten()
 
 
 def render_package(
-    api: PythonApi,
+    api: Api,
+    hand_written: HandWritten,
+    settings: Settings,
+    files: Files,
+    libraries: Sequence[str],
     *,
-    templates: "Templates | None" = None,
-    libraries: Sequence[str] = (),
-    hand_written: HandWritten = _NO_MODULES,
-    version: str = "",
+    sandboxed: bool,
 ) -> dict[str, bytes]:
     """Return the generated files by relative path. `libraries` are relative to the package."""
+    templates = Templates(settings.templates, FILTERS, files=files, sandboxed=sandboxed)
     namespaces = hand_written.namespaces(api)
-    scopes = list(map(_scope_of, namespaces))
-    functions = list(map(partial(_functions, api), namespaces, scopes))
-    printed = {} if templates else print_pieces([_piece(f) for each in functions for f in each])
+    functions = [_functions(api, namespace) for namespace in namespaces]
+    definitions = iter(_define([each for own in functions for each in own], templates))
     # A wrapper may import any function of the namespaces above it, so those must be defined first.
     submodules_last = bool(hand_written.exporting_modules)
-    files = {"py.typed": ""}
-    for namespace, scope, own in zip(namespaces, scopes, functions, strict=True):
+    texts = {"py.typed": ""}
+    for namespace, own in zip(namespaces, functions, strict=True):
         early, late = ([], namespace.submodules) if submodules_last else (namespace.submodules, [])
-        views = [function_view(function) for function in own] if templates else []
-        module = _module_view(api, namespace, scope, views, early, libraries)
-        if templates:
-            text = templates.render("python/module.py.jinja", module=module)
-        else:
-            text = print_module(module, printed.get(scope, []))
+        module = _module_view(api, namespace, own, definitions, early, libraries)
+        text = templates.render("python/module.py.jinja", module=module)
         if hand_written.gradient_modules and not namespace.path:
             text += _gradient_lines(hand_written.gradient_modules, has_libraries=bool(libraries))
-        files[namespace.file_name] = text + _late_imports(namespace, late)
-    files["__init__.py"] = _finish_init(files["__init__.py"], hand_written, version)
-    ops = {op.name: op for namespace in namespaces for op, _ in namespace.functions}
-    sorted_ops = [ops[name] for name in sorted(ops)]
-    if with_results := [op for op in sorted_ops if len(op.signature.outputs) > 1]:
-        files["_results.py"] = _results_module(with_results, templates)
-    files["_runtime.py"] = _runtime_module(sorted_ops)
-    return {name: text.encode() for name, text in sorted(files.items())}
+        texts[namespace.file_name] = text + _late_imports(namespace, late)
+    version = settings.stubs.distribution.version
+    texts["__init__.py"] = _finish_init(texts["__init__.py"], hand_written, version)
+    symbols = [symbol for symbol in api.ops.values() if symbol.names or symbol.raw_name]
+    if with_results := [symbol for symbol in symbols if symbol.type_name]:
+        texts["_results.py"] = _results_module(with_results, templates)
+    texts["_runtime.py"] = _runtime_module(symbols)
+    return {name: text.encode() for name, text in sorted(texts.items())}
 
 
 def _scope_of(namespace: Namespace) -> Scope:
-    signatures = [(op, op.signature) for op, _ in namespace.functions]
-    result_classes = {op.result_class for op, each in signatures if len(each.outputs) > 1}
+    result_classes = _result_classes(namespace)
     # Bodies mention only `float("inf")` and result classes, so parameters can hide only those.
-    parameters = {parameter.name for _, each in signatures for parameter in each.parameters}
+    parameters = {each.name for symbol, _ in namespace.functions for each in symbol.parameters}
     hidden_in_bodies = parameters & {"float", *result_classes}
-    scope = Scope(namespace.root, namespace.defined_names | hidden_in_bodies, result_classes)
-    if not namespace.path:
-        scope.export(RUNTIME_TYPES)
-    return scope
+    return Scope(namespace.root, namespace.defined_names | hidden_in_bodies, result_classes)
 
 
-def _functions(api: PythonApi, namespace: Namespace, scope: Scope) -> list[Function]:
-    is_raw = api.options.raw_ops and namespace.path == (RAW_MODULE,)
-    functions = []
-    for op, name in namespace.functions:
-        needs_advice = op.is_removed or (op.is_deprecated(name) and not is_raw)
-        advice = api.deprecation_advice(op, name) if needs_advice else ""
-        functions.append(Function(op, name, scope, is_raw, advice))
-    return functions
+def _result_classes(namespace: Namespace) -> set[str]:
+    return {symbol.type_name for symbol, _ in namespace.functions if symbol.type_name}
 
 
-def _piece(function: Function) -> Piece:
-    op, name, scope, is_raw, advice = function
-    key = name.path, is_raw, advice
-    return Piece(op, scope, key, lambda: print_function(function_view(function)))
+def _functions(api: Api, namespace: Namespace) -> list[Function]:
+    scope = _scope_of(namespace)
+    return [Function(api, symbol, name, scope) for symbol, name in namespace.functions]
+
+
+def _define(functions: Sequence[Function], templates: Templates) -> list[str]:
+    """Return the source of each function."""
+    macro = templates.macro("python/function.py.jinja", "define")
+
+    def define(function: Function) -> str:
+        return macro(function_view(function))
+
+    pieces = []
+    for function in functions:
+        api, symbol, name, scope = function
+        inputs = templates.version, api.package, api.keyword_only, scope.shadowed, function.advice
+        pieces.append(Piece(symbol, name.path, inputs, partial(define, function)))
+    return render_pieces(pieces)
 
 
 def _module_view(
-    api: PythonApi,
+    api: Api,
     namespace: Namespace,
-    scope: Scope,
-    functions: list[FunctionView],
+    functions: list[Function],
+    definitions: Iterator[str],
     submodules: list[str],
     libraries: Sequence[str],
 ) -> ModuleView:
     path = namespace.path
     exports = [name for name in submodules if name != HIDDEN_MODULE]
     exports += [name.function for _, name in namespace.functions]
+    exported_types = {*_result_classes(namespace), *(() if path else RUNTIME_TYPES)}
     return ModuleView(
         name=".".join([api.package, *path]),
         summary=_SUMMARIES.get(path) or f"The ops of the `{'.'.join(path)}` namespace.",
         root=namespace.root,
-        imports=scope.imports(),
+        imports=_scope_of(namespace).imports(_type_sources(functions), exported_types),
         submodules=submodules,
-        functions=functions,
+        definitions=list(islice(definitions, len(functions))),
         libraries=() if path else libraries,
         exports=sorted([*exports, "load_libraries"] if libraries and not path else exports),
+        _functions=functions,
     )
+
+
+def _type_sources(functions: Sequence[Function]) -> set[str]:
+    """Return the annotations and other code of the functions that may name a type."""
+    sources = set()
+    for function in functions:
+        signature = function.symbol.signature
+        assert signature
+        sources.add(signature.returns)
+        for each in signature.parameters:
+            sources.add(each.annotation)
+            if each.former_names:
+                sources.add("overload")
+        if function.api.keyword_only == "warn" and not function.is_raw:
+            sources.add("overload")
+    return sources
 
 
 def _gradient_lines(modules: Sequence[str], *, has_libraries: bool) -> str:
@@ -170,30 +176,26 @@ def _more_exports(names: Sequence[str]) -> str:
     return f"\n__all__ += [\n{lines}]\n" if names else ""
 
 
-def _results_module(ops: Sequence[PythonOp], templates: "Templates | None") -> str:
-    scope = Scope(".", {output.name for op in ops for output in op.signature.outputs})
-    base_class = scope.name("NamedTuple")
-    if templates:
-        results = [result_view(op, scope) for op in ops]
-        context = {"results": results, "base_class": base_class, "imports": scope.imports()}
-        return templates.render("python/results.py.jinja", **context)
-
-    def piece(op: PythonOp) -> Piece:
-        return Piece(op, scope, "result", lambda: print_result(result_view(op, scope), base_class))
-
-    classes = print_pieces(list(map(piece, ops)))[scope]
-    return print_results(classes, scope.imports())
+def _results_module(symbols: Sequence[Symbol], templates: Templates) -> str:
+    outputs = [output for symbol in symbols for output in symbol.outputs]
+    scope = Scope(".", {output.name for output in outputs})
+    return templates.render(
+        "python/results.py.jinja",
+        results=[result_view(symbol, scope) for symbol in symbols],
+        base_class=scope.spell("NamedTuple"),
+        imports=scope.imports(["NamedTuple", *(output.annotation for output in outputs)], ()),
+    )
 
 
-def _runtime_module(ops: Sequence[PythonOp]) -> str:
+def _runtime_module(symbols: Sequence[Symbol]) -> str:
     """Return the text of `runtime.py`, with the table at its end filled in."""
     source = Path(__file__).with_name("runtime.py").read_text("utf-8")
-    return source.removesuffix("}\n") + "".join(["\n", *map(_runtime_row, ops), "}\n"])
+    return source.removesuffix("}\n") + "".join(["\n", *map(_runtime_row, symbols), "}\n"])
 
 
 @once_per_object
-def _runtime_row(op: PythonOp) -> str:
-    op_def = op.resolved.op_def
+def _runtime_row(symbol: Symbol) -> str:
+    op_def = symbol.op.op_def
     inputs = ", ".join([string_literal(arg.name) for arg in op_def.inputs])
     inferred = op_def.inferred_attrs
     defaults = [

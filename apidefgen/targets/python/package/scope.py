@@ -1,22 +1,22 @@
 """Keeps the names that a generated module imports from clashing with those that it defines."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
-from apidefgen.targets.literals import value_literal
-from apidefgen.targets.python.annotations import PythonType, spell_type
 from apidefgen.targets.python.names import RUNTIME_TYPES
-from apidefgen.targets.python.signature import Parameter
 
 _STANDARD_NAMES = {
     **dict.fromkeys(("bool", "bytes", "float", "int", "list", "str"), "builtins"),
     **dict.fromkeys(("Literal", "NamedTuple", "overload"), "typing"),
     "Sequence": "collections.abc",
 }
+#: A string literal, or a name outside of one.
+_STRING_OR_NAME = re.compile(r"""b?"(?:[^"\\]|\\.)*"|b?'(?:[^'\\]|\\.)*'|\w+""")
 
 
 class Scope:
-    """A writer of one module's types and values, which records the imports that they need.
+    """The names by which one module refers to types.
 
     If the module has a function called `list`, for example, the type is imported as `_list_`.
     """
@@ -27,65 +27,32 @@ class Scope:
             **dict.fromkeys(RUNTIME_TYPES, f"{dots}_runtime"),
             **dict.fromkeys(result_classes, f"{dots}_results"),
         }
-        self._shadowed = self._modules.keys() & defined
-        #: Equal for two scopes that write everything in the same way.
-        self.key = frozenset(self._shadowed)
-        self._exported = set(result_classes)
-        self._used: set[str] = set()
-        self._types: dict[PythonType, tuple[str, set[str]]] = {}
+        #: The types whose names the module uses for something else.
+        self.shadowed = frozenset(self._modules.keys() & defined)
 
-    @contextmanager
-    def recording(self) -> Iterator[set[str]]:
-        """Collect the type names that the block uses in a set, without importing them.
+    def spell(self, source: str) -> str:
+        """Return an annotation or a default with the module's own names for the types in it."""
+        return _respell(source, self.shadowed) if self.shadowed else source
 
-        Pass the set to `use` to import them.
+    def imports(self, sources: Iterable[str], exported: Collection[str]) -> Mapping[str, list[str]]:
+        """Return the names to import, by module, for some annotations and defaults.
+
+        Callers can import the `exported` names from the module.
         """
-        outer, self._used = self._used, set()
-        try:
-            yield self._used
-        finally:
-            self._used = outer
-
-    def use(self, names: Collection[str]) -> None:
-        """Import names that `recording` collected, perhaps in another process or run."""
-        self._used.update(names)
-
-    def export(self, names: Collection[str]) -> None:
-        """Let callers import these names from the module."""
-        self._exported.update(names)
-        self._used.update(names)
-
-    def name(self, name: str) -> str:
-        """Return the module's local name for a type, and record that it needs importing."""
-        if name in self._modules:
-            self._used.add(name)
-        return f"_{name}_" if name in self._shadowed else name
-
-    def type(self, python_type: PythonType) -> str:
-        """Return a type as source code."""
-        if python_type not in self._types:
-            with self.recording() as names:
-                self._types[python_type] = spell_type(python_type, self.name), names
-        text, names = self._types[python_type]
-        self._used |= names
-        return text
-
-    def default(self, parameter: Parameter) -> str:
-        """Return a parameter's default as source code."""
-        if parameter.default and "float" in self._shadowed:
-            return value_literal(parameter.default, self.name("float"))
-        return parameter.default_source
-
-    def imports(self) -> Mapping[str, list[str]]:
-        """Return the names to import, by module, for everything written so far."""
+        used = {name for source in set(sources) for name in _STRING_OR_NAME.findall(source)}
         imports: dict[str, list[str]] = {}
-        for name in sorted(self._used):
+        for name in sorted(self._modules.keys() & {*used, *exported}):
             module = self._modules[name]
-            if name in self._shadowed:
+            if name in self.shadowed:
                 imports.setdefault(module, []).append(f"{name} as _{name}_")
-            elif name in self._exported:
+            elif name in exported:
                 # Type checkers treat `import a as a` as an export.
                 imports.setdefault(module, []).append(f"{name} as {name}")
             elif module != "builtins":
                 imports.setdefault(module, []).append(name)
         return dict(sorted(imports.items()))
+
+
+@lru_cache(maxsize=1024)
+def _respell(source: str, shadowed: frozenset[str]) -> str:
+    return _STRING_OR_NAME.sub(lambda at: f"_{at[0]}_" if at[0] in shadowed else at[0], source)

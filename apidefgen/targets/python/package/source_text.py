@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from apidefgen.targets.docs import MemberDocs
 from apidefgen.targets.literals import string_literal
-from apidefgen.targets.python.signature import LINE_WIDTH, format_call
+from apidefgen.targets.python.spelling import LINE_WIDTH, format_call
 
 _UNUSUAL_CHARACTER = re.compile(r"[^\n -~]")
 _LINE_START = re.compile(r"\n(?!\n|\Z)")

@@ -1,16 +1,18 @@
 """The data that the Python templates get. Users' templates depend on these names."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from apidefgen.model import Group
+from apidefgen.targets.api import Api, Output, Parameter, Passing, Symbol
 from apidefgen.targets.docs import MemberDocs, member_docs, op_docs
 from apidefgen.targets.kernel_docs import kernel_sentence
 from apidefgen.targets.literals import string_literal
-from apidefgen.targets.python import Output, Parameter, PythonName, PythonOp
-from apidefgen.targets.python.package import declarations
+from apidefgen.targets.naming import FunctionName
+from apidefgen.targets.python.package.declarations import Declaration
 from apidefgen.targets.python.package.scope import Scope
-from apidefgen.targets.python.signature import LINE_WIDTH
+from apidefgen.targets.python.spelling import LINE_WIDTH
 
 
 class MemberView(NamedTuple):
@@ -75,7 +77,44 @@ class ResultView(NamedTuple):
     fields: list[MemberView]
 
 
-class ModuleView(NamedTuple):
+class Function(NamedTuple):
+    """Everything that a generated function is made from. Templates get its `function_view`."""
+
+    api: Api
+    symbol: Symbol
+    name: FunctionName
+    scope: Scope
+
+    @property
+    def is_raw(self) -> bool:
+        """Return whether it is in `raw_ops`, whose functions are keyword-only."""
+        return self.name is self.symbol.raw_name
+
+    @property
+    def is_deprecated(self) -> bool:
+        """Return whether calling it warns. A function in `raw_ops` never does."""
+        return self.symbol.is_deprecated(self.name) and not self.is_raw
+
+    @property
+    def advice(self) -> str:
+        """Return what to use instead, if it is deprecated or its op is removed."""
+        if self.is_deprecated or self.symbol.is_removed:
+            return self.api.deprecation_advice(self.symbol, self.name)
+        return ""
+
+    @property
+    def declaration(self) -> Declaration:
+        signature = self.symbol.signature
+        assert signature
+        if self.is_raw:
+            parameters = [each._replace(passing=Passing.BY_NAME) for each in signature.parameters]
+            signature = signature._replace(parameters=tuple(parameters))
+        warns = self.api.keyword_only == "warn" and not self.is_raw
+        return Declaration(self.api.spell(self.name), signature, self.scope, warns)
+
+
+@dataclass(frozen=True)
+class ModuleView:
     """One generated module."""
 
     #: With the package, such as `tfops.linalg`.
@@ -85,99 +124,90 @@ class ModuleView(NamedTuple):
     root: str
     imports: Mapping[str, list[str]]
     submodules: Sequence[str]
-    #: Empty for the printer, which gets the functions as text.
-    functions: Sequence[FunctionView]
+    #: The source of each function, as the macro `define` of `function.py.jinja` writes it.
+    definitions: Sequence[str]
     libraries: Sequence[str]
     #: The names for `__all__`.
     exports: list[str]
+    _functions: Sequence[Function]
 
-
-class Function(NamedTuple):
-    """Everything that a generated function is made from."""
-
-    op: PythonOp
-    name: PythonName
-    scope: Scope
-    #: Whether it is in `raw_ops`, where functions are keyword-only and never deprecated.
-    is_raw: bool
-    #: What to use instead, if it is deprecated or its op is removed.
-    advice: str
+    @property
+    def functions(self) -> list[FunctionView]:
+        """Return the functions that `definitions` are made from. Those are faster to use."""
+        return list(map(function_view, self._functions))
 
 
 def function_view(function: Function) -> FunctionView:
     """Return what the templates need to write a function."""
-    op, name, scope, raw, advice = function
-    signature, op_def, package = op.signature, op.resolved.op_def, op.options.package
-    full_name = f"{package}.{name}"
-    is_deprecated = op.is_deprecated(name) and not raw
-    warning = _warning(full_name, op, advice) if is_deprecated else ""
-    declaration = declarations.declaration(name.function, signature, scope, keywords_only=raw)
-    overloads = ""
-    if decorator := declarations.decorators(full_name, signature, keywords_only=raw):
-        overloads = declarations.overloads(
-            full_name, signature, scope, keywords_only=raw, deprecation=warning
-        )
+    api, symbol, name, scope = function
+    op_def, declaration, advice = symbol.op.op_def, function.declaration, function.advice
+    warning = _warning(declaration.full_name, symbol, advice) if function.is_deprecated else ""
+    decorators = declaration.decorators()
     inputs = {arg.name: "" for arg in op_def.inputs}  # The runtime needs the OpDef's order.
-    attrs = {}
-    for parameter in signature.parameters:
-        group, graph_name = parameter.member
-        if group is Group.INPUT:
-            inputs[graph_name] = parameter.name
+    attrs, parameters = {}, []
+    for parameter in symbol.parameters:
+        if parameter.member is None:
+            continue
+        parameters.append(_parameter_view(symbol, parameter, scope))
+        if parameter.member.group is Group.INPUT:
+            inputs[parameter.member.name] = parameter.name
         else:
-            attrs[graph_name] = _attr_expression(parameter, scope)
-    runner = _runner(signature.outputs)
-    docs = op_docs(op)
+            attrs[parameter.member.name] = _attr_expression(parameter, scope)
+    runner = _runner(symbol.outputs)
+    docs = op_docs(symbol)
     return FunctionView(
         name=name.function,
         op_name=op_def.name,
-        overloads=overloads,
-        declaration=decorator + declaration,
+        overloads=declaration.overloads(warning) if decorators else "",
+        declaration=decorators + declaration.definition(),
         summary=docs.summary,
         description=docs.description,
         deprecation=warning,
         deprecation_advice=advice,
-        is_removed=op.is_removed,
+        is_removed=op_def.is_removed,
         aliases=[
-            f"{package}.{each}" for each in op.names if not (each is name or each.is_deprecated)
+            api.spell(each) for each in symbol.names if not (each is name or each.is_deprecated)
         ],
         needs_graph=op_def.needs_graph,
-        kernels=kernel_sentence(op),
-        parameters=[_parameter_view(op, each, scope) for each in signature.parameters],
-        outputs=[MemberView(o.name, o.annotation, member_docs(op, o)) for o in signature.outputs],
-        may_return_operation=runner == "run_for_list" and op_def.is_stateful and _may_be_empty(op),
+        kernels=kernel_sentence(symbol),
+        parameters=parameters,
+        outputs=[_output_view(symbol, each, scope) for each in symbol.outputs],
+        may_return_operation=runner == "run_for_list" and _may_return_operation(symbol),
         inputs=inputs,
         attrs=attrs,
         runner=runner,
-        result_class=scope.type(signature.return_type) if len(signature.outputs) > 1 else "",
+        result_class=scope.spell(symbol.type_name),
     )
 
 
-def result_view(op: PythonOp, scope: Scope) -> ResultView:
-    fields = [
-        MemberView(output.name, scope.type(output.type), member_docs(op, output))
-        for output in op.signature.outputs
-    ]
-    return ResultView(op.result_class, op.name, fields)
+def result_view(symbol: Symbol, scope: Scope) -> ResultView:
+    """Return what the templates need to write the named tuple of an op's results."""
+    fields = [_output_view(symbol, each, scope) for each in symbol.outputs]
+    return ResultView(symbol.type_name, symbol.op.name, fields)
 
 
-def _warning(full_name: str, op: PythonOp, advice: str) -> str:
-    state = "runs an op that TensorFlow has removed" if op.is_removed else "is deprecated"
+def _warning(full_name: str, symbol: Symbol, advice: str) -> str:
+    state = "runs an op that TensorFlow has removed" if symbol.is_removed else "is deprecated"
     return f"{full_name} {state}. {advice.replace('`', '')}".strip()
 
 
-def _parameter_view(op: PythonOp, parameter: Parameter, scope: Scope) -> MemberView:
-    docs = member_docs(op, parameter)
+def _parameter_view(symbol: Symbol, parameter: Parameter, scope: Scope) -> MemberView:
+    docs = member_docs(symbol, parameter)
     if parameter.former_names:
         former = "` or `".join(parameter.former_names)
         sentences = f"{docs.type_sentence} Passing it as `{former}` is deprecated."
         docs = docs._replace(type_sentence=sentences.lstrip())
-    return MemberView(parameter.name, scope.type(parameter.type), docs)
+    return MemberView(parameter.name, scope.spell(parameter.annotation), docs)
+
+
+def _output_view(symbol: Symbol, output: Output, scope: Scope) -> MemberView:
+    return MemberView(output.name, scope.spell(output.annotation), member_docs(symbol, output))
 
 
 def _attr_expression(parameter: Parameter, scope: Scope) -> str:
-    if parameter.default_source in ("", "None"):
+    if parameter.default in ("", "None"):
         return parameter.name
-    return f"{scope.default(parameter)} if {parameter.name} is None else {parameter.name}"
+    return f"{scope.spell(parameter.default)} if {parameter.name} is None else {parameter.name}"
 
 
 def _runner(outputs: Sequence[Output]) -> str:
@@ -186,8 +216,9 @@ def _runner(outputs: Sequence[Output]) -> str:
     return "run_for_list" if outputs[0].definition.is_list else "run"
 
 
-def _may_be_empty(op: PythonOp) -> bool:
-    """Return whether the op's only output, which is a list, can be empty."""
-    op_def = op.resolved.op_def
+def _may_return_operation(symbol: Symbol) -> bool:
+    """Return whether the op is stateful, and its only output, which is a list, can be empty."""
+    op_def = symbol.op.op_def
     (output,) = op_def.outputs
-    return not op_def.attrs[output.number_attr or output.type_list_attr].minimum
+    length = op_def.attrs[output.number_attr or output.type_list_attr]
+    return op_def.is_stateful and not length.minimum

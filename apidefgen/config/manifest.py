@@ -169,6 +169,10 @@ class Manifest:
         "A template, like `signature`, for the line that imports a function. The site shows it.",
         "",
     )
+    call: str = key(
+        "A template, like `signature`, for a call that readers of the site can copy and fill in.",
+        "",
+    )
     names: Names = key("How names are spelled.", Names())
     reserved: Reserved = key("The names that generated code cannot use.", Reserved())
     types: Mapping[str, str] = key("The table that the filter `type` reads.", {})

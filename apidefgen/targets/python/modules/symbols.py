@@ -1,4 +1,4 @@
-"""Translates the Python package into the API model that all targets share."""
+"""Adds the hand-written modules to the API."""
 
 import ast
 from collections.abc import Iterator
@@ -6,14 +6,19 @@ from dataclasses import replace
 from inspect import Parameter as Kinds
 
 from apidefgen.config.settings import Settings
-from apidefgen.memo import once_per_object
 from apidefgen.source import Location
-from apidefgen.targets.api import Output, Parameter, Passing, Path, Registration, Signature, Symbol
+from apidefgen.targets.api import (
+    Api,
+    Parameter,
+    Passing,
+    Path,
+    Registration,
+    Signature,
+    Symbol,
+    Unreadable,
+)
 from apidefgen.targets.literals import string_literal
 from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.python.annotations import NODE_NAME, type_text
-from apidefgen.targets.python.checks import raw_name
-from apidefgen.targets.python.functions import PythonApi, PythonOp
 from apidefgen.targets.python.modules import model
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.names import RAW_MODULE
@@ -27,44 +32,23 @@ _PASSING = {
 }
 
 
-def op_symbol(op: PythonOp, *, is_selected: bool) -> Symbol:
-    """Return an op's function. An op that is not selected has no names."""
-    symbol = _selected_op_symbol(op)
-    return symbol if is_selected else replace(symbol, names=(), raw_name=None, is_selected=False)
-
-
-@once_per_object
-def _selected_op_symbol(op: PythonOp) -> Symbol:
-    optional = Passing.BY_NAME if op.options.keyword_only is True else Passing.EITHER
-    parameters = [
-        Parameter(
-            each.name,
-            optional if each.default else Passing.EITHER,
-            each.default_source,
-            each.annotation,
-            each.member,
-            each.definition,
-            each.former_names,
-        )
-        for each in op.signature.parameters
-    ]
-    parameters.append(Parameter("name", optional, "None", type_text(NODE_NAME), is_node_name=True))
-    outputs = [Output(o.name, o.member, o.definition, o.annotation) for o in op.signature.outputs]
-    result_class = op.result_class if len(outputs) > 1 else ""
-    return Symbol(
-        op.names,
-        Signature(tuple(parameters), tuple(outputs), result_class, op.signature.returns),
-        deprecation=op.deprecation,
-        resolved=op.resolved,
-        is_hidden=op.is_hidden,
-        expired_names=op.expired_names,
-        raw_name=raw_name(op) if op.options.raw_ops and not op.is_skipped else None,
+def with_hand_written(generated: Api, modules: HandWritten, settings: Settings) -> Api:
+    """Return the generated API with the names that belong to no op."""
+    return replace(
+        generated,
+        others=other_symbols(settings, generated, modules),
+        main_paths=main_paths(modules),
+        docstring=modules.api.docstring,
+        docstrings={
+            ".".join([generated.package, *each.path]): tuple(each.docstrings)
+            for each in modules.modules
+        },
+        registrations=registrations(modules),
+        unreadable=tuple(Unreadable(*each) for each in modules.api.unreadable),
     )
 
 
-def other_symbols(
-    settings: Settings, bindings: PythonApi, modules: HandWritten
-) -> dict[str, Symbol]:
+def other_symbols(settings: Settings, bindings: Api, modules: HandWritten) -> dict[str, Symbol]:
     """Return the public names that belong to no op, by dotted path."""
     symbols = []
     if settings.stubs.raw_ops:
@@ -104,11 +88,11 @@ def registrations(modules: HandWritten) -> dict[Registration, Location]:
 
 
 def _hand_written_symbols(
-    name: FunctionName, definition: model.Definition | model.Property, bindings: PythonApi
+    name: FunctionName, definition: model.Definition | model.Property, bindings: Api
 ) -> Iterator[Symbol]:
     """Yield the symbol for a definition, followed by those of its members if it is a class."""
     if isinstance(definition, model.GeneratedFunction):
-        function = _selected_op_symbol(bindings.ops[definition.op])
+        function = bindings.ops[definition.op]
         yield Symbol((name,), function.signature, deprecation=function.deprecation)
         return
     if isinstance(definition, model.Value):
