@@ -10,11 +10,11 @@ from typing import Any
 import click
 
 from apidefgen.changes.kinds import KINDS
+from apidefgen.changes.plan import model as plan
 from apidefgen.cli import main
 from apidefgen.config.keys import json_schema, keys_of
 from apidefgen.config.manifest import Manifest
 from apidefgen.config.settings import Settings
-from apidefgen.migrate import plan
 from apidefgen.migrate.rules import RULES as MIGRATE_RULES
 from apidefgen.rules import RULES, Severity
 from apidefgen.targets.neutral import SCHEMA_FILE
