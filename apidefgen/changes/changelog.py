@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from apidefgen.changes import kinds
-from apidefgen.changes.acceptance import accept
+from typing_extensions import assert_never
+
+from apidefgen.changes import kernels, kinds, names, op_defs, package, signatures, whole_ops
 from apidefgen.changes.compare import Changes
 from apidefgen.changes.docs import DocsEdited
-from apidefgen.changes.finding import Change, Finding
+from apidefgen.changes.finding import Change, Finding, accept
 from apidefgen.changes.notes import HEADINGS, Entry, Heading, ReleaseNotes, VersionPart
 from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.signatures import ParameterAdded
-from apidefgen.changes.wording import release_note
 from apidefgen.diagnostics import as_sentence
 from apidefgen.report.markdown import codes, prose
 from apidefgen.rules import Severity
@@ -109,20 +109,41 @@ def _sentences(items: Sequence[_Item]) -> list[str]:
     """Return the sentences about one symbol. Its new parameters are listed together."""
     added = [item.change for item in items if isinstance(item.change, ParameterAdded)]
     others = [item for item in items if not isinstance(item.change, ParameterAdded)]
-    sentences = [release_note(item.change, item.pair) for item in others]
+    sentences = [_release_note(item.change, item.pair) for item in others]
     for kind, is_required in (("required", True), ("optional", False)):
         group = [change for change in added if change.new.is_required == is_required]
         if len(group) > 1:
-            names = codes(change.new.name for change in group)
-            sentences.append(f"It has the new {kind} parameters {names}.")
+            listed = codes(change.new.name for change in group)
+            sentences.append(f"It has the new {kind} parameters {listed}.")
         elif group:
-            sentences.append(release_note(group[0], items[0].pair))
+            sentences.append(_release_note(group[0], items[0].pair))
     shifted = (each for change in added if change.new.default for each in change.shifted)
-    if names := codes(dict.fromkeys(each.name for each in shifted if each.passing.allows_name)):
-        sentences.append(f"Pass {names} by keyword.")
+    if listed := codes(dict.fromkeys(each.name for each in shifted if each.passing.allows_name)):
+        sentences.append(f"Pass {listed} by keyword.")
     if any(item.finding.breaks_graphs for item in items):
         sentences.append("Saved models that use it may be affected.")
     return list(filter(None, sentences))
+
+
+def _release_note(change: Change, pair: SymbolPair) -> str:
+    """Describe a change for users, in Markdown. Return "" if they are not affected."""
+    if isinstance(change, package.PackageChange):
+        return package.release_note(change)
+    if isinstance(change, names.NameChange):
+        return names.release_note(change, pair)
+    if isinstance(change, signatures.SignatureChange):
+        return signatures.release_note(change)
+    if isinstance(change, op_defs.OpDefChange):
+        return op_defs.release_note(change, pair)
+    if isinstance(change, whole_ops.OpAdded):
+        return whole_ops.introduction(pair)
+    if isinstance(change, whole_ops.OpRemoved):
+        return whole_ops.removal(pair)
+    if isinstance(change, kernels.KernelsChanged):
+        return kernels.release_note(change)
+    if isinstance(change, DocsEdited):
+        return "Its documentation is revised."
+    assert_never(change)
 
 
 def _entry(items: Sequence[_Item], sentences: list[str]) -> Entry:
@@ -131,7 +152,7 @@ def _entry(items: Sequence[_Item], sentences: list[str]) -> Entry:
     sentences = [*sentences, *(f"Reason: {prose(as_sentence(reason))}" for reason in reasons)]
     pair = items[0].pair
     op = pair.old.resolved or pair.new.resolved
-    names = pair.new.names or pair.old.names
+    paths = pair.new.names or pair.old.names
     before, after = _signatures(pair)
     return Entry(
         title=_title(pair),
@@ -139,9 +160,9 @@ def _entry(items: Sequence[_Item], sentences: list[str]) -> Entry:
         sentences=tuple(dict.fromkeys(sentences)),
         before="" if before == after else before,
         after="" if before == after else after,
-        path=str(names[0]) if names and not op else "",
+        path=str(paths[0]) if paths and not op else "",
         is_silent=any(each.is_silent and pair.apis.new.language in each.hurts for each in findings),
-        is_migratable=not pair.apis.new.target and any(each.is_migratable for each in findings),
+        is_migratable=any(each.is_migratable for each in findings),
     )
 
 

@@ -6,26 +6,23 @@ from functools import cached_property
 
 from typing_extensions import assert_never
 
-from apidefgen.changes import kinds, names, op_defs, package, signatures, wording
+from apidefgen.changes import docs, kernels, kinds, names, op_defs, package, signatures, whole_ops
 from apidefgen.changes.docs import DocsEdited, docs_changes
 from apidefgen.changes.finding import (
     Finding,
-    OpAdded,
-    OpRemoved,
     SharedChange,
     TargetChange,
-    Wording,
 )
 from apidefgen.changes.kernels import KernelsChanged, kernel_changes
 from apidefgen.changes.migratable import is_migratable
-from apidefgen.changes.op_def_pair import OpDefPair, op_defs_differ
-from apidefgen.changes.pairs import ApiPair, SymbolPair
-from apidefgen.changes.wording.calls import sample_call
+from apidefgen.changes.pairs import ApiPair, OpDefPair, SymbolPair, op_defs_differ
+from apidefgen.changes.whole_ops import OpAdded, OpRemoved
+from apidefgen.changes.wording import Wording, sample_call
 from apidefgen.diagnostics import InputError
 from apidefgen.errors import RunError
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.loading import Project
-from apidefgen.rules import Severity
+from apidefgen.resolve import ResolvedOp
 from apidefgen.targets.target import Target
 
 
@@ -124,7 +121,7 @@ class Changes:
             # An op that is left out is only ignored from the next change on.
             shared = (finding for finding in shared if finding.breaks_graphs)
         private = {apis.new.language for apis in self.api_pairs if apis.op_pair(name).is_private}
-        return [_softened(finding, private) for finding in _merged([*own, *shared])]
+        return [_noting_hidden(finding, private) for finding in _merged([*own, *shared])]
 
     def _shared_changes(self, name: str) -> Iterator[SharedChange]:
         old, new = self.base.resolved.ops[name], self.head.resolved.ops.get(name)
@@ -137,23 +134,23 @@ class Changes:
             yield from kernel_changes(old.kernels, new.kernels)
 
     def _shared_findings(self, changes: Iterable[SharedChange], name: str) -> Iterator[Finding]:
+        old, new = self.base.resolved.ops.get(name), self.head.resolved.ops.get(name)
         for change in changes:
-            old, new = self.base.resolved.ops.get(name), self.head.resolved.ops.get(name)
             pairs = [apis.op_pair(name) for apis in self.api_pairs]
             definitions = OpDefPair(old.op_def, new.op_def) if old and new else None
             breaks_graphs = _breaks_stored_graphs(change, definitions)
             broken = [pair for pair in pairs if _breaks_callers(change, pair)]
-            words = wording.shared_wording(change, old, new, pairs, breaks_graphs or bool(broken))
+            words = _shared_wording(change, old, new, pairs, breaks_graphs or bool(broken))
             if words is None:
                 continue
             if words.kind in kinds.REPORTED_FOR_EACH_TARGET:
-                for pair in filter(lambda pair: pair.apis.new.target, broken):
+                for pair in filter(lambda pair: pair.apis.new.has_manifest, broken):
                     finding = _finding(words, name, pair.apis.new.target, [pair], [pair])
                     yield replace(finding, shared_change=change)
-                broken = [pair for pair in broken if not pair.apis.new.target]
+                broken = [pair for pair in broken if not pair.apis.new.has_manifest]
             shown = [] if isinstance(change, KernelsChanged) else broken or pairs
             finding = _finding(words, name, "", shown, broken, breaks_graphs)
-            if _is_reported(finding):
+            if finding.is_worth_reporting:
                 yield replace(finding, shared_change=change)
 
 
@@ -198,7 +195,7 @@ def _breaks_callers(change: SharedChange | TargetChange, pair: SymbolPair) -> bo
     if isinstance(change, op_defs.OpDefChange):
         return pair.keeps_a_function and op_defs.breaks_callers(change, pair.op_defs)
     if isinstance(change, package.PackageChange):
-        return package.breaks_callers(change, pair.apis)
+        return package.breaks_callers(change, pair)
     if isinstance(change, names.NameChange):
         return names.breaks_callers(change, pair)
     if isinstance(change, signatures.SignatureChange):
@@ -206,10 +203,48 @@ def _breaks_callers(change: SharedChange | TargetChange, pair: SymbolPair) -> bo
     assert_never(change)
 
 
+def _shared_wording(
+    change: SharedChange,
+    old: ResolvedOp | None,
+    new: ResolvedOp | None,
+    pairs: Sequence[SymbolPair],
+    is_breaking: bool,
+) -> Wording | None:
+    """Describe a change to the OpLists or kernels. Return None if it needs no mention.
+
+    `old` and `new` are the op under the top-level layers. `pairs` has its function in each target.
+    """
+    if isinstance(change, OpAdded):
+        return whole_ops.added_wording(change, pairs)
+    if isinstance(change, OpRemoved):
+        return whole_ops.removed_wording(change, pairs)
+    if isinstance(change, KernelsChanged):
+        return kernels.wording(change)
+    assert old
+    assert new
+    words = op_defs.wording(change, old, new, is_breaking)
+    if words and pairs:
+        return words._replace(call=op_defs.broken_call(change, pairs[0]))
+    return words
+
+
+def _target_wording(change: TargetChange, pair: SymbolPair) -> Wording | None:
+    """Describe a change to one target. Return None if it needs no mention."""
+    if isinstance(change, package.PackageChange):
+        return package.wording(change, pair)
+    if isinstance(change, names.NameChange):
+        return names.wording(change, pair)
+    if isinstance(change, signatures.SignatureChange):
+        return signatures.wording(change, pair)
+    if isinstance(change, DocsEdited):
+        return docs.wording(change, pair)
+    assert_never(change)
+
+
 def _target_findings(changes: Iterable[TargetChange], pair: SymbolPair) -> Iterator[Finding]:
     api = pair.apis.new
     for change in changes:
-        if words := wording.target_wording(change, pair):
+        if words := _target_wording(change, pair):
             # Accepted changes name the package for a removed export, and the export as the subject.
             op = pair.apis.old.package if isinstance(change, names.ExportRemoved) else pair.title
             broken = [pair] if _breaks_callers(change, pair) else []
@@ -219,9 +254,9 @@ def _target_findings(changes: Iterable[TargetChange], pair: SymbolPair) -> Itera
                 finding = replace(
                     finding, before=before, after=api.brief(change.other, change.name)
                 )
-            if _is_reported(finding):
-                can_migrate = is_migratable(change, pair)
-                yield replace(finding, change=change, pair=pair, is_migratable=can_migrate)
+            finding = replace(finding, change=change, pair=pair)
+            if finding.is_worth_reporting:
+                yield replace(finding, is_migratable=is_migratable(change, pair))
 
 
 def _finding(
@@ -238,32 +273,24 @@ def _finding(
     old and new signatures of the first function in `shown`.
     """
     finding = replace(
-        words.finding(op, target),
+        Finding.of(words, op, target),
         broken_languages=tuple(pair.apis.new.language for pair in broken),
         breaks_graphs=breaks_graphs,
     )
     if shown:
         apis, old, new = shown[0].apis, shown[0].old, shown[0].new
         finding = replace(finding, before=apis.old.brief(old), after=apis.new.brief(new))
-        if broken and not apis.new.target:
+        if broken and not apis.new.has_manifest:
             finding = replace(finding, call=words.call or sample_call(shown[0]))
     return finding
 
 
-def _softened(finding: Finding, private_in: set[str]) -> Finding:
-    """Lower a break to a notice if the op was hidden in every language that it breaks.
-
-    `private_in` names the languages in which the op was hidden.
-    """
-    if not (finding.hurts and private_in.issuperset(finding.hurts)):
+def _noting_hidden(finding: Finding, hidden_in: set[str]) -> Finding:
+    """Record that the op was already hidden, if that is so in every language that it breaks."""
+    if not (finding.hurts and hidden_in.issuperset(finding.hurts)):
         return finding
     message = f"{finding.message}; the op was hidden already"
-    return replace(finding, severity=Severity.WARNING, is_silent=False, message=message)
-
-
-def _is_reported(finding: Finding) -> bool:
-    """Return whether to report a finding. An error that breaks no caller or graph is dropped."""
-    return bool(finding.hurts) or finding.severity is not Severity.ERROR
+    return replace(finding, was_hidden=True, message=message)
 
 
 def _merged(findings: Iterable[Finding]) -> list[Finding]:

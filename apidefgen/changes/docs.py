@@ -1,8 +1,12 @@
-"""Compares the resolved docs of two versions of an op."""
+"""Changes to the resolved docs of an op."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from apidefgen.changes import kinds
+from apidefgen.changes.pairs import SymbolPair
+from apidefgen.changes.text_diff import text_diff
+from apidefgen.changes.wording import Wording, edit_of
 from apidefgen.model import Field, FieldKey, Member
 from apidefgen.resolve import ResolvedOp
 
@@ -41,3 +45,11 @@ def _shown(op: ResolvedOp, key: FieldKey) -> str:
     if key.member:
         return op.description_of(key.member)
     return op.summary if key.field is Field.SUMMARY else op.description
+
+
+def wording(change: DocsEdited, pair: SymbolPair) -> Wording:
+    """Describe an edit of an op's docs for its reviewer, with a diff of the text."""
+    key, diff = change.key, text_diff(change.old, change.new)
+    what = f"the description of '{key.member.name}'" if key.member else f"the {key.field}"
+    message = f"{what} is edited{'' if diff.words else ', in white space only'}"
+    return Wording(kinds.DOCS_EDITED, edit_of(pair, *key), message, str(key), text_diff=diff)

@@ -1,14 +1,19 @@
 """How the kernels of an op differ between two builds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
-from apidefgen.model import AttrDef, AttrKind, Item
+from apidefgen.changes import kinds
+from apidefgen.changes.wording import Where, Wording
+from apidefgen.model import AttrDef, AttrKind, DType, Item
 from apidefgen.model.kernels import Kernel, OpKernels
+from apidefgen.report.markdown import code
 
 #: A value for each attr that a kernel limits. None means any value that no kernel names.
 Case: TypeAlias = Mapping[str, Item | None]
+
+_MAX_CASES_IN_MESSAGE = 8
 
 
 class KernelsChanged(NamedTuple):
@@ -106,3 +111,34 @@ def _shortened(cases: Sequence[Case], shared: Sequence[Case]) -> tuple[Case, ...
         if (shortest := dict(telling[:1]) or case) not in short:
             short.append(shortest)
     return tuple(short)
+
+
+def wording(change: KernelsChanged) -> Wording:
+    """Describe added or removed kernels for their reviewer."""
+    kind = kinds.KERNEL_REMOVED if change.is_removal else kinds.KERNEL_ADDED
+    where = Where(change.kernel.location, is_in_base=change.is_removal)
+    message = f"{_kernels_in_words(change, str)}, in {change.new.build.description}"
+    return Wording(kind, where, message, change.device)
+
+
+def release_note(change: KernelsChanged) -> str:
+    """Describe added or removed kernels for the release notes."""
+    return f"{_kernels_in_words(change, code)}."
+
+
+def _kernels_in_words(change: KernelsChanged, quote: Callable[[str], str]) -> str:
+    """Return a phrase like "GPU no longer runs it with T=float16". `quote` marks up the names."""
+    verb = "no longer runs" if change.is_removal else "now runs"
+    shown, rest = change.cases[:_MAX_CASES_IN_MESSAGE], change.cases[_MAX_CASES_IN_MESSAGE:]
+    cases = [" and ".join(quote(_setting(*each)) for each in case.items()) for case in shown]
+    cases += [f"{len(rest):,} more"] if rest else []
+    limits = f" with {', or '.join(cases)}" if any(cases) else ""
+    return f"{quote(change.device)} {verb} it{limits}"
+
+
+def _setting(name: str, value: Item | None) -> str:
+    if value is None:
+        return f"any other {name}"
+    if isinstance(value, DType):
+        return f"{name}={value.name}"
+    return f"{name}={value.decode(errors='replace') if isinstance(value, bytes) else value}"

@@ -1,4 +1,4 @@
-"""Changes to a target as a whole, and whom they break."""
+"""Changes to a target as a whole: whom they break, and how they are described."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,9 +7,13 @@ from typing import Literal, NamedTuple, TypeAlias
 from packaging.utils import canonicalize_name
 from typing_extensions import assert_never
 
-from apidefgen.changes.pairs import ABSENT, ApiPair
+from apidefgen.changes import kinds
+from apidefgen.changes.pairs import ABSENT, ApiPair, SymbolPair
+from apidefgen.changes.wording import Where, Wording, sample_call
+from apidefgen.diagnostics import first_few
 from apidefgen.extract.records import records_in
 from apidefgen.load.libraries import LIBRARY_NAME, expand_libraries
+from apidefgen.report.markdown import code
 from apidefgen.source import Location
 from apidefgen.targets.api import Registration, Unreadable
 from apidefgen.targets.target import Target
@@ -103,8 +107,9 @@ PackageChange: TypeAlias = (
 )
 
 
-def breaks_callers(change: PackageChange, apis: ApiPair) -> bool:
+def breaks_callers(change: PackageChange, pair: SymbolPair) -> bool:
     """Return whether a change to a whole target makes working code fail or behave differently."""
+    apis = pair.apis
     match change:
         case TargetRemoved() | PackageRenamed() | DistributionRenamed():
             return True
@@ -140,7 +145,7 @@ def package_changes(apis: ApiPair) -> Iterator[PackageChange]:
     yield from _unreadable_edits(apis)
     yield from _template_edits(apis)
     yield from _moved_files(apis)
-    if not new.target:
+    if not new.has_manifest:
         yield from _distribution_changes(apis)
         yield from _removed_libraries(apis)
 
@@ -230,3 +235,135 @@ def _library_names(target: Target) -> set[str]:
 def _ops_by_library(target: Target) -> dict[str, tuple[str, ...]]:
     op_lists = target.inputs.registry.files.values()
     return {record.name: record.ops for file in op_lists for record in records_in(file.content)}
+
+
+def wording(change: PackageChange, pair: SymbolPair) -> Wording:
+    """Describe a change to a whole target for its reviewer."""
+    apis = pair.apis
+    settings, target = apis.new_target.settings, apis.new_target.name
+    importing = f"import {apis.old.package}"
+    match change:
+        case TargetRemoved():
+            where = Where(apis.config_location, is_in_base=True)
+            message = f"the package {change.package} is no longer generated"
+            advice = "" if target else "keep the 'stubs' section in the config, even if it is empty"
+            return Wording(kinds.TARGET_REMOVED, where, message, "", importing, advice)
+        case PackageRenamed(old, new):
+            has_own_key = target and settings.targets[target].package
+            keys = ("targets", target, "package") if has_own_key else ("package",)
+            where, message = Where(settings.location_of(*keys)), f"the package {old} is now {new}"
+            return Wording(kinds.PACKAGE_RENAMED, where, message, call=importing)
+        case DistributionRenamed(old, new):
+            where = Where(settings.location_of("stubs", "distribution", "name"))
+            message = f"the distribution {old} is now {new}"
+            return Wording(kinds.DISTRIBUTION_RENAMED, where, message, call=f"pip install {old}")
+        case KeywordOnlySwitched():
+            return _keyword_only_wording(change, apis)
+        case LibraryRemoved():
+            return _library_wording(change, apis)
+        case RegistrationRemoved():
+            kind, name = change.registration
+            where = Where(change.location, is_in_base=True)
+            if kind == "gradient":
+                message, call = f"the gradient of {name} is gone", "tape.gradient(...)"
+                return Wording(kinds.GRADIENT_REMOVED, where, message, name, call)
+            if kind == "no gradient":
+                message, call = f"no_gradient is no longer called for {name}", "tape.gradient(...)"
+                return Wording(kinds.GRADIENT_REMOVED, where, message, name, call)
+            message, call = f"Keras no longer has {name}", "keras.models.load_model(...)"
+            return Wording(kinds.KERAS_NAME_REMOVED, where, message, name, call)
+        case FilesMoved():
+            moves = [f"{old} is {f'now {new}' if new else 'gone'}" for old, new in change.moves]
+            where = Where(change.location)
+            return Wording(kinds.FILE_MOVED, where, first_few(moves, 3), change.template)
+        case TemplateEdited():
+            where = Where(change.location, is_in_base=change.is_deleted)
+            message = f"{change.name} changed, and the generated code was not compared"
+            return Wording(kinds.TEMPLATE_CHANGED, where, message, change.name)
+        case UnreadableEdited(part):
+            where = Where(part.location, change.is_in_base)
+            message = f"{part.path} was not compared in full, because {part.reason}"
+            message += " in the base" if change.is_in_base else ""
+            if change.similar:
+                message += f"; the same applies to {first_few(change.similar)}"
+            return Wording(kinds.NOT_COMPARED, where, message, part.path)
+        case _:
+            assert_never(change)
+
+
+def _keyword_only_wording(change: KeywordOnlySwitched, apis: ApiPair) -> Wording:
+    where = Where(apis.new_target.settings.location_of("stubs", "keyword_only"))
+    if change.new is True:
+        message = "optional attrs and 'name' are now keyword-only"
+        call = _call_with_positional_option(apis)
+        return Wording(kinds.MADE_KEYWORD_ONLY, where, message, call=call)
+    if change.new == "warn" and change.old is False:
+        message = "passing optional attrs or 'name' by position now gives a warning"
+        advice = "keep the warning for a release or more, before you set it to true"
+        return Wording(kinds.MADE_KEYWORD_ONLY, where, message, suggestion=advice)
+    message = "optional attrs and 'name' can now be passed by position"
+    return Wording(kinds.KEYWORD_ONLY_LIFTED, where, message)
+
+
+def _call_with_positional_option(apis: ApiPair) -> str:
+    """Return a call that passes an optional argument by position, or "" if none is public."""
+    pairs = [apis.op_pair(name) for name, op in apis.old.ops.items() if op.names]
+    options = [
+        (pair, next(each for each in pair.old.parameters if each.default))
+        for pair in pairs
+        if not pair.is_private
+    ]
+    if not options:
+        return ""
+    pair, option = min(options, key=lambda each: (each[1].is_node_name, each[0].old.is_hidden))
+    return sample_call(pair, by_position=option)
+
+
+def _library_wording(change: LibraryRemoved, apis: ApiPair) -> Wording:
+    if change.ops:
+        message = f"{change.name} is gone, but the OpList still has {first_few(change.ops)}"
+        call = sample_call(apis.op_pair(change.ops[0]))
+    else:
+        message = f"{change.name} is gone, and the OpList does not record which ops need it"
+        call = f"{apis.old.package}.load_libraries()"
+    where = Where(apis.new_target.settings.location_of("libraries"))
+    return Wording(kinds.LIBRARY_REMOVED, where, message, change.name, call)
+
+
+def release_note(change: PackageChange) -> str:
+    """Describe a change to a whole target for its users. Return "" if they are not affected."""
+    match change:
+        case TargetRemoved():
+            return "The package is no longer provided."
+        case PackageRenamed(old, new):
+            return f"The package {code(old)} is now called {code(new)}."
+        case DistributionRenamed(old, new):
+            return f"Install it as {code(new)}, and no longer as {code(old)}."
+        case KeywordOnlySwitched():
+            if change.new is True:
+                return "Optional parameters, and `name`, must now be passed by keyword."
+            if change.new == "warn":
+                return "Passing optional parameters, or `name`, by position is deprecated."
+            return "Optional parameters can now be passed by position."
+        case LibraryRemoved():
+            return f"The library {code(change.name)} is no longer included."
+        case RegistrationRemoved():
+            kind, name = change.registration
+            if kind == "gradient":
+                return f"The op {code(name)} no longer has a gradient."
+            if kind == "no gradient":
+                return f"Computing a gradient through the op {code(name)} can now raise an error."
+            return f"Keras models that were saved with {code(name)} no longer load."
+        case FilesMoved():
+            moves = [
+                f"{code(old)} is {f'now {code(new)}' if new else 'removed'}"
+                for old, new in change.moves
+            ]
+            return f"Files have other paths: {first_few(moves)}."
+        case TemplateEdited():
+            return "The generated code may differ in ways that are not listed here."
+        case UnreadableEdited(part):
+            note = f"{code(part.path)} may differ in ways that are not listed here."
+            return "" if change.is_new or change.is_same_class else note
+        case _:
+            assert_never(change)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apidefgen import rules
-from apidefgen.changes.op_def_pair import op_defs_differ
+from apidefgen.changes.pairs import op_defs_differ
 from apidefgen.diagnostics import Diagnostics, first_few
 from apidefgen.errors import RunError
 from apidefgen.extract import Extraction, run_extraction

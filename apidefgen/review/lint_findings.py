@@ -6,8 +6,8 @@ from dataclasses import replace
 from apidefgen import rules
 from apidefgen.changes import kinds
 from apidefgen.changes.compare import Changes
-from apidefgen.changes.finding import Finding, Wording
-from apidefgen.changes.locations import Where
+from apidefgen.changes.finding import Finding
+from apidefgen.changes.wording import Where, Wording
 from apidefgen.config.settings import LintSettings
 from apidefgen.diagnostics import Diagnostic, unmatched
 from apidefgen.lint.run import lint_layers, lint_project
@@ -28,7 +28,7 @@ def with_lint_findings(
     added = [each for each in new if _is_caused_by_change(each, changes.base)]
     bad_texts = {(warning.op, warning.subject or "summary") for warning in added}
     regraded = [
-        replace(finding, severity=Severity.WARNING)
+        replace(finding, adds_lint_warning=True)
         if finding.rule == kinds.DOCS_EDITED.id and (finding.op, finding.own_subject) in bad_texts
         else finding
         for finding in findings
@@ -75,11 +75,14 @@ def _is_caused_by_change(warning: Diagnostic, base: Project) -> bool:
 
 
 def _notice(warning: Diagnostic) -> Finding:
-    return Wording(
-        kinds.LINT_FINDING,
-        Where(warning.location),
-        f"lint now reports {warning.rule}: {warning.message}",
-        warning.rule,
-        suggestion=warning.suggestion,
-        other_location=warning.other_location,
-    ).finding(warning.op)
+    return Finding.of(
+        Wording(
+            kinds.LINT_FINDING,
+            Where(warning.location),
+            f"lint now reports {warning.rule}: {warning.message}",
+            warning.rule,
+            suggestion=warning.suggestion,
+            other_location=warning.other_location,
+        ),
+        warning.op,
+    )

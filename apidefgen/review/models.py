@@ -7,8 +7,9 @@ from pathlib import Path
 from typing_extensions import assert_never
 
 from apidefgen.changes import op_defs
-from apidefgen.changes.finding import Finding, ModelHit, OpAdded, OpRemoved, SharedChange
+from apidefgen.changes.finding import Finding, ModelHit, SharedChange
 from apidefgen.changes.kernels import KernelsChanged
+from apidefgen.changes.whole_ops import OpAdded, OpRemoved
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.load.values import value_problem
 from apidefgen.model import ArgDef, AttrDef, OpDef

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from apidefgen.changes import kinds
 from apidefgen.changes.compare import Changes
-from apidefgen.changes.finding import Finding, Wording
-from apidefgen.changes.locations import Where, is_in_base, is_in_head
+from apidefgen.changes.finding import Finding
 from apidefgen.changes.pairs import ApiPair, SymbolPair
+from apidefgen.changes.wording import Where, Wording, is_in_base, is_in_head
 from apidefgen.load.inputs import LayerFile
 from apidefgen.model import Assignment, Field, FieldKey, Visibility
 from apidefgen.source import Location
@@ -68,13 +68,16 @@ def _ineffective_assignments(pair: SymbolPair, *, has_findings: bool) -> Iterato
         if reason:
             layer = (apis.old if is_removed else apis.new).origin(assignment.layer)
             edit = f"{'removing' if is_removed else 'setting'} {key} in {layer}"
-            note = Wording(
-                kinds.NO_EFFECT,
-                Where(assignment.location, is_in_base=is_removed),
-                f"{edit} has no effect: {reason.text}",
-                str(key),
-                other_location=reason.location,
-            ).finding(pair.title)
+            note = Finding.of(
+                Wording(
+                    kinds.NO_EFFECT,
+                    Where(assignment.location, is_in_base=is_removed),
+                    f"{edit} has no effect: {reason.text}",
+                    str(key),
+                    other_location=reason.location,
+                ),
+                pair.title,
+            )
             yield replace(note, before=apis.old.brief(pair.old), after=apis.new.brief(pair.new))
 
 
@@ -133,7 +136,7 @@ def _ineffective_files(apis: ApiPair, explained: Collection[str | None]) -> Iter
         location = file.api_defs[0].location if file.api_defs else Location(file.source)
         where = Where(location, is_in_base=name not in new_files)
         message = f"the change to {name.name} has no effect: {reason}"
-        yield Wording(kinds.NO_EFFECT, where, message, name.name).finding(op)
+        yield Finding.of(Wording(kinds.NO_EFFECT, where, message, name.name), op)
 
 
 def _files(api: Api) -> dict[_FileName, LayerFile]:

@@ -1,13 +1,11 @@
 """Reviews the change between two projects: checks the inputs, compares, and applies the policy."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from apidefgen import rules
 from apidefgen.changes import kinds
-from apidefgen.changes.acceptance import accept
 from apidefgen.changes.compare import Changes
-from apidefgen.changes.finding import Finding
+from apidefgen.changes.finding import Finding, accept
 from apidefgen.diagnostics import Diagnostic, InputError, counted
 from apidefgen.errors import RunError
 from apidefgen.generate.problems import generate_problems
@@ -50,7 +48,7 @@ def review_change(comparison: Comparison, *, allow_unreadable_base: bool = False
         remarks.append(f"A target of the base is not compared: {changes.base_problem}.")
     if comparison.base_problem:
         remarks.append(f"No break counts, because the base cannot be read: {cause}.")
-        findings = [_waived(finding, "the base cannot be read") for finding in findings]
+        findings = [finding.waived("the base cannot be read") for finding in findings]
     findings, on_entries = accept(
         findings, head.settings.review.accept, base.settings.review.accept
     )
@@ -101,17 +99,8 @@ def _without_errors_effects(
             ErrorEffects(errors.fixed, changes, in_base=True),
             "the base has errors here",
         )
-        findings = [
-            _waived(each, reason) if effects.may_explain(each) else each for each in findings
-        ]
+        findings = [each.waived(reason) if effects.may_explain(each) else each for each in findings]
     return findings
-
-
-def _waived(finding: Finding, reason: str) -> Finding:
-    """Return the finding as a notice that cannot fail the review."""
-    if finding.severity is Severity.NOTE:
-        return finding
-    return replace(finding, severity=Severity.WARNING, is_silent=False, waiver_reason=reason)
 
 
 def _remarks_on_errors(errors: InputErrors) -> Iterator[str]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from apidefgen.changes import kinds
 from apidefgen.changes.compare import Changes
-from apidefgen.changes.finding import Finding, OpAdded, Wording
-from apidefgen.changes.locations import Where
+from apidefgen.changes.finding import Finding
+from apidefgen.changes.whole_ops import OpAdded
+from apidefgen.changes.wording import Where, Wording
 from apidefgen.diagnostics import quoted, suggester
 from apidefgen.load.inputs import Layer
 from apidefgen.model import ApiDef, Field
@@ -22,7 +23,7 @@ def unclassified_ops(changes: Changes) -> Iterator[Finding]:
             message = "no layer says how to offer this new op"
             words = Wording(kinds.OP_UNCOVERED, Where(added.location), message)
             after = target.api.brief(target.api.ops[name])
-            yield replace(words.finding(name, target.name), after=after)
+            yield replace(Finding.of(words, name, target.name), after=after)
 
 
 def _is_unclassified(name: str, target: Target) -> bool:
@@ -62,10 +63,11 @@ def api_defs_without_ops(changes: Changes) -> Iterator[Finding]:
     for layer, api_def in without_ops(changes.head):
         if content(api_def) not in unchanged:
             nearest = suggest(api_def.op_name)
-            yield Wording(
+            words = Wording(
                 kinds.API_DEF_WITHOUT_OP,
                 Where(api_def.location),
                 f"no OpList has an op {quoted(api_def.op_name)} yet, so this ApiDef is left out",
                 layer.name,
                 suggestion=nearest if nearest.endswith("?") else "",
-            ).finding(api_def.op_name)
+            )
+            yield Finding.of(words, api_def.op_name)

@@ -1,12 +1,15 @@
-"""Finds the edit, in the old files or the new ones, that caused a change."""
+"""What every subject needs to describe a change: the edit that caused it, and a sample call."""
 
 from typing import NamedTuple
 
+from apidefgen.changes.kinds import Kind
 from apidefgen.changes.pairs import SymbolPair
+from apidefgen.changes.text_diff import TextDiff
 from apidefgen.model import Assignment, Field, FieldKey, Member
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
-from apidefgen.targets.api import Api
+from apidefgen.targets.api import Api, Parameter
+from apidefgen.targets.naming import FunctionName
 
 
 class Where(NamedTuple):
@@ -15,6 +18,23 @@ class Where(NamedTuple):
     location: Location
     #: Whether it is in the old version, as it is for a deletion.
     is_in_base: bool = False
+
+
+class Wording(NamedTuple):
+    """The description of a change for its reviewer."""
+
+    kind: Kind
+    where: Where
+    message: str
+    #: The part of the op that it is about. With the kind and the op, it identifies the finding.
+    subject: str = ""
+    #: A Python call that the change breaks. By default, the simplest call.
+    call: str = ""
+    #: These replace the kind's advice and `is_silent`.
+    suggestion: str = ""
+    is_silent: bool | None = None
+    other_location: Location | None = None
+    text_diff: TextDiff | None = None
 
 
 def edit_of(pair: SymbolPair, field: Field, member: Member | None = None) -> Where:
@@ -71,3 +91,44 @@ def _has(api: Api, op: ResolvedOp, assignment: Assignment, origin: str) -> bool:
         each.value == assignment.value and api.origin(each.layer) == origin
         for each in op.history(assignment.key)
     )
+
+
+def sample_call(
+    pair: SymbolPair,
+    name: FunctionName | None = None,
+    *,
+    by_position: Parameter | None = None,
+    by_keyword: Parameter | None = None,
+    keyword: str = "",
+    value: str = "...",
+) -> str:
+    """Return a call of the old function with its required arguments, or "" if there was none.
+
+    The call also passes every argument up to `by_position` by position. Or it passes `value` to
+    `by_keyword`, by that parameter's name or by another `keyword`.
+    """
+    old = pair.old
+    name = name or (old.names[0] if old.names else old.raw_name)
+    if name is None:
+        return ""
+    if old.signature is None:
+        return pair.apis.old.spell(name)
+    last = old.parameters.index(by_position) if by_position else -1
+    arguments = []
+    needs_keywords = not old.names  # The functions of `raw_ops` take keywords only.
+    for position, each in enumerate(old.parameters):
+        if each.passing.is_variadic:
+            arguments += [each.declaration] if each in (by_position, by_keyword) else []
+        elif each is by_keyword and each.passing.allows_name:
+            arguments.append(f"{keyword or each.name}={value}")
+            needs_keywords = True
+        elif each.is_required or each is by_keyword or position <= last:
+            is_named = needs_keywords or not each.passing.allows_position
+            arguments.append(f"{each.name}=..." if is_named else each.name)
+    return f"{pair.apis.old.spell(name)}({', '.join(arguments)})"
+
+
+def unpacking_call(pair: SymbolPair) -> str:
+    """Return a call that unpacks the old results, such as `values, indices = tfops.top_k(x, k)`."""
+    results = ", ".join(output.name for output in pair.old.outputs)
+    return f"{results} = {sample_call(pair)}" if results else ""

@@ -1,0 +1,55 @@
+"""Ops that are added or removed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from apidefgen.changes import kinds
+from apidefgen.changes.pairs import SymbolPair
+from apidefgen.changes.wording import Where, Wording
+from apidefgen.model import OpDef
+from apidefgen.report.markdown import codes, prose
+from apidefgen.targets.docs import whole_docs
+
+
+class OpAdded(NamedTuple):
+    """The project has an op that it did not have."""
+
+    op_def: OpDef
+
+
+class OpRemoved(NamedTuple):
+    """No OpList has the op any more."""
+
+    op_def: OpDef
+
+
+def added_wording(change: OpAdded, pairs: Sequence[SymbolPair]) -> Wording:
+    """Describe a new op for its reviewer, with its names in every target."""
+    names = [pair.apis.new.spell(name) for pair in pairs for name in pair.new.names]
+    message = f"the op is new, at {', '.join(names)}" if names else "the op is new, and skipped"
+    return Wording(kinds.OP_ADDED, Where(change.op_def.location), message)
+
+
+def removed_wording(change: OpRemoved, pairs: Sequence[SymbolPair]) -> Wording:
+    """Describe a removed op for its reviewer, with the names that every target loses."""
+    lost = [pair.apis.old.spell(name) for pair in pairs for name in pair.lost_names]
+    message = f"the op is gone, which removes {', '.join(lost)}" if lost else "the op is gone"
+    return Wording(kinds.OP_REMOVED, Where(change.op_def.location, is_in_base=True), message)
+
+
+def introduction(pair: SymbolPair) -> str:
+    """Return the release note for a symbol that is new to users: its summary and other names."""
+    new = pair.new
+    summary = whole_docs(new.resolved).summary if new.resolved else new.summary
+    note = prose(summary) or f"A new {'name' if new.kind == 'unknown' else new.kind}."
+    others = codes(map(pair.apis.new.spell, new.names[1:]))
+    return f"{note} Also at {others}." if others else note
+
+
+def removal(pair: SymbolPair) -> str:
+    """Return the release note for a function that is gone, with the advice that it used to give."""
+    old, api = pair.old, pair.apis.old
+    others = codes(map(api.spell, pair.lost_names[1:]))
+    note = f"Removed, along with {others}." if others else "Removed."
+    advice = api.deprecation_advice(old, old.names[0]) if old.names and old.deprecation else ""
+    return f"{note} {prose(advice)}".strip()
