@@ -14,8 +14,8 @@ from apidefgen.changes.finding import (
     TargetChange,
 )
 from apidefgen.changes.kernels import KernelsChanged, kernel_changes
-from apidefgen.changes.migratable import is_migratable
 from apidefgen.changes.pairs import ApiPair, OpDefPair, SymbolPair, op_defs_differ
+from apidefgen.changes.plan.promises import can_migrate
 from apidefgen.changes.whole_ops import OpAdded, OpRemoved
 from apidefgen.changes.wording import Wording, sample_call
 from apidefgen.diagnostics import InputError
@@ -256,7 +256,26 @@ def _target_findings(changes: Iterable[TargetChange], pair: SymbolPair) -> Itera
                 )
             finding = replace(finding, change=change, pair=pair)
             if finding.is_worth_reporting:
-                yield replace(finding, is_migratable=is_migratable(change, pair))
+                is_migratable = (
+                    api.can_migrate and _asks_for_new_calls(finding) and can_migrate(pair)
+                )
+                yield replace(finding, is_migratable=is_migratable)
+
+
+def _asks_for_new_calls(finding: Finding) -> bool:
+    """Return whether callers have to respond to a change by editing their calls, now or later."""
+    match finding.change:
+        case package.KeywordOnlySwitched(old, new):
+            return bool(new) and old is not True
+        case names.NameDeprecationChanged():
+            return finding.rule == kinds.DEPRECATED.id
+        case signatures.ParameterRenamed(old_parameter):
+            return old_parameter.passing.allows_name
+        case signatures.ParameterAdded(_, shifted):
+            return bool(shifted)
+    if isinstance(finding.change, package.PackageChange):
+        return isinstance(finding.change, package.PackageRenamed)
+    return bool(finding.hurts)
 
 
 def _finding(
