@@ -6,7 +6,7 @@ import warnings
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.review.cases import (
+from tests.changes.cases import (
     CASES,
     COMPARISON,
     HIDDEN,

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from apidefgen.diagnostics import Diagnostics
+from tests.changes.cases import CASES, COMPARISON, ONE_FILE, endpoints, rename, tree, write_both
 from tests.extract.kernel_lists import ROOT_OP, kernel
-from tests.review.cases import CASES, COMPARISON, ONE_FILE, endpoints, rename, tree, write_both
 from tests.support import SUB, api_def, op
 
 CPP = "targets: {cpp: {}}"

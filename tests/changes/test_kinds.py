@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from apidefgen.changes.kinds import KINDS
-from tests.review.cases import (
+from tests.changes.cases import (
     A_AND_B,
     CASES,
     COMPARISON,
