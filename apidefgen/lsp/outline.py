@@ -25,10 +25,11 @@ def document_symbols(document: Document, positions: Positions) -> list[types.Doc
     """Return the file's ops, each with its endpoints, args and attrs as children."""
 
     def symbols_in(parent: Node) -> Iterator[types.DocumentSymbol]:
-        for node in parent.block.children():
+        for node in parent.children():
             if node.name not in _KINDS or not isinstance(node.value, Block):
                 continue
-            name = node.block.first("graph_op_name") or node.block.first("name")
+            names = (each for each in node.children() if each.name in ("graph_op_name", "name"))
+            name = next((each for each in names if each.value is not None), None)
             if name and str(name.value).strip():
                 new_name = node.block.text("rename_to")
                 yield types.DocumentSymbol(

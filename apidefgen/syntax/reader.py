@@ -64,8 +64,7 @@ def read_document(
 
     A generated file, such as an OpList, may come from a newer TensorFlow, so unknown fields and
     enum names in it are only warnings. It also repeats itself: three in four of the args and attrs
-    of TensorFlow's ops are copies. Copies share one block, whose inner spans are those of the
-    first.
+    of TensorFlow's ops are copies. Copies share one block.
     """
     root = Node("", Block(fields_of(message_name)), 0, 0, len(source.text or ""))
     reader = _Reader(source, diagnostics, is_generated)
@@ -240,7 +239,7 @@ class _Reader:
             end = start + len(member_text)
         else:
             block, findings_before = (
-                Block(field_type.fields if field_type else {}),
+                Block(field_type.fields if field_type else {}, opened_at),
                 len(self._diagnostics),
             )
             end = self.read_fields(block, opened_at + 1, opened_at, depth + 1)
@@ -262,7 +261,8 @@ class _Reader:
         """
         end = self._text.find(_MEMBER_END, start, start + _MAX_MEMBER_LENGTH)
         text = self._text[start : end + len(_MEMBER_END)] if end >= 0 else ""
-        return text if text[:1].isalpha() and "#" not in text else ""
+        # Comments and lists are kept outside the block, so each copy has to be read for them.
+        return text if text[:1].isalpha() and "#" not in text and "[" not in text else ""
 
     def _read_heredoc(self, offset: int) -> tuple[str, int]:
         """Return the text of the heredoc at the offset, and the offset after it."""

@@ -45,22 +45,45 @@ class Node:
     def value_location(self, source: Source) -> Location:
         return Location(source, self.value_start, self.end - self.value_start)
 
+    def children(self) -> list[Node]:
+        """Return the nodes in this one's block, in written order, with their spans in this copy."""
+        children, opened_at = self.block.children(), self.block.opened_at
+        if opened_at is None or opened_at == self.value_start:
+            return children
+        shift = self.value_start - opened_at
+        return [
+            Node(
+                each.name,
+                each.value,
+                each.start + shift,
+                each.value_start + shift,
+                each.end + shift,
+            )
+            for each in children
+        ]
+
     def walk(self) -> Iterator[Node]:
         """Yield this node and all those inside it, in written order."""
         yield self
         if isinstance(self.value, Block):
-            for child in self.value.children():
+            for child in self.children():
                 yield from child.walk()
 
 
 class Block:
-    """A message as it is written. A field that is absent reads as protobuf's default for it."""
+    """A message as it is written. A field that is absent reads as protobuf's default for it.
 
-    __slots__ = ("fields", "is_whole", "nodes", "unread")
+    In a generated file, nodes with the same text share one block, whose spans are those of the
+    first copy. `Node.children` gives the spans in any copy.
+    """
 
-    def __init__(self, fields: Mapping[str, FieldType]) -> None:
+    __slots__ = ("fields", "is_whole", "nodes", "opened_at", "unread")
+
+    def __init__(self, fields: Mapping[str, FieldType], opened_at: int | None = None) -> None:
         #: The fields that the schema gives this message.
         self.fields = fields
+        #: The offset of its opening bracket, if it has one.
+        self.opened_at = opened_at
         #: The occurrences of each field that could be read.
         self.nodes: dict[str, list[Node]] = {}
         #: The fields that could not be read. An editor still needs their positions.
@@ -129,7 +152,7 @@ class Document:
         """Return the nodes that contain the offset or end at it, from the root to the innermost."""
         path = [self.root]
         while isinstance(path[-1].value, Block):
-            children = self._top_level if len(path) == 1 else path[-1].block.children()
+            children = self._top_level if len(path) == 1 else path[-1].children()
             following = bisect_right(children, offset, key=lambda node: node.start)
             if not following or children[following - 1].end < offset:
                 break
