@@ -11,7 +11,6 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
@@ -19,8 +18,6 @@ from apidefgen.config.settings import Settings
 from apidefgen.load.files import DISK, layer_files
 from apidefgen.load.overlay import full_path
 
-#: While a folder's path is being typed in the config, it may be `/`.
-_MAX_FOLDERS_IN_A_TREE = 200
 _MIN_SECONDS_BETWEEN_SCANS = 0.2
 #: In a large project, the pause is this many times as long as a scan.
 _PAUSE_FACTOR = 20
@@ -58,11 +55,11 @@ class InputPaths:
         return is_in_a_layer or path in self.files or path in self.layers
 
     @property
-    def folders(self) -> set[Path]:
-        """Return the existing folders that directly contain the watched files."""
-        candidates = {*self.layers, *(path.parent for path in (*self.files, *self.layers))}
-        candidates.update(Path(folder) for folder, _ in self._tree_contents())
-        return set(filter(os.path.isdir, candidates))
+    def folders(self) -> dict[Path, bool]:
+        """Return the existing folders of the watched files, each with whether it is a tree."""
+        flat = {*self.layers, *(path.parent for path in (*self.files, *self.layers))}
+        folders = dict.fromkeys(flat, False) | dict.fromkeys(self.trees, True)
+        return {folder: is_tree for folder, is_tree in folders.items() if os.path.isdir(folder)}
 
     def disk_state(self) -> DiskState:
         """Return the current state of each watched file."""
@@ -80,16 +77,22 @@ class InputPaths:
         for layer in self.layers:
             with suppress(OSError):
                 yield from layer_files(layer, DISK) or [str(layer)]
-        for folder, names in self._tree_contents():
-            yield from (os.path.join(folder, name) for name in names)
-
-    def _tree_contents(self) -> Iterator[tuple[str, list[str]]]:
-        """Yield each folder below `trees` with its files, except caches and editors' files."""
         for tree in self.trees:
-            walk = os.walk(tree, followlinks=True)
-            for folder, subfolders, names in islice(walk, _MAX_FOLDERS_IN_A_TREE):
-                subfolders[:] = filter(_is_watched, subfolders)
-                yield folder, list(filter(_is_watched, names))
+            for folder, names in walk_tree(tree):
+                yield from (os.path.join(folder, name) for name in names)
+
+
+def walk_tree(tree: Path) -> Iterator[tuple[str, list[str]]]:
+    """Yield each folder of a tree with its files, except caches and editors' files."""
+    visited = set()
+    for folder, subfolders, names in os.walk(tree, followlinks=True):
+        real_folder = os.path.realpath(folder)
+        if real_folder in visited:  # Links can form a loop.
+            subfolders.clear()
+            continue
+        visited.add(real_folder)
+        subfolders[:] = sorted(filter(_is_watched, subfolders))
+        yield folder, list(filter(_is_watched, names))
 
 
 def changed_paths(before: DiskState, after: DiskState) -> list[Path]:
@@ -136,7 +139,7 @@ class _Notifications:
         from watchdog import events, observers  # Commands that do not wait need no watchdog.
 
         self._has_arrived = threading.Event()
-        self._subscribed: set[Path] = set()
+        self._subscribed: dict[Path, bool] = {}
         self._handler = events.FileSystemEventHandler()
         self._handler.on_any_event = lambda event: self._has_arrived.set()  # type: ignore[method-assign]
         self._writes: list[type[events.FileSystemEvent]] = [
@@ -148,14 +151,16 @@ class _Notifications:
         self._observer = observers.Observer()
         self._observer.start()
 
-    def subscribe(self, folders: set[Path]) -> None:
-        """Receive notifications for exactly these folders."""
+    def subscribe(self, folders: dict[Path, bool]) -> None:
+        """Receive notifications for exactly these folders, and for the subfolders of trees."""
         if folders != self._subscribed:
             self._observer.unschedule_all()
             self._subscribed = folders
-            for folder in folders:
+            for folder, is_tree in folders.items():
                 with suppress(OSError):  # The system limits them. The next scan sees the change.
-                    self._observer.schedule(self._handler, str(folder), event_filter=self._writes)
+                    self._observer.schedule(
+                        self._handler, str(folder), recursive=is_tree, event_filter=self._writes
+                    )
 
     def wait(self, seconds: float) -> None:
         """Block until a notification has arrived, or the time is up."""
