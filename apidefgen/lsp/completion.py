@@ -106,7 +106,7 @@ def _values(slot: Slot, cursor: Cursor) -> Iterator[Choice]:
     if field.type in ("string", "bytes"):
         for choice in _strings(field.name, cursor):
             text = quoted_string(choice.label)
-            yield choice._replace(text=text[1:-1] + slot.quote if slot.quote else text)
+            yield choice._replace(text=text[1:-1] + slot.missing_quote if slot.quote else text)
     elif field.type == "bool" and not slot.quote:
         yield from (Choice(word, Kind.Keyword) for word in ("true", "false"))
     elif not slot.quote:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from apidefgen import rules
@@ -14,13 +15,16 @@ from apidefgen.errors import RunError
 from apidefgen.lint.run import lint_layers, lint_project, lint_templates, not_in_baseline
 from apidefgen.load.files import DISK, Files
 from apidefgen.load.overlay import Overlay, full_path
-from apidefgen.project.loading import Project, read_settings
-from apidefgen.project.watcher import DiskState, InputPaths, changed_paths
+from apidefgen.lsp.config_errors import location_in_config
+from apidefgen.project.loading import Project, read_config_file, read_settings
+from apidefgen.project.watcher import DiskState, InputPaths, changed_paths, walk_tree
 from apidefgen.project.workspace import Workspace
 from apidefgen.source import Location, Source
 
 #: Applies the command line's flags to a config's settings.
 WithFlags = Callable[[Settings], Settings]
+#: While a folder's path is being typed in the config, it may be `/`.
+_MAX_UNSAVED_FOLDERS = 200
 
 
 class LiveProject:
@@ -62,6 +66,12 @@ class LiveProject:
         """Read the config from `files`, and apply the flags. Raises InputError or RunError."""
         return self._with_flags(read_settings(self.config, files))
 
+    @property
+    def has_unsaved_config(self) -> bool:
+        """Return whether the config has been edited, so that any of its paths may be half typed."""
+        paths = [str(self.config)]
+        return self.config in self._files.unsaved and self._files.read(paths) != DISK.read(paths)
+
     def may_use(self, path: Path) -> bool:
         """Return whether a file is an input. An invalid config may use any file below it."""
         if path in self.inputs or not self.inputs.trees.isdisjoint(path.parents):
@@ -88,10 +98,13 @@ class LiveProject:
         self._disk_state = self.inputs.disk_state()
         with self._failure_as_finding():
             settings = self.read_settings(self._files)
-            self._watch(InputPaths.of(settings))
-            self._reject_unsafe_inputs(settings)
+            inputs = InputPaths.of(settings)
+            if self.has_unsaved_config:
+                self._reject_slow_or_unsafe_inputs(settings, inputs)
+            self._watch(inputs)
+            self._reject_devices()
             project = self._load(settings)
-            project.require_inputs()
+            self._require_inputs(project)
             self._template_findings = lint_templates(project)
             self._lint(project)
             self._last_valid = settings
@@ -107,7 +120,7 @@ class LiveProject:
         with self._failure_as_finding():
             project = self._workspace.reread(paths)
             self._edited.update(paths)
-            project.require_inputs()
+            self._require_inputs(project)
             self._lint(project)
 
     async def check_templates(self) -> None:
@@ -122,16 +135,37 @@ class LiveProject:
                 self._edited.clear()
                 self._lint(project)
 
-    def _reject_unsafe_inputs(self, settings: Settings) -> None:
-        """Raise RunError for a device or a new library, which a half-typed path may name."""
+    def _reject_slow_or_unsafe_inputs(self, settings: Settings, inputs: InputPaths) -> None:
+        """Raise an error for a new library or a new large folder, as a half-typed path may be."""
+        known = self._last_valid.libraries if self._last_valid else ()
+        if not (settings.ops or settings.op_sources) and settings.libraries not in (known, ()):
+            message = "these libraries are not loaded until the config is saved"
+            raise InputError([_config_error(message, settings.location_of("libraries"))])
+        for tree in inputs.trees - self.inputs.trees:
+            if any(islice(walk_tree(tree), _MAX_UNSAVED_FOLDERS, None)):
+                raise RunError(
+                    f"{tree} has many folders, and is not read until the config is saved"
+                )
+
+    def _reject_devices(self) -> None:
+        """Raise RunError for an input such as `/dev/stdin`, which the server must not read."""
         for path in (*self.inputs.files, *self.inputs.layers):
             if path.exists() and not (path.is_file() or path.is_dir()):
                 raise RunError(f"{path} is neither a file nor a folder")
-        known = self._last_valid.libraries if self._last_valid else ()
-        if self.config and not settings.ops and settings.libraries not in (known, ()):
-            paths = [str(self.config)]
-            if self._files.read(paths) != DISK.read(paths):
-                raise RunError("these libraries are not loaded until the config is saved")
+
+    def _require_inputs(self, project: Project) -> None:
+        """Raise an error if the project lacks inputs, with a finding for each missing path."""
+        if project.missing_paths:
+            messages = (f"no such file or folder: {path}" for path in project.missing_paths)
+            raise InputError(list(map(self._error_at_its_line, messages)))
+        project.require_inputs()
+
+    def _error_at_its_line(self, message: str) -> Diagnostic:
+        """Return a finding at the config's entry for the path that a message names."""
+        location = Location(Source(str(self.config or "")))
+        with suppress(InputError, RunError):  # The message may say that it cannot be read.
+            location = location_in_config(message, read_config_file(self.config, self._files))
+        return _config_error(message, location)
 
     def _watch(self, inputs: InputPaths) -> None:
         if inputs != self.inputs:
@@ -167,6 +201,10 @@ class LiveProject:
         except Exception as error:
             if not isinstance(error, RunError | OSError):
                 logging.exception("The project could not be checked")
-            found = Diagnostics()
-            found.report(rules.INVALID_CONFIG, Location(Source(str(self.config or ""))), str(error))
-            self.findings, self.is_checked = found, False
+            self.findings, self.is_checked = [self._error_at_its_line(str(error))], False
+
+
+def _config_error(message: str, location: Location) -> Diagnostic:
+    found = Diagnostics()
+    found.report(rules.INVALID_CONFIG, location, message)
+    return found[0]

@@ -40,6 +40,7 @@ class Server(LanguageServer):
         self.session = session
         self.positions = Positions()
         self._published: dict[Path, list[Diagnostic]] = {}
+        #: Each is shown only once.
         self._warnings: set[str] = set()
         #: The files whose text has changed since their findings were last published.
         self._awaiting_findings: set[Path] = set()
@@ -123,7 +124,7 @@ class Server(LanguageServer):
         warnings = set(self.session.warnings())
         for warning in sorted(warnings - self._warnings):
             self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, warning))
-        self._warnings = warnings
+        self._warnings |= warnings
 
     def _update_soon(self) -> None:
         self._last_edit = time.monotonic()

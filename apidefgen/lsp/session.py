@@ -147,11 +147,12 @@ class Session:
         return {path: list(dict.fromkeys(own)) for path, own in by_path.items()}
 
     def warnings(self) -> Iterator[str]:
-        """Yield the reasons why only the syntax of some files is checked."""
+        """Yield the reasons why only the syntax of some files is checked, if no finding says so."""
         for live in self.projects.values():
-            if not live.is_checked:
-                cause = live.findings[0].message
-                yield f"{live.config or 'The project'} cannot be checked: {cause}"
+            if not (live.is_checked or live.config):
+                yield f"The project cannot be checked: {live.findings[0].message}"
+            if live.has_unsaved_config:  # The path of a layer may be half typed.
+                return
         for path, owner in self._owners.items():
             if not owner and self.open_file(path):
                 yield (

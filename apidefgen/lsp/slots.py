@@ -25,12 +25,14 @@ _IGNORE_COMMENT = re.compile(r"#+\s*apidefgen:\s*ignore(?:-file)?\s(?!.*\s--\s)[
 class Slot(NamedTuple):
     """The field name or value that is being typed, and its surroundings."""
 
-    #: What a completion replaces. In a string, that is the text after the opening quote.
+    #: What a completion replaces. In a string, that is the text inside the quotes.
     typed: Location
     #: The field whose value is being typed. Empty if a field's name is.
     field: str
     #: The quote that opened the string that is being typed, if any.
     quote: str
+    #: The quote that a completion has to add, because the string is not closed yet.
+    missing_quote: str
     #: The file without the field that is being typed.
     document: Document
     #: The blocks around the position, from the root inwards.
@@ -51,13 +53,16 @@ def field_slot(source: Source, offset: int) -> Slot | None:
     text = source.text or ""
     token = _free_text_at(text, offset)
     if token is None:
-        typed, quote = word_at(source, offset), ""
+        typed, quote, missing_quote = word_at(source, offset), "", ""
         start, end = typed.offset, typed.end.offset
     elif token.kind in ("string", "unclosed"):
         start, quote, end = token.start, text[token.start], token.end
+        # Replacing the closing quote would end the snippet that the string is a part of.
+        missing_quote, typed_end = "", end - 1
         if token.kind == "unclosed":
-            end = _end_of(_NAME_IN_OPEN_STRING, text, offset)
-        typed = Location(source, start + 1, end - start - 1)
+            missing_quote = quote
+            typed_end = end = _end_of(_NAME_IN_OPEN_STRING, text, offset)
+        typed = Location(source, start + 1, typed_end - start - 1)
     else:
         return None
     field = _field_before(text, start)
@@ -78,7 +83,7 @@ def field_slot(source: Source, offset: int) -> Slot | None:
     ]
     if not isinstance(blocks[-1].value, Block):
         return None
-    return Slot(typed, field[1] if field else "", quote, document, blocks)
+    return Slot(typed, field[1] if field else "", quote, missing_quote, document, blocks)
 
 
 def _field_before(text: str, offset: int) -> re.Match[str] | None:

@@ -269,6 +269,15 @@ async def test_document_symbols_list_ops_and_their_entries(open_file):
     assert shift == ("Shift", "op", ("x", "input_arg"), ("y", "output_arg"))
 
 
+async def test_equal_entries_of_an_op_list_each_have_their_own_positions(open_file):
+    attr = '  attr {\n    name: "k"\n    type: "int"\n    default_value {\n      i: 1\n    }\n  }\n'
+    text = "".join(f'op {{\n  name: "{name}"\n{attr}}}\n' for name in "AB")
+    buffer = open_file(text, "ops.pbtxt")
+    names = [each.children[0].selection_range for each in await buffer.symbols()]
+    assert [(each.start.line, text_in(text, each)) for each in names] == [(3, '"k"'), (13, '"k"')]
+    assert [each.start_line for each in await buffer.folding_ranges()] == [0, 2, 5, 10, 12, 15]
+
+
 async def test_blocks_lists_and_heredocs_fold(open_file):
     text = scale('endpoint { name: "a" }', "description: <<END\n{\nEND", 'arg_order: [\n"a"\n]')
     folds = [(each.start_line, each.end_line) for each in await open_file(text).folding_ranges()]

@@ -77,7 +77,7 @@ async def test_positions_are_right_however_the_file_is_saved(open_file, mark, li
     assert underlined == ['name: "inptu"', 'name: "axs"']
     assert (await buffer.actions())['Change it to "axis"'] == buffer.text.replace("axs", "axis")
     buffer.type(buffer.text.replace("inptu", "in|"))
-    assert text_in(buffer.text, (await buffer.completions())["input"].text_edit.range) == 'in"'
+    assert text_in(buffer.text, (await buffer.completions())["input"].text_edit.range) == "in"
 
 
 async def test_a_closed_files_byte_order_mark_is_not_counted(project, open_file):
@@ -163,10 +163,36 @@ async def test_a_broken_config_leaves_no_stale_finding(client, open_file, broken
     assert await buffer.rules() == ["unknown-arg"]
     assert await config.type(broken).findings()
     assert await buffer.rules() == []
-    assert "cannot be checked" in client.messages[-1].message
+    assert client.messages == []
     assert await buffer.type("op {").rules() == ["syntax"]
     assert await config.type(good).findings() == []
     assert await buffer.type(WRONG_ARG).rules() == ["unknown-arg"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "layers: [layer0, layer1|]",
+        "kernels: kernels.pbtxt|",
+        "stubs: {modules: mine|}",
+        "templates: mine|",
+        "lint: {baseline: known.json|}",
+        "targets: {cpp: {layers: layer1|}}",
+        "only: [Scale|]",
+        "templates: /usr|",
+    ],
+)
+async def test_a_half_typed_path_is_one_finding_at_its_line(client, project, open_file, line):
+    project.write("mine/a.py", "")
+    buffer, config = open_file(""), open_file("", "apidefgen.yaml")
+    start = "ops: ops.pbtxt\n" + ("# Above.\n" if line.startswith("layers") else "layers: layer0\n")
+    before, after = line.split(CURSOR)
+    for length in range(before.rindex(" ") + 2, len(before)):
+        if before[length - 1] != "[":
+            findings = await config.type(f"{start}{before[:length]}{after}\n").findings()
+            assert [each.range.start.line for each in findings] == [2], (config.text, findings)
+    assert await buffer.findings() == []
+    assert client.messages == []
 
 
 async def test_completion_still_works_with_a_broken_config(open_file):

@@ -57,10 +57,18 @@ def reviewed(project):
         (
             ['endpoint { name: "a" }', 'endpoint { name: "b|" deprecated: false }'],
             [
-                'endpoint { name: "math.new" }',
                 'endpoint { name: "a" }',
+                'endpoint { name: "math.new" }',
                 'endpoint { name: "b" deprecated: true }',
             ],
+        ),
+        (
+            ['endpoint: [{ name: "a" }, { name: "b|" }]'],
+            ['endpoint: [{ name: "a" }, { name: "math.new" }, { name: "b" deprecated: true }]'],
+        ),
+        (
+            ['endpoint: [{ name: "a" }, { name: "b|" }, { name: "math.new" deprecated: true }]'],
+            ['endpoint: [{ name: "a" }, { name: "b" deprecated: true }, { name: "math.new" }]'],
         ),
         (
             ['endpoint { name: "a|" }', 'endpoint { name: "math.new" deprecated: true }'],
@@ -71,7 +79,15 @@ def reviewed(project):
             ['endpoint { name: "math.new" }', 'endpoint: [{ name: "a" deprecated: true }]'],
         ),
     ],
-    ids=["one line", "comments", "an alias", "back again", "a list"],
+    ids=[
+        "one line",
+        "comments",
+        "an alias",
+        "listed alias",
+        "former alias",
+        "back again",
+        "a list",
+    ],
 )
 async def test_an_endpoint_keeps_its_old_name_as_deprecated(project, committed, before, after):
     buffer = committed(scale(*before), INPUTS + "stubs: {}\ntargets: {cpp: {}}")
@@ -115,6 +131,58 @@ async def test_a_parameter_keeps_its_old_keyword(project, committed, before, aft
     assert reviewed(project)
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "keyword"),
+    [
+        (['attr { name: "a|xis" }'], ['attr { name: "axis" rename_to: "new" }'], "axis"),
+        (
+            ["attr {", '  name: "axis"', '  description: "T|he `axis`."', "}"],
+            ["attr {", '  name: "axis"', '  rename_to: "new"', '  description: "The `new`."', "}"],
+            "axis",
+        ),
+        (['in_arg { name: "f|actor" }'], ['in_arg { name: "factor" rename_to: "new" }'], "by"),
+        (
+            ['arg_order: ["factor", "in|put"]'],
+            [
+                *("in_arg {", '  name: "input"', '  rename_to: "new"', "}"),
+                'arg_order: ["factor", "input"]',
+            ],
+            "input",
+        ),
+    ],
+    ids=["one line", "with docs", "renamed by an earlier layer", "no entry"],
+)
+async def test_a_parameter_gets_a_rename_to(project, committed, before, after, keyword):
+    buffer = committed(scale(*before))
+    assert (await buffer.prepare_rename()).placeholder == keyword
+    await buffer.rename("new")
+    assert buffer.text == scale(*after)
+    config = yaml.safe_load(Path("apidefgen.yaml").read_text())
+    assert config["stubs"]["keyword_aliases"] == {"Scale": {keyword: "new"}}
+    assert reviewed(project)
+
+
+async def test_going_back_to_the_op_defs_name_removes_the_rename_to(committed):
+    buffer = committed(PARAMETER)
+    await buffer.rename("axis")
+    assert buffer.text == scale('attr { name: "axis" }')
+
+
+async def test_the_docs_of_every_layer_follow_a_rename(project, committed):
+    project.write("layer0/more.pbtxt", scale('description: "Along `dim`, or `axis`."'))
+    docs = 'summary: "`{0}`, `{0} > 0`, `x.dim`, `dims`, `f(dim=1)` and dim."'
+    buffer = committed(scale('attr { name: "axis" rename_to: "d|im" }', docs.format("dim")))
+    await buffer.rename("along")
+    assert buffer.text == scale('attr { name: "axis" rename_to: "along" }', docs.format("along"))
+    assert "Along `along`, or `axis`." in Path("layer0/more.pbtxt").read_text()
+
+
+async def test_docs_that_another_target_shares_get_the_op_defs_name(project, committed):
+    project.write("layer0/more.pbtxt", scale('description: "Along `dim`."'))
+    await committed(PARAMETER, INPUTS + "stubs: {}\ntargets: {cpp: {layers: layer0}}").rename("to")
+    assert "Along `axis`." in Path("layer0/more.pbtxt").read_text()
+
+
 async def test_an_alias_is_in_pythons_spelling(project, committed):
     await committed(scale('attr { name: "axis" rename_to: "i|n" }')).rename("lambda")
     config = yaml.safe_load(Path("apidefgen.yaml").read_text())
@@ -139,9 +207,9 @@ async def test_a_name_that_is_no_keyword_needs_no_alias(project, committed):
         (scale('endpoint: [{ name: "a|" }, { name: "b" }]'), "", "b", "format the file"),
         (PARAMETER, "", "mode", "'mode'"),
         (PARAMETER, "review: {fail_on: never}", "mode", "'mode'"),
-        (PARAMETER, "stubs: {}\ntargets: {cpp: {}}", "along", "parameter-renamed"),
+        (PARAMETER, "stubs: {}\ntargets: {cpp: {}}", "along", "break cpp callers: .*renamed"),
         (api_def("Split", 'out_arg { name: "left" rename_to: "a|" }'), "", "b", "renamed"),
-        (scale('summary: "S|."'), "", "b", "only an endpoint or a rename_to"),
+        (scale('summary: "S|."'), "", "b", "only an endpoint, an arg or an attr"),
         (api_def("Unknown", 'endpoint { name: "a|" }'), "", "b", "known op"),
         (PARAMETER + "op {", "", "along", "fix this error first"),
         (PARAMETER, "oops: 1", "along", "config has errors"),
