@@ -105,4 +105,4 @@ def _origin(assignment: Assignment, api: ResolvedApi) -> str:
 
 def _fenced(code: str, api: Api) -> str:
     fence = markdown.fence_around(code)
-    return f"{fence}{api.language}\n{code}\n{fence}"
+    return f"{fence}{api.lexer or api.language}\n{code}\n{fence}"

@@ -53,10 +53,10 @@ def page_address(project: Project, op_name: str) -> str | None:
 def search(project: Project, query: str) -> list[SearchResult]:
     """Return the names that contain the query, ignoring case and underscores, shortest first."""
     found: dict[tuple[str, Location], SearchResult] = {}
-    for api in _apis(project):
+    for position, api in enumerate(_apis(project)):
         package = api.separator.join([*api.package.split("."), ""])
         wanted = _normalized(query.strip().removeprefix(package))
-        for each in _names(api):
+        for each in _names(api, with_language=position > 0):
             if wanted in _normalized(each.name) and _can_be_opened(each.location):
                 found.setdefault((each.name, each.location), each)
     return sorted(found.values(), key=lambda each: (len(each.name), each.name))
@@ -69,18 +69,17 @@ def _apis(project: Project) -> Iterator[Api]:
             yield target.api
 
 
-def _names(api: Api) -> Iterator[SearchResult]:
+def _names(api: Api, *, with_language: bool) -> Iterator[SearchResult]:
     """Yield each graph name at the op's last ApiDef, and each function's name at its endpoint."""
     for op_name, symbol in api.ops.items():
-        op = symbol.resolved
-        assert op
+        op = symbol.op
         location = (op.api_defs[-1] if op.api_defs else op.op_def).location
         function = api.spell_all(symbol.names[:1])
         yield SearchResult(op_name, function, location, symbol.deprecation is not None)
         for name in symbol.names:
             yield SearchResult(
                 api.separator.join(name.path),
-                f"{op_name} in {api.title}" if api.target else op_name,
+                f"{op_name} in {api.title}" if with_language else op_name,
                 location if name.location == op.op_def.location else name.location,
                 symbol.is_deprecated(name),
             )

@@ -19,6 +19,7 @@ from apidefgen.source import Location, Source
 from apidefgen.syntax.edits import apply_edits
 from apidefgen.syntax.text_files import decode
 from apidefgen.syntax.tree import Block, Node
+from apidefgen.targets.api import Parameter
 
 
 class Rename:
@@ -136,20 +137,20 @@ class Rename:
         return {name for each in others for name in (each.name, self._op.name_of(each))}
 
     def _alias_edits(self, member: Member, renamed: Project) -> Iterator[Edit]:
-        """Yield edits of the config that keep the old Python keyword working, if it changes."""
+        """Yield edits of the config that keep the old keyword working, if it changes."""
         project, path = self._project, self._live.config
-        if path is None or project.python not in project.targets:
+        if path is None:
             return
         (content,) = project.files.read([str(path)])
         config = decode(str(path), content or b"", Diagnostics())
         assert config  # The project was loaded from it.
-        before, after = (each.python.api.ops[self._op_name] for each in (project, renamed))
-        new_names = {each.member: each.name for each in after.parameters}
-        for old in before.parameters:
-            if before.names and old.member == member and old.name != new_names[member]:
-                yield from alias_edits(
-                    config, project.settings, self._op_name, old.name, new_names[member]
-                )
+        for before, after in zip(project.targets, renamed.targets, strict=True):
+            symbols = [each.api.ops[self._op_name] for each in (before, after)]
+            if not (before.api.has_keyword_aliases and symbols[0].names):
+                continue
+            old, new = (symbol.op_members.get(member) for symbol in symbols)
+            if isinstance(old, Parameter) and new and old.name != new.name:
+                yield from alias_edits(config, project.settings, self._op_name, old.name, new.name)
 
     def _project_after(self, edits: Iterable[Edit]) -> Project:
         """Return the project as it would be with the edits."""

@@ -73,6 +73,8 @@ def find_free_text(text: str) -> Iterator[FreeText]:
 
 def find_comments(text: str) -> Iterator[Comment]:
     """Yield the `#` comments of a text, skipping any `#` in strings and heredocs."""
-    for kind, start, end in find_free_text(text) if "#" in text else ():
+    if "#" not in text:
+        return
+    for kind, start, end in find_free_text(text):
         if kind == "comment":
             yield Comment(text[start:end].rstrip(), start)
