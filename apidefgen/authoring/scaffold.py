@@ -24,14 +24,16 @@ _PLAIN_YAML = re.compile(
 
 
 def with_checkout(settings: Settings, checkout: Path) -> Settings:
-    """Return the settings plus the OpList and Python layers of a TensorFlow checkout.
+    """Return the settings plus the OpList, C++ and Python layers of a TensorFlow checkout.
 
     `checkout` can also be the `tensorflow` folder inside one.
     """
     for core in (checkout / "tensorflow/core", checkout / "core"):
         if (core / "ops/ops.pbtxt").is_file():
             layers = core / "api_def/base_api", core / "api_def/python_api", *settings.layers
-            return replace(settings, ops=(core / "ops/ops.pbtxt", *settings.ops), layers=layers)
+            ops = core / "ops/ops.pbtxt", *settings.ops
+            op_sources = core / "ops", *settings.op_sources
+            return replace(settings, ops=ops, op_sources=op_sources, layers=layers)
     raise RunError(
         f"{checkout} is not a TensorFlow checkout: it lacks tensorflow/core/ops/ops.pbtxt"
     )
@@ -45,9 +47,12 @@ def check_is_free(paths: Iterable[Path]) -> None:
 
 
 def project_files(settings: Settings, op_names: Iterable[str]) -> dict[Path, bytes]:
-    """Return a new project's files by path: the config, and two layers if none is given."""
+    """Return a new project's files by path: the config, and perhaps two layers.
+
+    Ops from C++ have their docs there, so such a project starts without layers.
+    """
     files = {}
-    if not settings.layers:
+    if not (settings.layers or settings.op_sources):
         settings = replace(settings, layers=tuple(_NEW_LAYERS))
         files = {
             layer / "about.pbtxt": about.encode()

@@ -10,12 +10,14 @@ from typing_extensions import Unpack
 from apidefgen.cli import options
 from apidefgen.cli.console import say
 from apidefgen.config.settings import CONFIG_NAME, Settings
-from apidefgen.diagnostics import Diagnostics, counted
+from apidefgen.diagnostics import Diagnostics, counted, listed
 from apidefgen.errors import RunError
+from apidefgen.load.files import DISK
 from apidefgen.output import replace_files
 
 
 @click.command()
+@options.op_source_option
 @options.library_option
 @click.option("--ops", type=options.FILE, multiple=True, help="An OpList file. Can be repeated.")
 @click.option("--tensorflow", "checkout", type=options.FOLDER, help="A TensorFlow checkout.")
@@ -24,54 +26,108 @@ from apidefgen.output import replace_files
     "layers",
     type=options.ANY_PATH,
     multiple=True,
-    help="An existing layer. Can be repeated. By default, two new layers are created.",
+    help="An existing layer. Can be repeated. With OpLists or libraries, two are created instead.",
 )
 @options.python_option
 @options.naming_options
 def init(checkout: Path | None, python: str | None, **flags: Unpack[options.ProjectFlags]) -> None:
-    """Start a project in this folder. Give it libraries, OpLists or a TensorFlow checkout."""
+    """Start a project in this folder. By default, it finds your C++ ops and Python package."""
     from apidefgen.authoring import scaffold
     from apidefgen.extract import extract_op_list
-    from apidefgen.generate.folders import package_folder
-    from apidefgen.load.files import DISK
     from apidefgen.load.libraries import expand_libraries
     from apidefgen.load.loader import load_inputs
+    from apidefgen.load.registry import OpInputs
     from apidefgen.project.loading import require_files
 
     settings = options.apply_flags(Settings(), flags)
     if checkout:
         settings = scaffold.with_checkout(settings, checkout)
+    needs_extraction = bool(settings.libraries) and not (settings.ops or settings.op_sources)
+    scaffold.check_is_free([Path(CONFIG_NAME), *[scaffold.EXTRACTED_OPS] * needs_extraction])
     if not (settings.ops or settings.libraries):
-        raise click.UsageError("give --library FILE.so, --ops FILE or --tensorflow CHECKOUT")
-    scaffold.check_is_free([Path(CONFIG_NAME), *([] if settings.ops else [scaffold.EXTRACTED_OPS])])
+        settings = _with_own_package(_with_own_sources(settings), flags["package"])
     settings = replace(settings, libraries=_without_python_extensions(settings.libraries))
     extracted = {}
-    if not settings.ops:
+    if needs_extraction:
         libraries = expand_libraries(settings.libraries)
         extracted[str(scaffold.EXTRACTED_OPS)] = extract_op_list(libraries, python=python)
-    inputs = load_inputs(settings.ops, settings.layers, DISK, extracted=extracted)
+    inputs = load_inputs(OpInputs.find(settings, DISK, extracted), settings.layers, DISK)
     require_files(inputs.missing)
-    ops, diagnostics = inputs.ops, Diagnostics(inputs.diagnostics)
-    options.stop_at_errors(diagnostics)
-    settings = replace(settings, ops=settings.ops or (scaffold.EXTRACTED_OPS,))
-    files = scaffold.project_files(settings, ops) | {Path(k): v for k, v in extracted.items()}
+    # The config is the place to leave out a C++ file that has errors, so those do not stop it.
+    in_cpp = inputs.registry.source_paths
+    options.stop_at_errors(
+        Diagnostics(d for d in inputs.diagnostics if d.location.path not in in_cpp)
+    )
+    if needs_extraction:
+        settings = replace(settings, ops=(scaffold.EXTRACTED_OPS,))
+    files = scaffold.project_files(settings, inputs.ops)
+    files |= {Path(name): content for name, content in extracted.items()}
     scaffold.check_is_free(files)
     replace_files(files)
     for path in files:
         say(f"Wrote {path}.")
-    click.echo(
-        f"The project has {counted(len(ops), 'op')}. Next:\n"
-        f"  apidefgen generate    writes {package_folder(settings)} "
-        f"and {settings.docs.out}\n"
-        "  apidefgen new OP      starts an override\n"
-        "  apidefgen serve       previews the site as you edit"
-    )
+    options.stop_at_errors(Diagnostics(d for d in inputs.diagnostics if d.location.path in in_cpp))
+    click.echo(f"The project has {counted(len(inputs.ops), 'op')}. Next:\n{_next_steps(settings)}")
     if checkout:
         click.echo(
             f"Most of TensorFlow's ops are hidden, and so only in {settings.package}._internal. "
             f"Set stubs.raw_ops\nin {CONFIG_NAME} to have every op in {settings.package}.raw_ops, "
             "as in tf.raw_ops."
         )
+
+
+def _with_own_sources(settings: Settings) -> Settings:
+    """Return the settings with the C++ in this folder that registers ops, unless some is given."""
+    from apidefgen.project.discovery import find_op_sources
+
+    if settings.op_sources:
+        return settings
+    op_sources = find_op_sources(Path(), DISK)
+    if not op_sources:
+        raise RunError(
+            "no C++ file in this folder has a REGISTER_OP",
+            "give --op-source PATH, --library FILE.so, --ops FILE or --tensorflow CHECKOUT",
+        )
+    say(f"Found registrations in {listed(map(str, op_sources), 'and')}.")
+    return replace(settings, op_sources=op_sources)
+
+
+def _with_own_package(settings: Settings, name: str | None) -> Settings:
+    """Return the settings with the package in this folder that has the name, or else the ops."""
+    from apidefgen.project.discovery import find_packages
+
+    packages = find_packages(Path(), DISK, settings.op_sources)
+    fitting = [each for each in packages if (each.name == name if name else each.has_ops)]
+    if not fitting:
+        wanted = f"is called {name}" if name else "loads the ops"
+        say(f"No Python package here {wanted}, so {settings.package} will be generated.")
+        return settings
+    chosen, *others = fitting
+    say(f"Found the Python package {chosen.name} in {chosen.folder}.")
+    if others:
+        names = listed((each.name for each in others), "or")
+        say(f"A project has one package. To choose {names} instead, use --package.")
+    private = (f"{chosen.name}.python.*",) if chosen.hides_python_folder else ()
+    if private:
+        say(f"Marked {private[0]} as private, except for what the package exports from it.")
+    python = replace(settings.python, source=chosen.folder, private=private)
+    return replace(settings, package=chosen.name, python=python)
+
+
+def _next_steps(settings: Settings) -> str:
+    from apidefgen.generate.folders import package_folder
+
+    if settings.python.source:
+        return (
+            f"  apidefgen generate docs        writes {settings.docs.out}\n"
+            "  apidefgen serve                previews the site as you edit\n"
+            "  apidefgen review --base REF    shows what has changed since a tag or branch"
+        )
+    return (
+        f"  apidefgen generate    writes {package_folder(settings)} and {settings.docs.out}\n"
+        "  apidefgen new OP      starts an override\n"
+        "  apidefgen serve       previews the site as you edit"
+    )
 
 
 def _without_python_extensions(entries: Sequence[Path]) -> tuple[Path, ...]:

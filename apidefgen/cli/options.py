@@ -35,6 +35,7 @@ class ProjectFlags(TypedDict, total=False):
 
     config: Path | None
     ops: tuple[Path, ...]
+    op_sources: tuple[Path, ...]
     layers: tuple[Path, ...]
     libraries: tuple[Path, ...]
     kernels: Path | None
@@ -95,6 +96,13 @@ ops_option = click.option(
     multiple=True,
     help="An OpList. Can be repeated. Replaces the config's inputs.",
 )
+op_source_option = click.option(
+    "--op-source",
+    "op_sources",
+    type=ANY_PATH,
+    multiple=True,
+    help="A C++ file that registers ops, or a folder or glob of them. Can be repeated.",
+)
 layer_option = click.option(
     "--layer",
     "layers",
@@ -120,7 +128,7 @@ python_option = click.option(
 kernels_option = click.option(
     "--kernels", type=FILE, help="The ops' kernels, as 'extract --kernels' records them."
 )
-input_options = together(config_option, ops_option, layer_option)
+input_options = together(config_option, ops_option, op_source_option, layer_option)
 selection_options = together(
     click.option(
         "--only",
@@ -164,14 +172,15 @@ def with_given(section: _Section, /, **values: object) -> _Section:
 
 
 def apply_flags(settings: Settings, flags: ProjectFlags) -> Settings:
-    """Return the settings with the flags applied. `--ops` also drops the other inputs."""
-    if flags.get("ops"):
+    """Return the settings with the flags applied. Flags that give ops drop the other inputs."""
+    if flags.get("ops") or flags.get("op_sources"):
         # These were written for the config's ops.
         stubs = replace(settings.stubs, keyword_aliases={})
         settings = replace(
             settings, layers=(), libraries=(), kernels=None, releases=(), targets={}, stubs=stubs
         )
-        settings = replace(settings, products=settings.products or Settings.products)
+        products = settings.products or Settings.products
+        settings = replace(settings, ops=(), op_sources=(), products=products)
     return with_given(
         settings, **{name: value for name, value in flags.items() if name != "config"}
     )
@@ -194,7 +203,7 @@ def settings_for_target(name: str, flags: ProjectFlags, out: Path | None = None)
     if name not in known and not flags.get("templates"):
         raise RunError(f"no target {quoted(name)} is in the config", did_you_mean(name, known))
     own = config.targets.get(name, TargetSettings())
-    if flags.get("ops") or flags.get("layers"):
+    if flags.get("ops") or flags.get("op_sources") or flags.get("layers"):
         own = replace(own, layers=())  # It then takes those of the flags.
     own = with_given(own, out=out, package=flags.get("package"), templates=flags.get("templates"))
     return replace(apply_flags(config, flags), templates=None, products=(), targets={name: own})

@@ -1,1 +1,1 @@
-"""Reads OpLists and layers into the model."""
+"""Reads OpLists, C++ registrations and layers into the model."""

@@ -1,12 +1,14 @@
 """The input files of a run, each with its syntax tree, its definitions and its findings."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
-from apidefgen.diagnostics import Diagnostic, Diagnostics
-from apidefgen.model import ApiDef, OpDef
-from apidefgen.source import Source
+from apidefgen import rules
+from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
+from apidefgen.model import ApiDef, Item, OpDef
+from apidefgen.source import Location, Source
 from apidefgen.syntax.reader import read_document
 from apidefgen.syntax.tree import Document
 
@@ -87,21 +89,109 @@ class Layer:
 
 
 @dataclass(frozen=True, eq=False)
+class Registration:
+    """One `REGISTER_OP` in C++. It has an op, or errors, or it is unreadable."""
+
+    #: Empty if even that could not be read.
+    name: str
+    location: Location
+    op: OpDef | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    #: Set if it is unreadable. It differs between two versions if their ops may differ.
+    fingerprint: object = None
+    #: The OpDef's bool fields that are set. The model has only `is_stateful` of them.
+    flags: frozenset[str] = frozenset()
+    doc_location: Location | None = None
+    #: For each attr that uses a set such as `numbertype`, what it allows in each release.
+    dtypes_by_release: Mapping[str, set[frozenset[Item]]] = field(default_factory=dict)
+
+    @classmethod
+    def unreadable(
+        cls,
+        name: str,
+        location: Location,
+        cause: Location,
+        reason: str,
+        fingerprint: object,
+        other_location: Location | None = None,
+    ) -> "Registration":
+        """Return a registration that only a compiler could read, because of the code at `cause`."""
+        what = f"the registration of {quoted(name)}" if name else "this registration"
+        findings = Diagnostics()
+        findings.report(
+            rules.UNREADABLE_REGISTRATION,
+            cause,
+            f"cannot read {what}: {reason}",
+            op=name or None,
+            suggestion="write it with constant strings, or list an OpList that has it under 'ops'",
+            other_location=other_location,
+        )
+        return cls(name, location, diagnostics=tuple(findings), fingerprint=fingerprint)
+
+    @property
+    def is_unreadable(self) -> bool:
+        return self.fingerprint is not None
+
+    @property
+    def meaning(self) -> object:
+        """Return a value that is equal for two registrations that certainly define the same."""
+        if self.op:
+            return self.op, list(self.op.attrs)
+        return self.fingerprint or [found.message for found in self.diagnostics]
+
+
+@dataclass(frozen=True, eq=False)
+class TranslationUnit:
+    """A C++ file that registers ops, with its headers."""
+
+    path: str
+    #: Of the file and of each header, by path.
+    contents: dict[str, bytes]
+    #: The TensorFlow release whose sets of dtypes it was read with.
+    release: tuple[int, int]
+    registrations: tuple[Registration, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class OpRegistry:
-    """The ops of all the OpLists."""
+    """The ops of all the OpLists and C++ files. The C++ decides the ops that it defines."""
 
     files: dict[str, OpListFile]
+    units: tuple[TranslationUnit, ...]
+    #: Those of all the units, with only one for each name.
+    registrations: tuple[Registration, ...]
     #: By name, in name order.
     ops: dict[str, OpDef]
+    #: The ops that have errors or cannot be read, with nothing but their names.
     invalid_ops: dict[str, OpDef]
     diagnostics: tuple[Diagnostic, ...]
-    #: False when an OpList could not be read completely, so that ops may be missing.
+    #: False when a file could not be read completely, so that ops may be missing.
     is_complete: bool
+
+    @cached_property
+    def listed_ops(self) -> dict[str, OpDef]:
+        """Return the ops as the OpLists have them, whatever the C++ says."""
+        return {op.name: op for file in reversed(self.files.values()) for op in file.ops}
+
+    @cached_property
+    def registered(self) -> dict[str, Registration]:
+        """Return the registrations whose names are known, by name."""
+        return {each.name: each for each in self.registrations if each.name}
+
+    @cached_property
+    def source_paths(self) -> frozenset[str]:
+        """Return the paths of the C++ files that register ops, and of their headers."""
+        return frozenset(path for unit in self.units for path in unit.contents)
+
+
+def name_only(name: str, location: Location) -> OpDef:
+    """Return the OpDef that stands for an op whose definition is invalid or unknown."""
+    return OpDef(name, (), (), {}, "", "", None, False, location)
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """The parsed OpLists, layers and kernel list of a project."""
+    """The parsed ops, layers and kernel list of a project."""
 
     registry: OpRegistry
     layers: tuple[Layer, ...]

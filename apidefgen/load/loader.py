@@ -1,43 +1,34 @@
 """Loads the inputs of a run, and reuses the parsed files that have not changed."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics, quoted
+from apidefgen.diagnostics import Diagnostics
 from apidefgen.load.api_defs import read_layer_file
 from apidefgen.load.files import Files, layer_files
-from apidefgen.load.inputs import Inputs, KernelListFile, Layer, LayerFile, OpListFile, OpRegistry
-from apidefgen.load.op_lists import read_op_list
-from apidefgen.model import OpDef
+from apidefgen.load.inputs import Inputs, KernelListFile, Layer, LayerFile
+from apidefgen.load.registry import OpInputs, load_registry
 from apidefgen.parallel import run_together
 from apidefgen.source import Location, Source
 
-#: From this size on, it pays to parse the OpLists in another process while this one reads layers.
-_LARGE_OP_LIST_BYTES = 200_000
-
 
 def load_inputs(
-    op_lists: Sequence[Path],
+    op_inputs: OpInputs,
     layers: Sequence[Path],
     files: Files,
     *,
     kernels: Path | None = None,
-    extracted: Mapping[str, bytes] | None = None,
     previous: Inputs | None = None,
 ) -> Inputs:
-    """Read and parse the OpLists, layers and kernel list. Missing paths are listed, not raised.
+    """Parse the ops, and read and parse the layers and kernel list.
 
-    `extracted` holds more OpLists that are not in files, by the name to show for each. Files that
-    have not changed are taken from `previous`.
+    Missing paths are listed, not raised. Files that have not changed are taken from `previous`.
     """
-    op_paths = [str(path) for path in op_lists]
-    op_contents = {**dict(zip(op_paths, files.read(op_paths), strict=True)), **(extracted or {})}
-    existing = {path: content for path, content in op_contents.items() if content is not None}
-    missing = [path for path in op_paths if path not in existing]
+    missing = [*op_inputs.missing]
 
     def load_layers() -> tuple[Layer, ...]:
         known = previous.layers if previous else ()
@@ -46,11 +37,11 @@ def load_inputs(
             for position, layer in enumerate(layers)
         )
 
-    load_registry = partial(_load_registry, existing, previous)
-    if layers and not previous and sum(map(len, existing.values())) > _LARGE_OP_LIST_BYTES:
-        loaded, registry = run_together(load_layers, load_registry)
+    load_ops = partial(load_registry, op_inputs, files, previous.registry if previous else None)
+    if layers and not previous and op_inputs.is_large:
+        loaded, registry = run_together(load_layers, load_ops)
     else:
-        loaded, registry = load_layers(), load_registry()
+        loaded, registry = load_layers(), load_ops()
     kernel_file = None
     if kernels:
         (content,) = files.read([str(kernels)])
@@ -111,42 +102,6 @@ def _kernel_file(path: str, content: bytes, previous: Inputs | None) -> KernelLi
     if known and (known.source.path, known.content) == (path, content):
         return known
     return read_kernel_list(path, content)
-
-
-def _load_registry(contents: dict[str, bytes], previous: Inputs | None) -> OpRegistry:
-    """Parse OpLists into a registry, reusing the unchanged files of `previous`."""
-    known = previous.registry.files if previous else {}
-    op_lists = [
-        known[path]
-        if path in known and known[path].content == content
-        else read_op_list(path, content)
-        for path, content in contents.items()
-    ]
-    if previous and op_lists == list(known.values()):
-        return previous.registry
-    return _registry_of(op_lists)
-
-
-def _registry_of(op_lists: list[OpListFile]) -> OpRegistry:
-    """Combine the ops of several OpLists, and report those with conflicting definitions."""
-    diagnostics = Diagnostics(found for file in op_lists for found in file.diagnostics)
-    ops: dict[str, OpDef] = {}
-    for op in (op for file in op_lists for op in file.ops):
-        first = ops.setdefault(op.name, op)
-        if first is not op and first != op:
-            message = f"op {quoted(op.name)} is defined twice, in different ways"
-            diagnostics.report(
-                rules.INVALID_OP, op.location, message, op=op.name, other_location=first.location
-            )
-    return OpRegistry(
-        files={file.source.path: file for file in op_lists},
-        ops=dict(sorted(ops.items())),
-        invalid_ops={
-            op.name: op for file in op_lists for op in file.invalid_ops if op.name not in ops
-        },
-        diagnostics=tuple(diagnostics),
-        is_complete=all(error.op for error in diagnostics.errors()),
-    )
 
 
 def report_empty_layer(layer: Path, diagnostics: Diagnostics) -> None:

@@ -9,6 +9,7 @@ from apidefgen.diagnostics import did_you_mean, quoted
 from apidefgen.load.values import value_problem
 from apidefgen.model import ArgDef, AttrDef, AttrKind, AttrType, OpDef, kind_of
 from apidefgen.source import Location
+from apidefgen.syntax.fields import fields_of
 
 #: Short enough for a file name, even with an underscore before every capital.
 MAX_NAME_LENGTH = 150
@@ -24,6 +25,9 @@ NAME_ADVICE = "start with a letter, and use only ASCII letters, digits and under
 
 # An OpDef that was not made by REGISTER_OP can have names such as `head/boxes`.
 _MEMBER_NAME = re.compile(r"[\w./:>-]+", re.ASCII)
+_CAMEL_CASE = re.compile(r"_.*|[A-Z]\w*(?:>[A-Z]\w*)*")
+#: The dtype names in C++ that differ from those of the enum.
+_OTHER_DTYPE_NAMES = {"float32", "float64", "float16"}
 _TYPE, _INT = AttrType(AttrKind.TYPE), AttrType(AttrKind.INT)
 _TYPE_LIST = AttrType(AttrKind.TYPE, is_list=True)
 
@@ -91,3 +95,48 @@ def _can_be_allowed_values(attr: AttrDef) -> bool:
     """Return whether the attr's type permits allowed values, and they all have that type."""
     kind = attr.type.kind
     return kind in (AttrKind.TYPE, AttrKind.STRING) and set(map(kind_of, attr.allowed)) == {kind}
+
+
+def registration_problems(op: OpDef) -> Iterator[tuple[OpDef | ArgDef | AttrDef, str]]:
+    """Yield why TensorFlow's `ValidateOpDef` would reject an op that has no other errors."""
+    if not _CAMEL_CASE.fullmatch(op.name):
+        yield op, "an op's name must be in CamelCase, unless it starts with an underscore"
+    taken = {*(arg.name for arg in op.inputs), *op.attrs}
+    for output in op.outputs:
+        if output.name in taken:
+            yield output, f"the output {quoted(output.name)} has the same name as an input or attr"
+    for attr in op.attrs.values():
+        for problem in _attr_problems(attr):
+            yield attr, f"the attr {quoted(attr.name)} {problem}"
+    for arg in (*op.inputs, *op.outputs):
+        for problem in _arg_problems(arg, op):
+            yield arg, f"{quoted(arg.name)} {problem}"
+
+
+def _attr_problems(attr: AttrDef) -> Iterator[str]:
+    """Yield why TensorFlow would reject the attr, each as a phrase to follow its name."""
+    if _is_dtype_name(attr.name):
+        yield "has the name of a dtype"
+    if attr.unused_minimum:
+        yield "has a minimum, but no has_minimum"
+    if attr.minimum is not None and attr.type.is_list and attr.minimum < 0:
+        yield "has a negative minimum length"
+    if attr.minimum is not None and not attr.type.is_list and attr.type.kind is not AttrKind.INT:
+        yield "has a minimum, but is neither an int nor a list"
+
+
+def _is_dtype_name(name: str) -> bool:
+    is_in_enum = name.islower() and f"DT_{name.upper()}" in fields_of("AttrValue")["type"].enum
+    return name in _OTHER_DTYPE_NAMES or (is_in_enum and name != "invalid")
+
+
+def _arg_problems(arg: ArgDef, op: OpDef) -> Iterator[str]:
+    """Yield why TensorFlow would reject the arg, each as a phrase to follow its name."""
+    if arg.number_attr:
+        minimum = op.attrs[arg.number_attr].minimum
+        if minimum is None or minimum < 0:
+            yield f"has its length in {quoted(arg.number_attr)}, which needs a minimum of 0 or more"
+        if arg.type_list_attr:
+            yield "has both a number_attr and a type_list_attr"
+    if arg.dtype and arg.dtype.is_ref:
+        yield f"has the reference type {arg.dtype}, but must use is_ref instead"

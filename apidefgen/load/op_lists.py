@@ -6,7 +6,7 @@ from collections import Counter
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, quoted
 from apidefgen.load.binary_files import parse_binary
-from apidefgen.load.inputs import OpListFile
+from apidefgen.load.inputs import OpListFile, name_only
 from apidefgen.load.op_defs import OpDefReader
 from apidefgen.model import OpDef
 from apidefgen.source import Location, Source
@@ -42,7 +42,7 @@ def read_op_list(path: str, content: bytes) -> OpListFile:
                 rules.INVALID_OP, location, message, op=op.name, suggestion=suggestion
             )
         if problems:
-            invalid_ops.append(OpDef(op.name, (), (), {}, "", "", None, False, op.location))
+            invalid_ops.append(name_only(op.name, op.location))
         else:
             ops.append(op)
     if _is_history(path, ops):

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from apidefgen.config.settings import CONFIG_NAME, Settings
 from apidefgen.diagnostics import Diagnostics, InputError
 from apidefgen.errors import RunError
-from apidefgen.load.files import DISK, Files
+from apidefgen.load.files import DISK, Files, files_under
 from apidefgen.load.inputs import Inputs
 from apidefgen.load.libraries import expand_libraries
 from apidefgen.load.loader import load_inputs
+from apidefgen.load.registry import OpInputs
 from apidefgen.resolve import ResolvedApi, resolve
 from apidefgen.rules import STOP_READING
 from apidefgen.syntax.text_files import decode
@@ -48,7 +49,7 @@ class Project:
 
     @property
     def inputs(self) -> Inputs:
-        """Return the OpLists and the top-level layers."""
+        """Return the ops and the top-level layers."""
         return self.resolutions[self.settings.layers].inputs
 
     @property
@@ -85,11 +86,13 @@ class Project:
         """Return the errors and warnings of all targets. One that they share is listed once."""
         return Diagnostics(dict.fromkeys(chain(*(each.diagnostics for each in self.targets))))
 
-    @property
+    @cached_property
     def missing_paths(self) -> list[str]:
         """Return the inputs that do not exist."""
         missing = (each.inputs.missing for each in self.resolutions.values())
-        return list(dict.fromkeys(chain(*missing)))
+        package = self.settings.python.source
+        is_absent = package is not None and files_under(package, self.files) is None
+        return list(dict.fromkeys(chain(*missing, [str(package)] if is_absent else [])))
 
     @property
     def unreadable_part(self) -> str:
@@ -145,11 +148,11 @@ def with_library_files(settings: Settings) -> Settings:
 
 
 def require_ops(settings: Settings) -> None:
-    """Raise RunError if the settings name neither an OpList nor a library."""
-    if not (settings.ops or settings.libraries):
+    """Raise RunError if the settings name no source of ops."""
+    if not (settings.ops or settings.op_sources or settings.libraries):
         raise RunError(
             "no ops are given",
-            f"pass --ops FILE, or list 'ops' in {CONFIG_NAME}, which 'apidefgen init' writes",
+            f"pass --op-source PATH or --ops FILE, or run 'apidefgen init' to write {CONFIG_NAME}",
         )
 
 
@@ -178,6 +181,7 @@ def load_what_exists(
     the OpList of the libraries if the settings name no other.
     """
     extracted = _extracted(settings) if extracted is None else extracted
+    op_inputs = OpInputs.find(settings, files, extracted)
     known = (
         {layers: each.inputs for layers, each in previous.resolutions.items()} if previous else {}
     )
@@ -188,12 +192,7 @@ def load_what_exists(
         if reusable and latest:  # All lists of layers share one copy of the ops and the kernels.
             reusable = replace(reusable, registry=latest.registry, kernel_file=latest.kernel_file)
         inputs[layers] = load_inputs(
-            settings.ops,
-            layers,
-            files,
-            kernels=settings.kernels,
-            extracted=extracted,
-            previous=reusable,
+            op_inputs, layers, files, kernels=settings.kernels, previous=reusable
         )
         latest = inputs[settings.layers]
     return build_project(settings, files, inputs, previous)
@@ -217,8 +216,8 @@ def build_project(
 
 
 def _extracted(settings: Settings) -> dict[str, bytes]:
-    """Extract the libraries' OpList, keyed by a display name. Return {} if `ops` is set."""
-    if settings.ops or not settings.libraries:
+    """Extract the libraries' OpList, keyed by a display name. Return {} if none is needed."""
+    if settings.ops or settings.op_sources or not settings.libraries:
         return {}
     libraries = settings.libraries
     stats = (path.stat() for path in libraries if path.exists())

@@ -107,9 +107,9 @@ class Revision:
     def with_libraries(self, settings: Settings) -> Settings:
         """Return the settings with `libraries` set to loadable copies of the commit's libraries.
 
-        If the settings have an OpList, no library is loaded, and they are returned unchanged.
+        If the settings have other ops, no library is loaded, and they are returned unchanged.
         """
-        if settings.ops:
+        if settings.ops or settings.op_sources:
             return settings
         found = {entry: self._libraries(entry) for entry in settings.libraries}
         self.missing_libraries = [str(entry) for entry, files in found.items() if not files]

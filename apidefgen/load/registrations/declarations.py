@@ -1,0 +1,185 @@
+"""An outline of preprocessed C++: its constants, functions and classes, and the scope of each.
+
+It does not look inside functions, so it never mistakes a local variable for a constant.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from apidefgen.load.registrations.macros import MARKERS
+from apidefgen.load.registrations.tokens import Token, closing
+
+#: The names of the enclosing namespaces and classes, outermost first.
+Scope = tuple[str, ...]
+Kind = Literal["variable", "function", "class"]
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    """The definition of a name. An alias from `using` or `typedef` counts as a class."""
+
+    kind: Kind
+    scope: Scope
+    #: All of it, but only the head of a class.
+    tokens: Sequence[Token]
+    #: A constant's initializer, a class's bases, or what a function without parameters returns at
+    #: once. Empty for other variables and functions.
+    value: Sequence[Token]
+
+
+class Statement(NamedTuple):
+    """A range of tokens that is directly inside a namespace or a class."""
+
+    start: int
+    end: int
+    #: None for a function's definition, in which any name could be a local one.
+    scope: Scope | None
+
+
+class Outline:
+    """The declarations of one file and its headers."""
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self._by_name: dict[str, list[Declaration]] = defaultdict(list)
+        self._classes: set[str] = set()
+        self._statements = [Statement(0, 0, None)]
+        scopes: list[Scope] = [()]
+        start = index = 0
+        is_initializer = has_parentheses = False
+        while index < len(tokens):
+            text, ends_here = tokens[index].text, True
+            if text == "{" and not is_initializer:
+                inner = self._open_scope(tokens[start:index], scopes[-1])
+                if inner is not None:
+                    scopes.append(inner)
+                else:
+                    body, index = index - start, closing(tokens, index)
+                    is_initializer, ends_here = not has_parentheses, has_parentheses
+                    if has_parentheses:
+                        self._add_function(tokens[start : index + 1], body, scopes[-1])
+                        self._statements.append(Statement(start, index + 1, None))
+            elif text == ";":
+                self._add_variable(tokens[start:index], scopes[-1])
+                self._statements.append(Statement(start, index, scopes[-1]))
+            elif text == "}":
+                scopes = scopes[:-1] or scopes
+            else:
+                ends_here = False
+                has_parentheses |= text == "("
+                if text in ("(", "[", "{"):
+                    index = closing(tokens, index)
+            index += 1
+            if ends_here:
+                start, is_initializer, has_parentheses = index, False, False
+
+    def statement_at(self, index: int) -> Statement:
+        """Return the statement that contains a token."""
+        found = self._statements[bisect_right(self._statements, index, key=lambda s: s.start) - 1]
+        return found if index < found.end else Statement(index, index, None)
+
+    def find(self, kind: Kind, path: Sequence[str], scope: Scope) -> list[Declaration]:
+        """Return the definitions that a name such as `Op::kName` can mean in a scope."""
+        *qualifiers, name = path
+        named = [each for each in self._by_name.get(name, ()) if each.kind == kind]
+        for depth in range(len(scope), -1, -1):
+            if found := [each for each in named if each.scope == (*scope[:depth], *qualifiers)]:
+                return found
+        # A `using` may have made the names of any namespace visible.
+        if qualifiers:
+            return [each for each in named if list(each.scope[-len(qualifiers) :]) == qualifiers]
+        return [each for each in named if self._classes.isdisjoint(each.scope)]
+
+    def behind(self, words: Iterable[str]) -> list[Declaration]:
+        """Return the declarations of the words, and those that they depend on at any depth."""
+        found: list[Declaration] = []
+        pending, seen = list(words), set()
+        while pending:
+            if (word := pending.pop()) not in seen:
+                seen.add(word)
+                for declaration in self._by_name.get(word, ()):
+                    found.append(declaration)
+                    pending += [token.text for token in declaration.tokens]
+        return found
+
+    def _open_scope(self, head: Sequence[Token], scope: Scope) -> Scope | None:
+        """Return the scope that a `{` opens. None if it is not that of a namespace or a class."""
+        texts = [head[index].text for index in _outside_angles(head)]
+        if "namespace" in texts:
+            return *scope, *filter(str.isidentifier, texts[texts.index("namespace") + 1 :])
+        if texts[-2:] == ["extern", '"C"']:
+            return scope
+        keyword = next((i for i, text in enumerate(texts) if text in ("class", "struct")), None)
+        if keyword is None or not {"(", "=", "enum"}.isdisjoint(texts[max(keyword - 1, 0) :]):
+            return None
+        before_bases = texts[
+            keyword : texts.index(":", keyword) if ":" in texts[keyword:] else None
+        ]
+        name = next(text for text in reversed(before_bases) if text != "final")
+        self._classes.add(name)
+        self._by_name[name].append(Declaration("class", scope, head, head))
+        return *scope, name
+
+    def _add_function(self, tokens: Sequence[Token], body: int, scope: Scope) -> None:
+        path, after = _declared_name(tokens)
+        texts = [token.text for token in tokens]
+        has_parameters = texts[after + 1 : after + 2] not in ([")"], ["void"])
+        only_returns = texts[body + 1 : body + 2] == ["return"] and texts[body:].count(";") == 1
+        value = tokens[body + 2 : -2] if only_returns and not has_parameters else ()
+        self._add("function", path, scope, tokens, value)
+
+    def _add_variable(self, tokens: Sequence[Token], scope: Scope) -> None:
+        path, after = _declared_name(tokens)
+        before = {token.text for token in tokens[:after]}
+        if after < len(tokens) and tokens[after].text == "[":
+            after = closing(tokens, after) + 1
+        value = tokens[after:]
+        value = value[1:] if value and value[0].text == "=" else value
+        if "typedef" in before:
+            self._add("class", path[-1:], scope, tokens, tokens[:-1])
+        elif "using" in before and value:
+            self._add("class", path, scope, tokens, value)
+        elif value and len(before - {*path, "::", *MARKERS}) > 0:  # A macro's call has no type.
+            is_constant = not before.isdisjoint(("const", "constexpr"))
+            self._add("variable", path, scope, tokens, value if is_constant else ())
+
+    def _add(
+        self, kind: Kind, path: Scope, scope: Scope, tokens: Sequence[Token], value: Sequence[Token]
+    ) -> None:
+        if path:
+            self._by_name[path[-1]].append(Declaration(kind, (*scope, *path[:-1]), tokens, value))
+
+
+def _outside_angles(tokens: Sequence[Token]) -> Iterable[int]:
+    """Yield the indexes of the tokens that are not template arguments or markers."""
+    depth = 0
+    for index, token in enumerate(tokens):
+        if token.text in ("<", ">"):
+            depth = max(depth + (1 if token.text == "<" else -1), 0)
+        elif not depth and token.text not in MARKERS:
+            yield index
+
+
+def _declared_name(tokens: Sequence[Token]) -> tuple[Scope, int]:
+    """Return the name that a statement declares, with its qualifiers, and the index after it."""
+    path: Scope = ()
+    previous = ""
+    for index in _outside_angles(tokens):
+        text = tokens[index].text
+        if text in ("=", "(", "[", "{"):
+            return path, index
+        if text.isidentifier():
+            path = (*path, text) if previous == "::" else (text,)
+        previous = text
+    return path, len(tokens)
+
+
+def name_path(tokens: Sequence[Token]) -> Scope:
+    """Return the parts of a name such as `ns::Op<T>::kName`, or () if the tokens are no name."""
+    texts = [tokens[index].text for index in _outside_angles(tokens)]
+    texts = texts[1:] if texts[:1] == ["::"] else texts
+    is_name = all(map(str.isidentifier, texts[::2])) and set(texts[1::2]) <= {"::"}
+    is_certain = all(token.text not in MARKERS for token in tokens)
+    return tuple(texts[::2]) if is_name and is_certain else ()

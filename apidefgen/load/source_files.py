@@ -1,0 +1,85 @@
+"""Finds the C++ files that `op_sources` names with files, folders and globs."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+from itertools import takewhile
+from pathlib import Path
+
+from apidefgen.errors import RunError
+from apidefgen.load.files import Files, files_under, ignored_by_git
+
+SHIM, C_API = "REGISTER_TF_OP_SHIM", "TF_NewOpDefinitionBuilder"
+#: The macros and functions with which the definition of an op starts.
+REGISTERING_WORDS = frozenset(("REGISTER_OP", "REGISTER_SYSTEM_OP", SHIM, C_API))
+
+_REGISTRATION = re.compile(rf"(?:{'|'.join(sorted(REGISTERING_WORDS))})\b".encode())
+_CPP = re.compile(r".*\.(?:cc|cpp|cxx|c\+\+|cu|mm|h|hh|hpp|hxx|cuh|inc|inl|def)", re.DOTALL)
+_TEST = re.compile(r"(?:^|/)(?:tests?/|testdata/|test_[^/]*$)|_(?:unit)?tests?\.[^/]*$")
+_GLOB_MARK = re.compile(r"[*?\[]")
+
+
+def is_cpp(name: str) -> bool:
+    """Return whether a file's name is that of C++ source or a header."""
+    return _CPP.fullmatch(name) is not None
+
+
+def is_op_source(name: str) -> bool:
+    """Return whether a file in a folder is C++ and no test. `name` is relative to that folder."""
+    return is_cpp(name) and not _TEST.search(name)
+
+
+def mentions_registration(content: bytes) -> bool:
+    """Return whether a file has a word such as `REGISTER_OP`, if only in a comment."""
+    content = content.replace(b"\0", b"")  # So that UTF-16 gets an error, and is not skipped.
+    is_likely = b"REGISTER_" in content or C_API.encode() in content
+    return is_likely and _REGISTRATION.search(content) is not None
+
+
+def source_root(entry: Path) -> Path:
+    """Return the file or folder that an entry names, or the folder in which its glob starts."""
+    # The folders that exist are not patterns, even if their names have brackets.
+    existing = next((each for each in (entry, *entry.parents) if each.exists()), Path())
+    rest = entry.parts[len(existing.parts) :]
+    return existing.joinpath(*takewhile(lambda part: not _GLOB_MARK.search(part), rest))
+
+
+def source_files(entry: Path, files: Files) -> list[str] | None:
+    """Return the paths of an entry's C++ files, or None if it names nothing that exists."""
+    root = source_root(entry)
+    pattern = entry.parts[len(root.parts) :]
+    names = project_files(root, files)
+    if names is None:
+        is_file = not pattern and not root.is_dir() and files.read([str(root)]) != [None]
+        return [os.path.normpath(root)] if is_file else None
+    wanted = [name for name in names if is_op_source(name) and _matches(name.split("/"), pattern)]
+    if pattern and not wanted:
+        return None
+    return [os.path.normpath(root / name) for name in wanted]
+
+
+def project_files(folder: Path, files: Files) -> list[str] | None:
+    """Return the relative paths of the files below a folder that its repository could hold.
+
+    That leaves out what git ignores, other repositories, and linked folders such as `bazel-out`.
+    """
+    try:
+        is_ignored = ignored_by_git(folder, files)
+    except RunError:  # As in a container without git. A stale copy of an op is then reported.
+        is_ignored = frozenset[str]().__contains__
+
+    def is_foreign(inner: Path) -> bool:
+        name = inner.relative_to(folder).as_posix()
+        return is_ignored(name) or inner.is_symlink() or (inner / ".git").exists()
+
+    names = files_under(folder, files, is_foreign)
+    return names and [name for name in names if not is_ignored(name)]
+
+
+def _matches(parts: list[str], pattern: tuple[str, ...]) -> bool:
+    """Return whether a glob matches a file, or one of the folders that contain it."""
+    if not pattern or not parts:
+        return not pattern
+    if pattern[0] == "**":
+        return any(_matches(parts[skipped:], pattern[1:]) for skipped in range(len(parts)))
+    return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
