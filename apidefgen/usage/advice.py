@@ -5,9 +5,9 @@ from functools import cached_property
 
 from apidefgen.diagnostics import nearest, quoted, suggester
 from apidefgen.usage import rules
-from apidefgen.usage.attrs import strippable_default
+from apidefgen.usage.checks.attrs import strippable_default
+from apidefgen.usage.checks.problems import Problem, Problems
 from apidefgen.usage.graphs.model import Graph
-from apidefgen.usage.problems import Problem, Problems
 from apidefgen.usage.releases import ReleaseRange
 from apidefgen.usage.runtimes import table
 from apidefgen.usage.runtimes.runtime import Runtime

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from apidefgen.diagnostics import counted, first_few
+from apidefgen.usage.checks.problems import NAMES_SHOWN
 from apidefgen.usage.graphs.model import is_internal_op
 from apidefgen.usage.graphs.records import Dims, FlatGraph
-from apidefgen.usage.problems import NAMES_SHOWN
 from apidefgen.usage.results import Cost, ModelUsage, OpUsage
 
 _RANKS_SHOWN = 10

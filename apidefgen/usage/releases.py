@@ -7,9 +7,9 @@ from typing import NamedTuple
 from apidefgen.diagnostics import first_few, listed, quoted
 from apidefgen.model import OpDef
 from apidefgen.usage import rules
+from apidefgen.usage.checks.loading import LoadCheck
+from apidefgen.usage.checks.problems import NAMES_SHOWN, Effect, Problem
 from apidefgen.usage.graphs.model import Graph
-from apidefgen.usage.loading import LoadCheck
-from apidefgen.usage.problems import NAMES_SHOWN, Effect, Problem
 from apidefgen.usage.runtimes import table
 from apidefgen.usage.runtimes.runtime import Runtime
 

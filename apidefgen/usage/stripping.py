@@ -1,10 +1,7 @@
 """Writes a copy of a model without the attrs that a runtime lacks and that have their default."""
 
 import gzip
-import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,18 +9,20 @@ from typing import Any
 from apidefgen.diagnostics import Diagnostic, Diagnostics, quoted
 from apidefgen.errors import RunError
 from apidefgen.model import AttrValue
+from apidefgen.output import create_copy
 from apidefgen.rules import Severity
 from apidefgen.source import Location, Source
 from apidefgen.syntax.tokens import SPACE
-from apidefgen.usage import rules, saved_models
-from apidefgen.usage.attrs import describe_value, known_default, strippable_default
+from apidefgen.usage import rules
+from apidefgen.usage.checks import saved_models
+from apidefgen.usage.checks.attrs import describe_value, known_default, strippable_default
+from apidefgen.usage.checks.loading import LoadCheck
 from apidefgen.usage.graphs import binary, text
 from apidefgen.usage.graphs.files import decode_text, open_unpacked
 from apidefgen.usage.graphs.formats import Format
 from apidefgen.usage.graphs.model import Graph, Model
 from apidefgen.usage.graphs.search import read_models
 from apidefgen.usage.graphs.values import read_value
-from apidefgen.usage.loading import LoadCheck
 from apidefgen.usage.options import UsageOptions
 from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage.verdict import graph_to_load
@@ -44,16 +43,15 @@ def strip_default_attrs(
 
     Raise InputError if the copy would behave differently, and RunError if it cannot be written.
     """
-    if os.path.lexists(out):
-        raise RunError(f"{out} already exists", "give --strip-default-attrs a new path")
-    if out.resolve().is_relative_to(path.resolve()):
-        raise RunError(f"{out} is inside the model", "give --strip-default-attrs another path")
     model, graph = _read_one_model(path, options)
     defaults = _defaults_to_remove(model, graph, runtime)
     with open_unpacked(model.file) as stream:
         content = stream.read()
     strip = _strip_text if model.is_text else _strip_binary
-    _write_copy(model, strip(model, content, defaults), out)
+    content = strip(model, content, defaults)
+    if (model.file_in_folder or out.name).endswith(".gz"):
+        content = gzip.compress(content)
+    create_copy(path, out, {model.file_in_folder: content}, left_out=[_FINGERPRINT])
     return sorted(f"{op}.{attr}" for op, attr in defaults)
 
 
@@ -162,27 +160,3 @@ def _ranges_to_cut(
             if last_comma:
                 yield last_comma
             last_comma = None
-
-
-def _write_copy(model: Model, content: bytes, out: Path) -> None:
-    """Write a file, or a SavedModel's folder. `out` appears only when it is complete."""
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.parent, prefix=".apidefgen-") as staging:
-            copy = file = Path(staging, out.name)
-            if model.file_in_folder:
-                _copy_other_files(model, copy)
-                file = copy / model.file_in_folder
-            file.write_bytes(gzip.compress(content) if file.suffix == ".gz" else content)
-            copy.rename(out)
-    except OSError as error:
-        raise RunError(f"cannot write {out}: {error.strerror or error}") from None
-
-
-def _copy_other_files(model: Model, copy: Path) -> None:
-    copy.mkdir()
-    for entry in Path(model.path).iterdir():
-        if entry.is_dir():
-            shutil.copytree(entry, copy / entry.name)
-        elif entry.name not in (model.file_in_folder, _FINGERPRINT):
-            shutil.copy2(entry, copy)

@@ -61,9 +61,10 @@ def _ops(model: Model, runtime: Runtime | None, with_shapes: bool) -> Iterator[O
             dtypes[name].add(dtype_name(dtype) or "")
     costs: dict[str, list[NodeCost]] = defaultdict(list)
     functions = {name for graph in model.graphs for name in graph.functions}
-    for cost in model.profile.costs.values() if model.profile else ():
-        if cost.op and cost.op not in functions:
-            costs[cost.op].append(cost)
+    if model.profile:
+        for cost in model.profile.costs.values():
+            if cost.op and cost.op not in functions:
+                costs[cost.op].append(cost)
     for name in dict.fromkeys([*counts, *costs]):
         timed = costs.get(name, [])
         # An op that only the run has is counted by the nodes that ran as it.

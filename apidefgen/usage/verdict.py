@@ -5,17 +5,18 @@ from pathlib import Path
 
 from apidefgen.diagnostics import Diagnostic, counted, first_few
 from apidefgen.source import Location, Source
-from apidefgen.usage import rules, saved_models
+from apidefgen.usage import rules
 from apidefgen.usage.advice import Advisor
+from apidefgen.usage.checks import saved_models
+from apidefgen.usage.checks.loading import LoadCheck, unknown_op
+from apidefgen.usage.checks.portability import check_portability
+from apidefgen.usage.checks.problems import Effect, Problem, Problems
+from apidefgen.usage.checks.reach import find_reach
+from apidefgen.usage.checks.running import RunCheck
 from apidefgen.usage.graphs.formats import Format
 from apidefgen.usage.graphs.model import Graph, Model, is_internal_op
-from apidefgen.usage.loading import LoadCheck, unknown_op
 from apidefgen.usage.options import UsageOptions
-from apidefgen.usage.portability import check_portability
-from apidefgen.usage.problems import Effect, Problem, Problems
-from apidefgen.usage.reach import find_reach
 from apidefgen.usage.releases import ReleaseRange, releases_that_load
-from apidefgen.usage.running import RunCheck
 from apidefgen.usage.runtimes import table
 from apidefgen.usage.runtimes.runtime import Runtime
 

@@ -88,7 +88,28 @@ def test_nothing_is_written_if_the_copy_could_behave_differently(attrs, reason, 
 def test_nothing_is_overwritten(workspace):
     workspace.write("folder/in", GRAPH)
     os.symlink("folder/in", "link")
-    for out in ("folder/in", "link", "folder"):
+    for out in ("folder/in", "link", "folder", "new/../folder/in"):
         assert "already exists" in workspace.run("usage", "folder/in", *STRIP, out, code=2).stderr
     assert "give one" in workspace.run("usage", "folder", *STRIP, "out", code=2).stderr
     assert Path("folder/in").read_text() == GRAPH
+
+
+def saved_model(workspace, folder):
+    meta_graph = f'meta_info_def {{ tags: "serve" }} graph_def {{ {GRAPH} }}'
+    return workspace.write(f"{folder}/saved_model.pbtxt", f"meta_graphs {{ {meta_graph} }}")
+
+
+def test_a_private_model_stays_private(workspace):
+    saved_model(workspace, "in").chmod(0o600)
+    os.chmod("in", 0o700)
+    usage("in", *STRIP, "out")
+    usage("in/saved_model.pbtxt", *STRIP, "file")
+    modes = [os.stat(name).st_mode & 0o777 for name in ("out", "out/saved_model.pbtxt", "file")]
+    assert modes == [0o700, 0o600, 0o600]
+
+
+def test_a_link_to_a_parent_folder_is_named(workspace):
+    saved_model(workspace, "models/in")
+    os.symlink("..", "models/in/versions")
+    assert "in/versions" in workspace.run("usage", "models/in", *STRIP, "models/out", code=2).stderr
+    assert os.listdir("models") == ["in"]

@@ -75,7 +75,7 @@ def parse(message_name: str, content: bytes) -> Any:
     message = new_message(message_name)
     try:
         message.ParseFromString(content)
-    except DecodeError:
+    except (DecodeError, UnicodeDecodeError):  # The pure-Python protobuf raises both.
         raise UnreadableError(
             f"this file's {message_name} is truncated or damaged, "
             f"or is nested more than {MAX_NESTING} deep"
@@ -170,7 +170,9 @@ def _unknown_fields(message: Any, depth: int) -> int | None:
     if any(number in descriptor.fields_by_number for number in numbers):
         return None
     count = len(numbers)
-    for field, content in message.ListFields() if depth else ():
+    if not depth:
+        return count
+    for field, content in message.ListFields():
         if field.message_type is None or field.message_type.GetOptions().map_entry:
             continue
         for inner in [content] if hasattr(content, "DESCRIPTOR") else content[:_SAMPLE_SIZE]:

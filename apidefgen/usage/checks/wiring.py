@@ -13,8 +13,8 @@ from typing import NamedTuple
 from apidefgen.diagnostics import counted, quoted
 from apidefgen.model import ArgDef, DType, OpDef
 from apidefgen.usage import rules
+from apidefgen.usage.checks.problems import Problem
 from apidefgen.usage.graphs.model import Graph, LibraryFunction, Node, NodeGroup
-from apidefgen.usage.problems import Problem
 
 #: TensorFlow stores an output's index in 32 bits.
 _MAX_INDEX_DIGITS = 9

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from apidefgen.diagnostics import quoted
 from apidefgen.model import OpDef
 from apidefgen.usage import rules
-from apidefgen.usage.attrs import attr_problems
+from apidefgen.usage.checks.attrs import attr_problems
+from apidefgen.usage.checks.problems import Effect, Problem, Problems
+from apidefgen.usage.checks.structure import source_node, structure_problems
+from apidefgen.usage.checks.wiring import NodeType, Wiring, node_type
 from apidefgen.usage.graphs.formats import Format
 from apidefgen.usage.graphs.model import Graph, Node, NodeGroup, is_internal_op
-from apidefgen.usage.problems import Effect, Problem, Problems
 from apidefgen.usage.runtimes.runtime import Runtime
-from apidefgen.usage.structure import source_node, structure_problems
-from apidefgen.usage.wiring import NodeType, Wiring, node_type
 
 _CALL_OPS = ("PartitionedCall", "StatefulPartitionedCall")
 

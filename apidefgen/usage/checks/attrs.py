@@ -6,9 +6,9 @@ from apidefgen.diagnostics import quoted
 from apidefgen.load.values import value_problem
 from apidefgen.model import AttrDef, AttrValue, DType, Item, OpDef, Placeholder, Tensor, kind_of
 from apidefgen.usage import rules
+from apidefgen.usage.checks.problems import Problem
 from apidefgen.usage.graphs.model import Graph, NodeGroup
 from apidefgen.usage.graphs.values import dtype_number
-from apidefgen.usage.problems import Problem
 from apidefgen.usage.runtimes import table
 
 _ITEMS_SHOWN = 8

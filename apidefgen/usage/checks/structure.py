@@ -3,19 +3,46 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from apidefgen.diagnostics import quoted
 from apidefgen.usage import rules
-from apidefgen.usage.devices import parse_device
+from apidefgen.usage.checks.problems import Problem
 from apidefgen.usage.graphs.model import Graph, Node
-from apidefgen.usage.problems import Problem
 
 #: Names that start with `_` are reserved for the nodes that the runtime adds.
 _NODE_NAME = re.compile(r"[A-Za-z0-9.][A-Za-z0-9_./>-]*")
 #: A loop in TensorFlow 1's style has the only kind of edge that may lead back.
 _LOOP_HEADS, _LOOP_TAILS = ("Merge", "RefMerge", "_XlaMerge"), ("NextIteration", "RefNextIteration")
 _CYCLE = Problem(rules.INVALID_INPUT, "", "", "inputs form a cycle")
+_DEVICE_PART = re.compile(
+    r"job:(?P<job>[^:]*)|(?:replica|task):\d+"
+    r"|(?:device:(?P<type>[^:]*)(?=:)|(?P<short_type>(?i:cpu|gpu|tpu|epu|custom)))"
+    r"(?::(?P<index>\d{1,18}|\*))?|"
+)
+
+
+class Device(NamedTuple):
+    """The parts of a device's name. Each is empty if the name leaves it open."""
+
+    job: str
+    #: In upper case, such as `GPU`.
+    type: str
+    number: str
+
+
+@lru_cache(maxsize=256)
+def parse_device(name: str) -> Device | None:
+    """Return the parts of a device's name, or None if TensorFlow's importer rejects the name."""
+    matches = [found for part in name.split("/") if (found := _DEVICE_PART.fullmatch(part))]
+    types = [found for found in matches if found["type"] or found["short_type"]]
+    if len(matches) <= name.count("/") or len(types) > 1:
+        return None
+    parts = {key: text for it in matches for key, text in it.groupdict().items() if text}
+    device_type = parts.get("type") or parts.get("short_type", "")
+    return Device(parts.get("job", ""), device_type.upper(), parts.get("index", "").strip("*"))
 
 
 def structure_problems(graph: Graph) -> Iterator[tuple[Problem, Node]]:

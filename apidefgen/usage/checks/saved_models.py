@@ -8,11 +8,11 @@ from pathlib import Path
 from apidefgen.diagnostics import first_few, listed, quoted
 from apidefgen.syntax.text_files import LFS_POINTER
 from apidefgen.usage import rules
+from apidefgen.usage.checks.problems import Problem
 from apidefgen.usage.graphs.formats import Format
 from apidefgen.usage.graphs.model import Graph, MetaInfo, Model
 from apidefgen.usage.graphs.other_files import is_checkpoint_index
 from apidefgen.usage.graphs.search import SAVED_MODEL_FILES
-from apidefgen.usage.problems import Problem
 
 _DATA_FILE = re.compile(r"variables\.data-\d{5}-of-(\d{5})")
 _COPY_AGAIN = "copy the SavedModel's whole folder again"

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from apidefgen.usage.checks.structure import source_node
 from apidefgen.usage.graphs.model import Graph, Node
 from apidefgen.usage.runtimes.runtime import Runtime
-from apidefgen.usage.structure import source_node
 
 
 class Execution:

@@ -6,10 +6,10 @@ from enum import Enum
 
 from apidefgen.diagnostics import listed, quoted
 from apidefgen.usage import rules
-from apidefgen.usage.devices import parse_device
+from apidefgen.usage.checks.problems import Effect, Problem, Problems
+from apidefgen.usage.checks.reach import Reach
+from apidefgen.usage.checks.structure import parse_device
 from apidefgen.usage.graphs.model import Graph, Node, NodeGroup
-from apidefgen.usage.problems import Effect, Problem, Problems
-from apidefgen.usage.reach import Reach
 from apidefgen.usage.runtimes.runtime import Runtime
 
 

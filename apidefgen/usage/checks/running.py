@@ -3,11 +3,11 @@
 from apidefgen.diagnostics import first_few, quoted
 from apidefgen.model.kernels import OpKernels
 from apidefgen.usage import rules
-from apidefgen.usage.attrs import describe_value
+from apidefgen.usage.checks.attrs import describe_value
+from apidefgen.usage.checks.loading import missing_functions
+from apidefgen.usage.checks.problems import Effect, Problem, Problems
+from apidefgen.usage.checks.reach import Reach
 from apidefgen.usage.graphs.model import Graph, Node, NodeGroup, is_internal_op
-from apidefgen.usage.loading import missing_functions
-from apidefgen.usage.problems import Effect, Problem, Problems
-from apidefgen.usage.reach import Reach
 from apidefgen.usage.runtimes import table
 from apidefgen.usage.runtimes.runtime import Runtime
 
