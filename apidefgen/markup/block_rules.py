@@ -14,8 +14,8 @@ _MAX_ROWS = 200
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _MATH_DIRECTIVE = ".. math::"
 _DIRECTIVE_OPTION = re.compile(r"^:[\w-]+:.*", re.MULTILINE)
-_CALL_OUT = re.compile(r"@compatibility\(([^()]{0,40})\)")
-_END_OF_CALL_OUT = "@end_compatibility"
+CALL_OUT = re.compile(r"@compatibility\(([^()]{0,40})\)")
+END_OF_CALL_OUT = "@end_compatibility"
 _SECTION = re.compile(
     r"(Args|Arguments|Attributes|Inputs|Outputs|Raises|Returns|Yields|Other (?:arguments|results)):"
 )
@@ -83,30 +83,37 @@ def sphinx_formulas(state: StateBlock, start: int, end: int, silent: bool) -> bo
         return False
     after = _first_line(start + 1, end, is_outside)
     lines = (_line(state, number) for number in range(start, after))
-    text = _DIRECTIVE_OPTION.sub("", "\n".join(lines).removeprefix(_MATH_DIRECTIVE)).strip()
-    if not text or len(text) > MAX_FORMULA:
-        return False
-    if not silent:
-        for tex in re.split(r"\n{2,}", text):
-            # Sphinx aligns the rows of a formula at their `&`.
-            has_rows = "&" in tex and "\\begin" not in tex
-            token = state.push("displayed_formula", "", 0)
-            token.content = f"\\begin{{split}}\n{tex}\n\\end{{split}}" if has_rows else tex
+    formulas = formulas_of_directive("\n".join(lines).removeprefix(_MATH_DIRECTIVE))
+    if formulas and not silent:
+        for tex in formulas:
+            state.push("displayed_formula", "", 0).content = tex
         state.line = after
-    return True
+    return bool(formulas)
+
+
+def formulas_of_directive(body: str) -> list[str]:
+    """Return the TeX of each formula in the dedented text that follows `.. math::`."""
+    text = _DIRECTIVE_OPTION.sub("", body).strip()
+    if not text or len(text) > MAX_FORMULA:
+        return []
+    # Sphinx aligns the rows of a formula at their `&`.
+    return [
+        f"\\begin{{split}}\n{tex}\n\\end{{split}}" if "&" in tex and "\\begin" not in tex else tex
+        for tex in re.split(r"\n{2,}", text)
+    ]
 
 
 def call_out(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Parse the lines from `@compatibility(numpy)` to `@end_compatibility` as a call-out."""
-    opening = _CALL_OUT.match(_line(state, start))
+    opening = CALL_OUT.match(_line(state, start))
     if opening and not silent:
 
         def is_past_call_out(number: int) -> object:
-            closed = _END_OF_CALL_OUT in _line(state, number - 1)
-            return closed or _CALL_OUT.match(_line(state, number))
+            closed = END_OF_CALL_OUT in _line(state, number - 1)
+            return closed or CALL_OUT.match(_line(state, number))
 
         token = _consume(state, "call_out", start, _first_line(start + 1, end, is_past_call_out))
-        body = token.content.lstrip()[opening.end() :].replace(_END_OF_CALL_OUT, "")
+        body = token.content.lstrip()[opening.end() :].replace(END_OF_CALL_OUT, "")
         token.info, token.content = opening[1], textwrap.dedent(body)
     return opening is not None
 

@@ -21,8 +21,8 @@ _FORMATTER = HtmlFormatter(nowrap=True)
 # Each group is named like Pygments' class for it.
 _DECLARATION_TOKEN = re.compile(
     r"""(?P<s>b?"(?:[^"\\]|\\.)*")
-      | (?P<k>^(?:class|def|from)\b|(?<=\ )import(?=\ ))
-      | (?P<nf>(?:(?<=^def\ )|(?<=^class\ ))\w+)
+      | (?P<k>^(?:class|(?:async\ )?def|from)\b|(?<=\ )import(?=\ ))
+      | (?P<nf>(?:(?<=^def\ )|(?<=^async\ def\ )|(?<=^class\ ))\w+)
       | (?P<kc>\b(?:None|True|False)\b)
       | (?P<nb>(?<=[ \[])(?:str|bytes|int|float|bool|list)\b(?![:(]))
       | (?P<m>\b\d[\d.]*(?:e[-+]?\d+)?)

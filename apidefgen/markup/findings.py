@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from apidefgen import rules
 from apidefgen.markup.repair import (
     TextFinding,
+    fences,
     malformed_links,
     repair,
-    unclosed_fence,
+    unclosed_fence_finding,
     without_fences,
 )
 
@@ -38,13 +40,17 @@ _ANY_SIGN = re.compile(r"[`~$\\\]\a\b\f\v\r\t]|\n(?:abla|eq|otin)|math::")
 _SIMPLE_CODE_SPAN = re.compile(r"`[^`\s](?:[^`\n]*[^`\s])?`")
 # Without one of these outside its code, a text has nothing that the parser could find.
 _WORTH_PARSING = re.compile(r"[`$]|\\[(\[]|\]\((?!https?://)|:math:|math::")
+_DOUBLE_CODE_SPAN = re.compile(r"``[^`\s](?:[^`\n]*[^`\s])?``")
+_LINK_WITHOUT_UNDERSCORE = re.compile(
+    r"(?<![:`])`\w[^`<]{0,300}\s<https?://[^`<>]{1,2000}>`(?![_`])"
+)
 
 
 def markup_findings(text: str) -> Iterator[TextFinding]:
     """Yield the mistakes in a text's fences, links, code spans and formulas."""
     if not _ANY_SIGN.search(text):
         return
-    yield from unclosed_fence(text)
+    yield from (unclosed_fence_finding(each) for each in fences(text) if not each.is_closed)
     yield from malformed_links(text)
     lost = list(_lost_backslashes(text))
     yield from lost
@@ -52,6 +58,44 @@ def markup_findings(text: str) -> Iterator[TextFinding]:
         # Any other error in the formulas is caused by the lost backslash.
         explained = (rules.INVALID_FORMULA, rules.UNCLOSED_FORMULA) if lost else ()
         yield from (found for found in _parsed_findings(text) if found.rule not in explained)
+
+
+@lru_cache(maxsize=8192)  # Review and the editor check the same docstrings again.
+def docstring_findings(text: str) -> tuple[TextFinding, ...]:
+    """Return the mistakes in a docstring's fences, links, code spans and formulas."""
+    if not _ANY_SIGN.search(text):
+        return ()
+    from apidefgen.markup.docstrings.parser import parse_description, parse_summary
+    from apidefgen.markup.docstrings.sections import parse_docstring, unclosed_fences
+    from apidefgen.markup.parser import walk
+
+    prose = without_fences(text)
+    found = [*map(unclosed_fence_finding, unclosed_fences(text)), *malformed_links(text)]
+    found += (
+        TextFinding(
+            rules.MALFORMED_LINK,
+            *link.span(),
+            "this link has no '_' at its end",
+            "write `text <address>`_",
+        )
+        for link in _LINK_WITHOUT_UNDERSCORE.finditer(prose)
+    )
+    lost = list(_lost_backslashes(text))
+    found += (each._replace(suggestion='start the docstring with r"""') for each in lost)
+    docstring = parse_docstring(text)
+    tokens = [*parse_summary(docstring.summary)] if _may_have_mistakes(docstring.summary) else []
+    for part in (docstring.description, *(entry.description for entry in docstring.entries)):
+        if _may_have_mistakes(part):
+            tokens += parse_description(part)
+    # TensorFlow's docstrings double their backslashes on purpose.
+    ignored = (rules.DOUBLED_BACKSLASH, *([rules.INVALID_FORMULA] if lost else []))
+    parsed = filter(None, (_finding_of(token, text) for token in walk(tokens)))
+    return (*found, *(each for each in parsed if each.rule not in ignored))
+
+
+def _may_have_mistakes(text: str) -> bool:
+    prose = _SIMPLE_CODE_SPAN.sub("_", _DOUBLE_CODE_SPAN.sub("_", without_fences(text)))
+    return _WORTH_PARSING.search(prose) is not None
 
 
 def _lost_backslashes(text: str) -> Iterator[TextFinding]:
@@ -75,6 +119,7 @@ def _parsed_findings(text: str) -> Iterator[TextFinding]:
 
 
 def _finding_of(token: "Token", text: str) -> TextFinding | None:
+    from apidefgen.markup.docstrings.links import CITATION_PREFIX
     from apidefgen.markup.formulas import convert
     from apidefgen.markup.inline_rules import closing_of
     from apidefgen.markup.parser import is_web_address
@@ -103,7 +148,7 @@ def _finding_of(token: "Token", text: str) -> TextFinding | None:
             return _doubled_backslashes(token, text)
         case "link_open" | "image":
             address = str(token.attrs.get("href") or token.attrs.get("src"))
-            if not is_web_address(address):
+            if not (is_web_address(address) or address.startswith(f"#{CITATION_PREFIX}")):
                 return TextFinding(
                     rules.RELATIVE_LINK,
                     *_find(text, address, after="]("),

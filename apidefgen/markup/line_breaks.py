@@ -10,7 +10,7 @@ _CAPITALIZED = re.compile(r"\s*[A-Z][a-z]+\b(?![(.])")
 _SENTENCE_OPENING = re.compile(r"\s*(?:An?|Examples?|For|If|In|Let|Note|The|This|With) ")
 _CONTINUES = re.compile(r"""(?:[.,:;!?][)"*]*|<br>|\b(?:an?|and|by|in|is|of|or|the|to|with))$""")
 #: Nobody wraps prose this early.
-_SHORT_LINE = 57
+SHORT_LINE = 57
 
 
 def with_line_breaks(lines: list[str]) -> str:
@@ -28,7 +28,7 @@ def with_line_breaks(lines: list[str]) -> str:
 
 def _entries(lines: list[str]) -> set[int]:
     """Return the positions of lines that form a series, such as `NHWC: ...` and `NCHW: ...`."""
-    if all(len(line) < _SHORT_LINE and (": " in line or "=" in line) for line in lines):
+    if all(len(line) < SHORT_LINE and (": " in line or "=" in line) for line in lines):
         return set(range(len(lines)))
     labelled = {position for position, line in enumerate(lines) if _LABEL.match(line)}
     return labelled if len(labelled) > 1 else set()
@@ -41,6 +41,6 @@ def _starts_new_line(before: str, line: str) -> bool:
     if before.endswith(":"):
         return indentation(line) > indentation(before)
     looks_new = _SENTENCE_OPENING.match(line) or (
-        len(before) < _SHORT_LINE and _CAPITALIZED.match(line)
+        len(before) < SHORT_LINE and _CAPITALIZED.match(line)
     )
     return bool(looks_new) and not _CONTINUES.search(before[-20:])

@@ -71,7 +71,7 @@ def _push_parts(state: StateBlock, end: int, lines: list[str]) -> None:
 
 def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:
     """Consume and return the lines after a paragraph that close the brackets of its code."""
-    depth = sum(map(_brackets_opened, code))
+    depth = sum(map(brackets_opened, code))
     if depth <= 0:
         return []
     margin = state.blkIndent + indentation(code[0])
@@ -80,7 +80,7 @@ def _rest_of_array(state: StateBlock, end: int, code: list[str]) -> list[str]:
         if not state.isEmpty(number) and state.sCount[number] <= margin:
             break
         rest.append(state.getLines(number, number + 1, state.blkIndent, False))
-        depth += _brackets_opened(rest[-1])
+        depth += brackets_opened(rest[-1])
         if depth <= 0:
             state.line = number + 1
             return rest
@@ -116,7 +116,7 @@ def _is_separate(lines: list[str], position: int) -> bool:
 def _end_of_code(lines: list[str], start: int) -> int:
     """Return the position after the code that begins at `start`, or `start` if there is none."""
     end = start
-    while end < len(lines) and _starts_statement(lines[end].strip()):
+    while end < len(lines) and starts_statement(lines[end].strip()):
         after = _end_of_statement(lines, end)
         if any(_MARKUP.search(line) for line in lines[end:after]):
             break
@@ -129,10 +129,11 @@ def _end_of_code(lines: list[str], start: int) -> int:
     return end
 
 
-def _starts_statement(line: str) -> bool:
+def starts_statement(line: str) -> bool:
+    """Return whether a line starts with an assignment, a call or an array, and is no sentence."""
     if not (_ASSIGNMENT.match(line) or _CALL.match(line) or _ARRAY.match(line)):
         return False
-    return not _is_prose(line)
+    return not is_prose(line)
 
 
 def _end_of_statement(lines: list[str], start: int) -> int:
@@ -140,16 +141,17 @@ def _end_of_statement(lines: list[str], start: int) -> int:
     last = min(len(lines) - 1, start + _MAX_STATEMENT_LINES)
     for position in range(start, last):
         line, following = lines[position], lines[position + 1]
-        depth += _brackets_opened(line)
+        depth += brackets_opened(line)
         continues = line.endswith(_UNFINISHED) or indentation(following) > indentation(lines[start])
-        if depth <= 0 and (not continues or _is_prose(following)):
+        if depth <= 0 and (not continues or is_prose(following)):
             return position + 1
     return last + 1
 
 
-def _brackets_opened(line: str) -> int:
+def brackets_opened(line: str) -> int:
     return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
 
 
-def _is_prose(line: str) -> bool:
+def is_prose(line: str) -> bool:
+    """Return whether a line has words in a row, outside its strings and comments."""
     return _SENTENCE.search(_STRING_OR_COMMENT.sub("0", line)) is not None

@@ -1,4 +1,4 @@
-"""The one parser of op docs: CommonMark, with the rules that real docs need."""
+"""The parser of op docs: CommonMark, with the rules that real docs need."""
 
 import re
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def parse_blocks(text: str, depth: int = 0) -> list[Token]:
     """
     if len(text) > MAX_MARKDOWN or depth > _MAX_DEPTH:
         return [Token("fence", "code", 0, content=text)]
-    tokens = MARKDOWN.parse(text, _environment(text))
+    tokens = MARKDOWN.parse(text, environment(text))
     for token in tokens:
         if token.type in ("call_out", "google_section"):
             token.children = parse_blocks(token.content, depth + 1)
@@ -39,7 +39,7 @@ def parse_inline(text: str) -> list[Token]:
     """Return the tokens of a text that is one line of prose, such as a summary."""
     if len(text) > MAX_MARKDOWN:
         return [Token("text", "", 0, content=text)]
-    return MARKDOWN.parseInline(text, _environment(text))
+    return MARKDOWN.parseInline(text, environment(text))
 
 
 def walk(tokens: list[Token]) -> Iterator[Token]:
@@ -54,13 +54,32 @@ def is_web_address(url: str) -> bool:
     return _WEB_ADDRESS.match(url) is not None
 
 
-def _environment(text: str) -> dict[str, Any]:
+def environment(text: str) -> dict[str, Any]:
+    """Return what the inline rules need to know about a whole text."""
     return {"paired_tags": inline_rules.paired_tags(text)}
 
 
-class _Markdown(MarkdownIt):
+class Markdown(MarkdownIt):
+    """CommonMark with the inline rules that op docs and docstrings share."""
+
     def __init__(self) -> None:
         super().__init__("commonmark", {"html": False, "xhtmlOut": False})
+        for rule in (
+            inline_rules.sphinx_formula,
+            inline_rules.code_punctuation,
+            inline_rules.known_tag,
+        ):
+            self.inline.ruler.before("escape", rule.__name__, rule)
+        self.inline.ruler.at("backticks", inline_rules.code_span)
+
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        """Return whether `[a](b)` is a link. If `b` is not a path, it is more likely a call."""
+        return is_web_address(url) or (":" not in url and _PATH.search(url) is not None)
+
+
+class _OpMarkdown(Markdown):
+    def __init__(self) -> None:
+        super().__init__()
         # `[i]: the index` would be read as the definition of a link, and not shown.
         self.disable("reference")
         for block_rule in (
@@ -76,19 +95,8 @@ class _Markdown(MarkdownIt):
             )
         self.block.ruler.before("doctest", "simple_paragraph", simple_paragraph)
         self.block.ruler.at("paragraph", paragraph_with_lines)
-        for inline_rule in (
-            inline_rules.formula,
-            inline_rules.sphinx_formula,
-            inline_rules.unclosed_formula,
-            inline_rules.code_punctuation,
-            inline_rules.known_tag,
-        ):
-            self.inline.ruler.before("escape", inline_rule.__name__, inline_rule)
-        self.inline.ruler.at("backticks", inline_rules.code_span)
-
-    def validateLink(self, url: str) -> bool:  # noqa: N802
-        """Return whether `[a](b)` is a link. If `b` is not a path, it is more likely a call."""
-        return is_web_address(url) or (":" not in url and _PATH.search(url) is not None)
+        for inline_rule in (inline_rules.formula, inline_rules.unclosed_formula):
+            self.inline.ruler.before("sphinx_formula", inline_rule.__name__, inline_rule)
 
 
-MARKDOWN = _Markdown()
+MARKDOWN = _OpMarkdown()

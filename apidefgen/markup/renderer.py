@@ -1,9 +1,9 @@
-"""Renders op docs as safe HTML."""
+"""Renders op docs and docstrings as safe HTML."""
 
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from html import escape, unescape
@@ -15,11 +15,12 @@ from markdown_it.token import Token
 
 from apidefgen.markup import inline_rules
 from apidefgen.markup.code import code_block, render_code
+from apidefgen.markup.docstrings.links import CITATION_PREFIX
+from apidefgen.markup.docstrings.parser import parse_description, parse_summary
 from apidefgen.markup.formulas import convert, render_formula
 from apidefgen.markup.parser import MARKDOWN, is_web_address, parse_blocks, parse_inline
 from apidefgen.markup.sanitize import sanitize
 
-_TOP_HEADING = 3
 _ADDRESS_ATTRIBUTE = re.compile(r"""\b(?:src|href)\s*=\s*["']?([^"'\s>]*)""")
 _BARE_ADDRESS = re.compile(r"""(https?://(?:\(\w*\)|[^\s<>"'()\[\]]){1,300}(?<![.,;:!?]))""")
 _CAMEL_CASE = re.compile(r"[A-Z](?<![\w.;]\w)[a-z0-9]+[A-Z]\w*")
@@ -49,6 +50,10 @@ class Context:
     link_for: Callable[[str], str | None] = lambda _: None
     #: Returns the address for a name such as `MatMul` that has no backticks, or None.
     link_for_word: Callable[[str], str | None] = lambda _: None
+    #: Trusted HTML to show in a code span instead of its text, such as a name in each language.
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    #: The level of a text's most important headings, which is below that of the page's own.
+    top_heading: int = 3
     heading_ids: Counter[str] = field(default_factory=Counter)
 
 
@@ -68,12 +73,21 @@ def render_inline(text: str, context: Context) -> str:
 
 def render_docstring(text: str, context: Context) -> str:
     """Return HTML for a description that `parse_docstring` returned."""
-    return render_block(text, context)
+    if _is_plain(text) and "\n" not in text and "\\" not in text:
+        return f"<p>{with_code_spans(text, context)}</p>\n"
+    return _render_docstring_tokens(parse_description(text), context) if text else ""
 
 
 def render_docstring_line(text: str, context: Context) -> str:
     """Return HTML for a summary that `parse_docstring` returned, with no paragraph around it."""
-    return render_inline(text, context)
+    if _is_plain(text) and "\\" not in text:
+        return with_code_spans(text, context)
+    return _render_docstring_tokens(parse_summary(text), context) if text else ""
+
+
+def _render_docstring_tokens(tokens: list[Token], context: Context) -> str:
+    env = {"context": context, "is_docstring": True}
+    return sanitize(_RENDERER.render(tokens, MARKDOWN.options, env))
 
 
 def render_commonmark(text: str, context: Context | None = None) -> str:
@@ -99,7 +113,7 @@ def with_code_spans(text: str, context: Context | None = None) -> str:
         return _prose(text, context)
     parts = text.split("`")
     parts[::2] = [_prose(prose, context) for prose in parts[::2]]
-    parts[1::2] = [_code_span(code, context) for code in parts[1::2]]
+    parts[1::2] = [_linked(_code_span(code, context), code, context) for code in parts[1::2]]
     return "".join(parts)
 
 
@@ -135,7 +149,10 @@ class _Renderer(RendererHTML):
         return code_block(_with_formulas(textwrap.dedent(tokens[index].content).rstrip("\n")))
 
     def code_inline(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        return _code_span(tokens[index].content, None if env.get("in_link") else env["context"])
+        token, context = tokens[index], env["context"]
+        html = _code_span(token.content, context, has_formulas=not env.get("is_docstring"))
+        name = token.meta.get("target", token.content)
+        return html if env.get("in_link") else _linked(html, name, context)
 
     def text(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         """Render text, with links for bare addresses, which CommonMark leaves as text."""
@@ -149,7 +166,8 @@ class _Renderer(RendererHTML):
 
     def link_open(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
         """Start a link. A relative link would be broken here, so only its text is shown."""
-        env["in_link"] = is_web_address(str(tokens[index].attrs["href"]))
+        address = str(tokens[index].attrs["href"])
+        env["in_link"] = is_web_address(address) or address.startswith(f"#{CITATION_PREFIX}")
         return self.renderToken(tokens, index, options, env) if env["in_link"] else ""
 
     def link_close(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
@@ -184,25 +202,40 @@ class _Renderer(RendererHTML):
         return f"</{_heading_tag(tokens[index], env)}>\n"
 
     def call_out(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        token = tokens[index]
-        label = f"{_LIBRARY_NAMES.get(token.info, token.info)} compatibility"
-        return f'<aside class="adg-call-out">{_labelled(label, token, env)}</aside>\n'
+        opening = self.call_out_open(tokens, index, options, env)
+        return f"{opening}{_children(tokens[index], env)}</aside>\n"
+
+    def call_out_open(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
+        library = _LIBRARY_NAMES.get(tokens[index].info, tokens[index].info)
+        return f'<aside class="adg-call-out">{_label(f"{library} compatibility")}'
+
+    def title(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
+        return _label(tokens[index].content)
+
+    def citation(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
+        """Start a citation. If a page shows it twice, the first has the anchor."""
+        anchor = tokens[index].content
+        env["context"].heading_ids[anchor] += 1
+        return f'<p id="{anchor}">' if env["context"].heading_ids[anchor] == 1 else "<p>"
 
     def google_section(self, tokens: _Tokens, index: int, options: Any, env: Any) -> str:
-        return _labelled(tokens[index].info, tokens[index], env)
+        return _label(tokens[index].info) + _children(tokens[index], env)
 
 
 _RENDERER = _Renderer()
 
 
 def _heading_tag(token: Token, env: dict[str, Any]) -> str:
-    level = int(token.tag[1]) - env["top_heading"] + _TOP_HEADING
-    return f"h{min(max(level, _TOP_HEADING), 6)}"
+    depth = max(int(token.tag[1]) - env["top_heading"], 0)
+    return f"h{min(env['context'].top_heading + depth, 6)}"
 
 
-def _labelled(label: str, token: Token, env: dict[str, Any]) -> str:
-    body = _RENDERER.render(token.children or [], MARKDOWN.options, dict(env))
-    return f'<p class="adg-label">{escape(label)}</p>\n{body}'
+def _label(text: str) -> str:
+    return f'<p class="adg-label">{escape(text)}</p>\n'
+
+
+def _children(token: Token, env: dict[str, Any]) -> str:
+    return _RENDERER.render(token.children or [], MARKDOWN.options, dict(env))
 
 
 def _prose(text: str, context: Context | None) -> str:
@@ -213,13 +246,18 @@ def _prose(text: str, context: Context | None) -> str:
     return _CAMEL_CASE.sub(linked, escape(text, quote=False))
 
 
-def _code_span(code: str, context: Context | None) -> str:
-    address = context.link_for(code) if context else None
+def _code_span(code: str, context: Context | None, has_formulas: bool = True) -> str:
+    if context and code in context.spellings:
+        return f"<code>{context.spellings[code]}</code>"
     # A code span with `\\(` is more often a regex, unless it has a subscript or a macro.
-    if "\\\\" in code and _SUBSCRIPT_OR_MACRO.search(code):
-        html = sanitize(f"<code>{_with_formulas(code)}</code>")
-    else:
-        html = f"<code>{escape(code, quote=False)}</code>"
+    if has_formulas and "\\\\" in code and _SUBSCRIPT_OR_MACRO.search(code):
+        return sanitize(f"<code>{_with_formulas(code)}</code>")
+    return f"<code>{escape(code, quote=False)}</code>"
+
+
+def _linked(html: str, name: str, context: Context | None) -> str:
+    """Return the HTML inside a link to the page of a name, if that has a page."""
+    address = context.link_for(name) if context else None
     return f'<a href="{escape(address)}">{html}</a>' if address else html
 
 

@@ -49,16 +49,21 @@ def repair(text: str) -> str:
 
     An open fence would turn all that follows it in a docstring into code.
     """
-    text = tidy(text)
-    if "://" in text:
-        for link in sorted(malformed_links(text), key=lambda link: -link.start):
-            text = f"{text[: link.start]}{link.replacement}{text[link.end :]}"
+    text = with_links_fixed(tidy(text))
     for fence in fences(text):
         if not fence.is_closed:
             lead, marker, language = fence.opening.groups()
             if not text[fence.opening.end() :].strip() and " " not in language.strip():
                 return text[: fence.opening.start()].rstrip()
             return f"{text}\n{' ' * len(lead)}{marker}"
+    return text
+
+
+def with_links_fixed(text: str) -> str:
+    """Return the text with each malformed link replaced by the intended one."""
+    if "://" in text:
+        for link in sorted(malformed_links(text), key=lambda link: -link.start):
+            text = f"{text[: link.start]}{link.replacement}{text[link.end :]}"
     return text
 
 
@@ -110,23 +115,25 @@ def without_fences(text: str) -> str:
     return "".join(parts) + text[done:]
 
 
-def unclosed_fence(text: str) -> Iterator[TextFinding]:
-    """Yield a finding if the text's last fence is never closed."""
-    for fence in fences(text):
-        if not fence.is_closed:
-            yield TextFinding(
-                rules.UNCLOSED_FENCE,
-                *fence.opening.span(2),
-                "this fence is never closed",
-                f"close it with {fence.opening[2][:10]} on a line of its own, or remove it",
-            )
+def without_code(text: str) -> str:
+    """Return the text with underscores for its fenced blocks, examples and code spans."""
+    return _CODE.sub(lambda code: "_" * len(code[0]), without_fences(text))
+
+
+def unclosed_fence_finding(fence: Fence) -> TextFinding:
+    return TextFinding(
+        rules.UNCLOSED_FENCE,
+        *fence.opening.span(2),
+        "this fence is never closed",
+        f"close it with {fence.opening[2][:10]} on a line of its own, or remove it",
+    )
 
 
 def malformed_links(text: str) -> list[TextFinding]:
     """Return a finding, with the corrected link, for each malformed link outside code."""
     if text.count("://") == len(_WELL_FORMED_LINK.findall(text)):
         return []
-    prose = _CODE.sub(lambda code: "_" * len(code[0]), without_fences(text))
+    prose = without_code(text)
     findings: list[TextFinding] = []
     taken: set[int] = set()
     for pattern, problem in _MALFORMED_LINKS.items():

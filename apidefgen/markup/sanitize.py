@@ -25,9 +25,12 @@ _CLEANER = nh3.Cleaner(
         "a": {"href", "title"},
         "mspace": {"width"},
         "ol": {"start"},
+        "p": {"id"},
+        "span": {"data-adg-for"},
     },
     allowed_classes={
         "aside": {"adg-call-out"},
+        "blockquote": {"adg-indent"},
         "p": {"adg-label"},
         "pre": {"adg-code"},
         "span": {"adg-formula", "adg-inline-formula", *filter(None, STANDARD_TYPES.values())},
