@@ -10,7 +10,7 @@ from apidefgen.config.checks import package_name
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import InputError, in_file_order
 from apidefgen.errors import ApiDefGenError, RunError
-from apidefgen.generate.plans import package_files
+from apidefgen.generate.package import package_files
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.resolve.export import serialize
 from apidefgen.targets.docs import whole_docs

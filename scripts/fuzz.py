@@ -10,7 +10,7 @@ with atheris.instrument_imports(include=["apidefgen", "markdown_it", "latex2math
     from apidefgen.authoring.formatting import format_file
     from apidefgen.config.settings import Settings
     from apidefgen.diagnostics import Diagnostics
-    from apidefgen.generate.plans import package_files
+    from apidefgen.generate.package import package_files
     from apidefgen.lint.run import lint_project
     from apidefgen.markup.findings import markup_findings
     from apidefgen.markup.renderer import Context, render_block, render_inline

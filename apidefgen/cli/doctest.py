@@ -74,7 +74,7 @@ def _run(
 ) -> list[Diagnostic]:
     """Generate the package in a temporary folder, run the examples, and return the failures."""
     from apidefgen.doctest import Environment, check_examples, find_examples
-    from apidefgen.generate.plans import plan_package
+    from apidefgen.generate.package import plan_package
     from apidefgen.processes import temporary_folder
 
     found = Diagnostics()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,16 +15,13 @@ import click
 from apidefgen.cli import garbage, options
 from apidefgen.cli.console import FOUND_PROBLEMS, print_diagnostics, print_failure, say
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostic, InputError, counted, first_few, unmatched
+from apidefgen.diagnostics import Diagnostic, InputError, counted
 from apidefgen.errors import RunError
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from apidefgen.generate.plans import EarlierRun
     from apidefgen.output import OutputPlan
-    from apidefgen.project.loading import Project
-    from apidefgen.targets.templated.target import TemplatedTarget
 
 _api_options = options.together(
     options.input_options,
@@ -153,91 +149,35 @@ def _run(
         raise click.UsageError("give --check or --watch, not both")
     if watch:
         _watch(read_settings, site_only)
-    elif check:
-        _report_stale_files(_plan(load_what_exists(read_settings()), site_only, check=True))
-    else:
-        _write(_plan(load_what_exists(read_settings()), site_only))
+        return
+    from apidefgen.generate.run import generate
+
+    generated = generate(load_what_exists(read_settings()), _Console(), site_only=site_only)
+    if not check:
+        _write(generated.plans)
+    elif _report_stale_files(generated.plans) or generated.has_stale_op_lists:
+        sys.exit(FOUND_PROBLEMS)
 
 
 def _watch(read_settings: Callable[[], Settings], site_only: bool) -> None:
     """Generate now and after each edit. After an error, the last good output stays."""
-    from apidefgen.generate.plans import EarlierRun
+    from apidefgen.generate.run import generate
     from apidefgen.project.following import FollowedProject
 
-    followed = FollowedProject(read_settings)
-    earlier: EarlierRun | None = None
-    known_warnings: Sequence[Diagnostic] = ()
+    followed, earlier = FollowedProject(read_settings), None
     for run_number in count():
         try:
             if run_number:
                 followed.wait_for_change()
-            # Only a reload replaces the settings, and it may have read new templates too.
-            if earlier and earlier.project.settings is not followed.project.settings:
-                earlier = None
-            plans = _plan(followed.project, site_only, earlier, known_warnings=known_warnings)
-            _write(plans)
-            earlier = EarlierRun(followed.project, plans)
-            known_warnings = followed.project.diagnostics
+            generated = generate(followed.project, _Console(), site_only=site_only, earlier=earlier)
+            _write(generated.plans)
+            earlier = generated
         except (InputError, RunError, OSError) as error:
             print_failure(error)
             say("The output stays as it was.")
         if not run_number:
             garbage.keep_collecting()
             say("Watching for changes. Press Ctrl+C to stop.")
-
-
-def _plan(
-    project: Project,
-    site_only: bool,
-    earlier: EarlierRun | None = None,
-    *,
-    check: bool = False,
-    known_warnings: Sequence[Diagnostic] = (),
-) -> list[OutputPlan]:
-    """Render every output before any is written, so that a failure changes none of them."""
-    from apidefgen.generate import folders, plans
-
-    settings = project.settings
-    products = ("docs",) if site_only else settings.products
-    project.require_inputs()
-    if "stubs" in products:
-        folders.check_modules_folder(settings)
-    project.diagnostics.raise_errors()
-    print_diagnostics(
-        unmatched(project.diagnostics, known_warnings, key=lambda each: (each.rule, each.message))
-    )
-    if settings.ops and settings.libraries:
-        _warn_of_stale_op_lists(project, check)
-    planned = []
-    for each in () if site_only else project.templated_targets:
-        planned.append(plans.plan_target(each))
-        _print_left_out_ops(each)
-    if "stubs" in products:
-        planned += plans.plan_stubs(project, warn=say)
-    if "docs" in products:
-        with garbage.collecting(), _progress_bar() as on_page:
-            planned.append(plans.plan_site(project, on_page, earlier))
-    folders.check_folders_differ((plan.product, plan.folder) for plan in planned)
-    return planned
-
-
-def _warn_of_stale_op_lists(project: Project, check: bool) -> None:
-    """Warn if the OpLists differ from the libraries. With `check`, exit 1 if that is certain."""
-    from apidefgen.changes.staleness import check_op_lists
-
-    staleness = check_op_lists(project)
-    print_diagnostics(staleness.warnings)
-    if check and staleness.is_certain:
-        sys.exit(FOUND_PROBLEMS)
-
-
-def _print_left_out_ops(target: TemplatedTarget) -> None:
-    names_by_reason = defaultdict(list)
-    for name, symbol in target.api.ops.items():
-        if symbol.left_out:
-            names_by_reason[symbol.left_out].append(name)
-    for reason, names in names_by_reason.items():
-        say(f"{target.name} leaves out {first_few(names, 3)}: {reason}.")
 
 
 def _write(plans: Sequence[OutputPlan]) -> None:
@@ -251,25 +191,33 @@ def _write(plans: Sequence[OutputPlan]) -> None:
         say(f"{done.folder}: {written} written, {unchanged:,} unchanged{removed}.")
 
 
-def _report_stale_files(plans: Sequence[OutputPlan]) -> None:
-    """List the files that generating would change, and exit 1 if there are any."""
+def _report_stale_files(plans: Sequence[OutputPlan]) -> bool:
+    """List the files that generating would change, and return whether there are any."""
     for plan in plans:
         stale = [*plan.to_write, *plan.to_remove]
         for name in stale:
             say(f"stale: {plan.folder / name}")
         say(f"{plan.folder} is {'stale: run again without --check' if stale else 'up to date'}.")
-    if any(plan.is_stale for plan in plans):
-        sys.exit(FOUND_PROBLEMS)
+    return any(plan.is_stale for plan in plans)
 
 
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int], None]]:
-    """Show a progress bar on a terminal, and yield the function to call after each page."""
-    is_hidden = not sys.stderr.isatty()
-    with click.progressbar(length=1, label="Pages", file=sys.stderr, hidden=is_hidden) as bar:
+class _Console:
+    """Shows a run on standard error, with a progress bar if that is a terminal."""
+
+    def on_warnings(self, warnings: Sequence[Diagnostic]) -> None:
+        print_diagnostics(warnings)
+
+    def on_message(self, message: str) -> None:
+        say(message)
+
+    @contextmanager
+    def rendering_pages(self) -> Iterator[Callable[[int], None]]:
+        is_hidden = not sys.stderr.isatty()
+        bar = click.progressbar(length=1, label="Pages", file=sys.stderr, hidden=is_hidden)
 
         def on_page(total: int) -> None:
             bar.length = total
             bar.update(1)
 
-        yield on_page
+        with garbage.collecting(), bar:
+            yield on_page

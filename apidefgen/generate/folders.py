@@ -1,10 +1,10 @@
-"""Names the output folders, and rejects choices of folder that cannot work."""
+"""Names the products and their folders, and the inputs that they must stay away from."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from apidefgen.config.settings import Settings
-from apidefgen.errors import RunError
+from apidefgen.output import PACKAGE, SITE
+from apidefgen.project.loading import Project
 from apidefgen.targets.target import Target
 
 
@@ -23,32 +23,21 @@ def target_product(target: Target) -> str:
     return f"{target.name} target"
 
 
-def check_folders_differ(folders: Iterable[tuple[str, Path]]) -> None:
-    """Raise RunError if two products have the same folder. Each item is a name and a folder."""
-    products: dict[Path, str] = {}
-    for product, folder in folders:
-        if (other := products.setdefault(folder.resolve(), product)) != product:
-            raise RunError(f"the {other} and the {product} are both in {folder}", "move one 'out'")
+def output_folders(project: Project) -> list[tuple[str, Path]]:
+    """Return the name and the folder of each product that the project generates."""
+    settings = project.settings
+    folders = [(target_product(each), each.out) for each in project.templated_targets]
+    if "stubs" in settings.products:
+        folders.append((PACKAGE, package_folder(settings)))
+        if settings.stubs.distribution.version:
+            folders.append((wheel_product(settings), settings.stubs.out))
+    if "docs" in settings.products:
+        folders.append((SITE, settings.docs.out))
+    return folders
 
 
-def check_modules_folder(settings: Settings) -> None:
-    """Raise RunError if the package would be copied into itself."""
-    folder = settings.stubs.modules
-    if folder and package_folder(settings).resolve().is_relative_to(folder.resolve()):
-        raise RunError(
-            f"the package is written inside {folder}, from which 'stubs.modules' copies into it",
-            "keep your modules in a folder of their own",
-        )
-
-
-def check_wheel_gets_libraries(settings: Settings) -> None:
-    """Raise RunError if a library would stay outside the package."""
-    if settings.stubs.copy_libraries:
-        return
-    inside = [each.resolve() for each in (package_folder(settings), settings.stubs.modules) if each]
-    for library in settings.libraries:
-        if not any(map(library.parent.resolve().is_relative_to, inside)):
-            raise RunError(
-                f"a wheel would lack {library.name}, which is outside the package",
-                "let it be copied: leave out --no-copy-libraries and 'stubs.copy_libraries'",
-            )
+def input_paths(settings: Settings) -> list[Path]:
+    """Return the files and folders that generating reads, and so must never overwrite."""
+    layers = [layer for listed in settings.layer_lists for layer in listed]
+    readme = filter(None, [settings.stubs.distribution.readme])
+    return [*settings.watched_paths, *layers, *settings.libraries, *readme]

@@ -12,7 +12,6 @@ from apidefgen.generate.distribution import (
     given_requirement,
     release_requirement,
 )
-from apidefgen.generate.folders import check_wheel_gets_libraries
 from apidefgen.generate.libraries import ShippedLibraries
 from apidefgen.generate.wheel_tags import wheel_tag
 from apidefgen.load.libraries import LIBRARY_NAME
@@ -32,7 +31,6 @@ def wheel_project_files(
     `module_files` are the relative paths of the files in `stubs.modules`.
     """
     check_metadata(settings)
-    check_wheel_gets_libraries(settings)
     if given := settings.stubs.distribution.tensorflow:
         requirement = given_requirement(given)
     elif libraries and libraries.references:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, InputError, in_file_order
-from apidefgen.generate.problems import generate_problems
+from apidefgen.generate.checks import generate_problems
 from apidefgen.lint import baseline
 from apidefgen.lint.checks import check_names, check_python, lint
 from apidefgen.lint.overrides import without_used_endpoints

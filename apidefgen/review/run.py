@@ -8,7 +8,7 @@ from apidefgen.changes.compare import Changes
 from apidefgen.changes.finding import Finding, accept
 from apidefgen.diagnostics import Diagnostic, InputError, counted
 from apidefgen.errors import RunError
-from apidefgen.generate.problems import generate_problems
+from apidefgen.generate.checks import generate_problems
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.loading import Project
 from apidefgen.review.input_errors import ErrorEffects, InputErrors, sort_errors

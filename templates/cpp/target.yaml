@@ -1,6 +1,7 @@
 # Header-only C++20 over TensorFlow's C API.
 language: C++
 signature: signature.jinja
+call: call.jinja
 import_line: >
   #include "{{ package | replace('.', '/') }}/{{ function.namespace | join('/') or 'top-level' }}.h"
 

@@ -144,9 +144,9 @@ def test_signatures(workspace, keys, expected):
 )
 def test_the_signatures_of_our_targets(workspace, folder, signature, import_line):
     api, symbol = top_k_in(workspace, ROOT / folder)
-    assert max(map(len, api.format_signature(symbol, symbol.names[0]).splitlines())) <= 80
+    assert max(map(len, api.spelling.signature(symbol, symbol.names[0]).splitlines())) <= 80
     assert api.brief(symbol) == signature
-    assert api.format_import(symbol, symbol.names[0]) == import_line
+    assert api.spelling.import_line(symbol, symbol.names[0]) == import_line
 
 
 def test_the_type_table(workspace):

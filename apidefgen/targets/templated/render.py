@@ -173,7 +173,7 @@ class Renderer:
         return Piece(
             self._symbols[op.name],
             name=(self._target, template.name, type(subject).__name__, path),
-            inputs=(template.dependencies, subject),  # A new manifest gives new subjects.
+            inputs=(template.dependencies, self._folder.manifest, self._package.name, subject),
             render=partial(template.compiled.render, variables),
         )
 

@@ -1,31 +1,20 @@
-"""Renders a project's package, site and targets to memory, and plans what to write."""
+"""Plans the writes for the Python package, with its libraries and hand-written modules."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
-from apidefgen.config.settings import Settings
-from apidefgen.generate.folders import package_folder, target_product, wheel_product
+from apidefgen.errors import RunError
+from apidefgen.generate.folders import input_paths, package_folder, wheel_product
 from apidefgen.generate.renames import config_of_package, plan_removals
-from apidefgen.generate.shadowing import check_no_module_is_shadowed
-from apidefgen.output import PACKAGE, SITE, OutputPlan, check_is_ours, plan_output
+from apidefgen.output import PACKAGE, OutputPlan, plan_output
 from apidefgen.project.loading import Project
 
 if TYPE_CHECKING:
     from apidefgen.generate.libraries import ShippedLibraries
-    from apidefgen.targets.templated.target import TemplatedTarget
 
 _Warn = Callable[[str], None]
-
-
-class EarlierRun(NamedTuple):
-    """The project and plans of a previous `generate`, whose output can partly be reused.
-
-    It had the same settings and templates.
-    """
-
-    project: Project
-    plans: list[OutputPlan]
 
 
 def _ignore(_: str) -> None:
@@ -59,41 +48,6 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     return plans
 
 
-def plan_site(
-    project: Project,
-    on_page: Callable[[int], None] | None = None,
-    earlier: EarlierRun | None = None,
-) -> OutputPlan:
-    """Plan the writes for the site. `on_page` gets the number of pages after each page."""
-    from apidefgen.docsite.standalone import render_site  # It imports the Markdown libraries.
-
-    check_is_ours(project.settings.docs.out)
-    histories = None
-    if project.settings.releases:
-        from apidefgen.changes.history import load_histories  # It imports the whole comparison.
-
-        histories = load_histories(project)
-    previous = None
-    if earlier:
-        previous = next((earlier.project, p.files) for p in earlier.plans if p.product == SITE)
-    files = render_site(project, on_page, histories, previous)
-    inputs = input_paths(project.settings)
-    return plan_output(project.settings.docs.out, files, product=SITE, inputs=inputs)
-
-
-def plan_target(target: "TemplatedTarget") -> OutputPlan:
-    """Plan the writes for a templated target. Raises InputError if a template fails."""
-    inputs = [*input_paths(target.settings), target.templates_folder]
-    return plan_output(target.out, target.render(), product=target_product(target), inputs=inputs)
-
-
-def input_paths(settings: Settings) -> list[Path]:
-    """Return the files and folders that generating reads, and so must never overwrite."""
-    of_stubs = [settings.stubs.modules, settings.stubs.distribution.readme]
-    layers = [layer for listed in settings.layer_lists for layer in listed]
-    return [*settings.watched_paths, *layers, *settings.libraries, *filter(None, of_stubs)]
-
-
 def _shipped_libraries(project: Project, warn: _Warn) -> "ShippedLibraries | None":
     if not project.settings.libraries:
         return None
@@ -122,5 +76,31 @@ def _plan_package(
         copied=[name for name in project.python.modules.files if name != "__init__.py"],
         config=config,
     ).after(removals)
-    check_no_module_is_shadowed(plan)
+    _check_no_module_is_shadowed(plan)
     return plan
+
+
+def _check_no_module_is_shadowed(plan: OutputPlan) -> None:
+    """Raise RunError if a file that will stay has the import name of one that we write."""
+    ours = {*plan.files, *plan.to_remove, *plan.removed_earlier}
+    for name in plan.files:
+        if not name.endswith(".py"):
+            continue
+        for other in _files_of_module(plan, PurePosixPath(name)):
+            if other not in ours:
+                raise RunError(
+                    f"{plan.folder / other} has the same import name as the generated {name}",
+                    "Python would load only one of them: move or rename it",
+                )
+
+
+def _files_of_module(plan: OutputPlan, file: PurePosixPath) -> Iterator[str]:
+    """Yield the existing files from which Python could import the module that a file defines."""
+    module = file.parent if file.name == "__init__.py" else file.with_suffix("")
+    if not (module.name and (plan.folder / module.parent).is_dir()):
+        return
+    if (plan.folder / module / "__init__.py").exists():
+        yield f"{module}/__init__.py"
+    for name in os.listdir(plan.folder / module.parent):
+        if name.partition(".")[0] == module.name and name.endswith((".py", ".so", ".pyd")):
+            yield str(module.with_name(name))

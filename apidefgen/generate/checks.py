@@ -1,38 +1,35 @@
-"""Finds the errors that `generate` would report outside the ops and layers, for lint and review.
+"""Checks that `generate` can make what the config asks for. Lint and review report the same.
 
-It writes nothing, and runs none of the project's code. It ignores problems that a build or a
+The checks write nothing, and run none of the project's code. They ignore problems that a build or a
 clean-up fixes: a library that does not exist yet, and the contents of the output folders.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, InputError
 from apidefgen.errors import RunError
-from apidefgen.generate import folders as output_folders
+from apidefgen.generate.folders import output_folders, package_folder
 from apidefgen.load.libraries import expand_libraries
-from apidefgen.output import PACKAGE, SITE
 from apidefgen.project.loading import Project
 from apidefgen.source import Location
 
 
+def check_config(project: Project) -> None:
+    """Raise RunError or InputError for the first setting that `generate` cannot follow."""
+    for _, check in _config_checks(project):
+        check(project)
+
+
 def generate_problems(project: Project) -> Diagnostics:
-    """Return the errors in the templates, the wheel's metadata and the choice of folders."""
+    """Return all the errors that `check_config` and rendering the user's templates would raise."""
     settings, found = project.settings, Diagnostics()
-    if "stubs" in settings.products:
-        with _reporting(found, settings.location_of("stubs", "modules")):
-            output_folders.check_modules_folder(settings)
-        with _reporting(found, settings.location_of("libraries")):
-            _check_library_names(project)
-        with _reporting(found, settings.location_of("stubs", "distribution")):
-            _check_distribution(project)
-    with _reporting(
-        found, settings.location_of("docs" if "docs" in settings.products else "targets")
-    ):
-        output_folders.check_folders_differ(_folders_of_products(project))
+    for keys, check in _config_checks(project):
+        with _reporting(found, settings.location_of(*keys)):
+            check(project)
     # Rendering needs a valid API. The errors of an invalid one are already reported.
     if settings.templates and settings.products and not project.python.diagnostics.errors():
         with _reporting(found, settings.location_of("templates")):
@@ -58,6 +55,25 @@ def _reporting(found: Diagnostics, location: Location) -> Iterator[None]:
         found += error.diagnostics
 
 
+def _config_checks(project: Project) -> Iterator[tuple[tuple[str, ...], Callable[[Project], None]]]:
+    """Yield each check that applies to the project, with the config key that it is about."""
+    products = project.settings.products
+    if "stubs" in products:
+        yield ("stubs", "modules"), _check_modules_folder
+        yield ("libraries",), _check_library_names
+        yield ("stubs", "distribution"), _check_distribution
+    yield ("docs" if "docs" in products else "targets",), _check_folders_differ
+
+
+def _check_modules_folder(project: Project) -> None:
+    folder = project.settings.stubs.modules
+    if folder and package_folder(project.settings).resolve().is_relative_to(folder.resolve()):
+        raise RunError(
+            f"the package is written inside {folder}, from which 'stubs.modules' copies into it",
+            "keep your modules in a folder of their own",
+        )
+
+
 def _check_library_names(project: Project) -> None:
     settings = project.settings
     if settings.stubs.copy_libraries and not (settings.only or settings.exclude):
@@ -73,26 +89,25 @@ def _check_distribution(project: Project) -> None:
     section = settings.stubs.distribution
     if section == type(section)():
         return
-    from apidefgen.generate.distribution import check_metadata
+    from apidefgen.generate.distribution import check_metadata  # It imports `packaging`.
 
     check_metadata(settings, project.files)
-    if section.version:
-        output_folders.check_wheel_gets_libraries(settings)
+    if not section.version or settings.stubs.copy_libraries:
+        return
+    inside = [each.resolve() for each in (package_folder(settings), settings.stubs.modules) if each]
+    for library in settings.libraries:
+        if not any(map(library.parent.resolve().is_relative_to, inside)):
+            raise RunError(
+                f"a wheel would lack {library.name}, which is outside the package",
+                "let it be copied: leave out --no-copy-libraries and 'stubs.copy_libraries'",
+            )
 
 
-def _folders_of_products(project: Project) -> list[tuple[str, Path]]:
-    settings = project.settings
-    folders = []
-    if "stubs" in settings.products:
-        folders.append((PACKAGE, output_folders.package_folder(settings)))
-        if settings.stubs.distribution.version:
-            folders.append((output_folders.wheel_product(settings), settings.stubs.out))
-    if "docs" in settings.products:
-        folders.append((SITE, settings.docs.out))
-    folders += [
-        (output_folders.target_product(each), each.out) for each in project.templated_targets
-    ]
-    return folders
+def _check_folders_differ(project: Project) -> None:
+    products: dict[Path, str] = {}
+    for product, folder in output_folders(project):
+        if (other := products.setdefault(folder.resolve(), product)) != product:
+            raise RunError(f"the {other} and the {product} are both in {folder}", "move one 'out'")
 
 
 def _render_templates(project: Project) -> None:
