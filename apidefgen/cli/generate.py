@@ -155,7 +155,7 @@ def _run(
     generated = generate(load_what_exists(read_settings()), _Console(), site_only=site_only)
     if not check:
         _write(generated.plans)
-    elif _report_stale_files(generated.plans) or generated.has_stale_op_lists:
+    elif generated.has_stale_op_lists or _report_stale_files(generated.plans):
         sys.exit(FOUND_PROBLEMS)
 
 

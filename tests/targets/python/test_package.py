@@ -1,4 +1,4 @@
-"""What the generated source says. `tests/runtime` runs it."""
+"""What the generated source says. `runtime/` runs it."""
 
 import ast
 import builtins

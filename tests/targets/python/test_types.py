@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.stubs.type_checkers import mypy, pyright
+from tests.targets.python.type_checkers import mypy, pyright
 from tests.support import ROOT, Workspace, run_cli
 
 CONFIG = f"""

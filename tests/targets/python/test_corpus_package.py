@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.oracle import parse_op_list
-from tests.stubs.type_checkers import mypy, pyright
+from tests.targets.python.type_checkers import mypy, pyright
 from tests.support import ROOT, import_from, run_cli, run_process
 
 GOOD_CALLS = """
