@@ -91,7 +91,7 @@ class Reserved:
 
     def has(self, name: str) -> bool:
         """Return whether the name is reserved for every kind of identifier."""
-        return name in self._words or bool(self.pattern and re.fullmatch(self.pattern, name))
+        return name in self._words or bool(self._pattern and self._pattern.fullmatch(name))
 
     def identifier(self, name: str) -> str:
         """Return the name, escaped if it is reserved."""
@@ -115,6 +115,10 @@ class Reserved:
         if self.package_pattern and re.fullmatch(self.package_pattern, package):
             return package
         return next(filter(self.has, parts), None)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str] | None:
+        return re.compile(self.pattern) if self.pattern else None
 
     @cached_property
     def _words(self) -> set[str]:

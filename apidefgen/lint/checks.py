@@ -6,12 +6,15 @@ The results for each op are cached, so after an edit only the ops that it touche
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostic, Diagnostics
-from apidefgen.lint import deprecation, docs, files, kernels, op_defs, overrides, windows_names
+from apidefgen.lint import deprecation, docs, files, kernels, overrides, windows_names
 from apidefgen.lint.policy import apply_policy
 from apidefgen.load.inputs import Inputs
+from apidefgen.load.op_checks import registration_problems
 from apidefgen.memo import once_per_object_and
+from apidefgen.model import OpDef
 from apidefgen.resolve import ResolvedApi, ResolvedOp
 from apidefgen.targets.api import Api, Symbol
 from apidefgen.targets.naming import FunctionName
@@ -54,12 +57,24 @@ def _layer_names(api: ResolvedApi) -> object:
 def _check_op(op: ResolvedOp, api: ResolvedApi) -> Sequence[Diagnostic]:
     """Return the findings about one op that apply in any language."""
     found = Diagnostics()
-    op_defs.check(op.op_def, found)
+    _check_registration(op.op_def, found)
     overrides.check(op, api, found)
     deprecation.check_versions(op, found)
     docs.check(op, found)
     kernels.check_op(op, found)
     return found
+
+
+def _check_registration(op: OpDef, found: Diagnostics) -> None:
+    """Report each reason that TensorFlow would not register an op that we can use."""
+    for member, problem in registration_problems(op):
+        found.report(
+            rules.UNREGISTRABLE_OP,
+            member.location,
+            f"TensorFlow would not register {op.name}: {problem}",
+            op=op.name,
+            subject="" if member is op else member.name,
+        )
 
 
 def check_names(op: ResolvedOp, names: Sequence[FunctionName], api: ResolvedApi) -> Diagnostics:

@@ -129,9 +129,11 @@ class ResolvedOp:
 
     @property
     def arg_order(self) -> tuple[str, ...]:
-        return cast(tuple[str, ...], self.final(Field.ARG_ORDER).value)
+        if order := self._last.get((Field.ARG_ORDER, None)):
+            return cast(tuple[str, ...], order.value)
+        return tuple([arg.name for arg in self.op_def.inputs])
 
-    @property
+    @cached_property
     def parameters(self) -> list[tuple[Member, ArgDef | AttrDef, AttrValue | None]]:
         """Return the inputs, the required attrs and the optional ones, each with its default.
 

@@ -4,7 +4,7 @@
 one `format`, fields may be added, but never removed or changed.
 """
 
-from apidefgen.targets.neutral.build import build_model, build_op, model_value
+from apidefgen.targets.neutral.build import build_model, model_value, op_fields
 from apidefgen.targets.neutral.data import (
     Model,
     ModelArg,
@@ -26,7 +26,7 @@ __all__ = [
     "ModelOp",
     "ModelValue",
     "build_model",
-    "build_op",
     "model_value",
+    "op_fields",
     "to_json",
 ]

@@ -1,9 +1,8 @@
 """Gives each op its function in a templated target, and the view of it that templates get."""
 
-import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from apidefgen.config.manifest import LeaveOutRule, Manifest
 from apidefgen.memo import once_per_object
@@ -12,13 +11,11 @@ from apidefgen.resolve import ResolvedOp
 from apidefgen.targets import api
 from apidefgen.targets.api import Parameter, Passing, Signature, Symbol
 from apidefgen.targets.naming import OpNames, apply_prefixes, name_op, type_names
-from apidefgen.targets.neutral import ModelArg, ModelAttr, build_op, model_value
+from apidefgen.targets.neutral import model_value, op_fields
 from apidefgen.targets.templated.cases import STYLES, as_written
 from apidefgen.targets.templated.folder import TemplateFolder
 from apidefgen.targets.templated.literals import json_literal
 from apidefgen.targets.templated.views import Input, Op, Output
-
-_NAME_IN_BACKTICKS = re.compile(r"`(\w+)`")
 
 
 @dataclass(frozen=True)
@@ -183,27 +180,9 @@ def _written_name(endpoint: str, options: TargetOptions) -> str:
     return as_written(apply_prefixes(endpoint, options.prefixes).rpartition(".")[2])
 
 
-def _view(resolved: ResolvedOp, entry: _Entry, spelling: Mapping[str, str], type_name: str) -> Op:
-    """Return the op with its inputs, attrs and outputs in the target's spelling, in docs too."""
-    op = build_op(resolved)
+def _view(op: ResolvedOp, entry: _Entry, spelling: Mapping[str, str], type_name: str) -> Op:
+    """Return the op as the target's templates see it."""
     names = tuple(
         (each, _written_name(each.endpoint or op.name, entry.options)) for each in entry.names.live
     )
-
-    def docs(text: str) -> str:
-        return _NAME_IN_BACKTICKS.sub(lambda name: f"`{spelling.get(name[1], name[1])}`", text)
-
-    def respelled(member: ModelArg | ModelAttr) -> dict[str, Any]:
-        return vars(member) | {
-            "name": spelling[member.name],
-            "description": docs(member.description),
-        }
-
-    changed: dict[str, Any] = {
-        "summary": docs(op.summary),
-        "description": docs(op.description),
-        "inputs": tuple(Input(**respelled(arg)) for arg in op.inputs),
-        "attrs": tuple(ModelAttr(**respelled(attr)) for attr in op.attrs),
-        "outputs": tuple(Output(**respelled(arg)) for arg in op.outputs),
-    }
-    return Op(**(vars(op) | changed), type_name=type_name, _names=names)
+    return Op(**op_fields(op, spelling, Input, Output), type_name=type_name, _names=names)

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ _MAY_HAVE_CODE = re.compile(r"```|~~~|    ")
 
 def clean_lines(text: str) -> list[str]:
     """Split at every kind of line break, and drop control characters and outer blank lines."""
+    if text.replace("\n", "").isprintable():  # Most texts have nothing to drop or expand.
+        return "\n".join(map(str.rstrip, text.split("\n"))).strip("\n").splitlines()
     lines = (_UNSAFE_CHARACTER.sub("", line).rstrip() for line in text.expandtabs(4).splitlines())
     return "\n".join(lines).strip("\n").splitlines()
 
@@ -41,7 +43,9 @@ def line_comment(text: str, marker: str = "//") -> str:
 
 def block_comment(text: str) -> str:
     """Put the text between `/**` and `*/`. Return "" for an empty text."""
-    lines = [_INSIDE_DELIMITER.sub(r"\\", line) for line in _comment_lines(text)]
+    lines = _comment_lines(text)
+    if "/" in text:
+        lines = [_INSIDE_DELIMITER.sub(r"\\", line) for line in lines]
     if len(lines) <= 1:
         return f"/** {lines[0]} */" if lines else ""
     return "\n".join(["/**", *(f" * {line}".rstrip() for line in lines), " */"])
@@ -70,10 +74,11 @@ def escape_prose(text: str, characters: str) -> str:
 
     Tools such as Doxygen and JSDoc would otherwise read a user's `@` or `\\` as a command.
     """
-    lines = clean_lines(text)
+    lines, special = clean_lines(text), _special_in_prose(characters)
+    if not any(map(special.search, lines)):
+        return "\n".join(lines)
     tokens = _parse_if_code(lines)
     code = _line_numbers(tokens, "fence", "code_block")
-    special = re.compile("|".join(["```+", "~~~+", *map(re.escape, characters)]))
     escaped = [line if n in code else _escape_line(line, special) for n, line in enumerate(lines)]
     if tokens and _is_open_fence(tokens[-1]):
         escaped.append(tokens[-1].markup)
@@ -116,6 +121,11 @@ def _fenced(first_line: str, code: str, language: str) -> list[str]:
     return lines
 
 
+@lru_cache
+def _special_in_prose(characters: str) -> re.Pattern[str]:
+    return re.compile("|".join(["```+", "~~~+", *map(re.escape, characters)]))
+
+
 def _escape_line(line: str, special: re.Pattern[str]) -> str:
     parts = []
     for backticks, text in _split_code_spans(line):
@@ -145,7 +155,8 @@ def _split_code_spans(line: str) -> Iterator[tuple[str, str]]:
 
 
 def _comment_lines(text: str) -> list[str]:
-    return [_JAVA_ESCAPE.sub(r"\1\\", line) for line in clean_lines(text)]
+    lines = clean_lines(text)
+    return [_JAVA_ESCAPE.sub(r"\1\\", line) if "\\" in line else line for line in lines]
 
 
 def _parse_if_code(lines: list[str]) -> "list[Token]":

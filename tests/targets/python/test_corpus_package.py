@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from tests.oracle import parse_op_list
-from tests.targets.python.type_checkers import mypy, pyright
 from tests.support import ROOT, import_from, run_cli, run_process
+from tests.targets.python.type_checkers import mypy, pyright
 
 GOOD_CALLS = """
 import numpy as np
@@ -86,9 +86,10 @@ def test_a_type_checker_accepts_it_without_tensorflows_stubs(folder, bare_python
     assert checker(folder, "corpus_ops", python=bare_python) == []
 
 
-def test_the_templates_give_the_bytes_that_are_printed_without_them(folder, corpus):
+def test_copies_of_the_released_templates_give_the_same_bytes(folder, corpus):
     flags = ["--out", folder, "--package", "corpus_ops", "--raw-ops", "--check"]
-    run_cli("generate", "stubs", *corpus.flags(), *flags, "--templates", ROOT / "templates")
+    copies = ROOT / "tests/released/package_templates"
+    run_cli("generate", "stubs", *corpus.flags(), *flags, "--templates", copies)
 
 
 def test_imports_without_tensorflow_and_a_call_says_what_to_install(folder, bare_python):

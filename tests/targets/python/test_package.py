@@ -188,7 +188,7 @@ def test_an_op_that_tensorflow_no_longer_runs_is_called_removed(workspace, versi
     assert ("Removed:" in package.raw_ops.A.__doc__) == (word == "Removed")
 
 
-def test_the_templates_give_the_bytes_that_are_printed_without_them(workspace):
+def test_copies_of_the_released_templates_give_the_same_bytes(workspace):
     stateful = op("Calls", "", "ys: *Ts", "Ts: list(type)", extra="is_stateful: true")
     removed = op("Old", "r: ref float", extra="deprecation { version: 1 }")
     workspace.write("more.pbtxt", stateful + removed + op("Annotations"))
@@ -202,4 +202,5 @@ def test_the_templates_give_the_bytes_that_are_printed_without_them(workspace):
     """
     workspace.write("apidefgen.yaml", config)
     workspace.run("generate", "stubs")
-    workspace.run("generate", "stubs", "--templates", ROOT / "templates", "--check")
+    copies = ROOT / "tests/released/package_templates"
+    workspace.run("generate", "stubs", "--templates", copies, "--check")

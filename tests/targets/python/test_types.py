@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.targets.python.type_checkers import mypy, pyright
 from tests.support import ROOT, Workspace, run_cli
+from tests.targets.python.type_checkers import mypy, pyright
 
 CONFIG = f"""
 ops: {ROOT}/api_defs/ops.pbtxt
