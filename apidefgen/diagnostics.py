@@ -34,7 +34,15 @@ class Fix(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """One finding about the inputs."""
+    """One problem in the inputs, at a location.
+
+    Readers and checks report these instead of raising, so one run finds all of them. `lint`, the
+    editor and every output format print the same objects. A change to the API is a `Finding`
+    instead, which also says whom it breaks.
+
+    For example, a misspelled op gives the rule `unknown-op`, the location of the name, and the
+    suggestion "did you mean 'MatMul'?".
+    """
 
     rule: str
     severity: Severity

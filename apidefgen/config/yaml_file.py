@@ -37,8 +37,10 @@ class _Loader(yaml.SafeLoader):
         if isinstance(node, yaml.ScalarNode) and _UNUSABLE_CHARACTER.search(node.value):
             problem = "this escape is not a usable character; put the text in single quotes"
             raise yaml.MarkedYAMLError(None, None, problem, node.start_mark)
+        if not isinstance(node, yaml.MappingNode):
+            return node
         names = set()
-        for name, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+        for name, _ in node.value:
             if not isinstance(name, yaml.ScalarNode) or name.value in names:
                 raise yaml.MarkedYAMLError(None, None, "this key is given twice", name.start_mark)
             names.add(name.value)

@@ -82,7 +82,9 @@ def _letters(op_name: str) -> str:
 def _check_heredocs(file: LayerFile) -> Sequence[Diagnostic]:
     """Return a finding for each heredoc that TensorFlow would close too early."""
     found, text = Diagnostics(), file.source.text or ""
-    for op in file.document.root.block.each("op") if file.document and "<<" in text else ():
+    if not (file.document and "<<" in text):
+        return found
+    for op in file.document.root.block.each("op"):
         for node in op.walk():
             if not (
                 isinstance(node.value, str | bytes) and text.startswith("<<", node.value_start)

@@ -82,6 +82,8 @@ def _without_repeats(own: list[Diagnostic], others: Iterable[Diagnostic]) -> lis
         return found.rule, found.location, found.severity, "" if is_reworded else found.message
 
     added = {identity(found): found for found in others}
-    for found in own if added else ():
+    if not added:
+        return own
+    for found in own:
         added.pop(identity(found), None)
     return [*own, *added.values()]

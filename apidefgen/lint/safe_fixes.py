@@ -76,7 +76,9 @@ def _unsafe_by_layout(_: OpRegistry, project: Project) -> set[str]:
         configured = read_config_file(used.config_file, project.files)
     except ApiDefGenError:
         return set(paths)
-    all_settings = used, replace(configured, ops=configured.ops or used.ops)
+    if not (configured.ops or configured.op_sources):
+        configured = replace(configured, ops=used.ops, op_sources=used.op_sources)
+    all_settings = used, configured
     layers = {layer for each in all_settings for listed in each.layer_lists for layer in listed}
     if _is_partly_checked_out(used.folder, [layer.resolve() for layer in layers]):
         return set(paths)
@@ -92,7 +94,7 @@ def _unsafe_by_layout(_: OpRegistry, project: Project) -> set[str]:
 
 def _layer_contexts(settings: Settings) -> Iterator[tuple[Path, Hashable]]:
     """Yield each use of a layer, with a value that identifies the ops and layers up to it."""
-    ops = frozenset(map(os.path.realpath, settings.ops))
+    ops = frozenset(map(os.path.realpath, (*settings.ops, *settings.op_sources)))
     for layers in settings.layer_lists:
         real_layers = tuple(map(os.path.realpath, layers))
         for position, layer in enumerate(layers):

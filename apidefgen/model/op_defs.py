@@ -94,7 +94,15 @@ class Deprecation(NamedTuple):
 
 @dataclass(frozen=True)
 class OpDef:
-    """An op as TensorFlow registers it, before any ApiDef applies."""
+    """An op as TensorFlow registers it, before any ApiDef applies.
+
+    It is the contract with stored graphs and kernels. `load` reads it from an OpList, a compiled
+    library or a `REGISTER_OP`, and nothing above that needs to know which. Two are equal if they
+    define the same op, wherever they are written.
+
+    For example, `MatMul` has the inputs `a` and `b`, the output `product`, and attrs such as `T`
+    and `transpose_a`.
+    """
 
     name: str
     inputs: tuple[ArgDef, ...]

@@ -32,7 +32,15 @@ _MEMBER_ONLY_FIELDS = (Field.RENAME_TO, Field.DEFAULT_VALUE)
 
 @dataclass(frozen=True, eq=False)
 class ResolvedOp:
-    """An OpDef and the valid assignments of its ApiDefs. Final values are derived from those."""
+    """An OpDef and the valid assignments of its ApiDefs, from which its final values are derived.
+
+    `resolve` makes one for each op and each list of layers, and targets turn it into a `Symbol`.
+    It keeps the assignments that were overridden too, so that `explain`, the site and review can
+    say which layer set what. It knows no language.
+
+    For example, if a layer renames the input `limit` of `Range`, `name_of(member)` is `stop`, and
+    `final(Field.RENAME_TO, member)` has that layer and line.
+    """
 
     op_def: OpDef
     #: The inputs, then the outputs, then the attrs.
