@@ -82,7 +82,7 @@ class Parameter(NamedTuple):
         """Return the parameter without its type, such as `axis=0` or `*args`."""
         if self.passing.is_variadic:
             return f"{self.passing.value}{self.name}"
-        return f"{self.name}={self.default}" if self.default else self.name
+        return f"{self.name}={self.written_default or self.default}" if self.default else self.name
 
 
 class Output(NamedTuple):
@@ -121,7 +121,7 @@ class Signature(NamedTuple):
 
 
 class Docstring(NamedTuple):
-    """The docstring of a hand-written module, class, function or property."""
+    """The docstring of a hand-written module, class, function, property or value."""
 
     #: The string's value, with its indentation, as `doctest` reads it.
     raw: str
@@ -129,6 +129,8 @@ class Docstring(NamedTuple):
     location: Location
     #: The dotted path of what it documents, inside the package. Empty for the package itself.
     owner: str
+    #: The full name of the module that has it.
+    module: str
 
     @property
     def text(self) -> str:

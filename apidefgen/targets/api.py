@@ -12,7 +12,7 @@ from apidefgen.load.inputs import Layer
 from apidefgen.model.signatures import Docstring, Output, Parameter, Passing, Signature
 from apidefgen.source import Location
 from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.symbols import Registration, Symbol, SymbolKind, Unreadable
+from apidefgen.targets.symbols import OwnCode, Registration, Symbol, SymbolKind, Unreadable
 
 __all__ = [
     "PYTHON",
@@ -86,12 +86,10 @@ class Api:
 
     #: The public names that belong to no op, by dotted path. Each has one name.
     others: Mapping[str, Symbol] = field(default_factory=dict)
-    #: For each further name of a hand-written function or class, the path of its main name.
+    #: For each further name of something in `others`, the path of its main name, the shortest.
     main_paths: Mapping[Path, Path] = field(default_factory=dict)
-    #: The docstring of the package itself.
-    docstring: Docstring | None = None
-    #: The docstrings of all hand-written code, private code included, by the module's full name.
-    docstrings: Mapping[str, tuple[Docstring, ...]] = field(default_factory=dict)
+    #: None if the library's own code is not read.
+    code: OwnCode | None = None
     registrations: Mapping[Registration, Location] = field(default_factory=dict)
     unreadable: tuple[Unreadable, ...] = ()
 

@@ -1,15 +1,19 @@
 """The things that callers use by name, in a form that is the same for every language."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from apidefgen.model import Member, Visibility
 from apidefgen.model.signatures import Docstring, Output, Parameter, Signature
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
 from apidefgen.targets.naming import FunctionName
+
+if TYPE_CHECKING:  # A project without Python of its own does not pay for these imports.
+    from apidefgen.pysource.definitions import Class, Function, Module, Value
+    from apidefgen.pysource.package import Package
 
 #: An `unknown` name has a value that only running the code would show, and may be callable.
 SymbolKind: TypeAlias = Literal[
@@ -24,6 +28,21 @@ SymbolKind: TypeAlias = Literal[
     "value",
     "unknown",
 ]
+
+
+class Base(NamedTuple):
+    """A direct base class."""
+
+    #: Its `defined_as` if the package defines it, and otherwise its full name or its source.
+    name: str
+    is_in_package: bool
+
+
+class Factory(NamedTuple):
+    """A function of the package that makes a class or function at run time."""
+
+    defined_as: str
+    location: Location
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +65,7 @@ class Symbol:
     kind: SymbolKind = "function"
     #: Why all of its names are deprecated, which may be "". None if they are not.
     deprecation: str | None = None
-    #: The op that it runs. None for hand-written code.
+    #: The op whose function it is. None for hand-written code, even if that calls an op.
     resolved: ResolvedOp | None = None
     #: Whether its op is hidden, and its names are therefore not public API.
     is_hidden: bool = False
@@ -61,18 +80,47 @@ class Symbol:
 
     # The remaining fields describe hand-written code.
 
-    #: The first line of its docstring.
-    summary: str = ""
     docstring: Docstring | None = None
+    #: Whether `docstring` is that of the method that it overrides.
+    has_inherited_docstring: bool = False
+    #: For a class, the docstring of its `__init__`, which may be inherited.
+    constructor_docstring: Docstring | None = None
     #: Its dotted path in the module that defines it, which may be private.
     defined_as: str = ""
     defined_at: Location | None = None
-    #: The public methods, properties and attributes of a class, including inherited ones.
+    #: What `pysource` read, with its syntax tree.
+    definition: "Module | Function | Class | Value | None" = None
+    #: The public members of a class, its own first and then the inherited ones.
     members: Mapping[str, "Symbol"] = field(default_factory=dict)
-    #: The graph names of the ops that it calls, directly or through the package's other code.
-    called_ops: tuple[str, ...] = ()
+    bases: tuple[Base, ...] = ()
+    is_async: bool = False
+    #: The type of a value or property, as source code.
+    annotation: str = ""
+    #: The source of a value. Empty unless users always find that value there.
+    value: str = ""
+    #: The function that made it, as in `Conv2D = _make_conv(2)`.
+    factory: Factory | None = None
     #: Why running the code may show more than this symbol has. Empty if it is certain.
     unreadable: str = ""
+    #: False if a decorator or an unknown base class may make it take other arguments.
+    is_signature_certain: bool = True
+    #: Computes `wrapped_ops` for True and `called_ops` for False. Only the site needs them.
+    find_ops: Callable[[bool], tuple[str, ...]] | None = None
+
+    @property
+    def summary(self) -> str:
+        """Return the first line of its docstring."""
+        return self.docstring.text.partition("\n")[0] if self.docstring else ""
+
+    @cached_property
+    def called_ops(self) -> tuple[str, ...]:
+        """Return the graph names of the ops that it calls, at any depth."""
+        return self.find_ops(False) if self.find_ops else ()
+
+    @cached_property
+    def wrapped_ops(self) -> tuple[str, ...]:
+        """Return the ops that it calls without going through another public function or class."""
+        return self.find_ops(True) if self.find_ops else ()
 
     @property
     def op(self) -> ResolvedOp:
@@ -142,6 +190,25 @@ class Registration(NamedTuple):
 
     kind: Literal["gradient", "no gradient", "Keras object"]
     name: str
+
+
+@dataclass(frozen=True, eq=False)
+class OwnCode:
+    """What is known about a package's own Python, apart from its public names."""
+
+    package: "Package"
+    #: That of the package itself.
+    docstring: Docstring | None
+    #: Those of all modules, classes and functions, private ones included.
+    docstrings: tuple[Docstring, ...]
+    #: False if a gradient has a computed name, or a module could not be read.
+    knows_all_gradients: bool
+    find_importable: Callable[[], Mapping[tuple[str, ...], Symbol]]
+
+    @cached_property
+    def importable(self) -> Mapping[tuple[str, ...], Symbol]:
+        """Return a symbol for every path that Python can import, including private ones."""
+        return self.find_importable()
 
 
 class Unreadable(NamedTuple):

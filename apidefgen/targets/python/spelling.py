@@ -17,7 +17,7 @@ class PythonSpelling:
     prefers_keywords: bool
 
     def signature(self, symbol: Symbol, name: FunctionName, *, in_full: bool = False) -> str:
-        keyword = "class" if symbol.kind == "class" else "def"
+        keyword = "class" if symbol.kind == "class" else "async def" if symbol.is_async else "def"
         head = f"{keyword} {f'{self.package}.{name}' if in_full else name.function}"
         return self.declare(head, symbol)
 

@@ -1,1 +1,1 @@
-"""The hand-written modules that `stubs.modules` adds to the Python package."""
+"""Joins a library's own Python, as `pysource` reads it, to the functions of its ops."""

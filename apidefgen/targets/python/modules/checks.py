@@ -1,181 +1,224 @@
-"""Checks the hand-written modules against the generated API, for mistakes that fail at run time."""
+"""Checks a library's own Python for mistakes that fail at run time, such as a wrong call."""
 
+import ast
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics, counted, did_you_mean, listed, quoted
+from apidefgen.load.registry import OpRegistry
+from apidefgen.pysource.decorators import registrations
+from apidefgen.pysource.definitions import SELF, SUPER, Alias, Class, Function, Module
+from apidefgen.pysource.import_order import early_uses
+from apidefgen.pysource.names import Missing
+from apidefgen.pysource.package import LibraryFunction, Method, Package, Target
+from apidefgen.pysource.scanning import Use, code_of
 from apidefgen.source import Location
 from apidefgen.targets.api import Api, Symbol
 from apidefgen.targets.python.functions import op_names
-from apidefgen.targets.python.modules.lookup import Generated, Lookup, Missing, ModuleName, Outside
-from apidefgen.targets.python.modules.parsed import Alias, ParsedModule
-from apidefgen.targets.python.modules.reading import HandWritten
-from apidefgen.targets.python.modules.scanning import Arguments, DottedName, Use, location_at
-from apidefgen.targets.python.names import OWN_NAMES, RAW_MODULE, endpoint_path, hidden_path
+from apidefgen.targets.python.loaded import loaded_name, loaded_raw_name
+from apidefgen.targets.python.modules.op_functions import OpFunctions
+from apidefgen.targets.python.names import RAW_MODULE, endpoint_path, hidden_path
+
+#: What a loaded library has besides the functions of its ops.
+_OTHER_LIBRARY_NAME = re.compile(r"_\w*|LIB_HANDLE|OP_LIST|\w+_eager_fallback")
 
 
-def check_modules(
-    api: Api, settings: Settings, hand_written: HandWritten, lookup: Lookup
+def check_package(
+    package: Package, generated: Api, settings: Settings, registry: OpRegistry
 ) -> Diagnostics:
-    """Return findings for missing names, invalid calls, and gradients of unknown ops."""
-    checker = _Checker(api, settings, lookup)
-    exporting = hand_written.exporting_modules
-    for module in hand_written.modules:
+    """Return findings for missing names, invalid calls, failing imports and unknown gradients."""
+    checker = _Checker(package, generated, settings, registry)
+    for module in package.modules.values():
         checker.check_uses(module)
         checker.check_exports(module)
-        checker.check_gradients(module)
-    for module in hand_written.outer_modules:
-        for location in module.computed_exports:
-            message = "__all__ must be a list of names in quotes"
-            checker.found.report(rules.INVALID_MODULE, location, message)
-    if init := hand_written.init:
-        checker.check_init(init, exporting)
+    checker.check_import_order()
+    checker.check_gradients()
     return checker.found
 
 
 class _Checker:
     """Collects the findings about one package's modules."""
 
-    def __init__(self, api: Api, settings: Settings, lookup: Lookup) -> None:
-        self._api, self._settings, self._lookup = api, settings, lookup
+    def __init__(
+        self, package: Package, api: Api, settings: Settings, registry: OpRegistry
+    ) -> None:
+        self._package, self._api, self._settings, self._registry = package, api, settings, registry
+        self._ops = OpFunctions(api)
         self.found = Diagnostics()
 
-    def check_uses(self, module: ParsedModule) -> None:
+    def check_uses(self, module: Module) -> None:
         """Report each missing name once for the module, and each wrong call of an op."""
-        uses = [use for each in module.uses.values() for use in each if not use.is_guarded]
-        reported: set[Missing] = set()
-        for use in uses:
-            target = self._lookup.find(use.name)
-            if isinstance(target, Missing) and target not in reported:
-                # An undefined variable is for Python's own linters, which know all its scopes.
-                if target.module != module.path or use.is_import:
-                    reported.add(target)
-                    self._report_missing(target, _location(module, use))
-            elif isinstance(target, Generated) and use.arguments:
-                self._check_call(target, use.arguments, _location(module, use))
+        uses = [(body, use) for body in (module, *module.definitions) for use in code_of(body).uses]
+        imports = [use for _, use in uses if isinstance(use.node, ast.alias)]
+        # A name whose import may fail is likely to be tested before it is used.
+        skipped = {self._target(module, use) for use in imports if use.is_guarded}
+        for body, use in uses:
+            target = None if use.is_guarded else self._target(body, use)
+            if target and (function := self._ops.find(target)):
+                if use.call:
+                    self._check_call(function, target.name, use.call, module.locate(use.node))
+                continue
+            is_new = isinstance(target, Missing | LibraryFunction) and target not in skipped
+            if target and is_new and _writes_name(use, target.name, module):
+                skipped.add(target)
+                self._report_missing(target, module.locate(use.node))
 
-    def check_exports(self, module: ParsedModule) -> None:
+    def _target(self, body: Module | Function | Class, use: Use) -> Target | None:
+        if use.reference[0] not in (SELF, SUPER):
+            return self._package.follow(use.reference)
+        if len(use.reference) > 2 and isinstance(body, Function) and isinstance(body.parent, Class):
+            match self._package.objects(use.reference, Method(body, body.parent)):
+                case [LibraryFunction() as function]:
+                    return function
+        return None
+
+    def check_exports(self, module: Module) -> None:
         """Report the names in `__all__` that the module does not define."""
-        for name, location in module.exports.items():
-            if self._lookup.find_in(module.path, name) == Missing(module.path, name):
+        if "__all__" not in module.bindings:  # `remove_undocumented` accepts any names.
+            return
+        for name, location in (module.listed_names or {}).items():
+            target = self._package.follow((module.name, name))
+            if target == Missing(module, name):
                 self.found.report(
                     rules.UNKNOWN_NAME,
                     location,
                     f"__all__ lists {quoted(name)}, which this module does not define",
-                    subject=".".join([*module.path, name]),
-                    suggestion=did_you_mean(name, module.members),
+                    subject=".".join(filter(None, [module.path, name])),
+                    suggestion="import it outside 'if TYPE_CHECKING:'"
+                    if name in module.typing_imports
+                    else did_you_mean(name, module.members),
                 )
+            elif target == LibraryFunction(name) and not self._ops.find(target):
+                self._report_missing(target, location)
 
-    def check_gradients(self, module: ParsedModule) -> None:
+    def check_import_order(self) -> None:
+        """Report the names that are used at import time before they are defined."""
+        package = self._package
+        # A library that is read in place may rely on its users importing things in one order.
+        entries = [each for each in package.modules.values() if package.has_all_files(each)]
+        for location, module, name, entry in early_uses(package, entries):
+            member = package.names.namespace(module)[name]
+            suggestion = "import it inside the function that uses it, or move it to another module"
+            if isinstance(member, Alias) and member.target[0] in package.modules:
+                suggestion = f"import it from {member.target[0]}"
+            definer = "__init__.py" if module.name == self._api.package else module.name
+            self.found.report(
+                rules.INVALID_MODULE,
+                location,
+                f"this module runs before {definer} defines {quoted(name)}, "
+                f"so 'import {entry.name}' fails",
+                subject=f"{module.name}.{name}",
+                suggestion=suggestion,
+            )
+
+    def check_gradients(self) -> None:
         """Warn about the gradients of ops that no OpList has."""
-        for op_name, registration in module.gradients.items():
-            if op_name not in self._api.ops:
+        for kind, op, _, location in registrations(self._package):
+            if kind != "Keras object" and op and op not in self._api.ops and self._is_absent(op):
                 self.found.report(
                     rules.UNKNOWN_GRADIENT_OP,
-                    registration.location,
-                    f"this registers a gradient for {quoted(op_name)}, and no OpList has that op",
-                    subject=op_name,
-                    suggestion=did_you_mean(op_name, self._api.ops),
+                    location,
+                    f"this registers a gradient for {quoted(op)}, and no OpList has that op",
+                    subject=op,
+                    suggestion=did_you_mean(op, self._api.ops),
                 )
 
-    def check_init(self, init: ParsedModule, exporting: list[ParsedModule]) -> None:
-        """Check the top-level `__init__.py`, whose code runs at the end of the generated one."""
-        taken = {*self._lookup.namespaces[()].defined_names, *OWN_NAMES}
-        for name, member in init.members.items():
-            if name in taken and not (isinstance(member, Alias) and self._is_same(name, member)):
-                message = f"this replaces {self._api.package}.{name}, which the package has already"
-                self.found.report(
-                    rules.INVALID_MODULE, member.location, message, suggestion="rename yours"
-                )
-        root = tuple(self._api.package.split("."))
-        for module in exporting:
-            for use in module.uses[".".join(module.path)]:
-                name = use.name[-1]
-                is_own = name in init.members and name not in taken and use.name[:-1] == root
-                if is_own and use.is_import and not self._is_module((name,), use.name):
-                    self.found.report(
-                        rules.INVALID_MODULE,
-                        _location(module, use),
-                        f"this module runs before __init__.py defines {quoted(name)}",
-                        suggestion="define it in another module, and import it from there",
-                    )
+    def _is_absent(self, name: str) -> bool:
+        """Return False if a name may be that of an op whose definition could not be read."""
+        unread = self._registry.invalid_ops
+        spellings = (spell(op) for op in unread for spell in (str, loaded_name, loaded_raw_name))
+        return self._registry.is_complete and name not in spellings
 
-    def _is_module(self, path: DottedName, full_name: DottedName) -> bool:
-        return self._lookup.find(full_name) == ModuleName(path)
-
-    def _is_same(self, name: str, alias: Alias) -> bool:
-        """Return whether an import in `__init__.py` binds a name to what it already refers to."""
-        target = self._lookup.find(alias.target)
-        for wrapper in self._lookup.namespaces[()].wrappers:
-            if name in wrapper.exports:
-                return target == self._lookup.find_in(wrapper.path, name)
-        if isinstance(target, Generated):
-            return target.name.path == (name,)
-        return target == ModuleName((name,)) or target == Outside(f"{self._api.package}.{name}")
-
-    def _report_missing(self, missing: Missing, location: Location) -> None:
-        path = (*missing.module, missing.name)
-        op = self._ops_by_possible_path.get(path)
-        if op is None:
-            suggestion = did_you_mean(missing.name, sorted(self._lookup.names_in(missing.module)))
-        elif not op.is_selected:
-            suggestion = f"'only' or 'exclude' leaves out {op.op.name}"
-        elif op.is_skipped:
-            suggestion = (
-                f"{op.op.name} has visibility SKIP: make it HIDDEN to call it from a module"
-            )
-        elif op.names:
-            suggestion = f"the function of {op.op.name} is {self._api.package}.{op.names[0]}"
+    def _report_missing(self, missing: Target, location: Location) -> None:
+        """Report a target if it is a name that a module or a loaded library does not have."""
+        name = missing.name
+        if isinstance(missing, Missing):
+            message = f"{missing.module.name}.{name} does not exist"
+            subject = ".".join(filter(None, [missing.module.path, name]))
+            suggestion = self._advice(missing)
+        elif isinstance(missing, LibraryFunction) and self._is_absent(name):
+            if _OTHER_LIBRARY_NAME.fullmatch(name):
+                return
+            message, subject = f"no op has the function {quoted(name)} in a loaded library", name
+            suggestion = did_you_mean(name, map(loaded_name, self._api.ops))
         else:
-            suggestion = f"the API version leaves out every name of {op.op.name}"
+            return
         self.found.report(
-            rules.UNKNOWN_NAME,
-            location,
-            f"{'.'.join([self._api.package, *path])} does not exist",
-            subject=".".join(path),
-            suggestion=suggestion,
+            rules.UNKNOWN_NAME, location, message, subject=subject, suggestion=suggestion
         )
 
+    def _advice(self, missing: Missing) -> str:
+        module = missing.module
+        if missing.name in module.typing_imports:
+            return f"{module.name} imports it only under 'if TYPE_CHECKING:'"
+        symbol = self._ops_by_possible_name.get(f"{module.name}.{missing.name}")
+        if symbol is None:
+            inner = (each.rpartition(".") for each in self._package.modules)
+            names = [name for parent, _, name in inner if parent == module.name]
+            return did_you_mean(
+                missing.name, sorted({*names, *self._package.names.namespace(module)})
+            )
+        op = symbol.op.name
+        if not symbol.is_selected:
+            return f"'only' or 'exclude' leaves out {op}"
+        if symbol.is_skipped:
+            return f"{op} has visibility SKIP: make it HIDDEN to call it from a module"
+        if symbol.names:
+            return f"the function of {op} is {self._api.spell(symbol.names[0])}"
+        return f"the API version leaves out every name of {op}"
+
     @cached_property
-    def _ops_by_possible_path(self) -> dict[DottedName, Symbol]:
-        """Return the ops by the paths that they would have with other overrides, or if selected."""
+    def _ops_by_possible_name(self) -> dict[str, Symbol]:
+        """Return the ops by the names that they would have with other overrides, or if selected."""
         found = {}
         prefixes = self._settings.prefixes
-        for name, op in self._api.ops.items():
+        for name, symbol in self._api.ops.items():
             defaults = hidden_path(name), endpoint_path(name, prefixes), (RAW_MODULE, name)
-            names = op_names(op.op, self._settings).live
-            found.update(dict.fromkeys([*defaults, *(each.path for each in names)], op))
-        return found
+            paths = [*defaults, *(each.path for each in op_names(symbol.op, self._settings).live)]
+            found |= {".".join([self._api.package, *path]): symbol for path in paths}
+        return found if self._package.provided else {}
 
-    def _check_call(self, function: Generated, arguments: Arguments, location: Location) -> None:
-        is_raw = function.name is function.op.raw_name
-        for keyword, problem, suggestion in _call_problems(function.op, arguments, is_raw):
+    def _check_call(self, function: Symbol, name: str, call: ast.Call, at: Location) -> None:
+        for keyword, problem, suggestion in _call_problems(function, call):
             self.found.report(
                 rules.INVALID_CALL,
-                location,
-                f"{self._api.package}.{function.name}() {problem}",
-                op=function.op.op.name,
+                at,
+                f"{name}() {problem}",
+                op=function.op.name,
                 subject=keyword,
                 suggestion=suggestion,
             )
 
 
-def _call_problems(
-    op: Symbol, arguments: Arguments, is_raw: bool
-) -> Iterator[tuple[str, str, str]]:
+def _writes_name(use: Use, name: str, module: Module) -> bool:
+    """Return whether a use itself has a name, and does not get there through another import.
+
+    An undefined variable does not count. That is for Python's own linters, which know all scopes.
+    """
+    origin, *parts = use.reference
+    if isinstance(use.node, ast.alias):
+        return name in [*origin.split("."), *parts]
+    return name in (parts[1:] if origin == module.name else parts)
+
+
+def _call_problems(function: Symbol, call: ast.Call) -> Iterator[tuple[str, str, str]]:
     """Yield the keyword, problem and suggestion for each `TypeError` that the call would raise."""
-    names = [each.name for each in op.parameters]
-    limit = 0 if is_raw else sum(each.passing.allows_position for each in op.parameters)
-    if arguments.positional > limit:
+    positional = sum(not isinstance(each, ast.Starred) for each in call.args)
+    keywords = [each.arg for each in call.keywords if each.arg]
+    has_stars = positional + len(keywords) < len(call.args) + len(call.keywords)
+    names = [each.name for each in function.parameters]
+    limit = sum(each.passing.allows_position for each in function.parameters)
+    if positional > limit:
         takes = counted(limit, "positional argument")
-        yield "", f"takes at most {takes}, and gets {arguments.positional}", ""
+        yield "", f"takes at most {takes}, and gets {positional}", ""
         return
-    current = {former: each.name for each in op.parameters for former in each.former_names}
-    passed = set(names[: arguments.positional])
+    current = {former: each.name for each in function.parameters for former in each.former_names}
+    passed = set(names[:positional])
     has_unknown_keyword = False
-    for keyword in arguments.keywords:
+    for keyword in keywords:
         name = current.get(keyword, keyword)
         if name not in names:
             has_unknown_keyword = True
@@ -183,11 +226,7 @@ def _call_problems(
         elif name in passed:
             yield keyword, f"gets {quoted(name)} twice", ""
         passed.add(name)
-    required = (each.name for each in op.parameters if each.is_required)
+    required = (each.name for each in function.parameters if each.is_required)
     missing = [name for name in required if name not in passed]
-    if missing and not (arguments.has_stars or has_unknown_keyword):
+    if missing and not (has_stars or has_unknown_keyword):
         yield missing[0], f"needs {listed(map(quoted, missing), 'and')}", ""
-
-
-def _location(module: ParsedModule, use: Use) -> Location:
-    return location_at(module.location.source, use.line, use.column)

@@ -1,18 +1,50 @@
-"""Finds hand-written modules and wrappers whose name is already in use in the package."""
+"""Finds the modules of `stubs.modules` that cannot be added to the generated package."""
 
 from collections.abc import Iterator
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics
+from apidefgen.pysource.definitions import Alias, External, Module
+from apidefgen.pysource.package import Package
 from apidefgen.source import Location
 from apidefgen.targets.api import Api
-from apidefgen.targets.python.modules.parsed import ParsedModule
 from apidefgen.targets.python.modules.reading import HandWritten
-from apidefgen.targets.python.names import OWN_NAMES
+from apidefgen.targets.python.names import OWN_NAMES, RUNTIME_TYPES
 from apidefgen.targets.python.namespaces import Namespace
 
 
-def check_collisions(api: Api, hand_written: HandWritten, found: Diagnostics) -> None:
+def check_copied_modules(api: Api, hand_written: HandWritten, package: Package) -> Diagnostics:
+    """Return findings for names that are in use already, and for exports that cannot be read."""
+    found = Diagnostics()
+    _check_collisions(api, hand_written, found)
+    for module in hand_written.outer_modules.values():
+        borrowed = [module.locate(module.bindings["__all__"][0])] if module.listed_modules else []
+        for location in module.computed_exports or borrowed:
+            found.report(
+                rules.INVALID_MODULE, location, "__all__ must be a list of names in quotes"
+            )
+    if hand_written.init:
+        _check_init(hand_written.init, package, found)
+    return found
+
+
+def _check_init(init: Module, package: Package, found: Diagnostics) -> None:
+    """Check the top-level `__init__.py`, whose code runs at the end of the generated one."""
+    provided = package.provided[init.name]
+    for name, member in init.members.items():
+        earlier = provided.get(name)
+        if earlier is None or name in RUNTIME_TYPES or isinstance(member, External):
+            continue
+        target = package.follow(earlier.target) if isinstance(earlier, Alias) else earlier
+        if isinstance(member, Alias) and (
+            member.target == (init.name, name) or package.follow(member.target) == target
+        ):
+            continue
+        message = f"this replaces {init.name}.{name}, which the package has already"
+        found.report(rules.INVALID_MODULE, member.location, message, suggestion="rename yours")
+
+
+def _check_collisions(api: Api, hand_written: HandWritten, found: Diagnostics) -> None:
     """Report the modules and wrappers that have the name of something else in the package."""
     for namespace in hand_written.namespaces(api):
         taken = dict(_generated_names(namespace))
@@ -50,11 +82,11 @@ def _hand_written_names(
 ) -> Iterator[tuple[str, Location, str]]:
     """Yield each name that hand-written code adds to the namespace, with its location and kind."""
     depth = len(namespace.path)
-    children: dict[str, ParsedModule] = {}
-    for module in hand_written.modules:
-        if module.path[:depth] != namespace.path or len(module.path) == depth:
+    children: dict[str, Module] = {}
+    for path, module in hand_written.modules.items():
+        if path[:depth] != namespace.path or len(path) == depth:
             continue
-        child, *below = module.path[depth:]
+        child, *below = path[depth:]
         if not (below and child in namespace.submodules):  # That namespace checks its own.
             children.setdefault(child, module)
     for path, exports in namespace.wrappers:

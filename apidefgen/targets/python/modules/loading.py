@@ -1,74 +1,166 @@
-"""Reads the folder of hand-written modules that `stubs.modules` names."""
+"""Reads the folders that `python.source` and `stubs.modules` name, as one package."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TypeAlias
 
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
-from apidefgen.load.files import Files, files_under
-from apidefgen.parallel import parallel_map
+from apidefgen.load.files import Files, files_under, ignored_by_git
+from apidefgen.pysource.definitions import Alias, External, Member, Module
+from apidefgen.pysource.package import Package
+from apidefgen.pysource.parsing import parse_module
+from apidefgen.pysource.public import is_test, offered_names
+from apidefgen.pysource.scanning import code_of
+from apidefgen.source import Location, Source
 from apidefgen.targets.api import Api
-from apidefgen.targets.python.modules.checks import check_modules
-from apidefgen.targets.python.modules.collisions import check_collisions
-from apidefgen.targets.python.modules.lookup import Lookup
-from apidefgen.targets.python.modules.parsed import ParsedModule
-from apidefgen.targets.python.modules.parsing import parse_module
-from apidefgen.targets.python.modules.public import build_modules_api
 from apidefgen.targets.python.modules.reading import HandWritten
-from apidefgen.targets.python.modules.scanning import DottedName
+from apidefgen.targets.python.names import OWN_NAMES, RUNTIME_TYPES
 
-#: A module's file, its package, and its name inside the package.
-_ModuleKey: TypeAlias = tuple[str, str, DottedName]
-#: The last two versions of each module, by content. Both sides of a review share the modules that
-#: are the same, and so do the reloads of a watcher.
-_cache: dict[_ModuleKey, dict[bytes, ParsedModule]] = {}
+#: Git usually ignores compiled libraries and generated sources, and the package needs them.
+_CODE_FILE = re.compile(r"\.(py|pyi|pyd|dll|dylib|so(\.\d+)*)$")
+
+#: The last two versions of each module by content, for its file, package and name. Both sides of a
+#: review share the modules that are the same, and so do the reloads of a watcher.
+_cache: dict[tuple[str, str, str], dict[bytes, Module]] = {}
 
 
-def read_modules(
-    folder: Path,
-    files: Files,
-    api: Api,
-    settings: Settings,
-    diagnostics: Diagnostics,
-) -> HandWritten:
-    """Read a folder of modules without running them, and report their errors.
+def read_python(settings: Settings, files: Files, generated: Api, root: str) -> HandWritten:
+    """Read a project's own Python without running it. `root` is the name of the whole package.
 
-    Raises RunError if the folder does not exist.
+    Raises RunError if `stubs.modules` does not exist.
     """
-    hand_written = _read_files(folder, files, api.package)
-    diagnostics += hand_written.syntax_errors
-    check_collisions(api, hand_written, diagnostics)
-    lookup = Lookup(api, hand_written)
-    diagnostics += check_modules(api, settings, hand_written, lookup)
-    return replace(hand_written, found_api=build_modules_api(api, hand_written, lookup))
+    hand_written, unread = HandWritten(), []
+    if settings.stubs.modules:
+        hand_written = _read_copied_modules(settings.stubs.modules, settings, files, root)
+        unread += _unread_modules(settings.package, hand_written.files)
+    in_place: list[Module] = []
+    if folder := settings.python.source:
+        names = _source_files(folder, settings, files, root)
+        in_place += _parse(folder, names, files, root, root).values()
+    is_generated = not settings.python.source or root != settings.package
+    package = Package(
+        root,
+        [*in_place, *hand_written.modules.values()],
+        provided=_generated_names(hand_written, generated) if is_generated else None,
+        unread=set(unread),
+        complete=settings.package if is_generated else None,
+    )
+    init_names: list[str] = []
+    if init := hand_written.init:
+        provided = package.provided[init.name]
+        init_names += [name for name in offered_names(package, init) if name not in provided]
+    return replace(hand_written, package=package, init_names=tuple(init_names))
 
 
-def _read_files(folder: Path, files: Files, package: str) -> HandWritten:
+def _read_copied_modules(folder: Path, settings: Settings, files: Files, root: str) -> HandWritten:
     names = files_under(folder, files)
     if names is None:
         raise RunError(f"no such folder of modules: {folder}")
-    python_files = [name for name in names if name.endswith(".py")]
-    contents = files.read([str(folder / name) for name in python_files])
+    is_ignored = ignored_by_git(folder, files)
+    left_out = [
+        name
+        for name in names
+        if is_ignored(name)
+        and not _CODE_FILE.search(name)
+        and not any(_is_covered(name, glob) for glob in settings.stubs.include)
+    ]
+    modules = _parse(folder, names, files, root, settings.package)
+    # An empty `__init__.py` only marks a package, and generated namespaces have their own.
+    markers = [path for path, each in modules.items() if each.is_package and _is_blank(each)]
+    skipped = {"__init__.py", *left_out, *("/".join([*path, "__init__.py"]) for path in markers)}
+    for path in markers:
+        del modules[path]
+    return HandWritten(
+        files=tuple(name for name in names if name not in skipped),
+        left_out=tuple(left_out),
+        modules=modules,
+        gradient_modules=tuple(
+            ".".join(path) for path, each in modules.items() if path and _registers_gradients(each)
+        ),
+    )
+
+
+def _is_covered(name: str, glob: str) -> bool:
+    """Return whether a glob matches a file, or a folder that has the file."""
+    return fnmatchcase(name, glob) or fnmatchcase(name, f"{glob.rstrip('/')}/*")
+
+
+def _is_blank(module: Module) -> bool:
+    return module.syntax_error is None and not (module.source.text or "").strip()
+
+
+def _registers_gradients(module: Module) -> bool:
+    if module.name.rpartition(".")[2].lstrip("_") == "gradients" and not module.is_package:
+        return True
+    return any(code_of(each).mentions_gradients for each in (module, *module.definitions))
+
+
+def _source_files(folder: Path, settings: Settings, files: Files, root: str) -> list[str]:
+    """Return the files of `python.source` that a fresh clone has, apart from generated ones."""
+    names = files_under(folder, files)
+    if not names:
+        return []
+    elsewhere = []
+    if root != settings.package:
+        elsewhere.append(settings.package[len(root) + 1 :].replace(".", "/"))
+    if settings.stubs.modules and settings.stubs.modules.is_relative_to(folder):
+        elsewhere.append(settings.stubs.modules.relative_to(folder).as_posix())
+    is_ignored, prefixes = ignored_by_git(folder, files), tuple(f"{each}/" for each in elsewhere)
+    return [name for name in names if not (name.startswith(prefixes) or is_ignored(name))]
+
+
+def _parse(
+    folder: Path, names: Sequence[str], files: Files, root: str, package: str
+) -> dict[tuple[str, ...], Module]:
+    """Return the modules among a package's files, other than tests, by their path inside it."""
+    paths: dict[tuple[str, ...], str] = {}
+    for name in names:
+        path = _module_path(name)
+        if name.endswith(".py") and not is_test(name) and all(map(str.isidentifier, path)):
+            paths[path] = str(folder / name)  # As in Python, `a/__init__.py` hides `a.py`.
     modules = {}
-    for name, content in zip(python_files, contents, strict=True):
-        parts = tuple(name.removesuffix(".py").split("/"))
-        if parts[-1] == "__init__" and not (content or b"").strip():
-            names.remove(name)  # It only marks a package, and generated namespaces have their own.
-        elif all(part.isidentifier() for part in parts):
-            modules[str(folder / name), package, parts] = content or b""
-    copied = tuple(name for name in names if name != "__init__.py")
-    return HandWritten(copied, _parse(modules))
+    for (path, file), content in zip(paths.items(), files.read([*paths.values()]), strict=True):
+        key = file, root, ".".join([package, *path])
+        versions = _cache.setdefault(key, {})
+        content = content or b""
+        modules[path] = versions[content] = versions.pop(content, None) or parse_module(
+            *key, content
+        )
+        _cache[key] = dict(list(versions.items())[-2:])
+    return modules
 
 
-def _parse(contents: Mapping[_ModuleKey, bytes]) -> tuple[ParsedModule, ...]:
-    """Parse the modules that are not in the cache, and return all of them."""
-    versions = {key: dict(_cache.get(key, {})) for key in contents}
-    new = [key for key, content in contents.items() if content not in versions[key]]
-    parsed = parallel_map(lambda key: parse_module(*key, contents[key]), new, batch_size=2)
-    for key, module in zip(new, parsed, strict=True):
-        versions[key][contents[key]] = module
-        _cache[key] = dict(list(versions[key].items())[-2:])
-    return tuple(versions[key][content] for key, content in contents.items())
+def _module_path(file: str) -> tuple[str, ...]:
+    parts = file.removesuffix(".py").split("/")
+    return tuple(parts[:-1] if parts[-1] == "__init__" else parts)
+
+
+def _unread_modules(package: str, names: Sequence[str]) -> Iterator[str]:
+    """Yield the full names of tests, extension modules and folders, which can all be imported."""
+    for name in names:
+        *folders, file = name.split("/")
+        if file.endswith((".so", ".pyd")) or (file.endswith(".py") and is_test(name)):
+            yield ".".join([package, *folders, file.partition(".")[0]])
+        elif folders:
+            yield ".".join([package, *folders])
+
+
+def _generated_names(hand_written: HandWritten, api: Api) -> dict[str, Mapping[str, Member]]:
+    """Return the names of each generated namespace, in the order in which its code binds them."""
+    provided: dict[str, Mapping[str, Member]] = {}
+    for namespace in hand_written.namespaces(api):
+        module = ".".join([api.package, *namespace.path])
+        own = [] if namespace.path else [*OWN_NAMES, *RUNTIME_TYPES]
+        for symbol, name in namespace.functions:
+            own += filter(None, [name.function, symbol.type_name])
+        names: dict[str, Member] = {name: External(f"{module}.{name}") for name in own}
+        for path, exports in namespace.wrappers:
+            for export, location in exports.items():
+                names[export] = Alias((f"{module}.{path[-1]}", export), location)
+        for inner in namespace.submodules:
+            names.setdefault(inner, Alias((f"{module}.{inner}",), Location(Source(module))))
+        provided[module] = names
+    return provided

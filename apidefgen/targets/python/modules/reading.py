@@ -1,69 +1,65 @@
-"""The files of `stubs.modules`, which are copied into the package as they are."""
+"""A library's own Python: `python.source`, which stays in place, and `stubs.modules`."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from apidefgen.diagnostics import Diagnostic
-from apidefgen.targets.api import Api
+from apidefgen.targets.api import Api, Path
 from apidefgen.targets.python.namespaces import Namespace, WrapperModule, namespaces_of
 
-if TYPE_CHECKING:  # A project without modules does not pay for these imports.
-    from apidefgen.targets.python.modules.model import ModulesApi
-    from apidefgen.targets.python.modules.parsed import ParsedModule
+if TYPE_CHECKING:  # A project without Python of its own does not pay for these imports.
+    from apidefgen.pysource.definitions import Module
+    from apidefgen.pysource.package import Package
 
 
 @dataclass(frozen=True)
 class HandWritten:
-    """What a folder of hand-written modules adds to the package."""
+    """A library's own Python, and what `stubs.modules` adds to the generated package."""
 
     #: The relative path of every file to copy, data files included. `init` is not among them.
     files: tuple[str, ...] = ()
-    modules: tuple["ParsedModule", ...] = ()
-    #: None if the project has no modules.
-    found_api: "ModulesApi | None" = None
+    #: The files of `stubs.modules` that are not copied, because git ignores them.
+    left_out: tuple[str, ...] = ()
+    #: The modules of `stubs.modules` other than tests, by their path in the generated package.
+    modules: Mapping[Path, "Module"] = field(default_factory=dict)
+    #: Those and the modules of `python.source`. None if the project has neither key.
+    package: "Package | None" = None
+    #: The public names that only `init` adds.
+    init_names: tuple[str, ...] = ()
+    #: The full names of the modules that register gradients, without the generated package's.
+    gradient_modules: tuple[str, ...] = ()
 
     @property
-    def api(self) -> "ModulesApi":
-        """Return what the modules offer to users, which is nothing if there are none."""
-        from apidefgen.targets.python.modules.model import ModulesApi
-
-        return self.found_api or ModulesApi()
-
-    @property
-    def init(self) -> "ParsedModule | None":
-        """Return the top-level `__init__.py`, if there is one that is not empty."""
-        return next((module for module in self.modules if not module.path), None)
+    def init(self) -> "Module | None":
+        """Return the top-level `__init__.py` of `stubs.modules`, if it is not empty or absent."""
+        return self.modules.get(())
 
     @property
     def syntax_errors(self) -> list[Diagnostic]:
         """Return the error of each module that is not valid Python."""
-        return [module.syntax_error for module in self.modules if module.syntax_error]
+        modules = self.package.modules.values() if self.package else ()
+        return [module.syntax_error for module in modules if module.syntax_error]
 
     @property
-    def exporting_modules(self) -> list["ParsedModule"]:
-        """Return the modules whose `__all__` is added to the generated namespace around them."""
-        return [module for module in self.outer_modules if module.path and module.exports]
-
-    @property
-    def outer_modules(self) -> list["ParsedModule"]:
+    def outer_modules(self) -> dict[Path, "Module"]:
         """Return the modules that are not inside a folder with its own `__init__.py`."""
-        own_packages = {module.path for module in self.modules if module.is_package}
-        return [
-            module
-            for module in self.modules
-            if not any(module.path[:depth] in own_packages for depth in range(1, len(module.path)))
-        ]
+        own_packages = {path for path, module in self.modules.items() if module.is_package}
+        return {
+            path: module
+            for path, module in self.modules.items()
+            if not any(path[:depth] in own_packages for depth in range(1, len(path)))
+        }
 
     @property
-    def gradient_modules(self) -> list[str]:
-        """Return the dotted names of the modules that register gradients."""
+    def wrappers(self) -> list[WrapperModule]:
+        """Return the modules whose `__all__` is added to the generated namespace around them."""
         return [
-            ".".join(module.path)
-            for module in self.modules
-            if module.registers_gradients and module.path
+            WrapperModule(path, module.listed_names)
+            for path, module in self.outer_modules.items()
+            if path and module.listed_names
         ]
 
     def namespaces(self, api: Api) -> list[Namespace]:
         """Return the package's namespaces, with generated functions and hand-written wrappers."""
-        wrappers = (WrapperModule(each.path, each.exports) for each in self.exporting_modules)
-        return namespaces_of(api, wrappers, self.files)
+        return namespaces_of(api, self.wrappers, self.files)

@@ -41,7 +41,7 @@ def render_package(
     functions = [_functions(api, namespace) for namespace in namespaces]
     definitions = iter(_define([each for own in functions for each in own], templates))
     # A wrapper may import any function of the namespaces above it, so those must be defined first.
-    submodules_last = bool(hand_written.exporting_modules)
+    submodules_last = bool(hand_written.wrappers)
     texts = {"py.typed": ""}
     for namespace, own in zip(namespaces, functions, strict=True):
         early, late = ([], namespace.submodules) if submodules_last else (namespace.submodules, [])
@@ -161,13 +161,7 @@ def _finish_init(text: str, hand_written: HandWritten, version: str) -> str:
         # This imports the reader of modules, which other projects do not need.
         from apidefgen.targets.python.package.own_init import merge_init
 
-        source = init.location.source
-        names = [
-            path
-            for path, name in hand_written.api.names.items()
-            if "." not in path and name.location.path == source.path
-        ]
-        text = merge_init(text, source) + _more_exports(names)
+        text = merge_init(text, init) + _more_exports(hand_written.init_names)
     return text
 
 

@@ -1,0 +1,112 @@
+"""Finds the imports that fail because a module uses a name before another module has defined it."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from apidefgen.pysource.definitions import Alias, Module
+from apidefgen.pysource.package import Package
+from apidefgen.pysource.scanning import Use, code_of
+from apidefgen.source import Location
+
+#: A line and a column. Provided names come before line 1, in their order.
+_Position: TypeAlias = tuple[int, int]
+
+
+class EarlyUse(NamedTuple):
+    """A use of a name, at a time when the module that defines it has started and not got there."""
+
+    location: Location
+    module: Module
+    name: str
+    #: The module that a user imports to get the error.
+    entry: Module
+
+
+def early_uses(package: Package, entries: Iterable[Module]) -> list[EarlyUse]:
+    """Return what fails if a user imports the package, and then one of these modules."""
+    importer = _Importer(package)
+    importer.run(package.modules[package.name])
+    for entry in entries:
+        in_cycles = importer.run(entry)
+        importer.finished -= in_cycles  # Another entry goes through a cycle in another order.
+    return list(importer.found.values())
+
+
+class _Importer:
+    """Goes through the statements that always run, in the order in which Python imports them."""
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self.finished: set[Module] = set()
+        self.found: dict[Location, EarlyUse] = {}
+        #: The modules that are running, with how far each has got.
+        self._running: dict[Module, _Position] = {}
+
+    def run(self, entry: Module) -> set[Module]:
+        """Import a module, and return the modules that ran while they were a part of a cycle."""
+        self._entry = entry
+        in_cycles: set[Module] = set()
+        stack = [self._with_parents(entry.name)]
+        while stack:  # Not recursion, since a chain of imports can be long.
+            module = next(stack[-1], None)
+            if module is None:
+                stack.pop()
+            elif module in self._running:
+                if not next(reversed(self._running)).name.startswith(module.name):
+                    in_cycles.update(self._running)
+            elif module not in self.finished:
+                stack.append(self._execute(module))
+        return in_cycles
+
+    def _with_parents(self, name: str) -> Iterator[Module]:
+        parts = name.split(".")
+        names = (".".join(parts[:depth]) for depth in range(1, len(parts) + 1))
+        return (self._package.modules[each] for each in names if each in self._package.modules)
+
+    def _execute(self, module: Module) -> Iterator[Module]:
+        """Yield each module that a module imports, at the point at which it does."""
+        self._running[module] = 0, 0
+        for index, member in enumerate(self._package.provided.get(module.name, {}).values()):
+            self._running[module] = 0, index
+            if isinstance(member, Alias):
+                yield from self._with_parents(member.target[0])
+        uses = [use for use in code_of(module).uses if not (use.is_guarded or use.is_conditional)]
+        for use in sorted(uses, key=_start):
+            self._running[module] = _start(use)
+            if isinstance(use.node, ast.alias):
+                yield from self._with_parents(use.reference[0])
+            self._check(module, use)
+            if isinstance(use.node, ast.alias):  # `from a import b` also imports a submodule.
+                yield from self._with_parents(".".join(use.reference))
+        del self._running[module]
+        self.finished.add(module)
+
+    def _check(self, user: Module, use: Use) -> None:
+        for module, name in self._package.names.follow(use.reference).steps:
+            if module is not user and module in self._running and self._comes_later(module, name):
+                location = user.locate(use.node)
+                self.found.setdefault(location, EarlyUse(location, module, name, self._entry))
+                return
+
+    def _comes_later(self, module: Module, name: str) -> bool:
+        """Return whether a running module is still to bind a name."""
+        provided = self._package.provided.get(module.name, {})
+        member = self._package.names.namespace(module).get(name)
+        if name in provided:
+            is_wrapper = isinstance(member, Alias) and len(member.target) > 1
+            return is_wrapper and (0, list(provided).index(name)) >= self._running[module]
+        if member is None or f"{module.name}.{name}" in self._package.modules:
+            return False
+        # Any star import may be the first to bind it.
+        stars = [(each.location.line + 1, 0) for each in module.star_imports]
+        ends = [_end(each) for each in module.bindings.get(name, [])]
+        return min([*stars, *ends], default=(0, 0)) > self._running[module]
+
+
+def _start(use: Use) -> _Position:
+    return use.node.lineno, use.node.col_offset
+
+
+def _end(statement: ast.stmt) -> _Position:
+    return statement.end_lineno or 0, statement.end_col_offset or 0

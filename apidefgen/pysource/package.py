@@ -1,0 +1,349 @@
+"""A whole package, in which a name can be followed to what it refers to."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from apidefgen.pysource.classes import Hierarchy
+from apidefgen.pysource.definitions import (
+    CALL,
+    SELF,
+    SUPER,
+    Class,
+    External,
+    Function,
+    Member,
+    Module,
+    Reference,
+    Scope,
+    Value,
+    reference_in,
+)
+from apidefgen.pysource.names import Missing, Names
+from apidefgen.pysource.scanning import code_of
+from apidefgen.source import Source
+
+_BUILTINS = frozenset(vars(builtins))
+_DEFINERS_OF_NAMES = "globals", "locals", "vars", "exec", "setattr"
+#: How many variables, properties and calls are followed to find out what an object is.
+_MAX_DEPTH = 30
+
+
+@dataclass(frozen=True)
+class OpLibrary:
+    """What `tf.load_op_library` returns."""
+
+
+@dataclass(frozen=True)
+class LibraryFunction:
+    """An attribute of what `tf.load_op_library` returns, such as `zero_out`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Instance:
+    """An object of one of the package's classes."""
+
+    class_: Class
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method or property, with the class of the object that it is used on."""
+
+    function: Function
+    receiver: Class
+
+
+Target: TypeAlias = Module | Function | Class | Value | External | LibraryFunction | Missing
+Object: TypeAlias = Target | OpLibrary | Instance | Method
+
+
+class Package:
+    """The modules of one version of a package, with the means to follow names between them.
+
+    It is made from parsed modules, and never runs or changes them. `find` and `resolve` say what a
+    name certainly refers to. `objects` also looks through variables and calls, and says what an
+    expression may be.
+
+    For example, after `lib = tf.load_op_library(path)` and `zero_out = lib.zero_out` in
+    `acme/ops.py`, `find("acme.ops.zero_out")` is `LibraryFunction("zero_out")`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        modules: Iterable[Module],
+        *,
+        provided: Mapping[str, Mapping[str, Member]] | None = None,
+        unread: Collection[str] = (),
+        complete: str | None = None,
+    ) -> None:
+        """Join modules into a package. The keyword arguments all have full names of modules.
+
+        `provided` has the names that a module gets from elsewhere, before its own code runs.
+        `unread` are modules that exist but are not given, such as compiled ones. `complete` is
+        the part of the package whose files are all known. A build may add modules to the rest.
+        """
+        self.name, self.provided = name, provided or {}
+        self._unread, self._complete = unread, complete
+        self.modules = {module.name: module for module in modules}
+        for inner in [*self.modules, *self.provided, *(each.rpartition(".")[0] for each in unread)]:
+            while len(inner) >= len(name):
+                self.modules.setdefault(inner, Module(inner, name, Source(inner), is_package=True))
+                inner = inner.rpartition(".")[0]
+        self.names = Names(self.modules, self.provided)
+        hierarchy = Hierarchy(self.names)
+        self.bases, self.ancestors = hierarchy.bases, hierarchy.ancestors
+        self.members = hierarchy.members
+        self._objects: dict[tuple[Reference, Method | None], tuple[Object, ...]] = {}
+        self._targets: dict[Reference, Target] = {}
+        self._why_unknown: dict[Module, str] = {}
+        self._depth = 0
+
+    # What a name certainly refers to
+
+    def find(self, name: str) -> Target:
+        """Return what a full dotted name, such as `acme.layers.Dense.call`, refers to."""
+        return self.follow(self._reference(name))
+
+    def resolve(self, scope: Scope, node: ast.expr) -> Target:
+        """Return what a dotted name refers to in the body of a module or class."""
+        reference = reference_in(scope, node)
+        if not reference:
+            return External(ast.unparse(node))
+        alias = scope.module.typing_imports.get(reference[1])
+        if alias and reference[1] not in scope.module.members:
+            reference = (*alias.target, *reference[2:])
+        return self.follow(reference)
+
+    def follow(self, reference: Reference) -> Target:
+        """Return what a reference refers to. The attribute of an unknown object is External."""
+        if reference not in self._targets:
+            self._targets[reference] = self._follow(reference)
+        return self._targets[reference]
+
+    def _follow(self, reference: Reference) -> Target:
+        start, rest, _ = self.names.follow(reference)
+        target: Target = self._explain(start) if isinstance(start, Missing) else start
+        while rest and isinstance(target, Class) and rest[0] in self.members(target):
+            target, rest = self.members(target)[rest[0]], rest[1:]
+        if not rest or isinstance(target, Missing):
+            return target
+        match self.objects(reference):
+            case [LibraryFunction() as function]:
+                return function
+        return External(".".join([target.name, *rest]))
+
+    def why_names_are_unknown(self, module: Module) -> str:
+        """Return why a module may have more names than were found, or "" if it does not."""
+        if module not in self._why_unknown:
+            self._why_unknown[module] = ""  # This ends a cycle of star imports.
+            self._why_unknown[module] = next(self._sources_of_names(module), "")
+        return self._why_unknown[module]
+
+    def has_all_files(self, module: Module) -> bool:
+        """Return whether a module is in the part of the package to which no build adds files."""
+        return f"{module.name}.".startswith(f"{self._complete}.")
+
+    def is_certain(self, value: Value) -> bool:
+        """Return whether a value is assigned once and always, and no code changes it."""
+        key = value.parent.name, value.short_name
+        is_assigned_once = len(value.statements) <= 1 and len(self._stores.get(key, ())) == 1
+        is_always = value.is_unconditional and value.expression is not None
+        return is_always and is_assigned_once and value not in self._changed
+
+    def _reference(self, name: str) -> Reference:
+        """Split a name after its longest module, so `a.gelu.gelu` works if `a.gelu` is rebound."""
+        parts = name.split(".")
+        depths = (n for n in range(len(parts) - 1, 0, -1) if ".".join(parts[:n]) in self.modules)
+        depth = next(depths, 1)
+        return (".".join(parts[:depth]), *parts[depth:])
+
+    def _explain(self, missing: Missing) -> Target:
+        """Return what a name is that a module does not define, if it may exist all the same."""
+        module, name = missing.module, missing.name
+        full_name = f"{module.name}.{name}"
+        is_listed = name in (module.listed_names or ())
+        if module.tree and name in _BUILTINS and not is_listed:
+            return External(name)
+        if not name.startswith("_") and self._copies_op_library(module):
+            return LibraryFunction(name)
+        may_be_built = module.is_package and not self.has_all_files(module)
+        is_assigned_later = (module.name, name) in self._stores and name not in module.bindings
+        if name.startswith("__") or may_be_built or is_assigned_later or full_name in self._unread:
+            return External(full_name)
+        return External(full_name) if self.why_names_are_unknown(module) else missing
+
+    def _copies_op_library(self, module: Module) -> bool:
+        copied = code_of(module).copied_to_globals
+        return any(OpLibrary() in self.evaluate(self.objects(each)) for each in copied)
+
+    def _sources_of_names(self, module: Module) -> Iterator[str]:
+        if module.syntax_error:
+            yield "it is not valid Python"
+        if "__getattr__" in module.members:
+            yield "it has a __getattr__, which computes names"
+        if not (module.listed_names and self._copies_op_library(module)):
+            called = {use.reference for use in code_of(module).uses if use.call}
+            for name in _DEFINERS_OF_NAMES:
+                if (module.name, name) in called:
+                    yield f"it calls {name}(), which may define names"
+        for star in module.star_imports:
+            other = self.modules.get(star.target[0])
+            is_listed = other and other.listed_names is not None and not other.computed_exports
+            if other is None or (not is_listed and self.why_names_are_unknown(other)):
+                yield f"it imports * from {star.target[0]}"
+
+    # What an expression may be
+
+    def objects(self, reference: Reference, inside: Method | None = None) -> tuple[Object, ...]:
+        """Return what a reference may lead to. `inside` is the method that has the reference."""
+        key = reference, inside if reference[0] in (SELF, SUPER) else None
+        if key not in self._objects:
+            if self._depth > _MAX_DEPTH:
+                return ()
+            self._objects[key] = ()  # This ends a cycle, as in a function that returns itself.
+            self._depth += 1
+            self._objects[key] = self._find_objects(*key)
+            self._depth -= 1
+        return self._objects[key]
+
+    def evaluate(self, objects: Iterable[Object]) -> list[Object]:
+        """Replace each variable by what is assigned to it, and each property by its result."""
+        found, pending = [], list(objects)
+        seen = set(pending)
+        for each in pending:
+            if isinstance(each, Value):
+                inner = self._stored(each.parent, each.short_name, None)
+            elif isinstance(each, Method) and each.function.is_property:
+                inner = self._returned(each.function, each)
+            else:
+                found.append(each)
+                continue
+            pending += [one for one in dict.fromkeys(inner) if one not in seen]
+            seen.update(inner)
+        return found
+
+    def _find_objects(self, reference: Reference, inside: Method | None) -> tuple[Object, ...]:
+        found: list[Object]
+        if reference[0] not in (SELF, SUPER):
+            start, rest, _ = self.names.follow(reference)
+            found = [self._explain(start) if isinstance(start, Missing) else start]
+        elif inside is None:
+            return ()
+        elif reference[0] == SELF:
+            found, rest = [Instance(inside.receiver)], reference[1:]
+        else:
+            found, rest = self._inherited(inside, reference[1:2]), reference[2:]
+        for part in rest:
+            found = [inner for each in self.evaluate(found) for inner in self._step(each, part)]
+        return tuple(dict.fromkeys(found))
+
+    def _inherited(self, inside: Method, names: tuple[str, ...]) -> list[Object]:
+        """Return the method that `super().name` finds."""
+        ancestors = self.ancestors(inside.receiver)
+        owner = inside.function.parent
+        if not (names and isinstance(owner, Class) and owner in ancestors):
+            return []
+        for each in ancestors[ancestors.index(owner) + 1 :]:
+            if isinstance(each, Class) and isinstance(
+                found := each.members.get(names[0]), Function
+            ):
+                return [Method(found, inside.receiver)]
+        return []
+
+    def _step(self, owner: Object, name: str) -> Iterable[Object]:
+        """Return what an attribute of an object may be, or for CALL its result."""
+        match owner:
+            case _ if name == CALL:
+                return self._result(owner)
+            case OpLibrary():
+                return [LibraryFunction(name)]
+            case Module():
+                return self.objects((owner.name, name))
+            case External():
+                return [External(f"{owner.name}.{name}")]
+            case Instance(class_) | (Class() as class_):
+                member = self.members(class_).get(name)
+                if isinstance(member, Function):
+                    return [Method(member, class_)]
+                if isinstance(member, Class):
+                    return [member]
+                ancestors = [each for each in self.ancestors(class_) if isinstance(each, Class)]
+                return [one for each in ancestors for one in self._stored(each, name, class_)]
+        return []
+
+    def _result(self, called: Object) -> Iterable[Object]:
+        match called:
+            case External(name) if name.endswith(".load_op_library"):
+                return [OpLibrary()]
+            case Class():
+                return [Instance(called)]
+            case Function():
+                return self._returned(called, None)
+            case Method(function):
+                return self._returned(function, called)
+        return []
+
+    def _returned(self, function: Function, inside: Method | None) -> list[Object]:
+        return [one for each in code_of(function).returned for one in self.objects(each, inside)]
+
+    def _stored(self, scope: Scope, name: str, receiver: Class | None) -> list[Object]:
+        found: list[Object] = []
+        for values, writer in self._stores.get((scope.name, name), ()):
+            inside = None
+            if isinstance(writer, Function) and isinstance(writer.parent, Class):
+                inside = Method(writer, receiver or writer.parent)
+            found += [one for each in values for one in self.objects(each, inside)]
+        return found
+
+    # What the code assigns and changes
+
+    @cached_property
+    def bodies(self) -> list[Module | Function | Class]:
+        """Return every module, and every class and function outside function bodies."""
+        return [each for module in self.modules.values() for each in (module, *module.definitions)]
+
+    @cached_property
+    def _stores(self) -> dict[tuple[str, str], list[tuple[tuple[Reference, ...], object]]]:
+        """Map the name of a scope and of its variable to each assignment, with the code's owner."""
+        stores = defaultdict(list)
+        for writer in self.bodies:
+            for target, values in code_of(writer).stores:
+                if isinstance(scope := self._static_target(target[:-1], writer), Module | Class):
+                    stores[scope.name, target[-1]].append((values, writer))
+        return stores
+
+    @cached_property
+    def _changed(self) -> set[object]:
+        """Return the values that are changed in place, or assigned through a subclass."""
+        changed: set[object] = set()
+        for writer in self.bodies:
+            code = code_of(writer)
+            for target in [*code.mutated, *(each.target for each in code.stores)]:
+                scope = self._static_target(target[:-1], writer)
+                if isinstance(scope, Class):
+                    member = self.members(scope).get(target[-1])
+                    if member and member.parent is not scope:
+                        changed.add(member)
+            changed.update(self._static_target(each, writer) for each in code.mutated)
+        return changed
+
+    def _static_target(self, reference: Reference, writer: Module | Function | Class) -> object:
+        """Follow a reference through names alone, with `self` standing for its class."""
+        found: object
+        if not reference or reference[0] == SUPER:
+            return None
+        if reference[0] == SELF:
+            found, rest = getattr(writer, "parent", None), reference[1:]
+        else:
+            found, rest, _ = self.names.follow(reference)
+        for name in rest:
+            found = self.members(found).get(name) if isinstance(found, Class) else None
+        return found

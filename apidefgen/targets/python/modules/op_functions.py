@@ -1,0 +1,62 @@
+"""Tells which op a name in hand-written code runs."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from apidefgen.pysource.definitions import External
+from apidefgen.pysource.package import LibraryFunction
+from apidefgen.targets.api import Api, Passing, Symbol
+from apidefgen.targets.python.loaded import loaded_function, loaded_name, loaded_raw_name
+
+
+class OpFunctions:
+    """The functions that run a project's ops: the generated ones, and those of a loaded library."""
+
+    def __init__(self, generated: Api) -> None:
+        self._generated = generated
+        self._found: dict[object, Symbol | None] = {}
+
+    def find(self, target: object) -> Symbol | None:
+        """Return the function that a target of `pysource` is, or None if it runs no op."""
+        if not isinstance(target, External | LibraryFunction):
+            return None
+        if target not in self._found:
+            self._found[target] = self._find(target)
+        return self._found[target]
+
+    def op_of(self, target: External | LibraryFunction) -> str | None:
+        """Return the graph name of the op that a function runs, also through `tf.raw_ops`."""
+        if symbol := self.find(target):
+            return symbol.op.name
+        module, _, name = target.name.rpartition(".")
+        is_raw = module.startswith("tensorflow.") and module.endswith(".raw_ops")
+        return name if is_raw and name in self._generated.ops else None
+
+    @cached_property
+    def loaded_ops(self) -> dict[str, str]:
+        """Map the name of each function of a loaded library to the graph name of its op."""
+        ops = self._generated.ops
+        return {spell(op): op for spell in (loaded_raw_name, loaded_name) for op in ops}
+
+    @cached_property
+    def _by_full_name(self) -> dict[str, Symbol]:
+        api = self._generated
+        return {
+            api.spell(name): symbol
+            for symbol in api.ops.values()
+            for name in filter(None, [*symbol.names, symbol.raw_name])
+        }
+
+    def _find(self, target: External | LibraryFunction) -> Symbol | None:
+        if isinstance(target, External):
+            symbol = self._by_full_name.get(target.name)
+            raw_name = symbol and symbol.raw_name
+            is_raw = raw_name and self._generated.spell(raw_name) == target.name
+        else:
+            op = self.loaded_ops.get(target.name)
+            symbol = loaded_function(self._generated.ops[op].op) if op else None
+            is_raw = op and target.name != loaded_name(op)
+        if not (is_raw and symbol and symbol.signature):
+            return symbol
+        parameters = tuple(each._replace(passing=Passing.BY_NAME) for each in symbol.parameters)
+        return replace(symbol, signature=symbol.signature._replace(parameters=parameters))
