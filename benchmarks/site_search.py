@@ -24,6 +24,7 @@ MAX_INDEX_BYTES = 1_017_854
 _TYPED = (
     *("conv2d", "matrix multiplication", "inverse matirx", "tf.nn.max_pool2d", "top_k"),
     *("y = tf.strings.split(x)", "[Op:ConcatV2]", "sparse segment sqrt n with num segments"),
+    *("y: tf.Tensor = tf.matmul(a, b)", "MatMul.create(scope, a, b)"),
 )
 _PASTED = (
     "Graph execution error: Detected at node model/dense/MatMul defined at "

@@ -17,6 +17,7 @@ _MAX_SUMMARY = 160
 class SearchEntry(NamedTuple):
     """A page, or a section of one, that a search can find."""
 
+    #: A member is in a class. A removed name leads to its release note.
     kind: Literal["op", "function", "class", "member", "namespace", "removed", "section"]
     #: An op's graph name, a section's heading, or else the full name.
     name: str
@@ -28,7 +29,7 @@ class SearchEntry(NamedTuple):
     summary: str = ""
     #: All its other docs. Each word of them finds it.
     text: str = ""
-    #: Its full names in each language, the canonical one first. A class also has its methods'.
+    #: Its full names in each language, the canonical one first.
     names: Mapping[str, Sequence[str]] = MappingProxyType({})
     #: Names that find it but cannot be called, such as the endpoints of a hidden op.
     aliases: Sequence[str] = ()
@@ -75,6 +76,7 @@ def _record(
         [name.removeprefix(package) for name in entry.names.get(language, ())]
         for language, package in packages.items()
     ]
+    badge = "removed" if entry.kind == "removed" else next(iter(entry.badges.values()), entry.badge)
     record = {
         "kind": entry.kind,
         "name": entry.name,
@@ -83,7 +85,8 @@ def _record(
         "summary": shortened(entry.summary),
         "names": names if any(names) else None,
         "aliases": entry.aliases,
-        "badge": entry.badge,
+        "badge": badge,
+        "badges": {language: each for language, each in entry.badges.items() if each != badge},
         "replacement": next((name for name in mentioned if name in op_names), ""),
     }
     return {key: value for key, value in record.items() if value}

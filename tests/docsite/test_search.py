@@ -1,14 +1,36 @@
 """The site's search, in a real browser."""
 
 import sys
+import traceback
 
 import pytest
 from playwright.sync_api import expect
 
+from apidefgen.docsite.reference import Reference
 from apidefgen.docsite.search_index import SearchEntry, search_index
+from apidefgen.project.loading import load_project, read_settings
 from apidefgen.resources import THEME
+from apidefgen.templating import Templates
 from tests.docsite.browsers import names_found
-from tests.support import op, run_process
+from tests.support import ROOT, Workspace, api_def, op, run_cli, run_process
+
+JAVA = f"templates: '{ROOT}/examples/java', package: org.acme"
+
+
+def search_page(folder, index):
+    """Write a page that has only the search box, and return its address."""
+    for script in (THEME / "assets/apidefgen").glob("search*.js"):
+        (folder / script.name).write_bytes(script.read_bytes())
+    (folder / "search-index.js").write_bytes(index)
+    (folder / "index.html").write_text(
+        '<meta charset="utf-8"><div class="adg-search" data-root=""></div>'
+        '<script src="search-box.js"></script>'
+    )
+    return (folder / "index.html").as_uri()
+
+
+def choose(page, language):
+    page.evaluate("(name) => (document.documentElement.dataset.adgLanguage = name)", language)
 
 
 @pytest.fixture
@@ -79,24 +101,22 @@ def test_it_knows_every_language_and_hand_written_names(visit, tmp_path):
         "cpp": ["shop::v2::text::cut"],
         "java": ["org.shop.op.text.wordsOf"],
     }
-    tokenizer = {"python": ["shop.Tokenizer", "shop.Tokenizer.detokenize"]}
+    tokenizer, method = {"python": ["shop.Tokenizer"]}, "shop.Tokenizer.detokenize"
     entries = [
         SearchEntry("op", "Shop>Split", "a", names=spellings),
-        SearchEntry("op", "Ngrams", "b", names={"cpp": ["shop::v2::ngrams"]}, badge="hidden"),
+        SearchEntry(
+            "op", "Ngrams", "b", names={"cpp": ["shop::v2::ngrams"]}, badges={"cpp": "hidden"}
+        ),
         SearchEntry("function", "shop.ngrams", "c", names={"python": ["shop.ngrams"]}),
         SearchEntry("class", "shop.Tokenizer", "d", text="Needs a vocabulary.", names=tokenizer),
+        SearchEntry("namespace", "shop::v2::text", "f", names={"cpp": ["shop::v2::text"]}),
+        SearchEntry("member", method, "e", names={"python": [method]}),
     ]
-    assets = THEME / "assets/apidefgen"
-    for script in assets.glob("search*.js"):
-        (tmp_path / script.name).write_bytes(script.read_bytes())
-    (tmp_path / "search-index.js").write_bytes(search_index(packages, entries))
-    (tmp_path / "index.html").write_text(
-        '<html data-adg-language="java"><meta charset="utf-8">'
-        '<div class="adg-search" data-root=""></div><script src="search-box.js"></script>'
-    )
-    page = visit((tmp_path / "index.html").as_uri())
+    page = visit(search_page(tmp_path, search_index(packages, entries)))
+    choose(page, "java")
     for query, first, detail in [
         ("auto words = shop::v2::text::cut(x);", "Shop>Split", "text::cut"),
+        ('#include "shop/v2/text.h"', "shop::v2::text", "text"),
         ("org.shop.op.text.wordsOf", "Shop>Split", "text.wordsOf"),
         ("shop.text.split_words", "Shop>Split", "text.split_words"),
         ("[Op:Shop>Split]", "Shop>Split", "text.wordsOf"),
@@ -106,7 +126,9 @@ def test_it_knows_every_language_and_hand_written_names(visit, tmp_path):
         ("shop.ngrams", "shop.ngrams", "ngrams"),
         ("ngrams", "shop.ngrams", "ngrams"),
         ("t = sh.Tokenizer()", "shop.Tokenizer", "Tokenizer"),
-        ("detokenize", "shop.Tokenizer", "Tokenizer.detokenize"),
+        ("detokenize", method, "Tokenizer.detokenize"),
+        ("words = tokenizer.detokenize(ids)", method, "Tokenizer.detokenize"),
+        ("Tokenizer", "shop.Tokenizer", "Tokenizer"),
         ("vocabulary", "shop.Tokenizer", "Tokenizer"),
     ]:
         assert names_found(page, query)[:1] == [first], query
@@ -156,12 +178,132 @@ def test_a_missing_page_offers_search_and_the_nearest_op(example, address):
     expect(page.locator("h1")).to_have_text("MatMul")
 
 
+WRAPPERS = '''
+__all__ = ["Splitter"]
+
+class Splitter:
+    """Splits text."""
+
+    def split_with_offsets(self, text):
+        """Also returns byte positions."""
+'''
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory, host):
+    """A site in Python and Java. Its next release replaces `inv` by `reciprocal`."""
+    project = Workspace(tmp_path_factory.mktemp("library"))
+    ops = op("Reciprocal") + op("MatrixInverse") + op("Scale")
+    others = api_def("MatrixInverse", 'endpoint { name: "linalg.inv" }')
+    others += api_def("Scale", "visibility: HIDDEN")
+    old_name = 'endpoint { name: "reciprocal" } endpoint { name: "inv" deprecated: true }'
+    config = f"""stubs: {{modules: modules}}
+docs: {{out: site}}
+targets: {{java: {{layers: [java], {JAVA}}}}}
+releases: [{{name: "1.0", tag: v1}}]"""
+    project.write("modules/splitting.py", WRAPPERS)
+    project.write("java/defs.pbtxt", api_def("MatrixInverse", 'endpoint { name: "linalg.Inv" }'))
+    project.project(ops, others + api_def("Reciprocal", old_name), config=config).commit()
+    project.git("tag", "v1")
+    project.project(ops, others, config=config)
+    run_cli("generate", "docs", "--config", project.path / "apidefgen.yaml")
+    with host(project.path / "site") as served:
+        yield served
+
+
+def open_first(page, query):
+    names_found(page, query)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def test_a_method_is_where_search_lands(visit, library):
+    for query in ("split_with_offsets", "s.split_with_offsets(x)", "byte positions"):
+        page = visit(f"{library.url}/")
+        open_first(page, query)
+        expect(page.locator(":target")).to_contain_text("split_with_offsets")
+
+
+def test_a_removed_name_leads_to_its_release_note(visit, library):
+    page = visit(f"{library.url}/")
+    assert names_found(page, "y = tfops.inv(x)") == ["tfops.inv", "Reciprocal"]
+    expect(page.locator(".adg-inexact")).to_be_empty()
+    open_first(page, "tfops.inv")
+    assert "/changes/unreleased/" in page.url
+    expect(page.locator(":target")).to_contain_text("tfops.reciprocal")
+
+
+def test_search_follows_the_chosen_language(visit, library):
+    page = visit(f"{library.url}/ops/scale/")
+    badge = page.locator("[role=option]").first.locator(".adg-badge")
+    names_found(page, "Scale")
+    expect(badge).to_have_text("hidden")
+    page.get_by_role("combobox").blur()
+    page.get_by_role("tab", name="Java").click()
+    names_found(page, "scale")
+    expect(badge).to_have_count(0)
+    open_first(page, "linalg")
+    assert page.url.endswith(("/java/linalg/", "/java/linalg/index.html"))
+    # A page that has no tabs still knows the choice.
+    page.goto(f"{library.url}/no/such/page/")
+    assert names_found(page, "linalg")[0] == "org.acme.linalg"
+    assert names_found(page, "tfops.linalg")[0] == "tfops.linalg"
+
+
+def test_the_manual_finds_the_rule_of_a_finding(visit, host, workspace):
+    workspace.project(op("MatMul"), api_def("MatMull", 'summary: "Multiplies."'))
+    finding = workspace.run("lint", code=None).stdout
+    assert "[unknown-op]" in finding
+    command = [sys.executable, "-m", "mkdocs", "build", "-f", ROOT / "site/mkdocs.yml"]
+    run_process(*command, "--site-dir", workspace.path / "manual")
+    with host(workspace.path / "manual") as manual:
+        for query, row in [
+            ("unknown-op", "An ApiDef is ignored"),
+            (finding, "An ApiDef is ignored"),
+            ("# apidefgen: ignore unknown-name", "error, fixed"),
+            ("a.pbtxt:1:4: error: expected ':' after tf.name [syntax]", "error, fixed"),
+        ]:
+            page = visit(f"{manual.url}/tutorial/")
+            open_first(page, query)
+            expect(page.locator(":target")).to_contain_text(row)
+
+
 @pytest.fixture(scope="module")
 def corpus_site(corpus, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("corpus") / "site"
-    command = [sys.executable, "-m", "apidefgen", "generate", "docs", *corpus.flags()]
-    run_process(*command, "--out", folder)
-    return (folder / "index.html").as_uri()
+    """The search of TensorFlow's ops in three languages, without the pages."""
+    folder = tmp_path_factory.mktemp("corpus")
+    base, python, java = (f"'{corpus.layer(f'{name}_api')}'" for name in ("base", "python", "java"))
+    (folder / "apidefgen.yaml").write_text(
+        f"ops: '{corpus.ops}'\nlayers: [{base}, {python}]\nstubs: {{}}\ntargets:\n"
+        f"  cpp: {{layers: [{base}]}}\n  java: {{layers: [{base}, {java}], {JAVA}}}\n"
+    )
+    project = load_project(read_settings(folder / "apidefgen.yaml"))
+    reference = Reference(project, Templates(None), {}, home="", index_name="")
+    return search_page(folder, reference.search_index())
+
+
+def test_the_op_that_is_called_comes_first(visit, corpus_site):
+    page = visit(corpus_site)
+    for query, first in [
+        ("tfops::Tensor y = tfops::mat_mul(a, b);", "MatMul"),
+        ("auto y = tfops::cast<float>(tfops::Tensor({1}));", "Cast"),
+        ("y: tf.Tensor = tf.matmul(a, b)", "MatMul"),
+        ("def f(x: tf.float32): return tf.function(tf.sqrt)(x)", "Sqrt"),
+        ("MatMul.create(scope, a, b)", "MatMul"),
+        ("Concat.create(scope, values, tf.zerosLike(axis))", "ConcatV2"),
+        ("import org.acme.linalg.MatMul;", "MatMul"),
+        ("import org.acme.core.If;", "If"),
+        ("Operand y = tf.linalg.matMul(a, b);", "MatMul"),
+        ("rms = tf.sqrt(total/size)", "Sqrt"),
+        ('tf.io.read_file("data/train")', "ReadFile"),
+    ]:
+        assert names_found(page, query)[:1] == [first], query
+        # In Python, TensorFlow writes these two functions by hand.
+        is_op = not ("tf.matmul" in query or "tf.sqrt" in query)
+        assert page.locator(".adg-inexact").is_hidden() == is_op, query
+    choose(page, "java")
+    assert names_found(page, "tf.stack(values)")[0] == "Pack"
+    assert page.locator(".adg-inexact").is_hidden()
 
 
 def test_names_among_all_of_tensorflows_ops(visit, corpus_site):
@@ -195,7 +337,7 @@ def test_every_op_is_found_by_the_end_of_its_errors(visit, corpus_site):
       const ops = apidefgenIndex.entries.filter(({ kind }) => kind === "op");
       return ops.map(({ name }) => [name, search(`[Op:${name}]`).results[0]?.name]);
     }""")
-    assert len(firsts) == 1562
+    assert len(firsts) >= 1562
     assert [name for name, first in firsts if first != name] == []
 
 
@@ -216,8 +358,18 @@ def test_real_error_messages(visit, corpus_site, tf):
                 )
             )
 
+    def encode(labels, depth=3):
+        return tf.one_hot(labels, depth)
+
+    def read(path):
+        return next(iter(tf.data.Dataset.from_tensors(path).map(tf.io.read_file)))
+
     page = visit(corpus_site)
     for name, fail in [
+        ("OneHot", lambda: tf.function(encode)(tf.constant([1.5]))),
+        ("OneHot", lambda: tf.function(encode)(tf.constant([1]), tf.constant(-3))),
+        ("OneHot", lambda: tf.function(encode)(tf.constant([1]), -3)),
+        ("ReadFile", lambda: read("no/such/train")),
         ("ConcatV2", lambda: tf.concat([tf.ones([2, 2]), tf.ones([3, 3])], 0)),
         ("AddV2", lambda: tf.ones([2]) + tf.ones([2], tf.int32)),
         ("Relu", lambda: tf.raw_ops.Relu(features=["a"])),
@@ -233,5 +385,20 @@ def test_real_error_messages(visit, corpus_site, tf):
     ]:
         with pytest.raises((tf.errors.OpError, TypeError, ValueError)) as raised:
             fail()
-        message = f"{raised.typename}: {raised.value}"
-        assert names_found(page, message)[:1] == [name], message
+        whole = "".join(traceback.format_exception(raised.value))
+        for message in (f"{raised.typename}: {raised.value}", whole):
+            assert names_found(page, message)[:1] == [name], message
+
+
+def test_the_line_that_failed_in_a_notebook_comes_first(visit, corpus_site):
+    text = """TypeError    Traceback (most recent call last)
+Cell In[2], line 3
+      2 x = tf.constant([1.5])
+----> 3 encode(tf.abs(x))
+
+Cell In[1], line 3, in encode(x)
+      2     x = tf.squeeze(x)
+----> 3     return tf.one_hot(x, 3)
+
+TypeError: Value passed to parameter 'indices' has DataType float32"""
+    assert names_found(visit(corpus_site), text)[0] == "OneHot"

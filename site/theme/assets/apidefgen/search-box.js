@@ -25,7 +25,16 @@
     return loading;
   }
 
-  const find = (text) => search?.(text, document.documentElement.dataset.adgLanguage) ?? { results: [] };
+  /** Returns the language that the reader has chosen, on this page or an earlier one. */
+  function chosenLanguage() {
+    try {
+      return document.documentElement.dataset.adgLanguage ?? localStorage.getItem("apidefgen-language") ?? undefined;
+    } catch {
+      return undefined; // Storage is off.
+    }
+  }
+
+  const find = (text) => search?.(text, chosenLanguage()) ?? { results: [] };
 
   function resultLink(entry, box) {
     return element(
@@ -127,9 +136,15 @@
 
   /** On the page for a missing address, lists what that address may have meant. */
   async function addNearest(container, box) {
-    const parts = location.pathname.replace(/(index)?\.html$/, "").split("/").filter(Boolean);
+    const path = new URLSearchParams(`path=${location.pathname}`).get("path");
+    const parts = path.replace(/(index)?\.html$/, "").split("/").filter(Boolean);
     await loadSearch();
-    const found = find(new URLSearchParams(`name=${parts.at(-1) ?? ""}`).get("name")).results;
+    // `python/linalg/inv/` is the address of `package.linalg.inv`, which a release may have removed.
+    const fullNames = (window.apidefgenIndex?.languages ?? [])
+      .filter(([language]) => parts.includes(language))
+      .map(([language, root]) => [root, ...parts.slice(parts.indexOf(language) + 1)].join("."));
+    const exact = fullNames.map(find).find(({ results, missing }) => results.length && !missing);
+    const found = (exact ?? find(parts.at(-1) ?? "")).results;
     if (!found.length) return;
     const links = found.slice(0, MAX_NEAREST).map((entry) => resultLink(entry, box));
     container.replaceChildren(element("h2", {}, "Did you mean"), ...links);

@@ -4,6 +4,10 @@ window.apidefgenSearch = (index) => {
   const MAX_WORDS = 8;
   /** Laying out the results takes most of a keystroke's time. */
   const MAX_RESULTS = 20;
+  /** Each further name in a pasted text costs a look-up, and is seldom what the reader wants. */
+  const MAX_SUBJECTS = 20;
+  /** Names that surround the call of an op in code and messages: types, and TensorFlow's machinery. */
+  const NOT_AN_OP = /(^|\.)([A-Z]\w*|u?int\d+|b?float\d+|complex\d+|bool|string|function|device|name_scope)$|^python\./;
   /** What TensorFlow's optimizers and TFLite put before an op's name, as in `_FusedMatMul`. */
   const RUNTIME_PREFIX = /^(_(Mkl|Native|Fused)+|Flex)(?=[A-Z])/;
 
@@ -13,6 +17,7 @@ window.apidefgenSearch = (index) => {
   const lastPart = (name) => name.split(/\.|::/).pop();
   const stem = (word) => word.replace(/(?<=.{4})(ication|ation|ion|ing|ies|ed|es|s|y|e)$/, "");
   const isDotted = (name) => lastPart(name) !== name;
+  const firstWithAny = (lists) => lists.find((list) => list.length) ?? [];
   const digitsOf = (word) => word.replace(/\D/g, "");
 
   const namesIn = window.apidefgenNames(index.languages.map(([, root]) => root));
@@ -22,25 +27,28 @@ window.apidefgenSearch = (index) => {
       const [language, root] = index.languages[position];
       return ofLanguage.map((rest) => {
         const short = rest.replace(/^(\.|::)/, "");
-        return { language, full: root + rest, short, path: short.replaceAll("::", ".") };
+        // Java and the like: callers write `tf.name()`, and each op is also a class.
+        const isJavaLike = language !== "python" && rest.startsWith(".");
+        return { language, isJavaLike, full: root + rest, short, path: short.replaceAll("::", ".") };
       });
     });
   }
 
   const entries = index.entries.map((record, position) => {
-    const { kind, name, url, detail = "", summary = "", aliases = [], badge = "", replacement = "" } = record;
+    const { kind, name, url, detail = "", summary = "", aliases = [], badge = "", badges, replacement = "" } = record;
     const spellings = spellingsOf(record);
     const paths = [...spellings.map(({ path }) => path), ...aliases];
     const ownName = kind === "op" || kind === "section" ? name : lastPart(name);
     const publicPaths = paths.filter((path) => !/^_?internal\./.test(path));
     const keysOf = (names) => [...new Set(names.map(squeeze))];
     return {
-      kind, name, url, detail, summary, badge, replacement, position, spellings, ownName,
+      kind, name, url, detail, summary, badge, badges, replacement, position, spellings, aliases, ownName,
       key: squeeze(ownName),
       unversionedKey: squeeze(ownName.replace(/V\d+$/, "")),
       pathKeys: keysOf(paths),
       shortKeys: keysOf([ownName, ...paths].map(lastPart)),
-      searchedKeys: keysOf([ownName, ...publicPaths]),
+      // A class's name should not find each of its members.
+      searchedKeys: keysOf(kind === "member" ? [ownName] : [ownName, ...publicPaths]),
       nameWords: nameWords(ownName),
       unversionedWords: nameWords(ownName).filter((part) => !/^v$|^\d/.test(part)),
       summaryText: kind === "section" ? "" : ` ${wordsOf(summary).join(" ")}`,
@@ -58,27 +66,79 @@ window.apidefgenSearch = (index) => {
   const opsNamed = lookUpBy(({ kind, name }) => (kind === "op" ? [name, name.replaceAll(">", "_")] : []));
   const spelledAs = lookUpBy(({ spellings }) => spellings.map(({ full }) => full));
   const atPath = lookUpBy(({ spellings }) => spellings.map(({ path }) => path));
-  const atPythonPath = lookUpBy(({ spellings }) => spellings.filter(({ language }) => language === "python").map(({ path }) => path));
+  const namespacesAt = lookUpBy(({ kind, spellings }) => (kind === "namespace" ? spellings.map(({ language, path }) => `${language} ${squeeze(path)}`) : []));
+  const sectionsNamed = lookUpBy(({ kind, name }) => (kind === "section" ? [name] : []));
+  const membersNamed = lookUpBy(({ kind, spellings }) => (kind === "member" ? spellings.map(({ path }) => path.split(".").slice(-2).join(".")) : []));
   const withShortKey = lookUpBy(({ kind, shortKeys }) => (kind === "section" || kind === "namespace" ? [] : shortKeys));
   const nameVocabulary = new Set(entries.flatMap((entry) => entry.nameWords));
   const vocabulary = new Set([...nameVocabulary, ...index.words.map(([word]) => word)]);
 
+  /** Returns the name that is shown beside an entry: the one that was asked for, in the reader's language. */
+  function spellingOf(entry, subject, language) {
+    const inLanguage = entry.spellings.filter((spelling) => spelling.language === language);
+    const choices = [...inLanguage, ...entry.spellings];
+    return (
+      choices.find(({ full }) => full === subject?.written) ??
+      choices.find(({ full }) => full.toLowerCase() === subject?.written.toLowerCase()) ??
+      choices.find(({ path }) => path === subject?.path) ??
+      choices[0]
+    );
+  }
+
+  /** An op may be hidden in one language, and public in another. */
+  const badgeIn = (entry, language) => entry.badges?.[language] ?? entry.badge;
+
+  /** Returns the entries for `tf.name`, which is Python or Java. `tf.stack` is not the C++ function `stack`. */
+  function calledOnTf(path, language) {
+    const having = (found, isWanted) => found.filter(({ spellings }) => spellings.some(isWanted));
+    const isJava = (each) => each.isJavaLike && (each.language === language || /[a-z][A-Z]/.test(lastPart(path)));
+    const candidates = [
+      having(atPath(path), (each) => isJava(each) && each.path === path),
+      // Java's functions in the default namespace are called without it.
+      path.includes(".") ? [] : having(withShortKey(squeeze(path)), (each) => isJava(each) && lastPart(each.path) === path),
+      having(atPath(path), (each) => each.language === "python" && each.path === path),
+    ];
+    return firstWithAny(candidates);
+  }
+
+  /** Returns the ops whose class a name is in, as in `org.acme.linalg.MatMul` or `MatMul.create`. */
+  function opsOfClass({ kind, written }) {
+    const [, namespace, name] = /^((?:[a-z_]\w*\.)*)([A-Z]\w*)(?:\.\w+)*$/.exec(written) ?? [];
+    if (!name || (namespace ? kind !== "function" : kind !== "dotted")) return [];
+    const ops = withShortKey(squeeze(name)).filter((entry) => entry.kind === "op");
+    const isInNamespace = ({ isJavaLike, full }) => isJavaLike && (!namespace || full === namespace + lastPart(full));
+    const inJava = ops.filter(({ spellings }) => spellings.some(isInNamespace));
+    // The class has the endpoint's name, which may be the graph name of an older op.
+    const candidates = [
+      inJava.filter(({ spellings }) => spellings.some((each) => isInNamespace(each) && squeeze(lastPart(each.path)) === squeeze(name))),
+      inJava.filter((entry) => [entry.name, ...entry.aliases].map(lastPart).includes(name)),
+      namespace ? [] : opsNamed(name),
+    ];
+    return firstWithAny(candidates);
+  }
+
   /** Returns the entries that have exactly this name. */
-  function exactMatches({ kind, written, path }) {
+  function exactMatches(name, language) {
+    const { kind, written, path, isCalled } = name;
     if (kind === "op") return opsNamed(path);
-    // In `text.ngrams`, the first part may be what the package was imported as.
-    const isAlias = kind !== "function" && path.includes(".") && !atPath(path.split(".")[0]).length;
-    const inPackage = isAlias ? atPath(path.slice(path.indexOf(".") + 1)) : [];
-    // `tf.stack` is not the C++ function `stack`.
-    const withoutPackage = kind !== "function" ? atPath(path) : /^(tf|tensorflow)\./.test(written) ? atPythonPath(path) : [];
-    const candidates = kind === "node" || kind === "word" ? [opsNamed(path), atPath(path)] : [spelledAs(written), withoutPackage, inPackage];
+    let candidates;
+    if (kind === "function") {
+      candidates = [spelledAs(written), /^(tf|tensorflow)\./.test(written) ? calledOnTf(path, language) : [], opsOfClass(name)];
+    } else if (kind === "dotted") {
+      // In `text.ngrams`, the first part may be what the package was imported as.
+      const [first, ...rest] = path.split(".");
+      candidates = [atPath(path), membersNamed(path), opsOfClass(name), atPath(first).length ? [] : atPath(rest.join("."))];
+    } else {
+      candidates = isCalled ? [atPath(path), opsNamed(path)] : [opsNamed(path), atPath(path)];
+    }
     // A wrapper may have the name that a hidden op has in another language.
-    return [...(candidates.find((found) => found.length) ?? [])].sort((a, b) => Boolean(a.badge) - Boolean(b.badge));
+    const order = (entry) => Number(Boolean(badgeIn(entry, language)));
+    return [...firstWithAny(candidates)].sort((a, b) => order(a) - order(b));
   }
 
   /** Returns the entries that have this name, or else its last part in any case and any module. */
-  function closeMatches(name) {
-    const exact = exactMatches(name);
+  function closeMatches(name, language) {
+    const exact = exactMatches(name, language);
     return exact.length ? exact : withShortKey(squeeze(lastPart(name.path)));
   }
 
@@ -144,22 +204,23 @@ window.apidefgenSearch = (index) => {
   }
 
   /** Returns a sort key for equal matches: current ops first, and plain ones before gradient or quantized ones. */
-  function penalty(entry, words, key) {
+  function penalty(entry, words, key, language) {
     const isAskedFor = (part) => key.includes(part) || words.some((word) => part.startsWith(word));
     const otherWords = entry.unversionedWords.filter((part) => !isAskedFor(part));
-    const isObsolete = entry.badge === "deprecated" || entry.badge === "removed";
-    const inOrderOfWeight = [isObsolete, otherWords.length, entry.badge === "hidden", entry.ownName.length];
+    const badge = badgeIn(entry, language);
+    const isObsolete = badge === "deprecated" || badge === "removed";
+    const inOrderOfWeight = [isObsolete, otherWords.length, entry.kind === "member", badge === "hidden", entry.ownName.length];
     return inOrderOfWeight.reduce((sum, each) => sum * 1000 + each);
   }
 
-  function rank(text, isQualified = false) {
+  function rank(text, language, isQualified = false) {
     const [words, key] = [wordsOf(text), squeeze(text)];
     if (!squeeze(isQualified ? lastPart(text) : text)) return [];
     const ways = waysToMatch(text, isQualified);
     const ranked = [];
     for (const entry of entries) {
       const way = ways.findIndex((matches) => matches(entry));
-      if (way >= 0) ranked.push({ entry, way, penalty: penalty(entry, words, key) });
+      if (way >= 0) ranked.push({ entry, way, penalty: penalty(entry, words, key, language) });
     }
     return ranked.sort((a, b) => a.way - b.way || a.penalty - b.penalty).map(({ entry }) => entry);
   }
@@ -171,34 +232,62 @@ window.apidefgenSearch = (index) => {
   }
 
   /** Returns the entries for some words. If there are none, it corrects the words' typos. */
-  function rankWords(text) {
-    const found = rank(text);
+  function rankWords(text, language) {
+    const found = rank(text, language);
     const words = wordsOf(text);
     const corrections = found.length ? words : words.map(corrected);
-    return corrections.some((word, at) => word !== words[at]) ? rank(corrections.join(" ")) : found;
+    return corrections.some((word, at) => word !== words[at]) ? rank(corrections.join(" "), language) : found;
   }
 
   /** Returns the names that a text is about, the main one first, or none if it is only words. */
-  function subjectsOf({ only, ops, nodes, functions, calls }) {
+  function subjectsOf({ only, failedOps, nodes, outerOps, calls, tensors, references }, language) {
     if (only) return [only];
     // Nodes and variables can have any name, so they count only if an entry has it too.
-    const isKnown = (name) => closeMatches(name).length > 0;
-    const knownCalls = calls.filter((name) => (name.kind === "call" ? isKnown(name) : exactMatches(name).length));
-    return [...ops, ...nodes.filter(isKnown), ...functions, ...knownCalls];
+    const isKnown = (name) => closeMatches(name, language).length > 0;
+    const isExact = (name) => exactMatches(name, language).length > 0;
+    const hasPackage = ({ kind }) => kind === "op" || kind === "function";
+    const mayBeOp = (name) => name.kind === "op" || isExact(name) || (hasPackage(name) && !NOT_AN_OP.test(name.path));
+    const subjects = [
+      ...failedOps,
+      ...nodes.filter(isKnown),
+      ...outerOps,
+      ...calls.filter((name) => (hasPackage(name) ? mayBeOp(name) : isKnown(name))),
+      ...tensors.filter(isKnown),
+      ...references.filter(mayBeOp),
+    ];
+    return (subjects.length ? subjects : [...calls, ...references].filter(hasPackage)).slice(0, MAX_SUBJECTS);
   }
 
-  function findName(name) {
+  function findName(name, language) {
     const isQualified = name.kind !== "op" && name.kind !== "node";
-    const found = name.kind === "word" ? rankWords(name.path) : rank(name.path, isQualified);
-    return found.length ? found : rank(nameWords(lastPart(name.path).replace(RUNTIME_PREFIX, "")).join(" "));
+    const found = name.kind === "word" && !name.isCalled ? rankWords(name.path, language) : rank(name.path, language, isQualified);
+    return found.length ? found : rank(nameWords(lastPart(name.path).replace(RUNTIME_PREFIX, "")).join(" "), language);
+  }
+
+  /** Returns the entries for the main name of a text and for its other names, the best first. */
+  function findSubjects([subject, ...others], exact, language) {
+    const [first] = exact;
+    // A name that resembles a removed one may do something else. Only the release note knows.
+    const matches =
+      first?.kind === "removed" && isDotted(subject.written)
+        ? [first, ...namesIn(first.summary).references.flatMap((name) => exactMatches(name, language))]
+        : [...exact, ...findName(subject, language)];
+    return [...matches.slice(0, 1), ...others.flatMap((name) => closeMatches(name, language)), ...matches];
+  }
+
+  /** Replaces each namespace by the same one in the reader's language, since opening it chooses its language. */
+  function inLanguage(entry, subject, language) {
+    const [{ full, path } = {}] = entry.spellings;
+    if (entry.kind !== "namespace" || (full === subject?.written && isDotted(full))) return entry;
+    return namespacesAt(`${language} ${squeeze(path)}`)[0] ?? entry;
   }
 
   /** Returns the entries that a message names with no sign that they are names. */
-  function mentionedIn(words) {
+  function mentionedIn(words, language) {
     const isPlainWord = ({ path }) => /^[A-Z]?[a-z]+$/.test(path);
     const distinctive = words.filter((word) => !isPlainWord(word));
     const capitalized = words.filter((word) => isPlainWord(word) && /^[A-Z]/.test(word.path));
-    return [...distinctive, ...capitalized].flatMap(exactMatches);
+    return [...distinctive, ...capitalized].flatMap((word) => exactMatches(word, language));
   }
 
   /** Returns the entries once each, with the replacement of a removed op before that op. */
@@ -216,45 +305,45 @@ window.apidefgenSearch = (index) => {
     return [...ordered];
   }
 
-  /** Returns the name to show beside an entry: the one that was asked for, in the reader's language. */
-  function detailOf(entry, subject, language) {
-    const inLanguage = entry.spellings.filter((spelling) => spelling.language === language);
-    const choices = [...inLanguage, ...entry.spellings];
-    const shortKey = squeeze(lastPart(subject?.path ?? ""));
-    const spelling =
-      choices.find(({ full }) => full === subject?.written) ??
-      choices.find(({ path }) => path === subject?.path) ??
-      (entry.kind === "class" ? choices.find(({ path }) => squeeze(lastPart(path)) === shortKey) : undefined) ??
-      choices[0];
-    return entry.detail || (spelling?.short ?? "");
+  /** Returns whether the site lacks what a name stands for, so that the results are only related. */
+  function isMissing(subject, first, language) {
+    if (subject.kind === "op") return !closeMatches(subject, language).length;
+    // In `tokenizer.tokenize`, the first part is a variable.
+    const isMethod = subject.kind === "dotted" && first?.kind === "member" && first.ownName === lastPart(subject.path);
+    return isDotted(subject.written) && !isMethod;
   }
 
   /**
    * Returns the best `results` for a text, and the `count` of all. If the text is about an op or a
    * function that the site does not have, `missing` has its kind and name, and the results are only related.
    */
-  return (typed, language) => {
+  return (typed, language = index.languages[0]?.[0]) => {
     const names = namesIn(typed);
-    const [subject, ...others] = subjectsOf(names);
-    const exact = subject ? exactMatches(subject) : [];
+    const rules = names.rules.flatMap(sectionsNamed);
+    const subjects = subjectsOf(names, language);
+    const [subject] = subjects;
+    const exact = subject ? exactMatches(subject, language) : [];
     let found;
     if (subject) {
-      const matches = [...exact, ...findName(subject)];
-      found = [...matches.slice(0, 1), ...others.flatMap(closeMatches), ...matches];
+      found = findSubjects(subjects, exact, language);
     } else {
-      found = wordsOf(typed).length <= MAX_WORDS ? rankWords(typed.trim()) : [];
-      if (!found.length) found = mentionedIn(names.words);
+      found = wordsOf(typed).length <= MAX_WORDS ? rankWords(typed.trim(), language) : [];
+      if (!found.length) found = mentionedIn(names.words, language);
     }
-    const graphNames = (subject ? [subject, ...others] : names.words).filter(({ kind }) => kind !== "function");
-    const ordered = withReplacements(found, graphNames.flatMap(({ path }) => opsNamed(path)));
-    const isMissing = subject && !exact.length && (subject.kind === "op" ? !closeMatches(subject).length : isDotted(subject.written));
+    const graphNames = (subject ? subjects : names.words).filter(({ kind }) => kind !== "function");
+    const ordered = withReplacements(
+      [...rules, ...found].map((entry) => inLanguage(entry, subject, language)),
+      graphNames.flatMap(({ path }) => opsNamed(path)),
+    );
+    const isInexact = subject && !rules.length && !exact.length && isMissing(subject, ordered[0], language);
     return {
       count: ordered.length,
       results: ordered.slice(0, MAX_RESULTS).map((entry) => {
-        const { name, url, summary, badge } = entry;
-        return { name, url, summary, badge, detail: detailOf(entry, subject, language) };
+        const { name, url, summary, detail } = entry;
+        const spelling = spellingOf(entry, subject, language);
+        return { name, url, summary, badge: badgeIn(entry, spelling?.language ?? language), detail: detail || (spelling?.short ?? "") };
       }),
-      missing: isMissing ? { kind: subject.kind === "op" ? "op" : "function", name: subject.written } : undefined,
+      missing: isInexact ? { kind: subject.kind === "op" ? "op" : "function", name: subject.written } : undefined,
     };
   };
 };
