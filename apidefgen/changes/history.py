@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from apidefgen.changes.changelog import release_notes
 from apidefgen.changes.compare import compare
-from apidefgen.changes.notes import UNRELEASED, History, Release, ReleaseNotes
+from apidefgen.changes.notes import UNRELEASED, Entry, History, Release, ReleaseNotes
 from apidefgen.changes.pairs import ApiPair
 from apidefgen.config import settings as config
 from apidefgen.diagnostics import InputError, quoted
@@ -15,6 +15,7 @@ from apidefgen.model import Member
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.loading import Project, load_what_exists, read_config_file, require_files
 from apidefgen.project.revision import Revision
+from apidefgen.targets.api import Api, Path
 
 #: The settings that shape the API, and that flags can replace.
 _SET_BY_FLAGS = ("package", "api_version", "prefixes", "only", "exclude")
@@ -93,4 +94,36 @@ def _extended(history: History, release: str, notes: ReleaseNotes, apis: ApiPair
                 parameter_since[name, member] = since
     is_listed = notes.sections or release != UNRELEASED
     releases = [Release(release, notes), *history.releases] if is_listed else history.releases
-    return History(releases, op_since, parameter_since)
+    return History(releases, op_since, parameter_since, *_removed(history, release, notes, apis))
+
+
+def _removed(
+    history: History, release: str, notes: ReleaseNotes, apis: ApiPair
+) -> tuple[dict[Path, tuple[str, Entry]], dict[str, tuple[str, Entry]]]:
+    """Return the names and the ops that are gone after one more release, with their notes."""
+    old, new = apis.old, apis.new
+    entries = [entry for section in notes.sections.values() for entry in section]
+    by_path = {tuple(entry.path.split(".")): entry for entry in entries if entry.path}
+    by_op = {entry.op: entry for entry in entries if entry.op and not entry.path}
+    names = {path: note for path, note in history.removed.items() if path not in new.by_path}
+    for path in old.by_path.keys() - new.by_path.keys():
+        # The notes may mention only its main name, or only the class or module that held it.
+        paths = path, old.main_paths.get(path, path)
+        told = (by_path.get(each[:end]) for end in range(len(path), 0, -1) for each in paths)
+        op = old.by_path[path].resolved
+        if entry := next(filter(None, told), None) or (op and by_op.get(op.name)):
+            names[path] = release, entry
+    ops = {name: note for name, note in history.removed_ops.items() if not _has_op(new, name)}
+    for name, entry in by_op.items():
+        if _has_op(old, name) and not _has_op(new, name):
+            ops[name] = release, entry
+    return names, ops
+
+
+def _has_op(api: Api, name: str) -> bool:
+    op = api.ops.get(name)
+    return (
+        op is not None
+        and op.is_selected
+        and not (op.is_skipped or (op.expired_names and not op.names))
+    )

@@ -73,6 +73,10 @@ class History:
     op_since: Mapping[str, str] = field(default_factory=dict)
     #: The release that added each parameter that is newer than its op.
     parameter_since: Mapping[tuple[str, Member], str] = field(default_factory=dict)
+    #: The names that no longer exist, each with the release and the entry that removed it.
+    removed: Mapping[tuple[str, ...], tuple[str, Entry]] = field(default_factory=dict)
+    #: The same for ops, by graph name.
+    removed_ops: Mapping[str, tuple[str, Entry]] = field(default_factory=dict)
 
 
 def as_markdown(targets: Sequence[ReleaseNotes]) -> str:

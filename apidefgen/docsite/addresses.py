@@ -54,8 +54,10 @@ class Links(NamedTuple):
     #: `index.html` if no server will add it, and otherwise empty.
     index_name: str
 
-    def to(self, folder: str) -> str:
-        """Return the link to the page of a folder."""
+    def to(self, folder: str, anchor: str = "") -> str:
+        """Return the link to the page of a folder, or to an anchor on it."""
+        if anchor:
+            return f"{self.to(folder)}#{anchor}"
         if folder:
             return f"{self.root}{folder}/{self.index_name}"
         return self.root + self.index_name or "./"

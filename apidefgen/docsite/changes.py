@@ -8,22 +8,25 @@ from markupsafe import Markup
 
 from apidefgen.changes.notes import UNRELEASED, Entry, History
 from apidefgen.docsite.addresses import CHANGES, Links
-from apidefgen.docsite.languages import Language
+from apidefgen.docsite.languages import Language, Languages
+from apidefgen.docsite.mentions import Mentions
 from apidefgen.docsite.views import ChangeView, Link, ReleaseView, Turn
-from apidefgen.markup.renderer import render_commonmark
+from apidefgen.markup.renderer import Context, render_commonmark
 from apidefgen.model import Member
 
 _NO_HISTORY = History()
-_CODE_SPAN = re.compile(r"<code>([\w.:]+)</code>")
 
 
 class Changes:
     """The releases of a project, in all its languages."""
 
-    def __init__(self, histories: Mapping[str, History], op_folders: Mapping[str, str]) -> None:
+    def __init__(
+        self, histories: Mapping[str, History], languages: Languages, mentions: Mentions
+    ) -> None:
         """Choose a folder for each release. `histories` maps each language to its releases."""
         self._histories = histories
-        self._op_folders = op_folders
+        self._languages = languages
+        self._mentions = mentions
         # A language may be newer than the first release, and may have no unreleased changes.
         listed = [[each.name for each in history.releases] for history in histories.values()]
         oldest_first = dict.fromkeys(
@@ -44,19 +47,24 @@ class Changes:
         """Return the folder of a release's page."""
         return f"{CHANGES}/{self._folders[release_name]}"
 
+    def anchor(self, language: Language, entry: Entry) -> str:
+        """Return the anchor of an entry on its release's page."""
+        subject = re.sub(r"[^\w.]", "-", entry.path or entry.op or entry.title)
+        return f"{language.api.language}-{subject}"
+
     def op_since(self, language: Language, op_name: str, links: Links) -> Link | None:
         """Return the release that added an op, or None if the first release has it."""
-        return self._link(self._history(language).op_since.get(op_name), links)
+        return self._link(self.history(language).op_since.get(op_name), links)
 
     def parameter_since(
         self, language: Language, op_name: str, member: Member, links: Links
     ) -> Link | None:
         """Return the release that added a parameter, or None if it is as old as its op."""
-        return self._link(self._history(language).parameter_since.get((op_name, member)), links)
+        return self._link(self.history(language).parameter_since.get((op_name, member)), links)
 
     def view(self, language: Language, release_name: str, links: Links) -> ReleaseView:
         """Return what a release changed in one language."""
-        notes_by_name = dict(self._history(language).releases)
+        notes_by_name = dict(self.history(language).releases)
         notes = notes_by_name.get(release_name)
         sections = notes.sections if notes else {}
         return ReleaseView(
@@ -76,7 +84,8 @@ class Changes:
         before, after = oldest_first[position - 1], oldest_first[position + 1]
         return Turn(self._link(before, links), self._link(after, links))
 
-    def _history(self, language: Language) -> History:
+    def history(self, language: Language) -> History:
+        """Return the releases of one language."""
         return self._histories.get(language.api.language, _NO_HISTORY)
 
     def _link(self, release_name: str | None, links: Links) -> Link | None:
@@ -88,14 +97,17 @@ class Changes:
         return Link(label, links.to(folder))
 
     def _change_view(self, language: Language, entry: Entry, links: Links) -> ChangeView:
-        def linked(code: re.Match[str]) -> str:
-            other = language.folders.get(code[1])
-            return f'<a href="{links.to(other)}">{code[0]}</a>' if other else code[0]
-
-        folder = self._op_folders.get(entry.op or "") or language.folders.get(entry.title)
+        named = language.by_path.get(tuple(entry.path.split(".")))
+        op_folder = self._languages.op_folders.get(entry.op or "")
+        url = named.url(links) if named else links.to(op_folder) if op_folder else ""
+        symbol = named.symbol if named else language.ops.get(entry.op or "")
+        parameters = [each.name for each in symbol.parameters] if symbol else []
+        context = self._mentions.context("", links, parameters)
+        note = render_commonmark(" ".join(entry.sentences), Context(context.link_for))
         return ChangeView(
-            Link(entry.title, links.to(folder) if folder else ""),
-            Markup(_CODE_SPAN.sub(linked, render_commonmark(" ".join(entry.sentences)))),
+            Link(entry.title, url),
+            self.anchor(language, entry),
+            Markup(note),
             entry.before,
             entry.after,
             entry.is_silent,

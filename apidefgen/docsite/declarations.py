@@ -1,60 +1,37 @@
 """The code that a page shows at its top: a signature, and an import with a call to copy."""
 
-from collections.abc import Sequence
 from html import escape
 
 from markupsafe import Markup
 
 from apidefgen.markup.code import code_block, render_declaration
-from apidefgen.targets.api import Parameter, Passing, Signature
-from apidefgen.targets.python.spelling import format_call
+from apidefgen.targets.api import Api, Symbol
+from apidefgen.targets.naming import FunctionName
 
-_IMPORT_HTML = '<span class="k">from</span> {} <span class="k">import</span> {}'
-
-
-def python_signature(head: str, signature: Signature) -> Markup:
-    """Render a signature such as `def add(x: T) -> T`, where `head` is `def add`."""
-    declarations = signature.with_markers([_typed(each) for each in signature.parameters])
-    tail = f" -> {signature.returns}" if signature.returns else ""
-    return _as_signature(render_declaration(format_call(head, declarations, tail)))
+#: The lexers whose declarations we color. Pygments would take too long for every page.
+_HIGHLIGHTERS = {"python": render_declaration}
 
 
-def python_call(module: str, name: str, parameters: Sequence[Parameter] | None) -> Markup:
-    """Render an import, and a call with `...` for each required argument.
-
-    `parameters` is None for something that is not called, such as an enum.
-    """
-    lines = [_IMPORT_HTML.format(escape(module), escape(name))]
-    if parameters is not None:
-        required = (each for each in parameters if each.is_required)
-        arguments = [
-            "..." if each.passing is Passing.BY_POSITION else f"{each.name}=..."
-            for each in required
-        ]
-        lines.append(escape(format_call(name, arguments, "")))
-    return Markup(code_block("\n".join(lines)))
-
-
-def other_signature(source: str, name: str) -> Markup:
-    """Render a signature in a language whose syntax is unknown, with the name in bold."""
-    before, found, after = escape(source, quote=False).partition(f"{name}(")
-    html = f'{before}<span class="nf">{name}</span>({after}' if found else before
-    return _as_signature(code_block(html))
-
-
-def other_import(source: str) -> Markup:
-    """Render an import in a language whose syntax is unknown. It may be empty."""
-    return Markup(code_block(escape(source, quote=False)) if source else "")
-
-
-def _as_signature(html: str) -> Markup:
-    """Mark a block of code as a signature, which cannot be run and so gets no Copy button."""
+def signature_html(api: Api, symbol: Symbol, name: FunctionName) -> Markup:
+    """Render a signature, or nothing if there is none. It cannot run, so it has no Copy button."""
+    if symbol.signature is None:
+        return Markup()
+    html = _highlighted(api.spelling.signature(symbol, name), api, bold=name.function)
     return Markup(f'<div class="adg-signature">{html}</div>')
 
 
-def _typed(parameter: Parameter) -> str:
-    if not parameter.annotation:
-        return parameter.declaration
-    stars = parameter.passing.value if parameter.passing.is_variadic else ""
-    default = f" = {parameter.default}" if parameter.default else ""
-    return f"{stars}{parameter.name}: {parameter.annotation}{default}"
+def call_html(api: Api, symbol: Symbol, name: FunctionName) -> Markup:
+    """Render an import and a call. A language may lack either."""
+    lines = api.spelling.import_line(symbol, name), api.spelling.call(symbol, name)
+    source = "\n".join(filter(None, lines))
+    return Markup(source and _highlighted(source, api))
+
+
+def _highlighted(source: str, api: Api, bold: str = "") -> str:
+    """Render code. In an unknown syntax, only the name of the function `bold` stands out."""
+    if highlight := _HIGHLIGHTERS.get(api.lexer):
+        return highlight(source)
+    html = escape(source, quote=False)
+    if bold:
+        html = html.replace(f"{bold}(", f'<span class="nf">{bold}</span>(', 1)
+    return code_block(html)

@@ -21,8 +21,6 @@ def edited_ops(old: Project, new: Project) -> EditedOps | None:
 
     Only the projects' OpLists and ApiDefs may differ.
     """
-    if old.python.modules.api != new.python.modules.api:
-        return None
     edited = EditedOps(set(), set())
     for before, after in zip(old.targets, new.targets, strict=True):
         if _layers_and_ops(before) != _layers_and_ops(after):
@@ -39,7 +37,9 @@ def edited_ops(old: Project, new: Project) -> EditedOps | None:
 
 
 def _layers_and_ops(target: Target) -> object:
-    return [layer.path for layer in target.api.layers], target.api.ops.keys()
+    api = target.api
+    calls = {path: symbol.called_ops for path, symbol in api.others.items()}
+    return [layer.path for layer in api.layers], api.ops.keys(), calls
 
 
 def _seen_by_other_pages(op: Symbol) -> object:

@@ -1,20 +1,25 @@
 """Builds the lists on the index pages."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from markupsafe import Markup
 
 from apidefgen.docsite.addresses import Links
-from apidefgen.docsite.languages import Binding, Documented, Entry, Language, Languages, NamePath
-from apidefgen.docsite.mentions import Mentions, unlinked_html
+from apidefgen.docsite.languages import Entry, Language, Languages, NamePath, statuses
+from apidefgen.docsite.mentions import Mentions
 from apidefgen.docsite.navigation import namespace_link
 from apidefgen.docsite.object_page import parsed
-from apidefgen.docsite.variants import EVERY_LANGUAGE, inline, only_in, variants
+from apidefgen.docsite.variants import EVERY_LANGUAGE, inline, only_in, spelled_line, variants
 from apidefgen.docsite.views import EntryNames, EntryView, Link, NamespaceView, SectionView
+from apidefgen.markup.renderer import render_docstring_line, render_inline
+from apidefgen.targets.api import Symbol
 from apidefgen.targets.docs import whole_docs
 
 _EXAMPLES_PER_CARD = 5
+#: With more namespaces than this, the home page has cards only for the outermost ones.
+_MAX_CARDS = 60
 
 
 def is_deprecated_namespace(language: Language, namespace: NamePath) -> bool:
@@ -23,114 +28,140 @@ def is_deprecated_namespace(language: Language, namespace: NamePath) -> bool:
     return bool(entries) and all(entry.is_deprecated for entry in entries)
 
 
-def public_namespaces(language: Language, links: Links) -> list[NamespaceView]:
-    """Return the namespaces that have functions or classes, with the deprecated ones last."""
-    paths = (
-        path
-        for path, entries in language.namespaces.items()
-        # A module whose names are all exported by another one is an implementation detail.
-        if any(each.is_canonical or isinstance(each.subject, Binding) for each in entries)
-    )
-    return _namespace_views(language, paths, links)
+def main_entries(language: Language, namespace: NamePath) -> list[Entry]:
+    """Return a namespace's names, without those that hand-written code imports into it."""
+    entries = language.namespaces[namespace]
+    return [each for each in entries if each.is_canonical or not _is_in_code(language, each)]
 
 
-def child_namespaces(language: Language, namespace: NamePath, links: Links) -> list[NamespaceView]:
-    """Return the namespaces directly inside one, with the deprecated ones last."""
-    children = (path for path in language.namespaces if path and path[:-1] == namespace)
-    return _namespace_views(language, children, links)
+def top_level_entries(language: Language) -> list[Entry]:
+    """Return the names that the home page lists: the package's own, if code defines any."""
+    entries = main_entries(language, ())
+    return entries if any(_is_in_code(language, each) for each in entries) else []
 
 
-def _namespace_views(
-    language: Language, paths: Iterable[NamePath], links: Links
+def _is_in_code(language: Language, entry: Entry) -> bool:
+    return ".".join(entry.path) in language.api.others
+
+
+def home_cards(language: Language, links: Links) -> list[NamespaceView]:
+    """Return the namespaces whose names the home page does not list itself."""
+    contents = {
+        path: each for path in language.namespaces if (each := main_entries(language, path))
+    }
+    if top_level_entries(language):
+        del contents[()]
+    if len(contents) > _MAX_CARDS:
+        own = {(): contents[()]} if () in contents else {}
+        contents = own | _children(language, ())
+    return _cards(language, contents, links)
+
+
+def child_cards(language: Language, namespace: NamePath, links: Links) -> list[NamespaceView]:
+    """Return the namespaces directly inside one."""
+    return _cards(language, _children(language, namespace), links)
+
+
+def _children(language: Language, namespace: NamePath) -> dict[NamePath, list[Entry]]:
+    """Return the namespaces directly inside one, each with its names at any depth.
+
+    A module whose names are all exported by another one is an implementation detail.
+    """
+    depth = len(namespace)
+    contents: dict[NamePath, list[Entry]] = defaultdict(list)
+    for path in language.namespaces:
+        if len(path) > depth and path[:depth] == namespace:
+            entries = main_entries(language, path)
+            if entries or any(each.is_canonical for each in language.values_in.get(path, ())):
+                contents[path[: depth + 1]] += entries
+    return contents
+
+
+def _cards(
+    language: Language, contents: dict[NamePath, list[Entry]], links: Links
 ) -> list[NamespaceView]:
+    """Return a card for each namespace that is not hidden, with the deprecated ones last."""
     views = []
-    for path in paths:
+    for path, entries in contents.items():
         if path != language.hidden_namespace:
-            entries = language.namespaces[path]
             current_first = sorted(entries, key=lambda entry: entry.is_deprecated)
             views.append(
                 NamespaceView(
                     namespace_link(language, path, links),
                     size=len(entries),
                     examples=[entry.path[-1] for entry in current_first[:_EXAMPLES_PER_CARD]],
-                    is_deprecated=is_deprecated_namespace(language, path),
+                    is_deprecated=bool(entries) and current_first[0].is_deprecated,
                     class_count=sum(entry.is_class for entry in entries),
                 )
             )
     return sorted(views, key=lambda view: view.is_deprecated)
 
 
-def namespace_entries(entries: Iterable[Entry], links: Links) -> list[EntryView]:
-    """Return a row for each of a namespace's names."""
-    return [_row(each.path[-1], each, summary_html(each.subject), links) for each in entries]
+def namespace_rows(entries: Sequence[Entry], links: Links) -> dict[str, list[EntryView]]:
+    """Return a row for each of a namespace's names, as `classes` and other `entries`."""
+    rows: dict[str, list[EntryView]] = {"classes": [], "entries": []}
+    for entry in entries:
+        row = _row(entry.path[-1], entry, summary_html(entry.symbol), links)
+        rows["classes" if entry.is_class else "entries"].append(row)
+    return rows
 
 
-def _row(label: str, entry: Entry, text: Markup, links: Links) -> EntryView:
-    op = entry.subject if isinstance(entry.subject, Binding) else None
-    op_name = op.resolved.name if op else ""
-    is_removed = op is not None and op.symbol.is_removed
+def _row(label: str, entry: Entry, text: Markup, links: Links, detail: str = "") -> EntryView:
+    op, is_removed = entry.symbol.resolved, entry.symbol.is_removed
     badges = ["removed"] if is_removed else ["deprecated"] if entry.is_deprecated else []
-    return EntryView(
-        Link(label, links.to(entry.folder)),
-        op_name,
-        text,
-        entry.is_deprecated,
-        is_removed,
-        variants=[(EVERY_LANGUAGE, EntryNames(op_name, badges))],
-    )
+    names = EntryNames(op.name if op else detail, badges)
+    return EntryView(Link(label, entry.url(links)), text, [(EVERY_LANGUAGE, names)], is_removed)
 
 
-def all_ops(languages: Languages, links: Links) -> list[EntryView]:
-    """Return an index row for each op, which shows its name in the selected language."""
-    rows = []
-    for op_name, bindings in languages.ops.items():
-        labels = tuple(each.language.label for each in bindings)
-        names = [(each.language.label, _names_in_a_list(each)) for each in bindings]
-        first = bindings[0]
-        rows.append(
-            EntryView(
-                Link(op_name, links.to(languages.op_folders[op_name])),
-                other_name=names[0][1].other_name,
-                text=inline(tuple((each.language.label, summary_html(each)) for each in bindings)),
-                is_deprecated=first.is_deprecated,
-                is_removed=first.symbol.is_removed,
-                is_hidden=first.symbol.is_hidden,
-                only=only_in(labels) if len(labels) < len(languages.all) else EVERY_LANGUAGE,
-                variants=variants(names),
-            )
+def a_to_z(languages: Languages, links: Links) -> Iterator[EntryView]:
+    """Yield a row for each op, and for each hand-written function, class and value."""
+
+    def only(*shown: Language) -> Markup:
+        is_everywhere = len(shown) == len(languages.all)
+        return EVERY_LANGUAGE if is_everywhere else only_in(tuple(each.label for each in shown))
+
+    for op_name, symbols in languages.ops.items():
+        first = next(iter(symbols.values()))
+        yield EntryView(
+            Link(op_name, links.to(languages.op_folders[op_name])),
+            inline(tuple((each.label, summary_html(op)) for each, op in symbols.items())),
+            variants([(each.label, _op_names(each, op)) for each, op in symbols.items()]),
+            first.is_removed,
+            first.is_hidden,
+            only(*symbols),
         )
-    return rows
+    for language in languages.all:
+        for entry in (*language.pages, *(each for each in language.values if each.is_canonical)):
+            namespace = ".".join(entry.path[:-1])
+            row = _row(entry.path[-1], entry, summary_html(entry.symbol), links, namespace)
+            yield row._replace(only=only(language))
 
 
-def _names_in_a_list(binding: Binding) -> EntryNames:
-    badges = [binding.status] if binding.is_deprecated else []
-    if binding.symbol.is_hidden:
-        return EntryNames("", ["hidden", *badges])
-    return EntryNames(binding.language.api.separator.join(binding.symbol.names[0].path), badges)
+def _op_names(language: Language, op: Symbol) -> EntryNames:
+    name = "" if op.is_hidden else language.api.separator.join(op.names[0].path)
+    return EntryNames(name, statuses(op))
 
 
-def deprecated_names(
-    language: Language, links: Links, mentions: Mentions, *, hidden: bool
-) -> list[EntryView]:
-    """Return a row for each deprecated name that is public, or for each one that is hidden."""
-    rows = []
-    for entry in language.entries:
-        if entry.is_deprecated and hidden == (entry.path[:-1] == language.hidden_namespace):
-            advice = _advice(entry.subject, entry.path) or "No replacement is named."
-            text = mentions.advice_html(advice, mentions.context(entry.folder, links))
-            # On this page every name is deprecated, and needs no badge for that.
-            plain = entry._replace(is_deprecated=False)
-            rows.append(_row(language.spell(entry.path), plain, text, links))
-    return rows
+def deprecated_entries(language: Language) -> list[Entry]:
+    """Return the deprecated names. Hand-written code is listed once, whatever its aliases."""
+    code = (each for each in language.by_definition.values() if each.is_deprecated)
+    ops = (
+        each
+        for each in language.entries
+        if each.is_deprecated and each.symbol.resolved
+        if each.is_canonical or not _is_in_code(language, each)
+    )
+    return sorted((*code, *ops), key=lambda entry: entry.path)
 
 
-def _advice(subject: Binding | Documented, path: NamePath) -> str:
-    if not isinstance(subject, Binding):
-        return subject.deprecation or ""
-    names = subject.symbol.names
-    # A hand-written module may export the op under a path that is not one of its names.
-    name = next((each for each in names if each.path == path), names[0])
-    return subject.advice(name)
+def deprecated_row(language: Language, entry: Entry, links: Links, mentions: Mentions) -> EntryView:
+    """Return the row that says what to use instead of a name."""
+    context = mentions.context(entry.folder, links, scope=entry.path[:-1] if entry.anchor else ())
+    advice = mentions.advice_html(language, entry.symbol, entry.path, context)
+    # On this page every name is deprecated, and needs no badge for that.
+    plain = entry._replace(is_deprecated=False)
+    text = advice or Markup("No replacement is named.")
+    return _row(language.spell(entry.path), plain, text, links)
 
 
 def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> Sequence[SectionView]:
@@ -145,8 +176,9 @@ def by_letter(entries: Iterable[EntryView], anchor_prefix: str) -> Sequence[Sect
     ]
 
 
-def summary_html(subject: Binding | Documented) -> Markup:
-    """Render the summary of an op, function or class, with no links in it."""
-    if isinstance(subject, Binding):
-        return unlinked_html(whole_docs(subject.resolved).summary)
-    return unlinked_html(parsed(subject.docstring).summary)
+def summary_html(symbol: Symbol) -> Markup:
+    """Render the summary of an op or of hand-written code, with no links in it."""
+    if symbol.resolved:
+        return spelled_line(render_inline, whole_docs(symbol.resolved).summary)
+    summary = parsed(symbol.docstring).summary or parsed(symbol.constructor_docstring).summary
+    return spelled_line(render_docstring_line, summary)

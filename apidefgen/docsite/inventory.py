@@ -4,8 +4,7 @@ import zlib
 from collections.abc import Iterator
 
 from apidefgen.docsite.addresses import Links
-from apidefgen.docsite.languages import Language, Languages
-from apidefgen.targets.python.modules.model import Class
+from apidefgen.docsite.languages import Entry, Language, Languages, is_value
 
 _HEADER_LINES = 4
 
@@ -17,7 +16,7 @@ def inventory(languages: Languages, links: Links) -> bytes:
         "# The remainder of this file is compressed using zlib.\n"
     )
     lines = (
-        f"{name} {language.api.target or 'py'}:{role} 1 {url} -\n"
+        f"{name} {'py' if language.api.has_modules else language.api.language}:{role} 1 {url} -\n"
         for language in reversed(languages.all)  # Readers that ignore domains keep the last.
         for name, role, url in _objects(language, links)
     )
@@ -26,23 +25,21 @@ def inventory(languages: Languages, links: Links) -> bytes:
 
 def _objects(language: Language, links: Links) -> Iterator[tuple[str, str, str]]:
     """Yield the full name, the role and the address of everything in one language."""
-    for path in language.namespaces if language.is_python else ():
-        yield language.spell(path), "module", links.to(language.namespace_folder(path))
-    for path in language.values:
-        yield language.spell(path), "data", language.value_url(path, links)
-    for path, folder, subject, *_ in language.entries:
-        name, url = language.spell(path), links.to(folder)
-        if not isinstance(subject, Class):
-            yield name, "function", url
-            continue
-        yield name, "class", url
-        yield from (
-            (f"{name}.{each}", "method", f"{url}#member-{each}") for each in subject.methods
-        )
-        for each in subject.properties:
-            yield f"{name}.{each}", "property", f"{url}#member-{each}"
-        for each in subject.attributes:
-            yield f"{name}.{each}", "attribute", f"{url}#value-{each}"
+    if language.api.has_modules:
+        for path in language.namespaces:
+            yield language.spell(path), "module", links.to(language.namespace_folder(path))
+    for path, entry in language.by_path.items():
+        yield language.spell(path), _role(language, entry), entry.url(links)
+
+
+def _role(language: Language, entry: Entry) -> str:
+    if entry.is_class:
+        return "class"
+    if not language.owner_of(entry):
+        return "data" if is_value(entry.symbol) else "function"
+    if is_value(entry.symbol):
+        return "attribute"
+    return "property" if entry.symbol.kind.endswith("property") else "method"
 
 
 def merge_inventories(first: bytes, second: bytes) -> bytes:

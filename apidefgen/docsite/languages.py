@@ -1,218 +1,171 @@
 """A project's targets as the site shows them: each one's ops, namespaces and hand-written code."""
 
-import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from apidefgen.docsite.addresses import RESERVED_FOLDERS, Links, op_folders
-from apidefgen.model import Member
 from apidefgen.project.loading import Project
-from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.api import Api, Output, Parameter, Signature, Symbol
-from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.python.modules.model import (
-    Class,
-    Docstring,
-    Function,
-    GeneratedFunction,
-    Module,
-    ModulesApi,
-    PublicName,
-    Value,
-)
+from apidefgen.targets.api import Api, Symbol
 
 #: The parts of a name inside the package. The package itself has none.
 NamePath: TypeAlias = tuple[str, ...]
-#: Hand-written code that has a page of its own.
-Documented: TypeAlias = Function | Class
+#: An op's function in each language that shows it, in the order of the tabs.
+OpSymbols: TypeAlias = Mapping["Language", Symbol]
 
 _FILE_NAMES_IGNORE_CASE = sys.platform in ("darwin", "win32")
-_RECOMMENDED_NAME = re.compile(r"\b[Uu]se `?([\w.:]*\w)")
-_IS_THE_REPLACEMENT = (
-    "This is the name to use. It counts as deprecated only because "
-    "the op's deprecation message applies to all of its names."
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Binding:
-    """An op's function in one language."""
-
-    language: "Language"
-    symbol: Symbol
-    resolved: ResolvedOp
-    signature: Signature
-
-    @property
-    def members(self) -> tuple[Parameter | Output, ...]:
-        """Return the parameters, followed by the outputs."""
-        return *self.signature.parameters, *self.signature.outputs
-
-    @cached_property
-    def member_names(self) -> dict[Member, str]:
-        """Return the language's name for each input, attr and output, in the signature's order."""
-        return {each.member: each.name for each in self.members if each.member}
-
-    @property
-    def documented(self) -> Symbol:
-        """Return the op with this language's member names, from which its docs are rendered."""
-        return self.symbol
-
-    @cached_property
-    def is_deprecated(self) -> bool:
-        """Return whether all of its names are deprecated."""
-        return all(map(self.symbol.is_deprecated, self.symbol.names))
-
-    @property
-    def status(self) -> str:
-        """Return `removed`, `deprecated`, `hidden` or "", whichever matters most to a reader."""
-        if self.symbol.is_removed:
-            return "removed"
-        return "deprecated" if self.is_deprecated else "hidden" if self.symbol.is_hidden else ""
-
-    def advice(self, name: FunctionName) -> str:
-        """Return Markdown that says what to do about one of its names. It may be empty."""
-        api = self.language.api
-        text = api.deprecation_advice(self.symbol, replace(name, removed_in=0))
-        if {str(name), api.spell(name)} & set(_RECOMMENDED_NAME.findall(text)):
-            text = _IS_THE_REPLACEMENT
-        if name.removed_in:
-            text += f" It will be removed in version {name.removed_in} of this API."
-        return text.lstrip()
 
 
 class Entry(NamedTuple):
-    """A name in a namespace, and the page that it leads to."""
+    """A name in one language, and the place on the site that it leads to."""
 
     path: NamePath
-    folder: str
-    subject: Binding | Documented
+    symbol: Symbol
     #: False for an alias.
     is_canonical: bool
     is_deprecated: bool
+    folder: str
+    #: Empty if the whole page is about it. A value or a class's member is only part of a page.
+    anchor: str = ""
 
     @property
     def is_class(self) -> bool:
-        """Return whether it names a hand-written class."""
-        return isinstance(self.subject, Class)
+        """Return whether it names a class. For a factory's product, only its name can tell."""
+        if self.symbol.factory:
+            return self.path[-1][0].isupper()
+        return self.symbol.kind == "class"
+
+    def url(self, links: Links) -> str:
+        """Return the link to it."""
+        return links.to(self.folder, self.anchor)
 
 
 class Language:
-    """One target's names, grouped by namespace."""
+    """One target's names, grouped by namespace, each with its address."""
 
     def __init__(
         self,
         api: Api,
-        modules: ModulesApi,
+        ops: Mapping[str, Symbol],
         *,
         label: str,
         folder: str,
         op_folders: Mapping[str, str],
-        shows_hidden: bool,
     ) -> None:
         self.api = api
-        self.modules = modules
-        self._root = api.separator.join(api.package.split("."))
+        #: The ops that it has on the site, by graph name. See `_shown_ops`.
+        self.ops = ops
         self.label = label
         #: The folder of the package's own page.
         self.folder = folder
-        self.is_python = not api.target
-        #: The ops that it has on the site, by graph name.
-        self.bindings = {
-            name: Binding(self, symbol, symbol.resolved, symbol.signature)
-            for name, symbol in api.ops.items()
-            if symbol.resolved and symbol.signature and _is_shown(symbol, shows_hidden)
+        self._root = api.separator.join(api.package.split("."))
+        code = _top_level_code(api)
+        #: The hand-written modules, without their aliases.
+        self.modules = {
+            path: symbol
+            for path, symbol in code.items()
+            if symbol.kind == "module" and path not in api.main_paths
         }
-        self._op_folders = op_folders
-        #: The page of each hand-written function and class, by the path at which it is defined.
-        self.pages = self._hand_written_pages()
-        self.entries = sorted(self._entries(), key=lambda entry: entry.path)
+        #: The constants and imported names. Each is a row on its namespace's page.
+        self.values = [
+            self._code_entry(path, symbol, self.namespace_folder(path[:-1]))
+            for path, symbol in code.items()
+            if is_value(symbol)
+        ]
+        entries = [*self._op_entries(op_folders), *self._page_entries(code)]
+        #: The names of ops, functions and classes, in order. Each leads to a whole page.
+        self.entries = sorted(entries, key=lambda entry: entry.path)
+
+    @cached_property
+    def pages(self) -> list[Entry]:
+        """Return the main name of each hand-written function and class."""
+        return [each for each in self.entries if each.is_canonical and not each.symbol.resolved]
+
+    @cached_property
+    def values_in(self) -> dict[NamePath, list[Entry]]:
+        """Return the values of each namespace that has any."""
+        return _by_namespace(self.values)
+
+    @cached_property
+    def members(self) -> list[Entry]:
+        """Return the methods, properties and attributes, under every name of their classes."""
+        return [
+            Entry(
+                (*owner.path, name),
+                member,
+                owner.is_canonical,
+                member.deprecation is not None,
+                owner.folder,
+                member_anchor(name, member),
+            )
+            for owner in self.entries
+            for name, member in owner.symbol.members.items()
+        ]
+
+    @cached_property
+    def by_path(self) -> dict[NamePath, Entry]:
+        """Return every name that is not a namespace."""
+        return {each.path: each for each in (*self.entries, *self.values, *self.members)}
+
+    @cached_property
+    def by_definition(self) -> dict[str, Entry]:
+        """Return the best name of each piece of hand-written code, by `Symbol.defined_as`.
+
+        An inherited member is named after its base, unless that is private.
+        """
+        own: dict[str, Entry] = {}
+        inherited: dict[str, Entry] = {}
+        for entry in reversed(self.by_path.values()):
+            if entry.is_canonical and not entry.symbol.resolved:
+                (inherited if self.base_of(entry) else own)[entry.symbol.defined_as] = entry
+        return inherited | own
 
     @cached_property
     def namespaces(self) -> dict[NamePath, list[Entry]]:
         """Return the entries of every namespace, including those that hold only namespaces."""
-        grouped: dict[NamePath, list[Entry]] = {(): []}
-        for entry in self.entries:
-            grouped.setdefault(entry.path[:-1], []).append(entry)
-        for name in self.modules.names.values():
-            is_module = isinstance(name.definition, Module) and name.is_canonical
-            grouped.setdefault(path_of(name) if is_module else path_of(name)[:-1], [])
-        parents = {path[:depth] for path in grouped for depth in range(1, len(path))}
-        return {path: grouped.get(path, []) for path in sorted({*grouped, *parents})}
+        grouped = _by_namespace(self.entries)
+        paths = {(), *grouped, *self.modules, *self.values_in}
+        parents = {path[:depth] for path in paths for depth in range(1, len(path))}
+        return {path: grouped.get(path, []) for path in sorted(paths | parents)}
 
     @cached_property
     def hidden_namespace(self) -> NamePath | None:
-        """Return the namespace of the hidden ops, or None if the site shows none."""
-        symbols = (binding.symbol for binding in self.bindings.values())
-        return next((symbol.names[0].module for symbol in symbols if symbol.is_hidden), None)
+        """Return the namespace of the hidden ops, or None if the site shows none there."""
+        generated = map(self.api.ops.__getitem__, self.ops)
+        return next((op.names[0].module for op in generated if op.is_hidden and op.names), None)
+
+    @cached_property
+    def has_raw_ops(self) -> bool:
+        """Return whether every op is also in `raw_ops`."""
+        return any(op.raw_name for op in self.ops.values())
 
     @cached_property
     def callers(self) -> dict[str, list[Entry]]:
-        """Return the hand-written names that call or export each op, by its graph name."""
+        """Return the hand-written functions and classes that call each op, by its graph name."""
         found = defaultdict(list)
-        for entry in self._hand_written_entries():
-            if isinstance(entry.subject, Binding):
-                found[entry.subject.resolved.name].append(entry)
-            elif entry.is_canonical:
-                for op_name in entry.subject.ops:
-                    found[op_name].append(entry)
+        for entry in self.pages:
+            for op_name in entry.symbol.called_ops:
+                found[op_name].append(entry)
         return dict(found)
 
-    @cached_property
-    def aliases(self) -> dict[str, list[NamePath]]:
-        """Return the other public names of hand-written code, by the path of its definition."""
-        found = defaultdict(list)
-        for name in self.modules.names.values():
-            if not name.is_canonical:
-                found[name.definition.path].append(path_of(name))
-        return dict(found)
+    def aliases(self, entry: Entry) -> list[NamePath]:
+        """Return the other names that lead to the same place as a canonical one."""
+        return self._aliases.get((entry.folder, entry.anchor), [])
 
-    @cached_property
-    def values(self) -> dict[NamePath, Value]:
-        """Return the constants and imported names. Each is a row on its namespace's page."""
-        names = self.modules.names.values()
-        return {
-            path_of(each): each.definition for each in names if isinstance(each.definition, Value)
-        }
+    def owner_of(self, entry: Entry) -> Entry | None:
+        """Return the class of a member, or None for any other name."""
+        owner = self.by_path.get(entry.path[:-1])
+        return owner if owner and entry.anchor and owner.folder == entry.folder else None
 
-    def value_url(self, path: NamePath, links: Links) -> str:
-        """Return the link to a value's row."""
-        return f"{links.to(self.namespace_folder(path[:-1]))}#value-{path[-1]}"
-
-    @cached_property
-    def folders(self) -> dict[str, str]:
-        """Return the folder of the page that each full name leads to."""
-        return {self.spell(entry.path): entry.folder for entry in self.entries}
-
-    def redirects(self, links_from: Callable[[str], Links]) -> Iterator[tuple[str, str, str]]:
-        """Yield the folder, title and link for each name whose own address has no page."""
-        folders = *map(self.namespace_folder, self.namespaces), *self.folders.values()
-        taken = set(map(_file_key, folders))
-
-        def claim(folder: str) -> bool:
-            is_free = _file_key(folder) not in taken
-            taken.add(_file_key(folder))
-            return is_free
-
-        for path, page, subject, *_ in self.entries:
-            if claim(folder := self.address(path)):
-                title = subject.resolved.name if isinstance(subject, Binding) else path[-1]
-                yield folder, title, links_from(folder).to(page)
-        for path, value in self.values.items():
-            # It may be a function that we cannot read, such as one of an extension module.
-            if value.unreadable and claim(folder := self.address(path)):
-                yield folder, path[-1], self.value_url(path, links_from(folder))
-
-    def module_docstring(self, namespace: NamePath) -> Docstring | None:
-        """Return the docstring of the hand-written module at a path, if there is one."""
-        if not namespace:
-            return self.modules.docstring
-        name = self.modules.names.get(".".join(namespace))
-        return name.definition.docstring if name and isinstance(name.definition, Module) else None
+    def base_of(self, entry: Entry) -> str:
+        """Return where the class that a member is inherited from is defined, or ""."""
+        owner, defined_as = self.owner_of(entry), entry.symbol.defined_as
+        if owner is None or defined_as.startswith(f"{owner.symbol.defined_as}."):
+            return ""
+        return defined_as.rpartition(".")[0]
 
     def spell(self, path: NamePath) -> str:
         """Return a full name as callers write it, such as `tfops::math::add`."""
@@ -225,45 +178,46 @@ class Language:
     def namespace_folder(self, path: NamePath) -> str:
         """Return the folder of a namespace's page."""
         # After `from .ngrams import ngrams`, the function has its module's name.
-        name = self.modules.names.get(".".join(path))
-        is_shadowed = name is not None and not isinstance(name.definition, Module)
+        namesake = self.api.others.get(".".join(path))
+        is_shadowed = namesake is not None and namesake.kind != "module"
         return self.address(path) + ("-module" if is_shadowed else "")
 
-    def _entries(self) -> Iterator[Entry]:
-        for op_name, binding in self.bindings.items():
-            symbol, folder = binding.symbol, self._op_folders[op_name]
+    @cached_property
+    def _aliases(self) -> dict[tuple[str, str], list[NamePath]]:
+        found = defaultdict(list)
+        for entry in self.by_path.values():
+            if not entry.is_canonical:
+                found[entry.folder, entry.anchor].append(entry.path)
+        return found
+
+    def _op_entries(self, op_folders: Mapping[str, str]) -> Iterator[Entry]:
+        for op_name, symbol in self.ops.items():
             for position, name in enumerate(symbol.names):
-                yield Entry(name.path, folder, binding, position == 0, symbol.is_deprecated(name))
-        yield from self._hand_written_entries()
+                is_deprecated = symbol.is_deprecated(name)
+                yield Entry(name.path, symbol, position == 0, is_deprecated, op_folders[op_name])
 
-    def _hand_written_entries(self) -> Iterator[Entry]:
-        for name in self.modules.names.values():
-            match name.definition:
-                case Function() | Class() as definition if definition.path in self.pages:
-                    page = self.pages[definition.path]
-                    yield page._replace(path=path_of(name), is_canonical=name.is_canonical)
-                case GeneratedFunction(op=op_name) if op_name in self.bindings:
-                    binding, folder = self.bindings[op_name], self._op_folders[op_name]
-                    yield Entry(path_of(name), folder, binding, False, binding.is_deprecated)
-
-    def _hand_written_pages(self) -> dict[str, Entry]:
-        pages = {}
-        names = self.modules.names.values()
-        modules = [path_of(name) for name in names if isinstance(name.definition, Module)]
-        modules += [name.module for each in self.bindings.values() for name in each.symbol.names]
-        taken = {_file_key(self.address(path)) for path in set(modules)}
+    def _page_entries(self, code: Mapping[NamePath, Symbol]) -> Iterator[Entry]:
+        """Choose a folder for each hand-written function and class, and yield all their names."""
+        paths = [path for path, each in code.items() if each.kind != "module"]
+        paths = [path for path in paths if not is_value(code[path])]
+        namespaces = {name.module for op in self.ops.values() for name in op.names}
+        taken = {file_key(self.address(path)) for path in (*namespaces, *self.modules)}
+        folders = {}
         # In reverse, so that `wordshape` keeps its folder and `WordShape` moves.
-        for name in reversed(list(names)):
-            if name.is_canonical and isinstance(definition := name.definition, Documented):
-                folder = self.address(path_of(name))
-                while _file_key(folder) in taken:
-                    folder += "-"
-                taken.add(_file_key(folder))
-                is_deprecated = definition.deprecation is not None
-                pages[definition.path] = Entry(
-                    path_of(name), folder, definition, True, is_deprecated
-                )
-        return pages
+        for path in sorted(set(paths) - self.api.main_paths.keys(), reverse=True):
+            folder = self.address(path)
+            while file_key(folder) in taken:
+                folder += "-"
+            taken.add(file_key(folder))
+            folders[path] = folder
+        for path in paths:
+            if folder := folders.get(self.api.main_paths.get(path, path), ""):
+                yield self._code_entry(path, code[path], folder)
+
+    def _code_entry(self, path: NamePath, symbol: Symbol, folder: str) -> Entry:
+        is_canonical = path not in self.api.main_paths
+        anchor = member_anchor(path[-1], symbol) if is_value(symbol) else ""
+        return Entry(path, symbol, is_canonical, symbol.deprecation is not None, folder, anchor)
 
 
 class Languages:
@@ -272,48 +226,105 @@ class Languages:
     def __init__(self, project: Project, taken_folders: Collection[str] = ()) -> None:
         """Choose the folders of every language's pages, avoiding the site's `taken_folders`."""
         shows_hidden = project.settings.docs.hidden
-        apis = [target.api for target in project.targets]
-        self.op_folders = op_folders(
-            {name for api in apis for name, op in api.ops.items() if _is_shown(op, shows_hidden)}
-        )
-        titles = [api.title for api in apis]
+        shown = {each.api: _shown_ops(each.api, shows_hidden) for each in project.targets}
+        self.op_folders = op_folders({name for ops in shown.values() for name in ops})
+        titles = [api.title for api in shown]
         taken = {*RESERVED_FOLDERS, *taken_folders}
         self.all: list[Language] = []
-        for api in apis:
-            folder = api.language
-            while api.target and folder in taken:
-                folder += "-api"
+        for api, ops in shown.items():
+            folder, label = api.language, api.title
+            if api.target:  # The config chose its name, which may be in use.
+                while folder in taken:
+                    folder += "-api"
+                if titles.count(api.title) > 1:
+                    label += f" ({api.target})"
             taken.add(folder)
-            is_ambiguous = api.target and titles.count(api.title) > 1
             self.all.append(
-                Language(
-                    api,
-                    ModulesApi() if api.target else project.python.modules.api,
-                    label=f"{api.title} ({api.target})" if is_ambiguous else api.title,
-                    folder=folder,
-                    op_folders=self.op_folders,
-                    shows_hidden=shows_hidden,
-                )
+                Language(api, ops, label=label, folder=folder, op_folders=self.op_folders)
             )
 
     @cached_property
-    def ops(self) -> dict[str, Sequence[Binding]]:
-        """Return each op's functions in the languages that have one, in graph name order."""
+    def ops(self) -> dict[str, OpSymbols]:
+        """Return each op's functions, in graph name order."""
         return {
-            name: [each.bindings[name] for each in self.all if name in each.bindings]
+            name: {each: each.ops[name] for each in self.all if name in each.ops}
             for name in sorted(self.op_folders)
         }
 
 
-def path_of(name: PublicName) -> NamePath:
-    """Split a hand-written public name into its parts."""
-    return tuple(name.path.split("."))
+def is_value(symbol: Symbol) -> bool:
+    """Return whether hand-written code is only a row in a list, and has no section or page."""
+    return symbol.kind in ("value", "unknown") and not symbol.factory
 
 
-def _file_key(folder: str) -> str:
+def member_anchor(name: str, symbol: Symbol) -> str:
+    """Return the anchor of a value, or of a class's member."""
+    return f"{'value' if is_value(symbol) else 'member'}-{name}"
+
+
+def is_deprecated(op: Symbol) -> bool:
+    """Return whether all the names of an op are deprecated."""
+    return all(map(op.is_deprecated, op.names)) if op.names else op.deprecation is not None
+
+
+def statuses(op: Symbol) -> list[str]:
+    """Return an op's badges: perhaps `hidden`, and then perhaps `removed` or `deprecated`."""
+    badges = ["hidden"] if op.is_hidden else []
+    if op.is_removed:
+        return [*badges, "removed"]
+    return [*badges, "deprecated"] if is_deprecated(op) else badges
+
+
+def file_key(folder: str) -> str:
     """Return a key that is equal for folders that this system cannot tell apart."""
     return folder.lower() if _FILE_NAMES_IGNORE_CASE else folder
 
 
-def _is_shown(op: Symbol, shows_hidden: bool) -> bool:
-    return bool(op.names) and op.is_selected and (shows_hidden or not op.is_hidden)
+def _by_namespace(entries: Iterable[Entry]) -> dict[NamePath, list[Entry]]:
+    grouped: dict[NamePath, list[Entry]] = {}
+    for entry in entries:
+        grouped.setdefault(entry.path[:-1], []).append(entry)
+    return grouped
+
+
+def _shown_ops(api: Api, shows_hidden: bool) -> dict[str, Symbol]:
+    """Return the ops that have a page in a language.
+
+    Each also has the names under which the package exports it. An op has no names if it is only in
+    the object that `tf.load_op_library` returns, and then counts as hidden.
+    """
+    exports = defaultdict(list)
+    for symbol in api.others.values():
+        if symbol.resolved:
+            exports[symbol.op.name].append(symbol)
+    shown = {}
+    for name, generated in api.ops.items():
+        if name in exports:
+            op = _with_exports(generated, exports[name], api)
+        elif generated.names:
+            op = generated
+        elif generated.is_skipped or generated.expired_names or not generated.signature:
+            continue
+        else:
+            op = replace(generated, is_hidden=True)
+        if generated.is_selected and (shows_hidden or not op.is_hidden):
+            shown[name] = op
+    return shown
+
+
+def _with_exports(generated: Symbol, exports: Iterable[Symbol], api: Api) -> Symbol:
+    """Return an op with its exported names too. They come first unless it has public ones."""
+    main, *others = sorted(exports, key=lambda each: each.names[0].path in api.main_paths)
+    names = [each.names[0] for each in (main, *others)]
+    if generated.names and not generated.is_hidden:
+        return replace(generated, names=(*generated.names, *names))
+    return replace(
+        main, names=(*names, *generated.names), is_hidden=False, raw_name=generated.raw_name
+    )
+
+
+def _top_level_code(api: Api) -> dict[NamePath, Symbol]:
+    """Return the hand-written names that are neither ops nor members of a class."""
+    code = {each.names[0].path: each for each in api.others.values() if each.defined_as}
+    members = {(*path, name) for path, owner in code.items() for name in owner.members}
+    return {path: each for path, each in code.items() if not (path in members or each.resolved)}

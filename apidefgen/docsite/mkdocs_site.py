@@ -46,10 +46,15 @@ class _RenderedPage(Page):
         self.content = content.html
         self.meta["title"] = self._source.title
         self.meta["apidefgen"] = {"sidebar": content.sidebar}
-        sections: list[Any] = [
-            {"level": 2, "id": url.removeprefix("#"), "name": html.escape(title), "children": []}
-            for title, url in content.sections
-        ]
+        sections: list[Any] = []
+        for title, anchor, is_nested in content.sections:
+            item = {
+                "level": 2 + is_nested,
+                "id": anchor,
+                "name": html.escape(title),
+                "children": [],
+            }
+            (sections[-1]["children"] if is_nested and sections else sections).append(item)
         self.toc = get_toc(sections)
         self.present_anchor_ids = own_pages.anchors_in(self.content)
 
@@ -103,7 +108,7 @@ class MkDocsSite:
         config.extra["apidefgen"] = {
             "root": root,
             "index_name": index_name,
-            "label": "Search ops" if self._sections is None else "Search",
+            "label": self._reference.search_label if self._sections is None else "Search",
         }
         self._make_files(config)
         for name, file in self._files.items():

@@ -59,7 +59,7 @@ class Navigation:
             items = "".join(shown).replace(href, f'{href} aria-current="page"')
             only = only_in((language.label,)) if languages > 1 else EVERY_LANGUAGE
             sidebars.append(_sidebar(language, path[:-1], items, len(shown), links, only))
-        return Neighbors(variants(turns, languages), "".join(sidebars))
+        return Neighbors(variants(turns, languages) if turns else (), "".join(sidebars))
 
     def around_namespace(self, language: Language, namespace: NamePath, links: Links) -> Neighbors:
         """Return the neighbors of a namespace's page."""
@@ -80,8 +80,8 @@ class Navigation:
         key = language, namespace, links
         if key not in self._items:
             self._items[key] = [
-                f'<li><a href="{links.to(folder)}">{escape(path[-1]).replace("_", "_<wbr>")}</a>'
-                for path, folder, *_ in language.namespaces[namespace]
+                f'<li><a href="{entry.url(links)}">{_breakable(entry.path[-1])}</a>'
+                for entry in language.namespaces[namespace]
             ]
         return self._items[key]
 
@@ -89,6 +89,11 @@ class Navigation:
 def namespace_link(language: Language, namespace: NamePath, links: Links) -> Link:
     """Return a link to a namespace's page, with its full name."""
     return Link(language.spell(namespace), links.to(language.namespace_folder(namespace)))
+
+
+def _breakable(name: str) -> str:
+    """Return HTML that lets a long name wrap at its dots and underscores."""
+    return escape(name).replace("_", "_<wbr>").replace(".", ".<wbr>")
 
 
 def _nearest(entries: Sequence[Entry], positions: range, links: Links) -> Link | None:
@@ -105,4 +110,4 @@ def _sidebar(
     label, url = namespace_link(language, namespace, links)
     if count < (size := len(language.namespaces[namespace])):
         items += f'<li><a class="more" href="{escape(url)}">All {size:,}</a>'
-    return f'<div class="functions"{only}><span>{escape(label)}</span><ul>{items}</ul></div>\n'
+    return f'<div class="functions"{only}><span>{_breakable(label)}</span><ul>{items}</ul></div>\n'

@@ -1,256 +1,237 @@
 """Builds what the page of a hand-written function or class shows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from apidefgen.docsite import declarations
 from apidefgen.docsite.addresses import Links
-from apidefgen.docsite.languages import Documented, Entry, Language, Languages
+from apidefgen.docsite.declarations import call_html, signature_html
+from apidefgen.docsite.languages import (
+    Entry,
+    Language,
+    Languages,
+    NamePath,
+    is_value,
+    member_anchor,
+)
 from apidefgen.docsite.mentions import Mentions
 from apidefgen.docsite.navigation import namespace_link
 from apidefgen.docsite.sources import Sources
 from apidefgen.docsite.views import DocumentedItem, Link, ObjectView
 from apidefgen.markup import docstrings
-from apidefgen.markup.renderer import Context, render_block, render_inline
-from apidefgen.targets.api import Parameter, Signature
-from apidefgen.targets.python.modules.model import Class, Docstring, Function, Property, Value
+from apidefgen.markup.renderer import Context, render_docstring, render_docstring_line
+from apidefgen.targets.api import Docstring, Parameter, Symbol
+
+_UNDOCUMENTED = docstrings.Entry("", "", "")
+_PROPERTIES = ("property", "read-only property")
+#: The level of the headings in a member's docstring. The member's own is one above.
+_TOP_HEADING_IN_MEMBER = 4
 
 
-class _Page(NamedTuple):
-    """The page that is being built."""
+@dataclass(frozen=True)
+class _Writer:
+    """Renders the docs of hand-written code for one page."""
 
     language: Language
-    entry: Entry
     links: Links
+    mentions: Mentions
     context: Context
 
-    def block(self, markdown: str) -> Markup:
-        """Render Markdown, with links to the names that it mentions."""
-        return Markup(render_block(markdown, self.context))
+    def line(self, text: str) -> Markup:
+        return Markup(render_docstring_line(text, self.context))
 
-    def signature(self, *member: str) -> Signature | None:
-        """Return the signature of the page's function or constructor, or of a method."""
-        return self.language.api.others[".".join([*self.entry.path, *member])].signature
+    def block(self, text: str) -> Markup:
+        return Markup(render_docstring(text, self.context))
 
-    def class_link(self, defined_at: str) -> Link:
-        """Return a link to one of the package's classes. A private one gets no address."""
-        if page := self.language.pages.get(defined_at):
-            return Link(self.language.spell(page.path), self.links.to(page.folder))
-        return Link(defined_at.rpartition(".")[2], "")
+    def link(self, defined_as: str) -> Link:
+        """Return a link to some of the package's code. Private code gets no address."""
+        if entry := self.language.by_definition.get(defined_as):
+            return Link(self.language.spell(entry.path), entry.url(self.links))
+        return Link(defined_as.rpartition(".")[2], "")
+
+    def view(self, entry: Entry) -> ObjectView:
+        """Return the view of a function, a class, a method or a property."""
+        symbol, name = entry.symbol, entry.path[-1]
+        docs = _class_docs(symbol) if symbol.kind == "class" else parsed(symbol.docstring)
+        is_member = bool(entry.anchor)
+        values = {key: each for key, each in symbol.members.items() if is_value(each)}
+        prefix = f"{name}-" if is_member else ""
+        sections = {
+            "Parameters": self._parameters(symbol.parameters, docs.parameters, prefix),
+            "Returns": self._items(docs.returns),
+            "Yields": self._items(docs.yields),
+            "Raises": self._items(docs.raises),
+            "Attributes": self.values({} if is_member else values, docs.attributes),
+        }
+        deprecation = None
+        if entry.is_deprecated:
+            deprecation = self.mentions.advice_html(self.language, symbol, entry.path, self.context)
+        return ObjectView(
+            name=name,
+            kind=_kind(entry),
+            summary=self.line(docs.summary),
+            description=self.block(docs.description),
+            signature=signature_html(self.language.api, symbol, symbol.names[0]),
+            deprecation=deprecation,
+            sections={title: items for title, items in sections.items() if items},
+            unreadable="" if symbol.factory else symbol.unreadable,
+            inherited_from=self._base_link(entry),
+            docs_from=self._docstring_link(symbol),
+        )
+
+    def values(
+        self, symbols: Mapping[str, Symbol], documented: Iterable[docstrings.Entry]
+    ) -> list[DocumentedItem]:
+        """Return constants or fields with their docs, and then those that are only documented."""
+        by_name = {entry.name: entry for entry in documented}
+        items = []
+        for name, symbol in symbols.items():
+            entry, own = by_name.pop(name, _UNDOCUMENTED), parsed(symbol.docstring)
+            text = _joined(entry.description, own.summary, own.description)
+            anchor, annotation = member_anchor(name, symbol), symbol.annotation or entry.type
+            items.append(DocumentedItem(name, anchor, annotation, self.block(text), symbol.value))
+        return items + self._items(by_name.values())
+
+    def _parameters(
+        self, parameters: Iterable[Parameter], documented: Sequence[docstrings.Entry], prefix: str
+    ) -> list[DocumentedItem]:
+        """Return every parameter with its docs, and then the entries that match no parameter."""
+        by_name = {entry.name.lstrip("*"): entry for entry in documented}
+        items = []
+        for each in parameters:
+            entry = by_name.pop(each.name, _UNDOCUMENTED)
+            name = each.declaration if each.passing.is_variadic else each.name
+            anchor, annotation = f"{prefix}param-{each.name}", each.annotation or entry.type
+            description = self.block(entry.description)
+            default = each.written_default or each.default
+            items.append(DocumentedItem(name, anchor, annotation, description, default))
+        return items + self._items(by_name.values())
+
+    def _items(self, entries: Iterable[docstrings.Entry]) -> list[DocumentedItem]:
+        return [
+            DocumentedItem(each.name, "", each.type, self.block(each.description))
+            for each in entries
+        ]
+
+    def _base_link(self, member: Entry) -> Link | None:
+        """Return the class that a member is inherited from, with the address of the member."""
+        base = self.language.base_of(member)
+        if not base:
+            return None
+        link = self.link(base)
+        return link._replace(url=self.link(member.symbol.defined_as).url) if link.url else link
+
+    def _docstring_link(self, symbol: Symbol) -> Link | None:
+        """Return the code whose docstring a symbol inherits."""
+        if not (symbol.docstring and symbol.has_inherited_docstring):
+            return None
+        owner = symbol.docstring.owner
+        if symbol.kind == "class":
+            return self.link(owner)
+        base, _, name = owner.rpartition(".")
+        link = self.link(base)
+        return Link(f"{link.label}.{name}", link.url and self.link(owner).url)
 
 
 class ObjectPages:
-    """Builds the variables of the template for hand-written functions and classes."""
+    """Builds the variables of the templates for hand-written code."""
 
     def __init__(self, languages: Languages, mentions: Mentions, sources: Sources) -> None:
         self._op_folders = languages.op_folders
         self._mentions = mentions
         self._sources = sources
 
-    def variables(
-        self, language: Language, entry: Entry, subject: Documented, links: Links
-    ) -> dict[str, object]:
+    def variables(self, language: Language, entry: Entry, links: Links) -> dict[str, object]:
         """Return the variables for the page of a function or class."""
-        functions = [subject] if isinstance(subject, Function) else _functions_of(subject)
+        symbol, factory = entry.symbol, entry.symbol.factory
+        functions = symbol, *symbol.members.values()
         own_names = {each.name for function in functions for each in function.parameters}
-        page = _Page(language, entry, links, self._mentions.context(entry.folder, links, own_names))
-        namespace = namespace_link(language, entry.path[:-1], links)
-        signature = page.signature()
-        name = entry.path[-1]
-        variables = {
-            "namespace": namespace,
-            "call": declarations.python_call(
-                namespace.label, name, signature.parameters if signature else None
-            ),
-            "aliases": [language.spell(path) for path in language.aliases.get(subject.path, ())],
+        context = self._mentions.context(entry.folder, links, own_names, entry.path)
+        writer = _Writer(language, links, self._mentions, context)
+        return {
+            "namespace": namespace_link(language, entry.path[:-1], links),
+            "object": writer.view(entry),
+            "call": call_html(language.api, symbol, symbol.names[0]),
+            "aliases": [language.spell(path) for path in language.aliases(entry)],
+            "bases": [
+                writer.link(base.name) if base.is_in_package else Link(base.name, "")
+                for base in symbol.bases
+            ],
             "ops": [
                 Link(op, links.to(self._op_folders[op]) if op in self._op_folders else "")
-                for op in subject.ops
+                for op in symbol.called_ops
             ],
-            "source": self._sources.link(subject.location),
+            "members": _members(entry, writer),
+            "factory": factory and writer.link(factory.defined_as),
+            "factory_source": factory and self._sources.link(factory.location),
+            "source": self._sources.link(symbol.location),
         }
-        if isinstance(subject, Function):
-            view = _function_view(name, subject, signature, page)
-            return variables | {"object": view, "bases": [], "members": {}}
-        bases = [
-            page.class_link(base.name) if base.is_in_package else Link(base.name, "")
-            for base in subject.bases
-        ]
-        view = _class_view(subject, signature, page)
-        return variables | {"object": view, "bases": bases, "members": _members(subject, page)}
 
     def module_variables(
-        self, language: Language, namespace: tuple[str, ...], links: Links
+        self, language: Language, namespace: NamePath, folder: str, links: Links
     ) -> dict[str, object]:
-        """Return what hand-written code adds to a namespace's page: its docstring and values."""
-        context = self._mentions.context(language.namespace_folder(namespace), links)
-        docs = parsed(language.module_docstring(namespace))
-        values = {
-            path[-1]: each for path, each in language.values.items() if path[:-1] == namespace
-        }
+        """Return a namespace's docstring and values, for the page in `folder`."""
+        context = self._mentions.context(folder, links, scope=namespace)
+        writer = _Writer(language, links, self._mentions, context)
+        module = language.modules.get(namespace) if namespace else language.api.code
+        docs = parsed(module.docstring if module else None)
+        values = {each.path[-1]: each.symbol for each in language.values_in.get(namespace, ())}
         return {
-            "summary": Markup(render_inline(docs.summary, context)),
-            "description": Markup(render_block(docs.description, context)),
-            "values": _attributes(values, docs.attributes, context),
+            "summary": writer.line(docs.summary),
+            "description": writer.block(docs.description),
+            "values": writer.values(values, docs.attributes),
         }
 
 
 def parsed(docstring: Docstring | None) -> docstrings.Docstring:
     """Split a docstring into its parts, which are empty if there is no docstring."""
-    return _parse(docstring.raw) if docstring else docstrings.Docstring("", "")
+    return docstrings.parse_docstring(docstring.raw) if docstring else docstrings.Docstring("", "")
 
 
-@lru_cache(maxsize=4096)  # Indexes, search and subclasses need the same docstrings again.
-def _parse(text: str) -> docstrings.Docstring:
-    return docstrings.parse_docstring(text)
+def _members(owner: Entry, writer: _Writer) -> dict[str, list[ObjectView]]:
+    """Return the members of a class that have a section each, under their headings."""
+    writer = replace(writer, context=replace(writer.context, top_heading=_TOP_HEADING_IN_MEMBER))
+    sections: dict[str, list[ObjectView]] = {"Methods": [], "Properties": [], "Classes": []}
+    for name, member in owner.symbol.members.items():
+        if is_value(member):
+            continue
+        entry = writer.language.by_path[(*owner.path, name)]
+        is_property = member.kind in _PROPERTIES
+        title = "Classes" if entry.is_class else "Properties" if is_property else "Methods"
+        sections[title].append(writer.view(entry))
+    return {title: views for title, views in sections.items() if views}
 
 
-def _functions_of(subject: Class) -> list[Function]:
-    return [*filter(None, [subject.constructor]), *subject.methods.values()]
+def _kind(entry: Entry) -> str:
+    symbol = entry.symbol
+    if symbol.factory:
+        return "class" if entry.is_class else "function"
+    if symbol.kind in _PROPERTIES and symbol.annotation:
+        return f"{symbol.kind}, {symbol.annotation}"
+    return symbol.kind
 
 
-def _function_view(
-    name: str, function: Function, signature: Signature | None, page: _Page, prefix: str = ""
-) -> ObjectView:
-    """Return the view of a function or method. Its anchors start with `prefix`."""
-    docs = parsed(function.docstring)
-    signature = signature or Signature(())
-    sections = {
-        "Parameters": _parameters(signature.parameters, docs.parameters, page, prefix),
-        "Returns": _items(docs.returns, page.context),
-        "Raises": _items(docs.raises, page.context),
-        "Attributes": _items(docs.attributes, page.context),
-    }
-    shown = declarations.python_signature(f"def {name}", signature)
-    return _view(name, function.kind.value, function, docs, shown, sections, page)
-
-
-def _class_view(subject: Class, signature: Signature | None, page: _Page) -> ObjectView:
-    name = page.entry.path[-1]
-    docs = parsed(subject.docstring)
-    # Authors document a constructor's parameters on the class or on `__init__`.
-    init = parsed(subject.constructor.docstring if subject.constructor else None)
+def _class_docs(symbol: Symbol) -> docstrings.Docstring:
+    """Merge a class's docstring with its constructor's. Authors document parameters in either."""
+    docs, init = parsed(symbol.docstring), parsed(symbol.constructor_docstring)
     if init == docs:
         init = parsed(None)
-    parameters = signature.parameters if signature else ()
-    entries = [*docs.parameters, *init.parameters]
+    parameters = [*docs.parameters, *init.parameters]
     attributes = [*docs.attributes, *init.attributes]
     # Some list them under "Attributes:" instead.
-    undocumented = {each.name for each in parameters} - {each.name for each in entries}
-    entries += [each for each in attributes if each.name in undocumented]
-    moved = undocumented - subject.attributes.keys()
-    attributes = [each for each in attributes if each.name not in moved]
-    sections = {
-        "Parameters": _parameters(parameters, entries, page, ""),
-        "Returns": _items((*docs.returns, *init.returns), page.context),
-        "Raises": _items((*docs.raises, *init.raises), page.context),
-        "Attributes": _attributes(subject.attributes, attributes, page.context),
-    }
-    texts = [docs.description, init.summary, init.description]
-    if not docs.summary:
-        docs = docs._replace(summary=texts.pop(1))
-    docs = docs._replace(description="\n\n".join(filter(None, texts)))
-    shown = Markup()
-    if signature:
-        shown = declarations.python_signature(f"class {name}", signature._replace(returns=""))
-    view = _view(name, "class", subject, docs, shown, sections, page)
-    if subject.constructor and not view.unreadable:
-        return view._replace(unreadable=subject.constructor.unreadable)
-    return view
-
-
-def _members(subject: Class, page: _Page) -> dict[str, list[ObjectView]]:
-    """Return the methods and the properties of a class, under their headings."""
-
-    def with_owner(view: ObjectView, member: Function | Property) -> ObjectView:
-        owner = member.path.rpartition(".")[0]
-        is_inherited = owner != subject.path and not owner.startswith(f"{subject.path}.")
-        return view._replace(inherited_from=page.class_link(owner)) if is_inherited else view
-
-    methods = [
-        with_owner(_function_view(name, method, page.signature(name), page, f"{name}-"), method)
-        for name, method in subject.methods.items()
-    ]
-    properties = [
-        with_owner(_property_view(name, each, page), each)
-        for name, each in subject.properties.items()
-    ]
-    return {
-        title: views for title, views in (("Methods", methods), ("Properties", properties)) if views
-    }
-
-
-def _property_view(name: str, subject: Property, page: _Page) -> ObjectView:
-    docs = parsed(subject.docstring)
-    kind = "property" if subject.has_setter else "read-only property"
-    kind += f", {subject.annotation}" if subject.annotation else ""
-    sections = {
-        "Returns": _items(docs.returns, page.context),
-        "Raises": _items(docs.raises, page.context),
-    }
-    return _view(name, kind, subject, docs, Markup(), sections, page)
-
-
-def _view(
-    name: str,
-    kind: str,
-    subject: Documented | Property,
-    docs: docstrings.Docstring,
-    signature: Markup,
-    sections: Mapping[str, Sequence[DocumentedItem]],
-    page: _Page,
-) -> ObjectView:
-    deprecation = subject.deprecation
-    return ObjectView(
-        name=name,
-        kind=kind,
-        summary=Markup(render_inline(docs.summary, page.context)),
-        description=page.block(docs.description),
-        signature=signature,
-        deprecation=None
-        if deprecation is None
-        else Markup(render_inline(deprecation, page.context)),
-        sections={title: items for title, items in sections.items() if items},
-        unreadable="" if isinstance(subject, Property) else subject.unreadable,
+    undocumented = {each.name for each in symbol.parameters} - {each.name for each in parameters}
+    moved = undocumented - symbol.members.keys()
+    return docstrings.Docstring(
+        summary=docs.summary or init.summary,
+        description=_joined(docs.description, docs.summary and init.summary, init.description),
+        parameters=(*parameters, *(each for each in attributes if each.name in undocumented)),
+        returns=docs.returns + init.returns,
+        yields=docs.yields + init.yields,
+        raises=docs.raises + init.raises,
+        attributes=tuple(each for each in attributes if each.name not in moved),
     )
 
 
-def _parameters(
-    parameters: Iterable[Parameter], entries: Iterable[docstrings.Entry], page: _Page, prefix: str
-) -> list[DocumentedItem]:
-    """Return every parameter with its docs, and then the entries that match no parameter."""
-    by_name = {entry.name.lstrip("*"): entry for entry in entries}
-    items = []
-    for each in parameters:
-        entry = by_name.pop(each.name, docstrings.Entry("", "", ""))
-        name = each.declaration if each.passing.is_variadic else each.name
-        anchor = f"{prefix}param-{each.name}"
-        annotation = each.annotation or entry.type
-        items.append(
-            DocumentedItem(name, anchor, annotation, page.block(entry.description), each.default)
-        )
-    return items + _items(by_name.values(), page.context)
-
-
-def _attributes(
-    values: Mapping[str, Value], entries: Iterable[docstrings.Entry], context: Context
-) -> list[DocumentedItem]:
-    """Return the constants or fields with their docs, and then those that are only documented."""
-    by_name = {entry.name: entry for entry in entries}
-    items = []
-    for name, value in values.items():
-        entry = by_name.pop(name, docstrings.Entry("", "", ""))
-        description = Markup(render_block(entry.description, context))
-        annotation = value.annotation or entry.type
-        items.append(DocumentedItem(name, f"value-{name}", annotation, description, value.source))
-    return items + _items(by_name.values(), context)
-
-
-def _items(entries: Iterable[docstrings.Entry], context: Context) -> list[DocumentedItem]:
-    return [
-        DocumentedItem(each.name, "", each.type, Markup(render_block(each.description, context)))
-        for each in entries
-    ]
+def _joined(*paragraphs: str) -> str:
+    return "\n\n".join(filter(None, paragraphs))

@@ -7,15 +7,25 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from apidefgen.docsite.languages import Binding
-from apidefgen.docsite.mentions import unlinked_html
+from apidefgen.docsite.language_groups import LanguageGroup
+from apidefgen.docsite.languages import Language, OpSymbols
+from apidefgen.docsite.op_members import value_text
 from apidefgen.docsite.sources import Sources
-from apidefgen.docsite.variants import EVERY_LANGUAGE, Variants, group_equal, only_in, respell
+from apidefgen.docsite.variants import (
+    EVERY_LANGUAGE,
+    Variants,
+    group_equal,
+    inline,
+    only_in,
+    spelled_line,
+)
 from apidefgen.docsite.views import FieldView, ValueView
+from apidefgen.markup.renderer import render_inline, with_code_spans
 from apidefgen.markup.repair import repair
 from apidefgen.model import (
     Assignment,
     AttrDef,
+    AttrValue,
     Endpoint,
     Field,
     FieldKey,
@@ -24,7 +34,8 @@ from apidefgen.model import (
     Visibility,
 )
 from apidefgen.resolve import ResolvedOp
-from apidefgen.targets.origins import FieldOrigin, Step, field_origin
+from apidefgen.targets.api import Symbol
+from apidefgen.targets.origins import Step, field_origin
 
 _TITLES = {
     Field.VISIBILITY: "Visibility",
@@ -45,7 +56,6 @@ _VISIBILITIES = {
     Visibility.SKIP: Markup("skipped"),
 }
 _MEMBER_FIELDS = (Field.RENAME_TO, Field.DEFAULT_VALUE, Field.DESCRIPTION)
-_FIELDS_WITH_NAMES = {Field.RENAME_TO, Field.ENDPOINT}
 _OP_KEYS = [FieldKey(field) for field in Field]
 _SHOWN_FROM_OP_DEF = {Field.VISIBILITY, Field.ENDPOINT, Field.SUMMARY, Field.DESCRIPTION}
 _END_OF_OPENING = re.compile(r"(?<=[a-z`)][.!?])\s|(?<=:)\n|\n(?=\s*(?:\n|```|>>> |\$\$|[-*] ))")
@@ -55,51 +65,31 @@ _MAX_EXCERPT = 300
 _Layered = dict[FieldKey, list[Assignment]]
 
 
-class Origins:
-    """Builds the views of the values that layers gave to an op's fields."""
-
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
-
-    def fields(
-        self, bindings: Sequence[Binding], spellings: Mapping[str, str]
-    ) -> Variants[FieldView]:
-        """Return the fields of all languages, without repeats."""
-        first = bindings[0]
-        names = first.member_names
-        layered = [_assignments_by_key(each.resolved) for each in bindings]
-        shown = []
-        for key in _keys_with_a_value(first.resolved, set().union(*layered)):
-            for same in _with_same_history(key, bindings, layered):
-                if field := field_origin(same[0].resolved, key):
-                    view = self._field_view(field, same[0], names, spellings)
-                    if len(same) < len(bindings):
-                        shown.append((only_in(tuple(each.language.label for each in same)), view))
-                    else:
-                        shown.append((EVERY_LANGUAGE, view))
-        return shown
-
-    def _field_view(
-        self,
-        field: FieldOrigin,
-        binding: Binding,
-        names: Mapping[Member, str],
-        spellings: Mapping[str, str],
-    ) -> FieldView:
-        key, api = field.key, binding.language.api
-        # The values of these fields are names themselves, which must stay as they are written.
-        in_values = {} if key.field in _FIELDS_WITH_NAMES else spellings
-        values = [
-            ValueView(
-                respell(_value_html(step, names), in_values),
-                self._sources.layer_name(api, step.assignment.layer),
-                self._sources.link(step.assignment.location),
-                step.is_overridden,
-            )
-            for step in field.steps
-        ]
-        title = _title_html(key, names.get(key.member) if key.member else None)
-        return FieldView(respell(title, spellings), values)
+def field_views(group: LanguageGroup, sources: Sources) -> Variants[FieldView]:
+    """Return an op's fields with the values that layers gave them, without repeats."""
+    symbols, spellings = group.symbols, group.context.spellings
+    names = {member: each.name for member, each in group.first.op_members.items()}
+    layered = [_assignments_by_key(each.op) for each in symbols.values()]
+    shown = []
+    for key in _keys_with_a_value(group.first.op, set().union(*layered)):
+        for same in _with_same_history(key, symbols, layered):
+            field = field_origin(symbols[same[0]].op, key)
+            if field is None:
+                continue
+            values = [
+                ValueView(
+                    Markup(_value_html(step, same, names, spellings)),
+                    sources.layer_name(same[0].api, step.assignment.layer),
+                    sources.link(step.assignment.location),
+                    step.is_overridden,
+                )
+                for step in field.steps
+            ]
+            title = _title(key, names.get(key.member) if key.member else None)
+            is_shared = len(same) == len(symbols)
+            only = EVERY_LANGUAGE if is_shared else only_in(tuple(each.label for each in same))
+            shown.append((only, FieldView(spelled_line(with_code_spans, title, spellings), values)))
+    return shown
 
 
 def _assignments_by_key(op: ResolvedOp) -> _Layered:
@@ -130,47 +120,55 @@ def _keys_of(member: Member) -> tuple[FieldKey, ...]:
 
 
 def _with_same_history(
-    key: FieldKey, bindings: Sequence[Binding], layered: Sequence[_Layered]
-) -> Sequence[Sequence[Binding]]:
+    key: FieldKey, symbols: OpSymbols, layered: Sequence[_Layered]
+) -> Sequence[Sequence[Language]]:
     """Group the languages by the lines that set a field. Skip those with nothing to show."""
     histories = [assignments.get(key) for assignments in layered]
     if (histories[0] or key.member) and histories.count(histories[0]) == len(histories):
-        return [bindings]
+        return [list(symbols)]
     shown = (
-        (binding, history)
-        for binding, history in zip(bindings, histories, strict=True)
-        if history or _is_worth_showing_unset(key.field, binding)
+        (language, history)
+        for (language, symbol), history in zip(symbols.items(), histories, strict=True)
+        if history or _is_worth_showing_unset(key.field, language.api.ops[symbol.op.name])
     )
     return [same for same, _ in group_equal(shown)]
 
 
-def _is_worth_showing_unset(field: Field, binding: Binding) -> bool:
+def _is_worth_showing_unset(field: Field, generated: Symbol) -> bool:
     """Return False for a field that tells a reader nothing unless a layer sets it."""
-    return not (field is Field.ARG_ORDER or (field is Field.ENDPOINT and binding.symbol.is_hidden))
+    if field is Field.VISIBILITY:
+        return bool(generated.names)
+    if field is Field.ENDPOINT:
+        return bool(generated.names) and not generated.is_hidden
+    return field is not Field.ARG_ORDER
 
 
-@lru_cache(maxsize=4096)  # Ops share most of these.
-def _title_html(key: FieldKey, name: str | None) -> Markup:
+def _title(key: FieldKey, name: str | None) -> str:
     """Return a field's title. `name` is the language's name for the field's member, if any."""
     if key.member is None:
-        return Markup(_TITLES[key.field])
-    code = _code(name or key.member.name)
-    return Markup(f"{_TITLES[key.field]} of the {key.member.group.noun} {code}")
+        return _TITLES[key.field]
+    return f"{_TITLES[key.field]} of the {key.member.group.noun} `{name or key.member.name}`"
 
 
-def _value_html(step: Step, names: Mapping[Member, str]) -> str:
+def _value_html(
+    step: Step,
+    languages: Sequence[Language],
+    names: Mapping[Member, str],
+    spellings: Mapping[str, str],
+) -> str:
     field, value = step.assignment.key.field, step.assignment.value
     if isinstance(value, Visibility):
         return _VISIBILITIES[value]
+    if isinstance(value, AttrValue):
+        texts = ((each.label, html.escape(value_text(value, each.api))) for each in languages)
+        return f"<code>{inline(tuple(texts))}</code>"
     if isinstance(value, tuple):
-        return ", ".join(
-            _endpoint(item)
-            if isinstance(item, Endpoint)
-            else _code(names[Member(Group.INPUT, item)])
-            for item in value
-        )
+        if field is Field.ENDPOINT:
+            return ", ".join(_endpoint(each) for each in value if isinstance(each, Endpoint))
+        order = ", ".join(f"`{names[Member(Group.INPUT, str(each))]}`" for each in value)
+        return spelled_line(with_code_spans, order, spellings)
     if isinstance(value, str) and field is not Field.RENAME_TO:
-        return _excerpt(_with_renames(value, names))
+        return spelled_line(render_inline, _excerpt(_with_renames(value, names)), spellings)
     return _code(value if isinstance(value, str) else step.value)
 
 
@@ -195,15 +193,15 @@ def _with_renames(text: str, names: Mapping[Member, str]) -> str:
 
 
 @lru_cache(maxsize=4096)  # Related ops share most of their texts.
-def _excerpt(text: str) -> Markup:
-    """Render the first sentence, which is enough to tell one layer's text from another's."""
+def _excerpt(text: str) -> str:
+    """Return the first sentence, which is enough to tell one layer's text from another's."""
     text = repair(text)
     opening = _END_OF_OPENING.split(text, maxsplit=1)[0]
     if opening.startswith(("```", "~~~", ">>> ")):
-        return Markup("<em>an example</em> …")
+        return "*an example* …"
     if opening.startswith("@compatibility"):
-        return Markup("<em>a note</em> …")
+        return "*a note* …"
     if len(opening) > _MAX_EXCERPT:
         opening = opening[:_MAX_EXCERPT].rpartition(" ")[0]
-    shown = unlinked_html(" ".join(opening.lstrip("# ").split()))
-    return shown if opening == text else Markup(f"{shown} …")
+    shown = " ".join(opening.lstrip("# ").split())
+    return shown if opening == text else f"{shown} …"

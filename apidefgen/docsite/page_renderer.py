@@ -12,11 +12,22 @@ from apidefgen.docsite.languages import Language
 from apidefgen.docsite.navigation import Neighbors, namespace_link
 from apidefgen.docsite.variants import EVERY_LANGUAGE, as_token, only_in
 from apidefgen.docsite.views import Link, PageView, TabView
+from apidefgen.targets.api import PYTHON
 from apidefgen.templating import Templates
 
-_SECTION_HEADING = re.compile(r'<h2 id="([^"]+)">(?:<a [^>]*>)?([^<]*)')
+# Only the rendered page knows its headings, because a user's template may add or drop some.
+_HEADING = re.compile(r'<h(?:2 id="([^"]+)">(?:<a [^>]*>)?([^<]*)|3 id="member-([^"]+)")')
 
 Variables = dict[str, object]
+
+
+class Section(NamedTuple):
+    """An item of a page's table of contents."""
+
+    title: str
+    anchor: str
+    #: Whether it is a class's member, which belongs to the section before it.
+    is_nested: bool
 
 
 class Content(NamedTuple):
@@ -27,10 +38,12 @@ class Content(NamedTuple):
     sidebar: str
 
     @property
-    def sections(self) -> tuple[Link, ...]:
-        """Return a link to each of the page's sections."""
-        headings = _SECTION_HEADING.findall(self.html)
-        return tuple(Link(html.unescape(title), f"#{anchor}") for anchor, title in headings)
+    def sections(self) -> tuple[Section, ...]:
+        """Return the page's sections, and the methods and properties in them."""
+        return tuple(
+            Section(member or html.unescape(title), anchor or f"member-{member}", bool(member))
+            for anchor, title, member in _HEADING.findall(self.html)
+        )
 
 
 class PageRenderer:
@@ -44,14 +57,12 @@ class PageRenderer:
         home: str,
         has_deprecated: bool,
         has_changes: bool,
-        has_raw_ops: bool,
     ) -> None:
         self._templates = templates
         self._languages = languages
         self._home = home
         self._has_deprecated = has_deprecated
         self._has_changes = has_changes
-        self._has_raw_ops = has_raw_ops
         self._page_views: dict[tuple[Language, Links], PageView] = {}
 
     def render_each_language(
@@ -102,9 +113,9 @@ class PageRenderer:
             deprecated_url=links.to(DEPRECATED) if self._has_deprecated else "",
             hidden_url=hidden_link.url,
             changes_url=links.to(CHANGES) if self._has_changes else "",
-            has_raw_ops=self._has_raw_ops and language.is_python,
+            has_raw_ops=language.has_raw_ops,
             language=language.label,
-            is_python=language.is_python,
+            is_python=language.api.language == PYTHON,
             hidden_namespace=hidden_link.label,
             tabs=self.tabs(links),
         )

@@ -21,8 +21,8 @@ from apidefgen.docsite.addresses import (
     path_to_root,
 )
 from apidefgen.docsite.edits import EditedOps, edited_ops
+from apidefgen.docsite.page_renderer import Section
 from apidefgen.docsite.reference import Reference, ReferencePage
-from apidefgen.docsite.views import Link
 from apidefgen.parallel import parallel_map
 from apidefgen.project.loading import Project
 from apidefgen.resources import THEME
@@ -93,7 +93,7 @@ class Site:
         html = html.replace(_TITLE, escape(page.title)).replace(_SIDEBAR, content.sidebar)
         return html.replace(_CONTENT, content.html).encode()
 
-    def _empty_frame(self, root: str, active: str | None, sections: tuple[Link, ...]) -> str:
+    def _empty_frame(self, root: str, active: str | None, sections: tuple[Section, ...]) -> str:
         """Render the layout with placeholders for a page's title, sidebar and content."""
         return self._frame(
             "frame.html",
@@ -116,7 +116,7 @@ class Site:
             site_name=self._reference.title,
             home_url=index_file(""),
             nav=[_NavItem("Reference", children=items)],
-            search={"root": "", "label": "Search ops"},
+            search={"root": "", "label": self._reference.search_label},
             style_sheets=list(STYLE_SHEETS),
             scripts=SCRIPTS,
         )

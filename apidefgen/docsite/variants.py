@@ -3,23 +3,23 @@
 A part that all languages share is rendered once, and has no mark.
 """
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from html import escape
 from typing import TypeAlias, TypeVar
 
 from markupsafe import Markup
 
+from apidefgen.markup.renderer import Context
+
 _Owner = TypeVar("_Owner")
 _Value = TypeVar("_Value")
+_Renderer: TypeAlias = Callable[[str, Context], str]
 
 #: Each distinct value, after the HTML attribute that limits an element to its languages.
 Variants: TypeAlias = Sequence[tuple[Markup, _Value]]
 
 EVERY_LANGUAGE = Markup()
-
-_CODE_SPAN = re.compile(r"<code>([\w.]+)</code>")
 
 
 @lru_cache
@@ -64,8 +64,16 @@ def inline(htmls: tuple[tuple[str, str], ...]) -> Markup:
     return Markup("".join(spans))
 
 
-def respell(html: str, spellings: Mapping[str, str]) -> Markup:
-    """Replace the content of each code span that is a key of `spellings`."""
-    if spellings and "<code>" in html:
-        html = _CODE_SPAN.sub(lambda code: f"<code>{spellings.get(code[1], code[1])}</code>", html)
-    return html if isinstance(html, Markup) else Markup(html)
+def spelled_line(
+    render: _Renderer, text: str, spellings: Mapping[str, str] | None = None
+) -> Markup:
+    """Render a line without links, and show the names in `spellings` in the selected language."""
+    if not spellings:
+        return _line(render, text, ())
+    used = tuple((code, spellings[code]) for code in text.split("`")[1::2] if code in spellings)
+    return _line(render, text, used)
+
+
+@lru_cache(maxsize=16384)  # Indexes, search and related ops show the same lines.
+def _line(render: _Renderer, text: str, spellings: tuple[tuple[str, str], ...]) -> Markup:
+    return Markup(render(text, Context(spellings=dict(spellings))))

@@ -85,6 +85,14 @@ class FieldView(NamedTuple):
     values: Sequence[ValueView]
 
 
+class GradientView(NamedTuple):
+    """What the package's own code registers as an op's gradient."""
+
+    has_gradient: bool
+    #: The registration, which may say that there is no gradient. None if nothing is registered.
+    source: SourceLink | None
+
+
 class UsageView(NamedTuple):
     """How to call an op in one language."""
 
@@ -92,7 +100,7 @@ class UsageView(NamedTuple):
     is_python: bool
     namespace: Link
     signature: Markup
-    #: What to copy: the import and, in Python, a call with the required arguments by name.
+    #: What to copy: the import and a call. Empty if the package has no name for the op.
     call: Markup
     #: The canonical one first.
     names: Sequence[NameView]
@@ -104,10 +112,14 @@ class UsageView(NamedTuple):
     raw_name: str
     #: The release that added it, if that is known.
     since: Link | None
-    #: The hand-written functions and classes that call it.
+    #: The hand-written functions and classes that call it, and not through other public ones.
     wrappers: Sequence[Link]
-    #: The names under which hand-written modules export it.
+    #: Those that call it through the wrappers.
+    other_callers: Sequence[Link]
+    #: The further names under which hand-written modules export it.
     exports: Sequence[str]
+    #: None if that is not known.
+    gradient: GradientView | None
 
 
 class MissingView(NamedTuple):
@@ -135,6 +147,8 @@ class OpView(NamedTuple):
     is_removed: bool
     is_stateful: bool
     needs_graph: bool
+    #: Whether it has outputs, and is known to have no shape function.
+    lacks_shape_function: bool
     inputs: Sequence[MemberView]
     attrs: Sequence[MemberView]
     #: The attrs that are not parameters, because the inputs determine them.
@@ -148,6 +162,8 @@ class OpView(NamedTuple):
     kernels: KernelDocs | None
     #: Which layer set what, in each language.
     field_variants: Variants[FieldView]
+    #: Its `REGISTER_OP`. None if the op was not read from its source.
+    source: SourceLink | None
 
 
 class DocumentedItem(NamedTuple):
@@ -179,12 +195,15 @@ class ObjectView(NamedTuple):
     #: Why the code may differ from what the page says. Empty if it is certain.
     unreadable: str
     #: The base class that defines an inherited member. A private class has no address.
-    inherited_from: Link | None = None
+    inherited_from: Link | None
+    #: The code whose docstring it shows, because it has none of its own.
+    docs_from: Link | None
 
 
 class EntryNames(NamedTuple):
     """The names and labels that are shown after the link in a row of an index."""
 
+    #: An op's function, a function's op, or the namespace of hand-written code.
     other_name: str
     #: Such as `hidden` and `deprecated`.
     badges: Sequence[str]
@@ -194,17 +213,14 @@ class EntryView(NamedTuple):
     """A row of an index."""
 
     link: Link
-    #: In a list of ops, the function's name. In a list of functions, the op's name.
-    other_name: str
     #: The summary or, for a deprecated name, what to use instead.
     text: Markup
-    is_deprecated: bool
-    is_removed: bool = False
+    #: The other name and the badges, in each language that shows the row.
+    variants: Variants[EntryNames]
+    is_removed: bool
     #: True only in a list that mixes public and hidden ops.
     is_hidden: bool = False
     only: Markup = EVERY_LANGUAGE
-    #: The other name and the badges, in each language that shows the row.
-    variants: Variants[EntryNames] = ()
 
 
 class SectionView(NamedTuple):
@@ -233,6 +249,7 @@ class ChangeView(NamedTuple):
 
     #: Its url is empty if there is no such page today.
     link: Link
+    anchor: str
     text: Markup
     #: The calls. Each is empty if there is no function, and both are if they are the same.
     before: str

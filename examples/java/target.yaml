@@ -3,6 +3,7 @@
 language: Java
 signature: signature.jinja
 import_line: import {{ package }}.{{ function.namespace | join(".") }}.{{ function.written_name }};
+call: call.jinja
 
 files:
   - template: class.java.jinja

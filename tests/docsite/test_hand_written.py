@@ -114,11 +114,11 @@ def site(tmp_path_factory, host):
 def test_a_functions_page(site):
     path = site.folder / "python/difference/index.html"
     for expected in [
-        "def difference(x, /, y: float, *rest, scale=3, **options) -> float",
+        "def difference(x, /, y: float, *rest, scale=LIMIT, **options) -> float",
         "Also at tfops.filters.difference",
         "It calls the op Sub.",
         "x The first <value>.",
-        "scaleint How much. The default is 3.",
+        "scaleint How much. The default is LIMIT.",
         "Returns The difference. Raises ValueError If it cannot.",
         "<script>alert(1)</script>",
         "Defined in filters.py:",
@@ -148,11 +148,12 @@ def test_a_classs_page(site):
     assert "FULL Its value is 1." in words(site.folder / "python/filters/Mode/index.html")
 
 
-def test_a_hidden_op_names_the_wrappers_to_use_instead(site):
+def test_an_exported_op_is_public_under_its_exported_name(site):
     text = words(site.folder / "ops/sub/index.html")
-    assert "Use tfops.Smoother or tfops.difference instead." in text
-    assert "Also at tfops.minus" in text
-    assert "This op is hidden, but the package exports its function under a public name." in text
+    assert "from tfops import minus minus(x=..., y=...)" in text
+    assert "It is called by tfops.Smoother and tfops.difference." in text
+    assert "adg-hidden" not in (site.folder / "ops/sub/index.html").read_text("utf-8")
+    assert "_internal" not in text
 
 
 def test_indexes_list_them(site):
@@ -189,7 +190,7 @@ def test_in_a_browser(visit, site):
     assert page.evaluate(LAYOUT_PROBLEMS) == []
     assert names_found(page, "tfops.filters.difference")[0] == "tfops.difference"
     assert names_found(page, "LIMIT")[0] == "tfops.filters.LIMIT"
-    assert names_found(page, "Smoother.apply")[0] == "tfops.Smoother"
+    assert names_found(page, "Smoother.apply")[0] == "tfops.Smoother.apply"
 
 
 @pytest.mark.parametrize("ignores_case", [False, True])

@@ -108,7 +108,10 @@ def test_names_and_parameters_follow_the_tab(open_in):
     page.keyboard.press("ArrowRight")
     assert "tfops::sum(" in shown(page)
     assert "The default is int32." in shown(page)
-    assert '#include "tfops/top-level.h"' in page.evaluate(COPIED)
+    assert page.evaluate(COPIED)[1:] == [
+        '#include "tfops/top-level.h"\nauto result = tfops::sum(input, reduction_indices);',
+        "import org.acme.math.TotalUp;\nTotalUp result = TotalUp.create(scope, input, axis);",
+    ]
 
     page.get_by_role("tab", name="Java").click()
     text = shown(page)

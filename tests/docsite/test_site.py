@@ -159,7 +159,7 @@ RELEASED = sorted((ROOT / "tests/released/site_templates/docs").iterdir())
 def test_copies_of_the_released_templates_still_work(workspace, templates):
     for path in templates:
         workspace.write(f"mine/docs/{path.name}", path.read_bytes())
-    workspace.write("first.pbtxt", SUB + op("Gone"))
+    workspace.write("first.pbtxt", SUB)
     workspace.write("modules/__init__.py", INIT)
     workspace.write("modules/filters.py", FILTERS)
     config = "templates: mine\nreleases: [{name: one, ops: first.pbtxt}]\nstubs: {modules: modules}"

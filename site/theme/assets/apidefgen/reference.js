@@ -52,13 +52,23 @@
   /** Returns whether a node belongs to the selected language. See languages.js. */
   const isInLanguage = (node) => window.apidefgenLanguages?.isSelected(node) ?? true;
 
+  /** Returns a node's text without the parts that only other languages show. */
+  function textInLanguage(node) {
+    if (!node.querySelector?.("[data-adg-for]")) return node.textContent;
+    const isShown = (child) => !child.dataset?.adgFor || isInLanguage(child);
+    return [...node.childNodes].filter(isShown).map(textInLanguage).join("");
+  }
+
   function addFilter(form) {
     const { query, everything } = form.elements;
     const lists = all(".adg-entries", form.parentElement);
-    const texts = new Map(lists.flatMap((list) => [...list.children]).map((row) => [row, squeeze(row.textContent)]));
+    const rows = lists.flatMap((list) => [...list.children]);
+    const textsByLanguage = {};
     const isSwitchedOff = (row) => everything?.checked === false && all(".adg-hidden, .adg-removed", row).some(isInLanguage);
 
     function update() {
+      const language = document.documentElement.dataset.adgLanguage;
+      const texts = (textsByLanguage[language] ??= rows.map((row) => [row, squeeze(textInLanguage(row))]));
       const words = squeeze(query.value).split(/\s+/);
       let shown = 0;
       let switchedOff = 0;
@@ -82,7 +92,7 @@
     form.addEventListener("submit", (event) => event.preventDefault());
     form.addEventListener("input", update);
     // Other sites link to the hidden ops, and to their letters.
-    if (everything && location.hash.startsWith("#hidden")) everything.checked = true;
+    if (everything && /^#([\w-]+-)?hidden/.test(location.hash)) everything.checked = true;
     update();
     if (location.hash) document.querySelector(":target")?.scrollIntoView();
   }
