@@ -51,11 +51,15 @@ def example(tmp_path):
 
 @pytest.fixture
 def window(vscode, example, tmp_path):
-    """Open a copy of the example. A screenshot of the window's last state is left in `tmp_path`."""
+    """Open a copy of the example, and fail if it shows an unexpected error or warning.
+
+    A screenshot of the window's last state is left in `tmp_path`.
+    """
     opened = vscode(example)
     yield opened
     opened.page.screenshot(path=tmp_path / "last.png")
     opened.page.context.close()
+    assert opened.complaints == []
 
 
 @pytest.fixture
@@ -68,7 +72,7 @@ def install(tmp_path):
         programs.append(Path(folder, "apidefgen"))
         programs[-1].write_text(
             f"#!/bin/sh\necho '{folder}' >> '{tmp_path}/started'\n"
-            f"exec '{sys.executable}' -m apidefgen \"$@\"\n"
+            f"PYTHONPATH='{ROOT}' exec '{sys.executable}' -m apidefgen \"$@\"\n"
         )
         programs[-1].chmod(0o755)
 

@@ -1,6 +1,7 @@
 """The packaged extension in code-server, used through a browser. `.ci/vscode` runs these."""
 
 import json
+import re
 import shutil
 import time
 
@@ -12,6 +13,7 @@ from tests.support import run_cli
 pytestmark = pytest.mark.slow
 
 LEAKY_RELU = "api_defs/python_api/api_def_LeakyRelu.pbtxt"
+ADD_N = "api_defs/base_api/api_def_AddN.pbtxt"
 HEREDOCS = """op {
   graph_op_name: "Abs"
   summary: <<END
@@ -67,13 +69,51 @@ def test_editing_the_example(window, example, install):
     wait_until(lambda: "  hidden: false\n" in (example / "apidefgen.yaml").read_text())
 
 
+def test_go_to_definition_opens_the_op_list_with_its_outline(window, example, install):
+    install(example / ".venv/bin")
+    window.trust()
+    window.open(LEAKY_RELU, 7, 14)
+    expect(window.breadcrumbs).to_contain_text("alpha")
+    window.press("F12")
+    expect(window.breadcrumbs).to_contain_text(re.compile("ops.pbtxt.*LeakyRelu.*alpha"))
+
+
+def test_typing_a_path_in_the_config_gives_one_error_at_its_line(window, example, install):
+    install(example / ".venv/bin")
+    window.trust()
+    window.open(LEAKY_RELU, 4, 14)
+    expect(window.breadcrumbs).to_contain_text("nn.LeakyRelu")
+    window.open("apidefgen.yaml", 5, 24)
+    for _ in "_api":
+        window.press("Backspace")
+        window.expect_errors(1)
+    window.press("Control+Home", "F8")
+    expect(window.status_bar).to_contain_text("Ln 5, Col 5")
+    window.press("Escape", "End")
+    window.page.keyboard.type("_api", delay=200)
+    window.expect_errors(0)
+
+
+def test_tab_moves_on_in_a_snippet_after_a_name_is_completed(window, example, install):
+    install(example / ".venv/bin")
+    window.trust()
+    window.open("api_defs/python_api/api_def_MatMul.pbtxt", 8, 4)
+    expect(window.breadcrumbs).to_contain_text(re.compile(r"pbtxt.*MatMul"))
+    window.press("Enter")
+    window.complete("att", "attr")
+    window.complete("tr_b", "transpose_b")
+    window.press("Tab")
+    window.type(" # Outside.")
+    expect(window.editor).to_contain_text('name: "transpose_b" # Outside.')
+
+
 def test_renaming_keeps_review_passing(window, example, install):
     install(example / ".venv/bin")
     before = shutil.copytree(example, example.with_name("before"))
     window.trust()
     window.open(LEAKY_RELU, 4, 14)
     # The breadcrumbs show the document's symbols, so the server has started.
-    expect(window.page.locator(".monaco-breadcrumbs")).to_contain_text("nn.LeakyRelu")
+    expect(window.breadcrumbs).to_contain_text("nn.LeakyRelu")
     window.rename("nn.Softmax")
     expect(window.page.get_by_text("endpoint-collision").first).to_be_visible()
     window.rename("nn.leaky")
@@ -83,6 +123,12 @@ def test_renaming_keeps_review_passing(window, example, install):
     window.rename("leak")
     wait_until(lambda: "slope: leak" in (example / "apidefgen.yaml").read_text())
     wait_until(lambda: 'rename_to: "leak"' in (example / LEAKY_RELU).read_text())
+
+    # This input has no `rename_to` yet.
+    window.open(ADD_N, 4, 14)
+    window.rename("terms")
+    wait_until(lambda: "inputs: terms" in (example / "apidefgen.yaml").read_text())
+    wait_until(lambda: 'rename_to: "terms"' in (example / ADD_N).read_text())
     review = run_cli("review", "--config", example / "apidefgen.yaml", "--base-dir", before)
     assert "leak" in review.stdout
 
@@ -96,6 +142,12 @@ def test_the_preview_shows_the_ops_page_and_follows_a_save(window, example, inst
     window.type("negative_")
     window.press("Control+s")
     expect(window.preview.locator("main")).to_contain_text("negative_slope")
+
+    window.preview.get_by_role("link", name="tfops.nn", exact=True).last.click()
+    expect(window.preview.locator("h1")).not_to_contain_text("LeakyRelu")
+    window.editor_tab(LEAKY_RELU).click()
+    window.run("apidefgen: Preview This Op's Page")
+    expect(window.preview.locator("h1")).to_contain_text("LeakyRelu")
 
     # The window's last state is the screenshot in docs/editor.md.
     window.run("View: Toggle Primary Side Bar Visibility")
@@ -132,8 +184,15 @@ def test_the_program_is_searched_for_in_order(window, home, example, install, tm
     started = tmp_path / "started"
     started.touch()
     window.trust()
-    expect(window.notifications).to_contain_text("apidefgen was not found")
-    for folder in (home / "bin", example / ".venv/bin", example / "selected/bin"):
+    window.expect_complaint("apidefgen was not found")
+    window.notifications.get_by_role("button", name="Open Setting").click()
+    expect(window.page.locator(".settings-editor")).to_contain_text("The path of the apidefgen")
+    window.run("apidefgen: Restart Server")
+    window.expect_complaint("apidefgen was not found")
+    install(home / "bin")
+    window.notifications.get_by_role("button", name="Retry").click()
+    wait_until(lambda: started.read_text() == f"{home / 'bin'}\n")
+    for folder in (example / ".venv/bin", example / "selected/bin"):
         install(folder)
         window.run("apidefgen: Restart Server")
         wait_until(lambda folder=folder: started.read_text().endswith(f"{folder}\n"))

@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.support import run_process
@@ -37,6 +38,16 @@ PYTHON_EXTENSION = """exports.activate = () => ({ environments: {
   resolveEnvironment: async ({ path }) => ({ executable: { sysPrefix: path } }),
   onDidChangeActiveEnvironmentPath: () => {},
 } });"""
+# Reports each error and warning as it appears, because a notification soon hides itself.
+REPORT_NOTIFICATIONS = """new MutationObserver(() => {
+  for (const item of document.querySelectorAll(".notifications-toasts .notification-list-item")) {
+    const text = item.querySelector(".notification-list-item-message")?.textContent;
+    if (text && item.querySelector(".codicon-error, .codicon-warning") && item.reported !== text) {
+      item.reported = text;
+      reportNotification(text);
+    }
+  }
+}).observe(document, { childList: true, subtree: true });"""
 
 
 @contextmanager
@@ -83,10 +94,15 @@ class Window:
         self.page, self.folder = page, folder
         self.editor = page.locator(".editor-group-container.active .view-lines")
         self.status_bar = page.locator(".statusbar")
+        self.breadcrumbs = page.locator(".editor-group-container.active .monaco-breadcrumbs")
         self.notifications = page.locator(".notifications-toasts")
         # A webview is two nested frames, and the site is a third.
         webview = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         self.preview = webview.frame_locator("iframe")
+        #: The texts of the error and warning notifications that no test has expected.
+        self.complaints = []
+        page.expose_function("reportNotification", lambda text: self.complaints.append(text))
+        page.add_init_script(REPORT_NOTIFICATIONS)
         page.goto(f"{url}?{urlencode({'folder': folder})}")
         expect(self.status_bar).to_contain_text("Restricted Mode")
 
@@ -108,11 +124,21 @@ class Window:
         )
         expect(self.status_bar).to_contain_text(f"Ln {line}, Col {column}")
 
+    def editor_tab(self, name):
+        return self.page.locator(".tab").filter(has_text=os.path.basename(name))
+
     def trust(self):
         self.run("Workspaces: Manage Workspace Trust")
         self.page.get_by_role("button", name="Trust", exact=True).click()
         expect(self.status_bar).not_to_contain_text("Restricted Mode")
         self.run("View: Close Editor")
+
+    def expect_complaint(self, text):
+        """Wait for an error or warning notification, which then does not fail the test."""
+        expect(self.notifications).to_contain_text(text)
+        while not any(text in each for each in self.complaints):
+            self.page.wait_for_timeout(100)
+        self.complaints[:] = [each for each in self.complaints if text not in each]
 
     def expect_errors(self, count):
         label = re.compile(f"Errors: {count}" if count else "No Problems")
@@ -121,7 +147,9 @@ class Window:
     def complete(self, typed, label):
         """Open the completion list, type to narrow it down, and accept the first choice."""
         choices = self.page.locator(".suggest-widget.visible .monaco-list-row")
-        self.press("Escape", "Control+Space")
+        if choices.count():  # Without the list, Escape would end a snippet.
+            self.press("Escape")
+        self.press("Control+Space")
         expect(choices.filter(has_text=label)).to_be_visible()
         self.type(typed)
         expect(choices.first).to_contain_text(label)
@@ -150,8 +178,12 @@ class Window:
         return token.evaluate("(token) => getComputedStyle(token).color")
 
     def _pick(self, query, label):
-        self.press("F1")
-        self.page.locator(".quick-input-box input").fill(query)
-        self.page.locator(".quick-input-list .label-name").get_by_text(
-            label, exact=True
-        ).first.click()
+        box = self.page.locator(".quick-input-box input")
+        # While extensions start, VS Code may take the focus away, which closes the box.
+        for _ in range(10):
+            self.press("F1")
+            with suppress(PlaywrightTimeout):
+                box.fill(query, timeout=5_000)
+                break
+        choices = self.page.locator(".quick-input-list .label-name")
+        choices.get_by_text(label, exact=True).first.click()

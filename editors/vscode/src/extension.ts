@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 import { type OpPage, Preview } from "./preview";
-import { findProgram, pythonExtension } from "./program";
+import { findProgram, ProgramNotFound, pythonExtension } from "./program";
 
 // By pattern and not by language, so that files which another extension highlights are checked too.
 const DOCUMENTS = ["**/*.pbtxt", "**/apidefgen.yaml", "**/target.yaml"].map((pattern) => ({
@@ -86,5 +86,17 @@ async function showPreview(): Promise<void> {
 
 function showError(error: Error): undefined {
   log.error(error.message);
-  void vscode.window.showErrorMessage(error.message, "Show Log").then((chosen) => chosen && log.show());
+  const buttons: Record<string, () => void> =
+    error instanceof ProgramNotFound
+      ? { Retry: restart, "Open Setting": openPathSetting }
+      : { "Show Log": () => log.show() };
+  void vscode.window
+    .showErrorMessage(error.message, ...Object.keys(buttons))
+    .then((chosen) => chosen && buttons[chosen]());
+}
+
+function openPathSetting(): void {
+  // In a remote window, the user's local settings do not have it.
+  const command = vscode.env.remoteName ? "openRemoteSettings" : "openSettings";
+  void vscode.commands.executeCommand(`workbench.action.${command}`, { query: "apidefgen.path" });
 }

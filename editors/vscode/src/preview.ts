@@ -20,6 +20,7 @@ export class Preview implements vscode.Disposable {
   private readonly panel: vscode.WebviewPanel;
   private readonly process: ChildProcess;
   private readonly siteUrl: Promise<string>;
+  private timesShown = 0;
 
   constructor(
     program: string,
@@ -60,7 +61,8 @@ export class Preview implements vscode.Disposable {
     const site = await vscode.env.asExternalUri(vscode.Uri.parse(await this.siteUrl));
     const url = new URL(vscode.Uri.joinPath(site, page.address).toString(true));
     this.panel.title = `Preview ${page.op}`;
-    this.panel.webview.html = `<!doctype html>
+    // VS Code reloads only if the HTML differs, and the reader may have followed a link since.
+    this.panel.webview.html = `<!doctype html><!-- ${++this.timesShown} -->
       <meta http-equiv="Content-Security-Policy"
         content="default-src 'none'; style-src 'unsafe-inline'; frame-src ${url.origin}">
       <iframe src="${url.href}" allow="clipboard-write"

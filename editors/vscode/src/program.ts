@@ -8,13 +8,16 @@ import which from "which";
 
 const NAME = "apidefgen";
 
-/** Return the program's path, or throw an error that tells the user what to do. */
+/** The program is not installed, or the setting is wrong. The message says what to do. */
+export class ProgramNotFound extends Error {}
+
+/** Return the program's path, or throw ProgramNotFound. */
 export async function findProgram(): Promise<string> {
   const configured = vscode.workspace.getConfiguration(NAME).get("path", "").trim();
   if (configured) {
     const program = await which(expand(configured), { nothrow: true });
     if (!program) {
-      throw new Error(`The setting apidefgen.path is "${configured}", which is not a program.`);
+      throw new ProgramNotFound(`The setting apidefgen.path is "${configured}", which is not a program.`);
     }
     return program;
   }
@@ -23,7 +26,7 @@ export async function findProgram(): Promise<string> {
   const searchPath = [...folders, process.env.PATH].join(path.delimiter);
   const program = await which(NAME, { path: searchPath, nothrow: true });
   if (!program) {
-    throw new Error(
+    throw new ProgramNotFound(
       "apidefgen was not found in the selected Python environment, in .venv or on PATH. " +
         'Install it with "pip install ." in a clone of apidefgen, or set apidefgen.path.',
     );
