@@ -13,8 +13,6 @@ from apidefgen.load.overlay import full_path
 from apidefgen.output import EditedFile
 from apidefgen.syntax.printer import print_document
 
-FormattedFile = EditedFile
-
 
 def all_layers(settings: Settings) -> list[Path]:
     """Return the project's layers and those of its targets, each once."""

@@ -7,7 +7,6 @@ from apidefgen.config.settings import Settings
 from apidefgen.errors import RunError
 from apidefgen.generate.binaries import dependencies_of
 from apidefgen.generate.distribution import (
-    check_metadata,
     distribution_files,
     given_requirement,
     release_requirement,
@@ -30,7 +29,6 @@ def wheel_project_files(
 
     `module_files` are the relative paths of the files in `stubs.modules`.
     """
-    check_metadata(settings)
     if given := settings.stubs.distribution.tensorflow:
         requirement = given_requirement(given)
     elif libraries and libraries.references:

@@ -2,7 +2,7 @@
 
 from apidefgen.output.copying import create_copy
 from apidefgen.output.in_place import EditedFile, EditResult, edit_in_place, replace_files
-from apidefgen.output.plan import OutputPlan, check_is_ours, plan_output
+from apidefgen.output.plan import OutputPlan, check_is_ours, plan_file, plan_output
 from apidefgen.output.record import PACKAGE, RECORD, SITE, config_in_record, read_record
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "config_in_record",
     "create_copy",
     "edit_in_place",
+    "plan_file",
     "plan_output",
     "read_record",
     "replace_files",

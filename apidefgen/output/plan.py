@@ -1,5 +1,6 @@
 """Compares generated files with their output folder, and brings the folder up to date."""
 
+import codecs
 import os
 import shutil
 from collections.abc import Collection, Iterable, Mapping
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from apidefgen.errors import RunError
 from apidefgen.output.identity import file_identity, inputs_among
+from apidefgen.output.in_place import replace_files
 from apidefgen.output.record import RECORD, Record, config_in_record, read_record
 from apidefgen.output.staging import clear_staged, locked, move_into_place, stage
 
@@ -17,7 +19,13 @@ from apidefgen.output.staging import clear_staged, locked, move_into_place, stag
 class OutputPlan:
     """The writes and removals that would bring a folder up to date.
 
-    File names are relative to the folder, with forward slashes.
+    `plan_output` makes one for each product, by comparing the files that were rendered in memory
+    with the folder and its record. Planning writes nothing, so `generate` plans every product
+    before it applies any, and `generate --check` only asks whether a plan `is_stale`. File names
+    are relative to the folder, with forward slashes.
+
+    For example, after an endpoint moves from `nn` to `math`, the package's plan may have
+    `to_write == ["__init__.py", "math.py"]` and `to_remove == ["nn.py"]`.
     """
 
     folder: Path
@@ -187,6 +195,40 @@ def plan_output(
     replaceable, to_remove = _split_recorded(folder, record.files - input_names, files)
     return OutputPlan(
         folder, files, product, inputs, copied, config, record, replaceable, to_write, to_remove
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _FilePlan(OutputPlan):
+    """The plan for one file among the user's own, which has a marker instead of a record."""
+
+    marker: bytes
+
+    def apply(self) -> OutputPlan:
+        ((name, content),) = self.files.items()
+        path = self.folder / name
+        plan = plan_file(path, content, product=self.product, marker=self.marker)
+        plan.check_nothing_is_in_the_way()
+        if plan.is_stale:
+            replace_files({path.resolve(): content})
+        return plan
+
+
+def plan_file(path: Path, content: bytes, *, product: str, marker: bytes) -> OutputPlan:
+    """Return the plan for a single file. It may replace only a file that starts with `marker`."""
+    existing = path.read_bytes().removeprefix(codecs.BOM_UTF8) if path.is_file() else b""
+    return _FilePlan(
+        folder=path.parent,
+        files={path.name: content},
+        product=product,
+        inputs=(),
+        copied=(),
+        config=None,
+        record=Record(product, frozenset()),
+        replaceable=frozenset([path.name] if existing.startswith(marker) else ()),
+        to_write=[] if _has_content(str(path), content, is_exact=False) else [path.name],
+        to_remove=[],
+        marker=marker,
     )
 
 

@@ -47,7 +47,7 @@ def test_a_removed_folder_does_not_come_back(workspace):
     assert os.listdir() == []
 
 
-@pytest.mark.parametrize("command", [["fmt"]])
+@pytest.mark.parametrize("command", [["fmt"], ["lint", "--fix"]])
 def test_a_command_names_the_file_that_it_left_alone(workspace, after_staging, command):
     workspace.project(SUB, REDUNDANT, REDUNDANT)
     after_staging(lambda: workspace.write("layer0/defs.pbtxt", "# Mine."))

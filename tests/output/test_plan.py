@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from apidefgen.errors import RunError
-from apidefgen.output import RECORD, plan_output, read_record, staging
+from apidefgen.output import RECORD, plan_file, plan_output, read_record, staging
 from tests.support import ROOT, SUB, api_def, read_tree, run_process
 
 NESTED = api_def("Sub", 'endpoint { name: "deep.er.sub" }', 'endpoint { name: "sub" }')
@@ -191,6 +191,21 @@ def test_a_users_file_stops_a_change_between_file_and_folder(workspace, theirs, 
     with pytest.raises(RunError, match=f"{theirs} was not written by apidefgen"):
         plan_output(workspace.path, {wanted: b""}, product="test").apply()
     assert read_tree(".") == before
+
+
+def test_a_single_file_is_replaced_only_if_it_has_the_marker(workspace):
+    def plan(content):
+        return plan_file(Path("in/ops.pyi"), content, product="stub", marker=b"# Ours.")
+
+    for content in (b"# Ours.\n1", b"# Ours.\n2"):
+        assert plan(content).apply().to_write == ["ops.pyi"]
+        assert read_tree(".") == {"in/ops.pyi": content}
+        assert not plan(content).is_stale
+    planned = plan(b"# Ours.\n3")
+    workspace.write("in/ops.pyi", "# Mine.")
+    with pytest.raises(RunError, match="in the way"):
+        planned.apply()
+    assert read_tree(".") == {"in/ops.pyi": b"# Mine."}
 
 
 def test_line_ends_count_in_a_binary(tmp_path):
