@@ -41,9 +41,10 @@ def normal_form(package: Package, scope: Scope, expression: ast.expr) -> ast.exp
     if isinstance(expression, ast.Constant):
         return expression
     try:
-        return _Normalizer(package).visit(scope, expression)
+        normal: ast.expr = _Normalizer(package).visit(scope, expression)
     except RecursionError:
         return expression
+    return normal
 
 
 def string_value(package: Package, scope: Scope, expression: ast.expr | None) -> str | None:
@@ -131,6 +132,6 @@ def _number(node: ast.expr) -> int | float | None:
     match node:
         case ast.Constant(int(value) | float(value)) if not isinstance(value, bool):
             return value
-        case ast.UnaryOp(ast.USub(), inner) if (value := _number(inner)) is not None:
-            return -value
+        case ast.UnaryOp(ast.USub(), inner) if (number := _number(inner)) is not None:
+            return -number
     return None

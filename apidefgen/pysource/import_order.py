@@ -9,7 +9,7 @@ from apidefgen.pysource.package import Package
 from apidefgen.pysource.scanning import Use, code_of
 from apidefgen.source import Location
 
-#: A line and a column. Provided names come before line 1, in their order.
+#: A line and a column.
 _Position: TypeAlias = tuple[int, int]
 
 
@@ -33,11 +33,22 @@ def early_uses(package: Package, entries: Iterable[Module]) -> list[EarlyUse]:
     return list(importer.found.values())
 
 
+def order_of_providers(package: Package) -> list[str]:
+    """Return the modules that provide names to others, each after those whose names it uses."""
+    importer = _Importer(package, takes_names_early=True)
+    for name in package.provided:
+        importer.run(package.modules[name])
+    return [provider for _, provider in importer.taken]
+
+
 class _Importer:
     """Goes through the statements that always run, in the order in which Python imports them."""
 
-    def __init__(self, package: Package) -> None:
-        self._package = package
+    def __init__(self, package: Package, *, takes_names_early: bool = False) -> None:
+        """With `takes_names_early`, a provided name is imported as soon as it is needed."""
+        self._package, self._takes_names_early = package, takes_names_early
+        #: Each module with a provider whose names it has by now, in the order in which it got them.
+        self.taken: dict[tuple[Module, str], None] = {}
         self.finished: set[Module] = set()
         self.found: dict[Location, EarlyUse] = {}
         #: The modules that are running, with how far each has got.
@@ -67,35 +78,42 @@ class _Importer:
     def _execute(self, module: Module) -> Iterator[Module]:
         """Yield each module that a module imports, at the point at which it does."""
         self._running[module] = 0, 0
-        for index, member in enumerate(self._package.provided.get(module.name, {}).values()):
-            self._running[module] = 0, index
+        for member in self._package.provided.get(module.name, {}).values():
             if isinstance(member, Alias):
-                yield from self._with_parents(member.target[0])
+                yield from self._take(module, member)
         uses = [use for use in code_of(module).uses if not (use.is_guarded or use.is_conditional)]
         for use in sorted(uses, key=_start):
             self._running[module] = _start(use)
             if isinstance(use.node, ast.alias):
                 yield from self._with_parents(use.reference[0])
-            self._check(module, use)
+            yield from self._check(module, use)
             if isinstance(use.node, ast.alias):  # `from a import b` also imports a submodule.
                 yield from self._with_parents(".".join(use.reference))
         del self._running[module]
         self.finished.add(module)
 
-    def _check(self, user: Module, use: Use) -> None:
+    def _take(self, module: Module, provided: Alias) -> Iterator[Module]:
+        yield from self._with_parents(provided.target[0])
+        self.taken.setdefault((module, provided.target[0]))
+
+    def _check(self, user: Module, use: Use) -> Iterator[Module]:
         for module, name in self._package.names.follow(use.reference).steps:
-            if module is not user and module in self._running and self._comes_later(module, name):
+            if module is user or module not in self._running or not self._comes_later(module, name):
+                continue
+            provided = self._package.provided.get(module.name, {}).get(name)
+            if self._takes_names_early and isinstance(provided, Alias):
+                yield from self._take(module, provided)
+            else:
                 location = user.locate(use.node)
                 self.found.setdefault(location, EarlyUse(location, module, name, self._entry))
-                return
+            return
 
     def _comes_later(self, module: Module, name: str) -> bool:
         """Return whether a running module is still to bind a name."""
-        provided = self._package.provided.get(module.name, {})
+        if provided := self._package.provided.get(module.name, {}).get(name):
+            target = provided.target if isinstance(provided, Alias) else ()
+            return len(target) > 1 and (module, target[0]) not in self.taken
         member = self._package.names.namespace(module).get(name)
-        if name in provided:
-            is_wrapper = isinstance(member, Alias) and len(member.target) > 1
-            return is_wrapper and (0, list(provided).index(name)) >= self._running[module]
         if member is None or f"{module.name}.{name}" in self._package.modules:
             return False
         # Any star import may be the first to bind it.

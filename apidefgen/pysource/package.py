@@ -61,6 +61,7 @@ class Method:
 
 
 Target: TypeAlias = Module | Function | Class | Value | External | LibraryFunction | Missing
+Body: TypeAlias = Module | Function | Class
 Object: TypeAlias = Target | OpLibrary | Instance | Method
 
 
@@ -216,7 +217,8 @@ class Package:
 
     def evaluate(self, objects: Iterable[Object]) -> list[Object]:
         """Replace each variable by what is assigned to it, and each property by its result."""
-        found, pending = [], list(objects)
+        found: list[Object] = []
+        pending = list(objects)
         seen = set(pending)
         for each in pending:
             if isinstance(each, Value):
@@ -306,12 +308,12 @@ class Package:
     # What the code assigns and changes
 
     @cached_property
-    def bodies(self) -> list[Module | Function | Class]:
+    def bodies(self) -> list[Body]:
         """Return every module, and every class and function outside function bodies."""
         return [each for module in self.modules.values() for each in (module, *module.definitions)]
 
     @cached_property
-    def _stores(self) -> dict[tuple[str, str], list[tuple[tuple[Reference, ...], object]]]:
+    def _stores(self) -> dict[tuple[str, str], list[tuple[tuple[Reference, ...], Body]]]:
         """Map the name of a scope and of its variable to each assignment, with the code's owner."""
         stores = defaultdict(list)
         for writer in self.bodies:
@@ -335,7 +337,7 @@ class Package:
             changed.update(self._static_target(each, writer) for each in code.mutated)
         return changed
 
-    def _static_target(self, reference: Reference, writer: Module | Function | Class) -> object:
+    def _static_target(self, reference: Reference, writer: Body) -> object:
         """Follow a reference through names alone, with `self` standing for its class."""
         found: object
         if not reference or reference[0] == SUPER:

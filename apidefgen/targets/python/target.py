@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePath
 
 from apidefgen import rules
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostics
+from apidefgen.diagnostics import Diagnostic, Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files
 from apidefgen.load.inputs import Inputs
@@ -98,6 +99,14 @@ class PythonTarget(Target):
             found += check_copied_modules(self.generated, modules, modules.package)
             found += check_package(modules.package, self.generated, settings, self.inputs.registry)
         return found
+
+    def is_in_place(self, finding: Diagnostic) -> bool:
+        """Return whether a finding is about `python.source`, from which nothing is generated."""
+        source, copied = self.settings.python.source, self.settings.stubs.modules
+        file = PurePath(finding.location.path)
+        is_copied = copied is not None and file.is_relative_to(copied)
+        is_module = file.suffix == ".py" and not is_copied
+        return is_module and source is not None and file.is_relative_to(source)
 
     @property
     def is_generated(self) -> bool:

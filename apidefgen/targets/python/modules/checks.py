@@ -8,7 +8,7 @@ from functools import cached_property
 from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics, counted, did_you_mean, listed, quoted
-from apidefgen.load.registry import OpRegistry
+from apidefgen.load.inputs import OpRegistry
 from apidefgen.pysource.decorators import registrations
 from apidefgen.pysource.definitions import SELF, SUPER, Alias, Class, Function, Module
 from apidefgen.pysource.import_order import early_uses
@@ -102,8 +102,9 @@ class _Checker:
         for location, module, name, entry in early_uses(package, entries):
             member = package.names.namespace(module)[name]
             suggestion = "import it inside the function that uses it, or move it to another module"
-            if isinstance(member, Alias) and member.target[0] in package.modules:
-                suggestion = f"import it from {member.target[0]}"
+            origin = package.modules.get(member.target[0]) if isinstance(member, Alias) else None
+            if origin and name not in package.provided.get(module.name, {}):
+                suggestion = f"import it from {origin.name}"
             definer = "__init__.py" if module.name == self._api.package else module.name
             self.found.report(
                 rules.INVALID_MODULE,
@@ -173,7 +174,7 @@ class _Checker:
     @cached_property
     def _ops_by_possible_name(self) -> dict[str, Symbol]:
         """Return the ops by the names that they would have with other overrides, or if selected."""
-        found = {}
+        found: dict[str, Symbol] = {}
         prefixes = self._settings.prefixes
         for name, symbol in self._api.ops.items():
             defaults = hidden_path(name), endpoint_path(name, prefixes), (RAW_MODULE, name)

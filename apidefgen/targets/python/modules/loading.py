@@ -10,21 +10,19 @@ from apidefgen.config.settings import Settings
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files, files_under, ignored_by_git
 from apidefgen.pysource.definitions import Alias, External, Member, Module
+from apidefgen.pysource.import_order import order_of_providers
 from apidefgen.pysource.package import Package
-from apidefgen.pysource.parsing import parse_module
+from apidefgen.pysource.parsing import File, parse_modules
 from apidefgen.pysource.public import is_test, offered_names
 from apidefgen.pysource.scanning import code_of
 from apidefgen.source import Location, Source
 from apidefgen.targets.api import Api
 from apidefgen.targets.python.modules.reading import HandWritten
 from apidefgen.targets.python.names import OWN_NAMES, RUNTIME_TYPES
+from apidefgen.targets.python.namespaces import WrapperModule
 
 #: Git usually ignores compiled libraries and generated sources, and the package needs them.
 _CODE_FILE = re.compile(r"\.(py|pyi|pyd|dll|dylib|so(\.\d+)*)$")
-
-#: The last two versions of each module by content, for its file, package and name. Both sides of a
-#: review share the modules that are the same, and so do the reloads of a watcher.
-_cache: dict[tuple[str, str, str], dict[bytes, Module]] = {}
 
 
 def read_python(settings: Settings, files: Files, generated: Api, root: str) -> HandWritten:
@@ -32,22 +30,30 @@ def read_python(settings: Settings, files: Files, generated: Api, root: str) -> 
 
     Raises RunError if `stubs.modules` does not exist.
     """
-    hand_written, unread = HandWritten(), []
+    hand_written = HandWritten()
     if settings.stubs.modules:
         hand_written = _read_copied_modules(settings.stubs.modules, settings, files, root)
-        unread += _unread_modules(settings.package, hand_written.files)
-    in_place: list[Module] = []
+    modules = list(hand_written.modules.values())
     if folder := settings.python.source:
         names = _source_files(folder, settings, files, root)
-        in_place += _parse(folder, names, files, root, root).values()
-    is_generated = not settings.python.source or root != settings.package
-    package = Package(
-        root,
-        [*in_place, *hand_written.modules.values()],
-        provided=_generated_names(hand_written, generated) if is_generated else None,
-        unread=set(unread),
-        complete=settings.package if is_generated else None,
-    )
+        modules[:0] = _parse(folder, names, files, root, root).values()
+        if root == settings.package:  # Nothing is generated.
+            return HandWritten(package=Package(root, modules))
+
+    def joined(hand_written: HandWritten) -> Package:
+        provided = _generated_names(hand_written, generated)
+        unread = set(_unread_modules(generated.package, hand_written.files))
+        return Package(root, modules, provided=provided, unread=unread, complete=generated.package)
+
+    package = joined(hand_written)
+    if len(hand_written.wrappers) > 1:
+        ranks = {name: rank for rank, name in enumerate(order_of_providers(package))}
+        wrappers = sorted(
+            hand_written.wrappers,
+            key=lambda each: ranks.get(hand_written.modules[each.path].name, 0),
+        )
+        hand_written = replace(hand_written, wrappers=tuple(wrappers))
+        package = joined(hand_written)
     init_names: list[str] = []
     if init := hand_written.init:
         provided = package.provided[init.name]
@@ -73,10 +79,16 @@ def _read_copied_modules(folder: Path, settings: Settings, files: Files, root: s
     skipped = {"__init__.py", *left_out, *("/".join([*path, "__init__.py"]) for path in markers)}
     for path in markers:
         del modules[path]
+    outer = HandWritten(modules=modules).outer_modules.items()
     return HandWritten(
         files=tuple(name for name in names if name not in skipped),
         left_out=tuple(left_out),
         modules=modules,
+        wrappers=tuple(
+            WrapperModule(path, each.listed_names)
+            for path, each in outer
+            if path and each.listed_names
+        ),
         gradient_modules=tuple(
             ".".join(path) for path, each in modules.items() if path and _registers_gradients(each)
         ),
@@ -121,16 +133,12 @@ def _parse(
         path = _module_path(name)
         if name.endswith(".py") and not is_test(name) and all(map(str.isidentifier, path)):
             paths[path] = str(folder / name)  # As in Python, `a/__init__.py` hides `a.py`.
-    modules = {}
-    for (path, file), content in zip(paths.items(), files.read([*paths.values()]), strict=True):
-        key = file, root, ".".join([package, *path])
-        versions = _cache.setdefault(key, {})
-        content = content or b""
-        modules[path] = versions[content] = versions.pop(content, None) or parse_module(
-            *key, content
-        )
-        _cache[key] = dict(list(versions.items())[-2:])
-    return modules
+    contents = files.read([*paths.values()])
+    unparsed = [
+        File(file, root, ".".join([package, *path]), content or b"")
+        for (path, file), content in zip(paths.items(), contents, strict=True)
+    ]
+    return dict(zip(paths, parse_modules(unparsed), strict=True))
 
 
 def _module_path(file: str) -> tuple[str, ...]:

@@ -50,12 +50,12 @@ class OpFunctions:
     def _find(self, target: External | LibraryFunction) -> Symbol | None:
         if isinstance(target, External):
             symbol = self._by_full_name.get(target.name)
-            raw_name = symbol and symbol.raw_name
-            is_raw = raw_name and self._generated.spell(raw_name) == target.name
+            raw_name = symbol.raw_name if symbol else None
+            is_raw = raw_name is not None and self._generated.spell(raw_name) == target.name
         else:
             op = self.loaded_ops.get(target.name)
             symbol = loaded_function(self._generated.ops[op].op) if op else None
-            is_raw = op and target.name != loaded_name(op)
+            is_raw = op is not None and target.name != loaded_name(op)
         if not (is_raw and symbol and symbol.signature):
             return symbol
         parameters = tuple(each._replace(passing=Passing.BY_NAME) for each in symbol.parameters)

@@ -24,7 +24,9 @@ class HandWritten:
     left_out: tuple[str, ...] = ()
     #: The modules of `stubs.modules` other than tests, by their path in the generated package.
     modules: Mapping[Path, "Module"] = field(default_factory=dict)
-    #: Those and the modules of `python.source`. None if the project has neither key.
+    #: Those whose `__all__` is added to the namespace around them, in the order of their imports.
+    wrappers: tuple[WrapperModule, ...] = ()
+    #: All modules, including those of `python.source`. None if the project has neither key.
     package: "Package | None" = None
     #: The public names that only `init` adds.
     init_names: tuple[str, ...] = ()
@@ -57,15 +59,6 @@ class HandWritten:
             for path, module in self.modules.items()
             if not any(path[:depth] in own_packages for depth in range(1, len(path)))
         }
-
-    @property
-    def wrappers(self) -> list[WrapperModule]:
-        """Return the modules whose `__all__` is added to the generated namespace around them."""
-        return [
-            WrapperModule(path, module.listed_names)
-            for path, module in self.outer_modules.items()
-            if path and module.listed_names
-        ]
 
     def namespaces(self, api: Api) -> list[Namespace]:
         """Return the package's namespaces, with generated functions and hand-written wrappers."""
