@@ -185,6 +185,30 @@ class Repository:
         fields = self._differences(base, head, "--no-renames", "--diff-filter=D")
         return [self.root / path for path in fields[1::2]]
 
+    def changed_files(self, base: str, head: str | None, suffixes: Collection[str]) -> list[str]:
+        """Return the files with these suffixes that `head`, or else the work tree, has changed.
+
+        Paths are from the root. New files count, unless git ignores them.
+        """
+        patterns = [f"*{suffix}" for suffix in suffixes]
+        command, *commits = ("diff-tree", base, head) if head else ("diff-index", base)
+        listed = self._output(command, "-r", "-z", "--name-only", *commits, "--", *patterns)
+        if not head:
+            listed += self._output("ls-files", "-z", "--others", "--exclude-standard", *patterns)
+        return os.fsdecode(listed).split("\0")[:-1]
+
+    def files_with(
+        self, words: Collection[str], commit: str | None, suffixes: Collection[str]
+    ) -> list[str]:
+        """Return the files with these suffixes that have a word, in a commit or the work tree."""
+        flags = "-z", "--files-with-matches", "--fixed-strings", "--no-color"
+        where = [*filter(None, [commit]), "--", *(f"*{suffix}" for suffix in suffixes)]
+        done = self._run("grep", *flags, *(f"-e{word}" for word in words), *where)
+        if done.returncode > 1:  # 1 means that there are none.
+            raise RunError(f"git grep failed: {_error_text(done)}")
+        names = os.fsdecode(done.stdout).split("\0")[:-1]
+        return [name.removeprefix(f"{commit}:") for name in names]
+
     def _differences(self, base: str, head: str | None, *flags: str) -> list[str]:
         """Return the fields of a `--name-status` diff from `base` to `head` or the work tree."""
         command, *commits = ("diff-tree", base, head) if head else ("diff-index", base)

@@ -12,13 +12,15 @@ from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.cli.review import report
 from apidefgen.config.settings import ReviewSettings, Settings
-from apidefgen.diagnostics import Diagnostics, first_few
+from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.output import replace_files
+from apidefgen.rules import Severity
 
 
 @click.command()
 @options.library_option
+@options.op_source_option
 @click.option(
     "--installed",
     is_flag=True,
@@ -57,27 +59,63 @@ def extract(
     format: str,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Write the OpList of compiled op libraries. By default, the config's libraries are used."""
+    """Write the OpList of compiled libraries or of C++. By default, the config's are used."""
     from apidefgen.load.libraries import expand_libraries
 
     if installed and flags["libraries"]:
         raise click.UsageError("give --library or --installed, not both")
-    named = () if installed else flags["libraries"] or options.settings_from(flags).libraries
-    libraries = expand_libraries(named)
-    if not (libraries or installed):
-        raise click.UsageError("give --library FILE.so, or --installed")
+    if flags["op_sources"] and (installed or (flags["libraries"] and not check)):
+        raise click.UsageError("--op-source needs --check to go with --library, and no --installed")
+    is_named = installed or flags["libraries"]
+    config = Settings() if is_named and not check else _config(flags)
+    op_sources = () if installed else flags["op_sources"] or config.op_sources
+    uses_config = not is_named and (check or not flags["op_sources"])
+    libraries = expand_libraries(config.libraries if uses_config else flags["libraries"])
+    is_compiled = bool(libraries or installed)
+    if not (is_compiled or op_sources):
+        raise click.UsageError("give --library FILE.so, --op-source PATH, or --installed")
+    if kernels_out and not is_compiled:
+        raise click.UsageError("--kernels needs compiled libraries")
     outputs = [path.resolve() for path in (out, kernels_out) if path]
     if any(library.resolve() in outputs for library in libraries):
         raise click.UsageError("--out or --kernels names the library itself")
     if len(set(outputs)) < len(outputs):
         raise click.UsageError("--out and --kernels name the same file")
     if check:
-        settings = _files_to_check(options.settings_from(flags), out, kernels_out)
-        _check(settings, libraries, python, timeout, format)
+        settings = _files_to_check(replace(config, op_sources=op_sources), out, kernels_out)
+        _check(settings, libraries if is_compiled else None, python, timeout, format)
     elif format != "text":
         raise click.UsageError("--format can only be used with --check")
-    else:
+    elif is_compiled:
         _write(libraries, python, timeout, out, kernels_out)
+    else:
+        _write_registered(replace(config, ops=(), op_sources=op_sources), out)
+
+
+def _config(flags: options.ProjectFlags) -> Settings:
+    """Return the config's settings. Here `--op-source` does not drop the files to check."""
+    return options.settings_from({**flags, "op_sources": ()})
+
+
+def _write_registered(settings: Settings, out: Path | None) -> None:
+    """Write or print the OpList of the C++, unless an op would be missing from it."""
+    from apidefgen.load.files import DISK
+    from apidefgen.load.registrations.op_list import encode_op_list
+    from apidefgen.load.registry import OpInputs, load_registry
+    from apidefgen.project.loading import require_files
+
+    inputs = OpInputs.find(settings, DISK)
+    require_files(inputs.missing)
+    if out and out.resolve() in map(Path.resolve, map(Path, inputs.source_files)):
+        raise click.UsageError("--out names the C++ file itself")
+    registry = load_registry(inputs, DISK, None)
+    Diagnostics(replace(d, severity=Severity.ERROR) for d in registry.diagnostics).raise_errors()
+    op_list = encode_op_list(registry.registrations, binary=bool(out and out.suffix == ".pb"))
+    if out:
+        replace_files({out.resolve(): op_list})
+        say(f"Wrote {out}.")
+    else:
+        click.echo(op_list, nl=False)
 
 
 def _write(
@@ -107,10 +145,10 @@ def _write(
 def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) -> Settings:
     """Return the settings of a project that has the given files, and selects all their ops."""
     if out and out.resolve() not in [path.resolve() for path in settings.ops]:
-        settings = Settings(ops=(out,))
+        settings = Settings(ops=(out,), op_sources=settings.op_sources, runtime=settings.runtime)
     elif out and not kernels:
         settings = replace(settings, kernels=None)
-    if not settings.ops:
+    if not (settings.ops or settings.op_sources):
         raise RunError(
             "there is no OpList to check", "name it with --out, or in the config's 'ops'"
         )
@@ -120,33 +158,25 @@ def _files_to_check(settings: Settings, out: Path | None, kernels: Path | None) 
 
 
 def _check(
-    settings: Settings, libraries: Sequence[Path], python: str | None, timeout: float, format: str
+    settings: Settings,
+    libraries: Sequence[Path] | None,
+    python: str | None,
+    timeout: float,
+    format: str,
 ) -> None:
-    """Compare the stored files with a new extraction, and exit 1 if they are stale."""
-    from apidefgen.changes.staleness import find_drift
-    from apidefgen.extract import run_extraction
-    from apidefgen.project.comparison import Comparison
-    from apidefgen.project.loading import load_project
+    """Compare the stored files, the libraries and the C++, and exit 1 if any two differ.
+
+    `libraries` is None if there is only C++, and empty for TensorFlow itself.
+    """
+    from apidefgen.review.freshness import check_freshness
     from apidefgen.review.run import review_change
 
-    stored = load_project(settings)
-    # Lint reports errors in the layers. An error in the stored files could hide a difference.
-    in_kernels = stored.inputs.kernel_file.diagnostics if stored.inputs.kernel_file else ()
-    problems = [*stored.inputs.registry.diagnostics, *in_kernels]
-    Diagnostics(found for found in problems if not found.op).raise_errors()
-    drift = find_drift(stored, run_extraction(libraries, python=python, timeout=timeout))
-    is_stale = bool(drift.stale_ops or drift.stale_kernels)
-    if is_stale or format != "text":
-        outcome = review_change(Comparison(stored, drift.fresh), allow_unreadable_base=True)
+    checks = check_freshness(settings, libraries, python=python, timeout=timeout)
+    stale = [each for each in checks if each.is_stale]
+    if stale or format != "text":
+        outcome = review_change((stale or checks)[0].comparison, allow_unreadable_base=True)
         click.echo(report(outcome, format, settings.folder).rstrip("\n"))
-    op_lists = ", ".join(map(str, drift.op_lists))
-    verdicts = [(op_lists, "--out", drift.stale_ops)]
-    if settings.kernels:
-        verdicts.append((str(settings.kernels), "--kernels", drift.stale_kernels))
-    for files, flag, stale in verdicts:
-        if stale:
-            say(f"{files} is stale in {first_few(stale)}: extract it again with {flag}.")
-        else:
-            say(f"{files} is up to date.")
-    if is_stale:
+    for each in checks:
+        say(each.verdict)
+    if stale:
         sys.exit(FOUND_PROBLEMS)

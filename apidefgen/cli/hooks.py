@@ -17,7 +17,7 @@ from apidefgen.diagnostics import InputError
 from apidefgen.errors import RunError
 
 _PASS_ON_OTHER_FLAGS = {"ignore_unknown_options": True}
-_FLAGS_THAT_NAME_A_PROJECT = {"--config", "--ops"}
+_FLAGS_THAT_NAME_A_PROJECT = {"--config", "--ops", "--op-source"}
 
 
 @click.group(hidden=True)
@@ -29,6 +29,7 @@ def hook() -> None:
 @click.argument("paths", nargs=-1, type=options.ANY_PATH)
 @click.option("--config", type=options.FILE)
 @click.option("--ops", multiple=True, expose_value=False)
+@click.option("--op-source", multiple=True, expose_value=False)
 @click.option("--layer", "layers", type=options.ANY_PATH, multiple=True)
 @click.option("--check", is_flag=True)
 @click.option("--diff", is_flag=True)

@@ -63,8 +63,8 @@ def load_registry(inputs: OpInputs, files: Files, previous: OpRegistry | None) -
     if inputs.source_files:
         from apidefgen.load.registrations.units import read_units  # Other projects need no reader.
 
-        reusable = previous.units if previous else ()
-        units = read_units(inputs.source_files, inputs.settings, files, reusable)
+        settings, reusable = inputs.settings, previous.units if previous else ()
+        units = read_units(inputs.source_files, settings.folder, settings.runtime, files, reusable)
     if previous and previous.ops and (op_lists, units) == ([*known.values()], previous.units):
         return previous
     registry = registry_of(op_lists, units, merged_registrations(units))

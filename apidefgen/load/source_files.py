@@ -13,15 +13,17 @@ SHIM, C_API = "REGISTER_TF_OP_SHIM", "TF_NewOpDefinitionBuilder"
 #: The macros and functions with which the definition of an op starts.
 REGISTERING_WORDS = frozenset(("REGISTER_OP", "REGISTER_SYSTEM_OP", SHIM, C_API))
 
+HEADER_SUFFIXES = ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".def"
+CPP_SUFFIXES = ".cc", ".cpp", ".cxx", ".c++", ".cu", ".mm", *HEADER_SUFFIXES
+
 _REGISTRATION = re.compile(rf"(?:{'|'.join(sorted(REGISTERING_WORDS))})\b".encode())
-_CPP = re.compile(r".*\.(?:cc|cpp|cxx|c\+\+|cu|mm|h|hh|hpp|hxx|cuh|inc|inl|def)", re.DOTALL)
 _TEST = re.compile(r"(?:^|/)(?:tests?/|testdata/|test_[^/]*$)|_(?:unit)?tests?\.[^/]*$")
 _GLOB_MARK = re.compile(r"[*?\[]")
 
 
 def is_cpp(name: str) -> bool:
     """Return whether a file's name is that of C++ source or a header."""
-    return _CPP.fullmatch(name) is not None
+    return name.endswith(CPP_SUFFIXES)
 
 
 def is_op_source(name: str) -> bool:

@@ -3,15 +3,18 @@
 import os
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import chain, groupby
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from apidefgen.config import checks
 from apidefgen.config.settings import Settings
-from apidefgen.load.files import Files
+from apidefgen.load.files import Files, files_under
+from apidefgen.load.inputs import TranslationUnit
 from apidefgen.load.registrations.units import read_units
-from apidefgen.load.source_files import is_op_source, project_files
+from apidefgen.load.source_files import is_op_source, project_files, source_files
+from apidefgen.project.loading import Project
 
 _FOREIGN = re.compile(r"(?:^|/)(?:third_?party|3rdparty|vendor|external|site-packages)/")
 _SIDE_FOLDER = re.compile(r"(?:^|/)(?:tests?|examples?|docs?|benchmarks?)/")
@@ -38,10 +41,7 @@ def find_op_sources(folder: Path, files: Files) -> tuple[Path, ...]:
 
     Other projects' code is left out, and so are examples unless there is nothing else.
     """
-    names = [name for name in project_files(folder, files) or () if is_op_source(name)]
-    paths = {os.path.normpath(folder / name): name for name in names}
-    units = read_units(list(paths), Settings(config_file=folder / "config"), files)
-    found = [paths[unit.path] for unit in units if unit.registrations]
+    found = list(_registering_files(folder, files))
     own = [name for name in found if not _FOREIGN.search(name)]
     own = sorted([name for name in own if not _SIDE_FOLDER.search(name)] or own)
     unwanted = [PurePosixPath(name) for name in found if name not in own]
@@ -53,6 +53,47 @@ def find_op_sources(folder: Path, files: Files) -> tuple[Path, ...]:
         is_clean = shared.parts and not any(path.is_relative_to(shared) for path in unwanted)
         entries += [shared] if is_clean else members
     return tuple(folder / entry for entry in entries)
+
+
+def _registering_files(
+    folder: Path, files: Files, known: Sequence[TranslationUnit] = ()
+) -> dict[str, TranslationUnit]:
+    """Return the C++ files below a folder that register ops, by their paths relative to it."""
+    names = filter(is_op_source, project_files(folder, files) or ())
+    paths = {os.path.normpath(folder / name): name for name in names}
+    units = read_units(list(paths), folder, "", files, known)
+    return {paths[unit.path]: unit for unit in units if unit.registrations}
+
+
+def with_former_layout(settings: Settings, folder: Path, files: Files, today: Project) -> Settings:
+    """Return today's settings, adapted to a version of the project from before it had a config.
+
+    `folder` is that version's top. It may have had its C++ and its Python package elsewhere.
+    """
+    package = settings.python.source
+    if package and files_under(package, files) is None:
+        namesakes = (each for each in find_packages(folder, files) if each.name == settings.package)
+        package = next((each.folder for each in namesakes), package)
+    settings = replace(settings, python=replace(settings.python, source=package))
+    if not settings.op_sources:
+        return settings
+    existing = {
+        entry: found for entry in settings.op_sources if (found := source_files(entry, files))
+    }
+    covered, registry = set(chain(*existing.values())), today.inputs.registry
+    others = {
+        name: unit
+        for name, unit in _registering_files(folder, files, registry.units).items()
+        if unit.path not in covered and not (_FOREIGN.search(name) or _SIDE_FOLDER.search(name))
+    }
+    # A file that is still there, and has none of today's ops, was left out on purpose.
+    contents = today.files.read([str(today.settings.folder / name) for name in others])
+    elsewhere = [
+        Path(unit.path)
+        for unit, content in zip(others.values(), contents, strict=True)
+        if content is None or any(each.name in registry.registered for each in unit.registrations)
+    ]
+    return replace(settings, op_sources=(*existing, *elsewhere)) if elsewhere else settings
 
 
 def find_packages(folder: Path, files: Files, op_sources: Sequence[Path] = ()) -> list[Package]:

@@ -11,7 +11,7 @@ from apidefgen.config.settings import CONFIG_NAME, Settings
 from apidefgen.diagnostics import Diagnostics, InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK, Files, files_under
-from apidefgen.load.inputs import Inputs
+from apidefgen.load.inputs import Inputs, OpRegistry
 from apidefgen.load.libraries import expand_libraries
 from apidefgen.load.loader import load_inputs
 from apidefgen.load.registry import OpInputs
@@ -101,6 +101,12 @@ class Project:
         unread = [error for error in errors if error.rule in STOP_READING]
         unread += self.python.modules.syntax_errors
         return next((f"{error.location}: {error.message}" for error in unread), "")
+
+    def with_registry(self, registry: OpRegistry) -> "Project":
+        """Return the project with other ops."""
+        resolutions = self.resolutions.items()
+        inputs = {layers: replace(each.inputs, registry=registry) for layers, each in resolutions}
+        return build_project(self.settings, self.files, inputs, self)
 
     def require_inputs(self) -> None:
         """Raise RunError if no ops are given, a file is missing, or a glob matches nothing."""

@@ -64,14 +64,14 @@ def _identity(error: Diagnostic, project: Project) -> object:
 class ErrorEffects:
     """Decides which findings may result from some errors, and not from a change of the API.
 
-    An error only affects the targets that have it. Only one in an OpList affects stored graphs.
+    An error only affects the targets that have it. Only one in an OpDef affects stored graphs.
     """
 
     def __init__(self, errors: Sequence[Diagnostic], changes: Changes, *, in_base: bool) -> None:
         project = changes.base if in_base else changes.head
-        op_lists = project.inputs.registry.files
+        op_files = project.inputs.registry.files.keys() | project.inputs.registry.source_paths
         self._for_graphs = _UncertainOps(
-            (error for error in errors if error.location.path in op_lists),
+            (error for error in errors if error.location.path in op_files),
             project.python,
             changes.head.python if in_base else changes.base.python,
         )

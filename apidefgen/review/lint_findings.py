@@ -71,7 +71,8 @@ def _is_caused_by_change(warning: Diagnostic, base: Project) -> bool:
         # Otherwise every new op of an OpList without docs, such as TensorFlow's, would have one.
         op = base.resolved.ops.get(warning.op or "")
         return bool(op and op.summary)
-    return warning.rule not in (rules.UNKNOWN_OP.id, rules.EMPTY_INPUT.id)
+    reported_elsewhere = rules.UNKNOWN_OP, rules.EMPTY_INPUT, rules.UNREADABLE_REGISTRATION
+    return all(warning.rule != rule.id for rule in reported_elsewhere)
 
 
 def _notice(warning: Diagnostic) -> Finding:

@@ -16,7 +16,11 @@ from apidefgen.review.lint_findings import with_lint_findings
 from apidefgen.review.no_effect import ineffective_edits
 from apidefgen.review.policy import Policy
 from apidefgen.review.report import SECTIONS, Review, review_of_errors, section_of
-from apidefgen.review.undecided import api_defs_without_ops, unclassified_ops
+from apidefgen.review.undecided import (
+    api_defs_without_ops,
+    unclassified_ops,
+    unreviewed_registrations,
+)
 from apidefgen.rules import Severity
 
 _NOTHING_COMPARED = "Nothing is compared until every file can be read."
@@ -83,7 +87,7 @@ def _findings(changes: Changes, policy: Policy) -> list[Finding]:
             docs_edits.add((finding.op, finding.own_subject, finding.location))
         findings.append(finding)
     findings += [*unclassified_ops(changes), *api_defs_without_ops(changes)]
-    findings += ineffective_edits(changes, findings)
+    findings += [*ineffective_edits(changes, findings), *unreviewed_registrations(changes)]
     return with_lint_findings(findings, changes, policy.lint)
 
 

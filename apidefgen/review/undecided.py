@@ -1,5 +1,6 @@
-"""Notes about what a change leaves open: new ops with no ApiDef, and ApiDefs with no op."""
+"""Findings about what a change leaves open: ops with no ApiDef, the reverse, and unreadable C++."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from apidefgen.changes.wording import Where, Wording
 from apidefgen.diagnostics import quoted, suggester
 from apidefgen.load.inputs import Layer
 from apidefgen.model import ApiDef, Field
+from apidefgen.project.comparison.registrations import edited_unreadable
 from apidefgen.project.loading import Project
 from apidefgen.targets.target import Target
 
@@ -40,6 +42,21 @@ def _is_unclassified(name: str, target: Target) -> bool:
         or (not key.field.is_docs and (layer or 0) >= first_language_layer)
         for key, _, _, layer in op.assignments
     )
+
+
+def unreviewed_registrations(changes: Changes) -> Iterator[Finding]:
+    """Yield an error for each edit to a registration that cannot be read, and so not judged."""
+    old, new = changes.base.inputs.registry, changes.head.inputs.registry
+    for registration, is_in_base in edited_unreadable(old, new):
+        name, (cause,) = registration.name, registration.diagnostics
+        message = f"{cause.message}, so the effect of this change is unknown"
+        where = Where(registration.location, is_in_base)
+        other = None if is_in_base or cause.location == where.location else cause.location
+        words = Wording(kinds.UNREVIEWED_REGISTRATION, where, message, other_location=other)
+        # An entry of `review.accept` needs a name.
+        finding = Finding.of(words, name or os.path.basename(registration.location.path))
+        is_new = name and name not in old.registered and name not in old.ops
+        yield finding.waived("the op is new") if is_new else finding
 
 
 def api_defs_without_ops(changes: Changes) -> Iterator[Finding]:

@@ -8,23 +8,35 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple, NoReturn
 
+from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
 from apidefgen.load.registrations.dtypes import Release, dtypes_by_name, named_sets
+from apidefgen.load.registrations.strings import unescaped
 from apidefgen.load.values import VALUE_FIELDS, read_attr_value
 from apidefgen.model import AttrDef, AttrKind, AttrType, AttrValue, DType, Item
 from apidefgen.source import Location, Source
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.reader import read_document
-from apidefgen.syntax.scalars import parse_bytes, parse_number, shortest_float32
+from apidefgen.syntax.scalars import parse_number, shortest_float32
 
 _NOWHERE = Location(Source(""))
 _KINDS = {str(kind): kind for kind in AttrKind}
 _NAME = r"[A-Za-z]\w*"
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _COMMENTS = r"(?:\#[^\n]*\s*)*"
+#: TensorFlow's parser of defaults skips a word that is not the name of a field.
+_STRAY_WORD = rf"(?!(?:{'|'.join(fields_of('AttrValue'))})\b)\w+(?:\s*:)?"
+_PLAIN_FIELD = re.compile(r"\w+\s*:\s*\w+[\s}>]")
+_KNOWN_ESCAPES = re.compile(
+    rb"""(?:[^\\]|\\(?:[abfnrtv\\?'"0-7]|[xX][0-9a-fA-F]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}))*"""
+)
 _BOOLS = {"true": True, "True": True, "1": True, "false": False, "False": False, "0": False}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,40}")
-_FLOAT = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
+_DECIMAL = r"(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
+_HEXADECIMAL = r"0x[\da-f]{1,16}(?:\.[\da-f]*)?(?:p[-+]?\d{1,2})?"
+_FLOAT = re.compile(rf"[-+]?(?:{_DECIMAL}|{_HEXADECIMAL}|inf|infinity|nan)", re.IGNORECASE)
+#: Numbers that text format reads in another way than TensorFlow's parser of defaults.
+_UNUSUAL_NUMBER = re.compile(r"0[\dxX].*|[\d.].*[fF]")
 #: Many ops have the same specs.
 _CACHE_SIZE = 4096
 
@@ -164,6 +176,8 @@ def _default(scanner: _Scanner, attr_type: AttrType) -> AttrValue:
     while attr_type.is_list and not scanner.take(r"\]"):
         scanner.need(",", "',' or ']'")
         items.append(_item(scanner, attr_type.kind))
+    while not attr_type.is_list and scanner.take(_STRAY_WORD):
+        scanner.take(_COMMENTS)
     return AttrValue(tuple(items), attr_type.is_list)
 
 
@@ -179,7 +193,8 @@ def _item(scanner: _Scanner, kind: AttrKind) -> Item:
         case AttrKind.INT:
             item = _integer(scanner, _number(scanner, _INTEGER, "a whole number"))
         case AttrKind.FLOAT:
-            number = float(_number(scanner, _FLOAT, "a number"))
+            word = _number(scanner, _FLOAT, "a number")
+            number = float.fromhex(word) if "x" in word.lower() else float(word)
             item = shortest_float32(parse_number(repr(number), "float"))
         case AttrKind.TYPE:
             item = _dtype(scanner)
@@ -191,16 +206,17 @@ def _item(scanner: _Scanner, kind: AttrKind) -> Item:
 
 def _string(scanner: _Scanner) -> bytes:
     written = scanner.need(_STRING, "a string in quotes").encode(errors="surrogateescape")
-    plain = re.sub(rb"[\n\x80-\xff]", lambda byte: b"\\%03o" % byte[0][0], written)
+    if not _KNOWN_ESCAPES.fullmatch(written):
+        scanner.reject_previous("this string has an unknown escape")
     try:
-        return parse_bytes(plain.decode())
+        return unescaped(written[1:-1])
     except ValueError as error:
         scanner.reject_previous(str(error))
 
 
 def _number(scanner: _Scanner, pattern: re.Pattern[str], expected: str) -> str:
     word = scanner.need(r"[A-Za-z0-9.+-]+", expected)
-    if not pattern.fullmatch(word) or word.startswith("00"):
+    if not pattern.fullmatch(word) or word.startswith(("00", "-00")):
         scanner.reject_previous(f"expected {expected}, but found {quoted(word)}")
     return word
 
@@ -229,7 +245,9 @@ def _message(scanner: _Scanner, kind: AttrKind) -> Item:
     scanner.need("[{<]", f"a {kind} in braces")
     depth, in_list = 1, 0
     while depth:
-        mark = scanner.need(rf"{_STRING}|\#[^\n]*|[^\"']", "'}'")
+        mark = scanner.need(rf"{_STRING}|\#[^\n]*|[\w.]+|[^\"']", "'}'")
+        if _UNUSUAL_NUMBER.fullmatch(mark):
+            scanner.reject_previous(f"write {quoted(mark)} as a plain decimal number")
         depth += (mark in ("{", "<")) - (mark in ("}", ">"))
         in_list += (mark == "[") - (mark == "]")
         if mark == ";" or (mark == "," and not in_list):
@@ -239,8 +257,10 @@ def _message(scanner: _Scanner, kind: AttrKind) -> Item:
     prefix, diagnostics = f"{VALUE_FIELDS[kind]}: ", Diagnostics()
     text = scanner.text[start : scanner.offset].encode(errors="replace").decode()
     document = read_document(Source("", prefix + text), "AttrValue", diagnostics)
-    if diagnostics:
-        error = diagnostics[0]
+    for error in diagnostics:
+        is_plain = _PLAIN_FIELD.match(prefix + text, error.location.offset)
+        if error.rule == rules.UNKNOWN_FIELD.id and is_plain:
+            continue  # To TensorFlow, these are two stray words.
         offset = start + max(error.location.offset - len(prefix), 0)
         raise SpecError(offset, error.message, error.suggestion)
     return read_attr_value(document.root.block).items[0]

@@ -30,7 +30,9 @@ MAX_STEPS = 200
 _LITERAL = re.compile(
     r'(?:u8)?(?:"(?P<plain>[^"\\]*(?:\\.[^"\\]*)*)"|R"([^(]*)\((?P<raw>.*)\)\2")', re.DOTALL
 )
-_ESCAPE = re.compile(rb"\\([0-7]{1,3}|x[0-9a-fA-F]+|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re.DOTALL)
+_ESCAPE = re.compile(
+    rb"\\([0-7]{1,3}|[xX][0-9a-fA-F]+|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re.DOTALL
+)
 _SIMPLE_ESCAPES = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _STRING_TYPES = {"string", "string_view", "StringPiece"}
@@ -90,10 +92,18 @@ def literal_text(token: Token) -> Text | None:
         raise UnreadableError(token, "this string is not saved as UTF-8")
     if literal["raw"] is None and "\\" in value:
         try:
-            value = _ESCAPE.sub(_unescape, value.encode()).decode(errors="surrogateescape")
-        except (ValueError, OverflowError):
-            raise UnreadableError(token, "an escape in this string is out of range") from None
+            value = unescaped(value.encode()).decode(errors="surrogateescape")
+        except ValueError as error:
+            raise UnreadableError(token, str(error)) from None
     return _made_at(token, value)
+
+
+def unescaped(written: bytes) -> bytes:
+    """Apply the escapes of C. Raises ValueError if one is out of range."""
+    try:
+        return _ESCAPE.sub(_unescape, written)
+    except (ValueError, OverflowError):
+        raise ValueError("an escape in this string is out of range") from None
 
 
 def _unescape(escape: re.Match[bytes]) -> bytes:
@@ -101,7 +111,7 @@ def _unescape(escape: re.Match[bytes]) -> bytes:
     if first in b"01234567":
         return bytes([int(escape[1], 8)])
     if rest:
-        return bytes([int(rest, 16)]) if first == b"x" else chr(int(rest, 16)).encode()
+        return bytes([int(rest, 16)]) if first in b"xX" else chr(int(rest, 16)).encode()
     return b"" if first == b"\n" else bytes([_SIMPLE_ESCAPES.get(first[0], first[0])])
 
 

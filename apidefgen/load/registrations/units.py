@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics
+from apidefgen.errors import RunError
 from apidefgen.git import repository_root
 from apidefgen.load.files import Files
 from apidefgen.load.inputs import Registration, TranslationUnit
@@ -29,10 +29,17 @@ _TENSORFLOW_HEADER = re.compile(
 
 
 def read_units(
-    paths: Sequence[str], settings: Settings, files: Files, previous: Sequence[TranslationUnit] = ()
+    paths: Sequence[str],
+    project: Path,
+    runtime: str,
+    files: Files,
+    previous: Sequence[TranslationUnit] = (),
 ) -> tuple[TranslationUnit, ...]:
-    """Read the files that register ops. Those that have not changed are taken from `previous`."""
-    graph, release = _IncludeGraph(paths, settings.folder, files), release_of(settings.runtime)
+    """Read the files that register ops. Those that have not changed are taken from `previous`.
+
+    `project` is the project's folder, and `runtime` the release whose sets of dtypes apply.
+    """
+    graph, release = _IncludeGraph(paths, project, files), release_of(runtime)
     known = {unit.path: unit for unit in previous if unit.release == release}
     reader, units = _UnitReader(graph, release), []
     for path, included in graph.registering_files():
@@ -81,11 +88,19 @@ class _IncludeGraph:
                 covered.update(included)
                 yield path, list(included)
 
-    def _read(self, paths: Iterable[str]) -> None:
-        new = [path for path in dict.fromkeys(paths) if path not in self._tried]
-        self._tried.update(new)
-        contents = zip(new, self._files.read(new), strict=True)
+    def _read(self, paths: Sequence[str]) -> None:
+        self._tried.update(paths)
+        contents = zip(paths, self._files.read(paths), strict=True)
         self.contents |= {path: content for path, content in contents if content is not None}
+
+    def _read_if_possible(self, paths: Sequence[str]) -> None:
+        """Read files, and skip those that fail, as in a submodule that was never fetched."""
+        try:
+            self._read(paths)
+        except RunError:
+            if half := len(paths) // 2:
+                self._read_if_possible(paths[:half])
+                self._read_if_possible(paths[half:])
 
     def _add_headers_of(self, paths: Sequence[str]) -> list[str]:
         """Find the headers that some files include, and return those that are new."""
@@ -95,7 +110,8 @@ class _IncludeGraph:
             for name in map(os.fsdecode, _INCLUDE.findall(self.contents[path]))
             if is_cpp(name) and not _TENSORFLOW_HEADER.match(name)
         }
-        self._read(each for places in candidates.values() for each in places)
+        places_to_try = dict.fromkeys(each for places in candidates.values() for each in places)
+        self._read_if_possible([each for each in places_to_try if each not in self._tried])
         self.headers |= {path: {} for path in paths}
         new = {}
         for (path, name), places in candidates.items():

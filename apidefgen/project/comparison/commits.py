@@ -11,6 +11,7 @@ from apidefgen.errors import RunError
 from apidefgen.git import Repository
 from apidefgen.project.comparison.common import Comparison, Request, load_both, read_base_settings
 from apidefgen.project.comparison.moves import Moves
+from apidefgen.project.comparison.other_sources import edited_in_git
 from apidefgen.project.loading import read_config_file, with_library_files
 from apidefgen.project.revision import Revision
 from apidefgen.project.work_tree import WorkTree
@@ -47,7 +48,11 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
     if is_first_config:  # Like any other edit of the config, it cannot loosen its own review.
         old = replace(old, review=replace(old.review, fail_on=request.flags.review.fail_on))
 
-    comparison = load_both(old, base_files, new, head_files)
+    search = (
+        written.folder if head_config and not (read.are_own or request.flags.op_sources) else None
+    )
+    loaded = load_both(old, base_files, new, head_files, search)
+    comparison = loaded.reconciled(*edited_in_git(loaded.base, loaded.head, base_files))
     is_from_own_config = read.are_own and not (request.flags.ops or request.flags.libraries)
     comparison.base_problem = (
         read.problem
@@ -56,8 +61,11 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
         or _lost_ops(comparison, moves)
         or _uncommitted_ops(comparison, base_files, is_from_own_config)
     )
-    inputs = [*(written.ops or written.libraries), *written.layers]
-    if all(str(path) in base_files.read_from_disk for path in inputs):
+    inputs = [*((*written.ops, *written.op_sources) or written.libraries), *written.layers]
+    registries = comparison.base.inputs.registry, comparison.head.inputs.registry
+    has_edited_cpp = any(each.registrations and not each.units for each in registries)
+    has_history = written.python.source or has_edited_cpp
+    if not has_history and all(str(path) in base_files.read_from_disk for path in inputs):
         raise RunError(
             f"git keeps no history of the inputs in {repository.root}",
             "run it in their own repository, or compare two folders with --base-dir",
@@ -102,7 +110,9 @@ def _before_moves(settings: Settings, moves: Moves) -> Settings:
     Flags give the head's paths, and so does the head's config if the base has no config.
     """
     # Files that came from another input are an edit of that input, and not a move.
-    inputs = {os.path.realpath(path) for path in (*settings.ops, *settings.layers)}
+    inputs = {
+        os.path.realpath(path) for path in (*settings.ops, *settings.op_sources, *settings.layers)
+    }
 
     def former(path: Path) -> Path:
         found = moves.former_path(path)

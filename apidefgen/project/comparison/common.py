@@ -9,6 +9,7 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files
+from apidefgen.project.comparison.registrations import Units, reconcile
 from apidefgen.project.loading import Project, load_what_exists, read_config_file, require_ops
 
 
@@ -38,6 +39,11 @@ class Comparison:
     #: Why the base could not be loaded completely, or "". Errors in its files are diagnostics.
     base_problem: str = ""
 
+    def reconciled(self, other_old: Units = (), other_new: Units = ()) -> "Comparison":
+        """Return the comparison after `reconcile`, which every one that may have C++ needs."""
+        base, head, remarks = reconcile(self.base, self.head, other_old, other_new)
+        return Comparison(base, head, [*self.remarks, *remarks], self.base_problem)
+
 
 @dataclass(frozen=True)
 class BaseSettings:
@@ -65,16 +71,40 @@ def read_base_settings(
         return BaseSettings(like_head, False, f"{first.location}: {first.message}")
 
 
-def load_both(base: Settings, base_files: Files, head: Settings, head_files: Files) -> Comparison:
-    """Load both projects. Files and ops that are the same in both are only parsed once."""
+def earlier_settings(
+    settings: Settings, files: Files, today: Project, search: Path | None
+) -> Settings:
+    """Return the settings with which to load an earlier version, in order to compare it.
+
+    If it has no config, `search` is the folder in which to find its C++ and its package.
+    """
+    if settings.op_sources:  # Otherwise `numbertype` could differ, and look like a change.
+        settings = replace(settings, runtime=today.settings.runtime)
+    if search is None or not (settings.op_sources or settings.python.source):
+        return settings
+    from apidefgen.project.discovery import with_former_layout  # It imports the reader of C++.
+
+    return with_former_layout(settings, search, files, today)
+
+
+def load_both(
+    base: Settings, base_files: Files, head: Settings, head_files: Files, search: Path | None
+) -> Comparison:
+    """Load both projects. Files and ops that are the same in both are only parsed once.
+
+    If the base has no config, `search` is the folder in which to find its C++ and its package.
+    """
     require_ops(head)
     new = load_what_exists(head, head_files)
     new.require_matching_globs()
     problem = ""
     try:
+        base = earlier_settings(base, base_files, new, search)
         old = load_what_exists(base, base_files, previous=new)
     except RunError as error:  # Its libraries do not load, or git cannot give a file.
-        nothing = replace(base, ops=(), layers=(), libraries=(), kernels=None, targets={})
+        nothing = replace(
+            base, ops=(), op_sources=(), layers=(), libraries=(), kernels=None, targets={}
+        )
         old, problem = load_what_exists(nothing, base_files), error.message
     for path in new.missing_paths:
         # Git drops a folder with its last file, so a layer that was there is now empty.

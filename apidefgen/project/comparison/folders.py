@@ -8,7 +8,9 @@ from pathlib import Path
 from apidefgen.config.settings import Settings, find_config
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK
+from apidefgen.load.source_files import source_root
 from apidefgen.project.comparison.common import Comparison, Request, load_both, read_base_settings
+from apidefgen.project.comparison.other_sources import in_folders
 from apidefgen.project.loading import read_settings, require_ops, with_library_files
 from apidefgen.source import relative_path
 
@@ -24,9 +26,11 @@ def from_folder(request: Request, folder: Path) -> Comparison:
     old = base.settings
     if not base.are_own:
         old = _in_folder(old, folder)
-    elif request.flags.ops or request.flags.layers:  # Flags name the head's paths.
+    elif request.flags.ops or request.flags.op_sources:  # Flags name the head's paths.
         moved = _in_folder(new, folder)
-        old = replace(old, ops=moved.ops if request.flags.ops else old.ops, layers=moved.layers)
+        old = replace(old, ops=moved.ops, op_sources=moved.op_sources, layers=moved.layers)
+    elif request.flags.layers:
+        old = replace(old, layers=_in_folder(new, folder).layers)
     if base.are_own and request.flags.kernels:
         old = replace(old, kernels=_in_folder(new, folder).kernels)
     old = with_library_files(old)
@@ -34,7 +38,10 @@ def from_folder(request: Request, folder: Path) -> Comparison:
     for path in old.ops:
         if not path.exists():
             raise RunError(f"no such file: {path}")
-    comparison = load_both(old, DISK, new, DISK)
+    search = folder if config and not (base.are_own or request.flags.op_sources) else None
+    loaded = load_both(old, DISK, new, DISK, search)
+    # Without a config in each, nothing says that the folders around the inputs are the project's.
+    comparison = loaded.reconciled(*in_folders(loaded.base, loaded.head) if base.are_own else ())
     comparison.base_problem = base.problem or comparison.base_problem
     for path in sorted(set(_inputs(old)) & set(_inputs(new))):
         comparison.remarks.append(f"Both sides use the same {relative_path(path)}.")
@@ -42,7 +49,8 @@ def from_folder(request: Request, folder: Path) -> Comparison:
 
 
 def _inputs(settings: Settings) -> list[Path]:
-    paths = *(settings.ops or settings.libraries), *chain(*settings.layer_lists), settings.kernels
+    ops = (*settings.ops, *map(source_root, settings.op_sources)) or settings.libraries
+    paths = *ops, *chain(*settings.layer_lists), settings.kernels, settings.python.source
     return [Path(os.path.abspath(path)) for path in paths if path]
 
 

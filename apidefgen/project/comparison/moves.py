@@ -7,6 +7,7 @@ from pathlib import Path
 
 from apidefgen.config.settings import CONFIG_NAME
 from apidefgen.errors import RunError
+from apidefgen.load.files import files_under
 from apidefgen.load.libraries import LIBRARY_NAME
 from apidefgen.project.revision import Revision
 from apidefgen.project.work_tree import WorkTree
@@ -58,7 +59,7 @@ class Moves:
 
     def former_path(self, path: Path) -> Path | None:
         """Return a file's or folder's path in the base. None if it is the same, or unknown."""
-        if self._base.has_file(path) or self._base.names_in(path) is not None:
+        if self._base.has_file(path) or files_under(path, self._base) is not None:
             return None
         real = path.resolve()
         found = {old for new, old in self._renames.items() if new == real}
@@ -69,7 +70,7 @@ class Moves:
         return relative_path(found.pop()) if len(found) == 1 else None
 
     def _is_gone(self, path: Path) -> bool:
-        return not self._head.has_file(path) and not self._head.names_in(path)
+        return not self._head.has_file(path) and not files_under(path, self._head)
 
     def deleted_source_of_ops(self, unless_among: Sequence[Path]) -> Path | None:
         """Return an OpList or op library that the change deletes, or None."""
