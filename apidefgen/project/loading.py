@@ -37,7 +37,18 @@ class Resolution(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """An immutable project, loaded as far as its inputs allow. Errors are in `diagnostics`."""
+    """One version of a project: its settings, its ops with the layers applied, and its targets.
+
+    `load_project` makes it from the disk, a git revision or an editor's unsaved files. Every
+    product starts from one, and review from two. It is immutable, and loaded as far as its inputs
+    allow: an error in a file is an entry of `diagnostics`, and does not hide the other files. After
+    an edit, a new Project shares the unchanged files and ops with the old one.
+
+        project = load_project(read_settings(Path("apidefgen.yaml")))
+        project.diagnostics.raise_errors()
+        for target in project.targets:
+            print(target.api.language, len(target.api.ops))
+    """
 
     settings: Settings
     #: Where the inputs came from: the disk, a git revision or an editor.

@@ -172,20 +172,20 @@ def _default(scanner: _Scanner, attr_type: AttrType) -> AttrValue:
         return AttrValue((), is_list=True)
     if attr_type.is_list:
         scanner.need(r"\[", "a list in square brackets")
-    items = [_item(scanner, attr_type.kind)]
+    items = [_item(scanner, attr_type)]
     while attr_type.is_list and not scanner.take(r"\]"):
         scanner.need(",", "',' or ']'")
-        items.append(_item(scanner, attr_type.kind))
+        items.append(_item(scanner, attr_type))
     while not attr_type.is_list and scanner.take(_STRAY_WORD):
         scanner.take(_COMMENTS)
     return AttrValue(tuple(items), attr_type.is_list)
 
 
-def _item(scanner: _Scanner, kind: AttrKind) -> Item:
+def _item(scanner: _Scanner, attr_type: AttrType) -> Item:
     """Read one value of a default, and the comments around it."""
     scanner.take(_COMMENTS)
     item: Item
-    match kind:
+    match attr_type.kind:
         case AttrKind.STRING:
             item = _string(scanner)
         case AttrKind.BOOL:
@@ -198,7 +198,9 @@ def _item(scanner: _Scanner, kind: AttrKind) -> Item:
             item = shortest_float32(parse_number(repr(number), "float"))
         case AttrKind.TYPE:
             item = _dtype(scanner)
-        case _:
+            if attr_type.is_list and scanner.text[scanner.offset - 1].isspace():
+                scanner.reject_previous("in a list, TensorFlow allows no space after a dtype")
+        case kind:
             item = _message(scanner, kind)
     scanner.take(_COMMENTS)
     return item

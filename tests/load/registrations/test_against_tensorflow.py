@@ -4,7 +4,7 @@ import ctypes
 
 import pytest
 from google.protobuf import text_format
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from apidefgen.load.op_lists import read_op_list
@@ -152,6 +152,8 @@ def tensorflow_build(compile_library):
 @pytest.mark.slow
 @settings(max_examples=1000, deadline=None)
 @given(name=NAMES, calls=CALLS)
+@example(name="Op", calls=[("Attr", "a: list(type) = [DT_INT32 ]")])
+@example(name="Op", calls=[("Attr", "a: int = 0 stray")])
 def test_random_specs_mean_what_they_do_to_tensorflow(tensorflow_build, name, calls):
     calls = [*USUAL_ATTRS, *calls]
     chain = "".join(f".{method}({literal(spec)})" for method, spec in calls)
