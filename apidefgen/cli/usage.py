@@ -48,6 +48,12 @@ _NAME_A_RUNTIME = "pass --runtime with the TensorFlow release that you deploy"
     help="The tags of the graph to check in a SavedModel. By default, serve.",
 )
 @click.option(
+    "--loader",
+    type=click.Choice(["python", "cpp"], case_sensitive=False),
+    help="Check a SavedModel only for Python's loader, or only for the C++ loader of TensorFlow "
+    "Serving and the C, Java and Go APIs. By default, it must work with both.",
+)
+@click.option(
     "--strip-default-attrs",
     "stripped_copy",
     metavar="OUT",
@@ -79,6 +85,7 @@ def usage(
     runtime: str | None,
     device: str,
     tags: str,
+    loader: str | None,
     stripped_copy: Path | None,
     format: str,
     read_as: str | None,
@@ -93,7 +100,7 @@ def usage(
     """
     from apidefgen.usage import formats
     from apidefgen.usage.graphs.formats import Format
-    from apidefgen.usage.options import UsageOptions, split_tags
+    from apidefgen.usage.options import UsageOptions, chosen_loaders, split_tags
     from apidefgen.usage.report import build_report
 
     chosen = UsageOptions(
@@ -104,6 +111,7 @@ def usage(
         graph_version=graph_version,
         device=device.upper(),
         tags=split_tags(tags),
+        loaders=chosen_loaders(loader),
     )
     # The code that loads a project is slow to import, and many runs do not need it.
     has_project = any(flags.values()) or find_config()
@@ -136,8 +144,9 @@ def _context(settings: Settings, flags: options.ProjectFlags, chosen: UsageOptio
     """Load the project if there is one, and choose the runtime."""
     from apidefgen.usage.context import build_context
 
-    has_ops = settings.ops or settings.libraries or flags.get("layers") or flags.get("kernels")
-    project = options.load_valid_project(settings) if has_ops else None
+    has_ops = settings.ops or settings.op_sources or settings.libraries
+    needs_project = has_ops or flags.get("layers") or flags.get("kernels")
+    project = options.load_valid_project(settings) if needs_project else None
     context = build_context(project, chosen)
     # A whole TensorFlow in `--ops` replaces the config's runtime.
     is_replaced = flags.get("ops") and context.runtime and context.runtime.is_complete

@@ -1,27 +1,39 @@
 """Suggests how to fix a model's problems, from what other releases and packages have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from apidefgen.diagnostics import nearest, quoted, suggester
 from apidefgen.usage import rules
 from apidefgen.usage.checks.attrs import strippable_default
-from apidefgen.usage.checks.problems import Problem, Problems
+from apidefgen.usage.checks.problems import Effect, Problem
 from apidefgen.usage.graphs.model import Graph
 from apidefgen.usage.releases import ReleaseRange
 from apidefgen.usage.runtimes import table
 from apidefgen.usage.runtimes.runtime import Runtime
+
+_TENSORRT_OPS = (
+    "CreateTRTResourceHandle",
+    "GetCalibrationDataOp",
+    "InitializeTRTResource",
+    "SerializeTRTResource",
+    "TRTEngineOp",
+)
 
 
 class Advisor:
     """Writes the suggestions for one model's problems on one runtime."""
 
     def __init__(
-        self, runtime: Runtime, graph: Graph | None, problems: Problems, needs: ReleaseRange | None
+        self,
+        runtime: Runtime,
+        graph: Graph | None,
+        effects: Mapping[Problem, Effect],
+        needs: ReleaseRange | None,
     ) -> None:
         self._runtime = runtime
         self._graph = graph
-        self._problems = problems
+        self._effects = effects
         self._needs = needs
 
     def suggestion(self, problem: Problem) -> str:
@@ -36,6 +48,11 @@ class Advisor:
         return problem.suggestion
 
     def _for_unknown_op(self, op: str) -> str:
+        if op in _TENSORRT_OPS:
+            return (
+                "the model was converted for TensorRT, which only some GPU builds of TensorFlow "
+                "have: use such a build, or the model from before the conversion"
+            )
         if releases := table.releases_with(op):
             if newer := [it for it in table.releases_after(self._runtime) if it in releases]:
                 return f"{self._runtime.name} is too old: the op was added in {newer[0].version}"
@@ -82,7 +99,7 @@ class Advisor:
             strippable_default(graph, problem.op, problem.subject) is not None
             if problem.rule is rules.UNKNOWN_ATTR
             else not effect.is_error
-            for problem, effect in self._problems.effects.items()
+            for problem, effect in self._effects.items()
         )
 
     @cached_property

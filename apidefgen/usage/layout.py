@@ -7,9 +7,10 @@ from typing import NamedTuple
 from apidefgen.diagnostics import counted, first_few
 from apidefgen.usage.checks.problems import NAMES_SHOWN
 from apidefgen.usage.graphs.model import is_internal_op
-from apidefgen.usage.graphs.records import Dims, FlatGraph
-from apidefgen.usage.results import Cost, ModelUsage, OpUsage
+from apidefgen.usage.graphs.records import FlatGraph, describe_dims
+from apidefgen.usage.results import Cost, LoaderVerdict, ModelUsage, OpUsage
 
+_LOADER_NAMES = {"python": "Python", "cpp": "C++ (as in TensorFlow Serving)"}
 _RANKS_SHOWN = 10
 _SHAPES_SHOWN = 5
 _BAR_WIDTH = 20
@@ -74,16 +75,32 @@ def _summary(model: ModelUsage) -> str:
 def _verdict(model: ModelUsage) -> str:
     """Return a sentence that says whether the model loads and runs, and what was not checked."""
     on_runtime = f" on TensorFlow {model.runtime}" if model.runtime else ""
+    not_checked = f"(not checked: {'; '.join(model.not_checked)})"
+    if model.loads is None and model.runs is False:
+        return f"It would not run{on_runtime}."
     if model.loads is None:
-        return "Whether it would load is unknown." if model.not_checked else ""
+        return f"Whether it would load is unknown {not_checked}." if model.not_checked else ""
     if not model.loads:
         return f"It would not load{on_runtime}."
     if model.runs is False:
         return f"It would load{on_runtime}, but would not run."
-    not_checked = f"(not checked: {'; '.join(model.not_checked)})"
     if model.runs is None:
         return f"It would load{on_runtime}, but whether it would run is unknown {not_checked}."
     return f"It would load and run{on_runtime} {not_checked}."
+
+
+def _loader_verdict(loader: LoaderVerdict) -> str:
+    if loader.loads is False:
+        outcome = "does not load"
+    elif loader.loads is None:
+        outcome = "may not load" if loader.runs is None else "does not run"
+    else:
+        outcome = {
+            True: "loads and runs",
+            False: "loads, but does not run",
+            None: "loads, but may not run",
+        }[loader.runs]
+    return f"With {_LOADER_NAMES[loader.name]}, it {outcome}."
 
 
 def _releases(model: ModelUsage) -> str:
@@ -101,6 +118,8 @@ def _releases(model: ModelUsage) -> str:
 
 
 def _facts(model: ModelUsage, with_shapes: bool) -> Iterator[tuple[str, str]]:
+    if len({(each.loads, each.runs) for each in model.loaders}) > 1 or len(model.loaders) == 1:
+        yield "Loaders", " ".join(map(_loader_verdict, model.loaders))
     if releases := _releases(model):
         yield "Releases", releases
     if model.tags:
@@ -115,7 +134,7 @@ def _facts(model: ModelUsage, with_shapes: bool) -> Iterator[tuple[str, str]]:
             total += f" and {_size(model.cost.bytes)}"
         yield "Cost", f"{total}, from the {model.cost.source}"
     if model.format == "CppShapeInferenceResult":
-        yield "Shape", _shape(model.shape)
+        yield "Shape", describe_dims(model.shape)
     if with_shapes and model.ops and not (model.flat_graph or any(op.shapes for op in model.ops)):
         yield "Shapes", "none are recorded; export the graph with add_shapes=True"
     if graph := model.flat_graph:
@@ -163,7 +182,7 @@ def _signatures_table(model: ModelUsage) -> Table:
         Column("Role", [role for _, role, _ in rows]),
         Column("Name", [value.name for _, _, value in rows]),
         Column("Dtype", [value.dtype or "" for _, _, value in rows]),
-        Column("Shape", [_shape(value.shape) for _, _, value in rows]),
+        Column("Shape", [describe_dims(value.shape) for _, _, value in rows]),
     ]
     return Table("", columns)
 
@@ -205,7 +224,7 @@ def _ranking(
 
 
 def _shapes_table(ops: Sequence[OpUsage]) -> Table:
-    shapes = {op.name: [_shape(dims) for dims in op.shapes] for op in ops if op.shapes}
+    shapes = {op.name: [describe_dims(dims) for dims in op.shapes] for op in ops if op.shapes}
     shown = [first_few(each, _SHAPES_SHOWN) for each in shapes.values()]
     return Table("Output shapes", [Column("Op", list(shapes)), Column("Shapes", shown)])
 
@@ -216,7 +235,7 @@ def _handles_table(model: ModelUsage) -> Table:
         Column("Name", [each.name for each in handles]),
         Column("Kind", [each.kind for each in handles]),
         Column("Dtype", [each.dtype or "not recorded" for each in handles]),
-        Column("Shape", [_shape(each.shape) if each.dtype else "" for each in handles]),
+        Column("Shape", [describe_dims(each.shape) if each.dtype else "" for each in handles]),
         Column("Function", [each.function or "" for each in handles]),
     ]
     return Table("Handles", columns)
@@ -229,7 +248,7 @@ def _variables_table(graph: FlatGraph) -> Table:
         Column("Name", [each.name for each in variables]),
         Column("Kind", [each.kind or "" for each in variables]),
         Column("Dtype", [each.dtype or "" for each in variables]),
-        Column("Shape", [_shape(each.shape) for each in variables]),
+        Column("Shape", [describe_dims(each.shape) for each in variables]),
     ]
     return Table("Variables", columns)
 
@@ -237,13 +256,6 @@ def _variables_table(graph: FlatGraph) -> Table:
 def _without_empty_columns(table: Table) -> Table:
     first, *others = table.columns
     return table._replace(columns=[first, *(column for column in others if any(column.cells))])
-
-
-def _shape(dims: Dims) -> str:
-    if dims is None:
-        return "unknown"
-    sizes = (str(size) if size >= 0 else "?" for size in dims)
-    return f"[{', '.join(sizes)}]"
 
 
 def _share(amount: int, total: int) -> str:

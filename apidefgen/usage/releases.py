@@ -1,6 +1,6 @@
 """Finds which of the built-in TensorFlow releases wrote a graph, and which ones load it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from apidefgen.usage import rules
 from apidefgen.usage.checks.loading import LoadCheck
 from apidefgen.usage.checks.problems import NAMES_SHOWN, Effect, Problem
 from apidefgen.usage.graphs.model import Graph
+from apidefgen.usage.options import Loader
 from apidefgen.usage.runtimes import table
 from apidefgen.usage.runtimes.runtime import Runtime
 
@@ -33,7 +34,9 @@ def producer_of(graph: Graph) -> str | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def releases_that_load(check: LoadCheck, library_ops: Mapping[str, OpDef]) -> ReleaseRange | None:
+def releases_that_load(
+    check: LoadCheck, library_ops: Mapping[str, OpDef], loaders: Sequence[Loader]
+) -> ReleaseRange | None:
     """Return the range of releases that load a graph, or None if none does.
 
     The ops of the project's libraries and of published op packages count as available.
@@ -45,32 +48,35 @@ def releases_that_load(check: LoadCheck, library_ops: Mapping[str, OpDef]) -> Re
         replace(each, added_ops=library_ops, ops_without_definition=from_packages)
         for each in table.releases().values()
     ]
-    oldest = next((each for each in releases if _loads(check, each)), None)
+    required_ops = {op for loader in loaders for op in check.required_ops(loader)}
+
+    def loads(release: Runtime) -> bool:  # The quickest test comes first.
+        return all(map(release.has_op, required_ops)) and not _obstacles(check, release, loaders)
+
+    oldest = next(filter(loads, releases), None)
     if oldest is None:
         return None
-    newest = next(each for each in reversed(releases) if _loads(check, each))
+    newest = next(filter(loads, reversed(releases)))
     older = releases[: releases.index(oldest)]
     return ReleaseRange(
         oldest.version,
-        _describe_obstacles(check, older[-1]) if older else None,
+        _describe_obstacles(_obstacles(check, older[-1], loaders)) if older else None,
         None if newest is releases[-1] else newest.version,
     )
 
 
-def _loads(check: LoadCheck, release: Runtime) -> bool:
-    """Return whether a release loads the graph. The quickest test comes first."""
-    return all(map(release.has_op, check.required_ops)) and not _obstacles(check, release)
-
-
-def _obstacles(check: LoadCheck, release: Runtime) -> list[Problem]:
+def _obstacles(check: LoadCheck, release: Runtime, loaders: Sequence[Loader]) -> list[Problem]:
     """Return why a release cannot load the graph. The slow checks of edges come last."""
-    obstacles = check.op_problems(release).with_effect(Effect.PREVENTS_LOADING)
-    return obstacles or check.problems(release).with_effect(Effect.PREVENTS_LOADING)
+    for find_problems in (check.op_problems, check.problems):
+        effects = find_problems(release).for_loaders(*loaders)
+        if obstacles := [each for each in effects if effects[each] is Effect.PREVENTS_LOADING]:
+            return obstacles
+    return []
 
 
-def _describe_obstacles(check: LoadCheck, release: Runtime) -> str:
+def _describe_obstacles(obstacles: Sequence[Problem]) -> str:
     """Return the features of a graph that keep a release from loading it."""
-    features = sorted(set(map(_feature, _obstacles(check, release))))
+    features = sorted(set(map(_feature, obstacles)))
     is_short = len(features) <= NAMES_SHOWN
     return listed(features, "and") if is_short else first_few(features, NAMES_SHOWN)
 

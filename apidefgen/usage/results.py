@@ -44,6 +44,16 @@ class Cost:
 
 
 @dataclass(frozen=True)
+class LoaderVerdict:
+    """Whether a SavedModel would load and run with one loader. None is unknown."""
+
+    #: `python` or `cpp`.
+    name: str
+    loads: bool | None
+    runs: bool | None
+
+
+@dataclass(frozen=True)
 class ModelUsage:
     """The report on one model, profile or nd4j graph."""
 
@@ -79,6 +89,9 @@ class ModelUsage:
     tags: tuple[tuple[str, ...], ...] = ()
     #: Those of the graph that was checked.
     signatures: tuple[Signature, ...] = ()
+    #: For a SavedModel, the verdict of each loader that was asked about. `loads` and `runs` are
+    #: true only if they are true for all of these.
+    loaders: tuple[LoaderVerdict, ...] = ()
 
 
 @dataclass(frozen=True)

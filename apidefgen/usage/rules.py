@@ -55,13 +55,28 @@ RUNTIME_NEEDED = _rule(
 INVALID_SAVED_MODEL = _rule(
     "invalid-saved-model",
     "error",
-    "The file is not a SavedModel, lacks the tags, or names a tensor that does not exist.",
+    "A loader cannot read the file, or it lacks the tags, or names a tensor that does not exist.",
 )
 MISSING_FILE = _rule(
     "missing-file", "error", "A SavedModel's folder lacks its variables or an asset."
 )
+INVALID_CHECKPOINT = _rule(
+    "invalid-checkpoint",
+    "error",
+    "A SavedModel's variables are damaged or truncated, or do not fit its graph.",
+)
 
 # Running
+UNFED_PLACEHOLDER = _rule(
+    "unfed-placeholder",
+    "error",
+    "A signature or the loader needs a placeholder that nothing feeds.",
+)
+UNINITIALIZED_STATE = _rule(
+    "uninitialized-state",
+    "error",
+    "The model reads a variable, table or iterator that nothing restores or initializes.",
+)
 MISSING_KERNEL = _rule(
     "missing-kernel", "error", "No kernel runs the node with its dtypes on the device."
 )
@@ -74,7 +89,13 @@ PYTHON_CALLBACK = _rule(
 
 # Portability and trust
 UNAVAILABLE_DEVICE = _rule(
-    "unavailable-device", "warning", "The node is pinned to a device that the runtime lacks."
+    "unavailable-device",
+    "warning",
+    "The node is pinned to a device that the runtime lacks. In the main graph of a SavedModel, "
+    "this is an error for the C++ loader.",
+)
+FILE_OUTSIDE_MODEL = _rule(
+    "file-outside-model", "warning", "The model needs a file that is not one of its assets."
 )
 CHANNELS_FIRST = _rule(
     "channels-first",

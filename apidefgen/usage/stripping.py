@@ -23,7 +23,7 @@ from apidefgen.usage.graphs.formats import Format
 from apidefgen.usage.graphs.model import Graph, Model
 from apidefgen.usage.graphs.search import read_models
 from apidefgen.usage.graphs.values import read_value
-from apidefgen.usage.options import UsageOptions
+from apidefgen.usage.options import Loader, UsageOptions
 from apidefgen.usage.runtimes.runtime import Runtime
 from apidefgen.usage.verdict import graph_to_load
 
@@ -74,8 +74,7 @@ def _read_one_model(path: Path, options: UsageOptions) -> tuple[Model, Graph]:
 def _defaults_to_remove(model: Model, graph: Graph, runtime: Runtime) -> _Defaults:
     """Return the attrs that the runtime lacks. Raise InputError if one may not be removed."""
     defaults, errors = {}, Diagnostics()
-    problems = LoadCheck(graph, model.format).op_problems(runtime)
-    for problem in problems.in_order():
+    for problem in LoadCheck(graph).op_problems(runtime).for_loaders(*Loader):
         if problem.rule is not rules.UNKNOWN_ATTR:
             continue
         default = strippable_default(graph, problem.op, problem.subject)

@@ -47,6 +47,7 @@ def summarize(model: Model, verdict: Verdict, context: Context, *, with_shapes: 
         last_tensorflow=needs.newest if needs else None,
         tags=tuple(each.meta.tags for each in model.graphs) if is_saved_model else (),
         signatures=graph.meta.signatures if graph else (),
+        loaders=verdict.loaders,
     )
 
 

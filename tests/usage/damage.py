@@ -1,4 +1,4 @@
-"""Damages a graph at random, and compares our verdict with TensorFlow's."""
+"""Damages a graph or a SavedModel at random, and compares our verdict with TensorFlow's."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ import apidefgen
 
 _OTHER_OPS = ["NoSuchOp", "Relu", "AddV2", "Identity", "NoOp", "Inv", "TopK", "Split", "BatchFFT"]
 #: How TensorFlow words the failure of an op's shape function, which is C++ and in no OpList.
-_SHAPE_ERROR = re.compile(r"with input shapes|[Ss]hapes? must be|inconsistent with the GraphDef")
+SHAPE_ERROR = re.compile(r"with input shapes|[Ss]hapes? must be|inconsistent with the GraphDef")
 _DEVICES = [
     "cpu zero", "/cpu:0", "/CPU", "/device:CPU", "/device:GPU:*", "/job:a/task:x",
     "/gpu:0/cpu:0", "gpu:1", "/device:XLA_CPU:0", "/cpu:a", "/tpu:0", "/job:a:b", "/task:*",
@@ -105,8 +105,72 @@ def compare_verdicts(graph, release, random, rounds, folder):
             rejection = str(error)
         if ours.models[0].loads == (not rejection):
             outcomes["both reject" if rejection else "both load"] += 1
-        elif _SHAPE_ERROR.search(rejection):
+        elif SHAPE_ERROR.search(rejection):
             outcomes["shapes"] += 1
         else:
             outcomes[f"{change}\nTensorFlow: {rejection or 'loads'}\nOurs: {ours.findings}"] += 1
     return outcomes
+
+
+def damage_saved_model(folder, random):
+    """Make one change to a SavedModel's files, graph or MetaGraphDef, and describe it."""
+    from tests.usage.exports import edited
+
+    files = sorted(path for path in folder.glob("*/*") if path.is_file())
+    kind = random.choice(["graph", "meta", "meta", "input", "input"] + ["file"] * bool(files))
+    if kind == "file":
+        return _damage_file(random.choice(files), random)
+    with edited(folder) as meta:
+        if kind == "graph":
+            return damage(meta.graph_def, random)
+        return _damage_meta(meta, random) if kind == "meta" else _rewire(meta.graph_def, random)
+
+
+def _damage_file(file, random):
+    content, kind = bytearray(file.read_bytes()), random.choice(["delete", "cut", "flip"])
+    if kind == "delete" or file.parent.name == "assets":
+        file.unlink()
+        return f"delete {file.name}"
+    position = random.randrange(len(content))
+    if kind == "flip" and file.suffix == ".index":  # In a data file, it would change a weight.
+        content[position] ^= 1 << random.randrange(8)
+    else:
+        del content[position:]
+    file.write_bytes(content)
+    return f"{kind} {file.name} at {position}"
+
+
+def _damage_meta(meta, random):
+    node = random.choice(meta.graph_def.node).name
+    signature = meta.signature_def["serving_default"]
+    kind = random.choice(["init", "no init", "restore", "filename", "no input", "output", "assets"])
+    if kind in ("init", "no init"):
+        meta.signature_def.pop("__saved_model_init_op", None)
+        for name in ("saved_model_main_op", "legacy_init_op"):
+            meta.collection_def.pop(name, None)
+        if kind == "init":
+            meta.collection_def["saved_model_main_op"].node_list.value.append(node)
+    elif kind == "restore" and meta.HasField("saver_def"):
+        meta.saver_def.restore_op_name = node
+    elif kind == "filename" and meta.HasField("saver_def"):
+        meta.saver_def.filename_tensor_name = "gone:0"
+    elif kind == "no input":
+        signature.inputs.clear()
+    elif kind == "output":
+        signature.outputs["extra"].name = f"{node}:0"
+    else:
+        meta.ClearField("asset_file_def")
+        meta.collection_def.pop("saved_model_assets", None)
+    return f"{kind}: {node}"
+
+
+def _rewire(graph, random):
+    """Drop a control input, or give some state another name."""
+    waiting = [node for node in graph.node if node.input and node.input[-1].startswith("^")]
+    named = [node for node in graph.node if "shared_name" in node.attr]
+    node = random.choice(waiting + named or graph.node)
+    if node in named:
+        node.attr["shared_name"].s += b"renamed"
+    elif node in waiting:
+        del node.input[random.choice([i for i, it in enumerate(node.input) if it[0] == "^"])]
+    return f"rewire: {node}"[:900]

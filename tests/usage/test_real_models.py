@@ -42,10 +42,12 @@ def test_verdicts_equal_tensorflows(stored):
     report, pairs = stored
     for ours, theirs in pairs:
         (graph,) = theirs["graphs"]
-        assert ours.loads == (graph["import_graph_def"] == "ok"), ours.path
+        loads = ours.loaders[0].loads if ours.loaders else ours.loads  # Python's comes first.
+        assert loads == (graph["import_graph_def"] == "ok"), ours.path
         if "Node name contains invalid" in graph["import_graph_def"]:
             continue
         errors = (each for each in report.findings if each.severity == "error")
+        errors = (each for each in errors if each.rule != "unavailable-device")
         found = [(each.rule, each.op) for each in errors if each.path == ours.path]
         assert found == [("unknown-graph-op", op) for op in graph["unregistered_ops"]]
 
@@ -79,8 +81,10 @@ def test_no_sound_model_gets_an_error(models, expected):
         if theirs["graphs"][0]["import_graph_def"] == "ok"
     ]
     report = apidefgen.model_usage(sound, runtime="2.21")
-    assert [found for found in report.findings if found.severity == "error"] == []
-    assert [model.loads for model in report.models] == [True] * 24
+    errors = [found for found in report.findings if found.severity == "error"]
+    # That one is pinned to a GPU, which the C++ loader rejects.
+    assert [Path(found.path).parent.name for found in errors] == ["serving_gpu_trt"]
+    assert Counter(model.loads for model in report.models) == {True: 23, False: 1}
     # A model loads on the release that wrote it.
     releases = list(table.releases())
     for model in report.models:

@@ -35,7 +35,9 @@ def test_verdicts_equal_what_the_real_runtime_did(runtime, recorded_models):
     results = map(json.loads, (RECORDED / "verdicts.jsonl").read_text().splitlines())
     theirs = {it["model"]: (it["loads"], it["runs"]) for it in results if it["runtime"] == runtime}
     report = apidefgen.model_usage([recorded_models / name for name in theirs], runtime=runtime)
-    ours = [(model.loads, model.runs) for model in report.models]
+    # The recorded verdicts are those of Python's loader, which comes first.
+    verdicts = (model.loaders[0] if model.loaders else model for model in report.models)
+    ours = [(each.loads, each.runs) for each in verdicts]
     assert dict(zip(theirs, ours, strict=True)) == theirs
     assert {(True, True), (True, False)} <= set(ours)
 
@@ -153,12 +155,20 @@ def test_an_extracted_runtime_brings_its_release_and_graph_version(name, workspa
         ("CaseFoldUTF8", "tensorflow-text"),
         ("IO>DecodeDICOMImage", "tensorflow-io"),
         ("Addons>Resampler", "tensorflow-addons"),
+        ("Addons>OfAnotherRelease", "tensorflow-addons"),
         ("SimpleMLCreateModelResource", "tensorflow-decision-forests"),
     ],
 )
 def test_an_unknown_op_names_its_package(name, package):
     _, (found,) = check(node("y", name), "2.15", code=1)
     assert f"it is in {package}:" in found["suggestion"]
+
+
+def test_an_engine_of_tensorrt_is_explained():
+    assert (
+        "converted for TensorRT"
+        in check(node("y", "TRTEngineOp"), "2.21", code=1)[1][0]["suggestion"]
+    )
 
 
 def xla_module(version=5, platform="CPU"):

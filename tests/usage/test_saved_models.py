@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.usage.graphs import X, binary, node, usage
+from tests.usage.graphs import FLOAT, X, binary, node, usage
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -75,7 +75,7 @@ def test_the_advice_on_a_pinned_node_fits_the_exporter(object_graph, advice, wor
     graph = X.replace('name: "x"', 'name: "x" device: "/gpu:0"')
     meta = f'meta_info_def {{ tags: "serve" }} {object_graph}'
     workspace.write("saved_model.pbtxt", f"meta_graphs {{ {meta} graph_def {{ {graph} }} }}")
-    (found,) = usage(".", "--runtime", "2.21")["findings"]
+    (found,) = usage(".", "--runtime", "2.21", code=1)["findings"]
     assert advice in found["suggestion"]
 
 
@@ -84,11 +84,13 @@ def test_a_chunked_saved_model_is_named(workspace):
     assert "chunked SavedModel" in usage("model", code=1)["findings"][0]["message"]
 
 
-@pytest.mark.parametrize(("output", "runs"), [("x:0", True), ("callback:0", False)])
+@pytest.mark.parametrize(("output", "runs"), [("y:0", True), ("callback:0", False)])
 def test_only_what_a_signature_reaches_must_run(output, runs, workspace):
     floats = "list { type: DT_FLOAT }"
-    graph = X + node("callback", "PyFunc", "x", token='s: "a"', Tin=floats, Tout=floats)
-    signature = f'key: "s" value {{ outputs {{ key: "y" value {{ name: "{output}" }} }} }}'
+    graph = X + node("y", "Neg", "x", T=FLOAT)
+    graph += node("callback", "PyFunc", "x", token='s: "a"', Tin=floats, Tout=floats)
+    outputs = f'outputs {{ key: "y" value {{ name: "{output}" }} }}'
+    signature = f'key: "s" value {{ inputs {{ key: "x" value {{ name: "x:0" }} }} {outputs} }}'
     meta = f'meta_info_def {{ tags: "serve" }} signature_def {{ {signature} }}'
     workspace.write("saved_model.pbtxt", f"meta_graphs {{ {meta} graph_def {{ {graph} }} }}")
     assert usage(".", "--runtime", "2.21", code=int(not runs))["models"][0]["runs"] is runs

@@ -53,7 +53,7 @@ def test_a_saved_model_is_copied_with_only_those_attrs_changed(tf):
         session.run(v1.global_variables_initializer())
         v1.saved_model.simple_save(session, "in", {"x": x}, {"y": y})
     original = Path("in/saved_model.pb").read_bytes()
-    found = usage("in", "--runtime", "2.3")["findings"][0]
+    found = usage("in", "--runtime", "2.3", code=1)["findings"][0]
     assert "TensorFlow Serving do not" in found["message"]
     assert "--strip-default-attrs" in found["suggestion"]
     assert usage("in", *STRIP, "new/out", "--strict")["models"][0]["runs"] is True

@@ -1,6 +1,6 @@
 """Checks a graph as TensorFlow does when it loads one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,11 +8,16 @@ from apidefgen.diagnostics import quoted
 from apidefgen.model import OpDef
 from apidefgen.usage import rules
 from apidefgen.usage.checks.attrs import attr_problems
-from apidefgen.usage.checks.problems import Effect, Problem, Problems
-from apidefgen.usage.checks.structure import source_node, structure_problems
+from apidefgen.usage.checks.meta_graphs import check_meta_graph
+from apidefgen.usage.checks.problems import Effect, Effects, Problem, Problems
+from apidefgen.usage.checks.reach import Step, init_step, restore_step, serving_steps
+from apidefgen.usage.checks.structure import (
+    loaders_that_reject_device,
+    structure_problems,
+)
 from apidefgen.usage.checks.wiring import NodeType, Wiring, node_type
-from apidefgen.usage.graphs.formats import Format
 from apidefgen.usage.graphs.model import Graph, Node, NodeGroup, is_internal_op
+from apidefgen.usage.options import Loader
 from apidefgen.usage.runtimes.runtime import Runtime
 
 _CALL_OPS = ("PartitionedCall", "StatefulPartitionedCall")
@@ -43,23 +48,30 @@ def _is_blank(group: NodeGroup, attr: str) -> bool:
     return attr in group.attrs and group.attrs[attr].is_blank
 
 
+def _blank_attrs(group: NodeGroup, op: OpDef) -> Iterator[Problem]:
+    """Yield the main graph's attrs that have no value. Only Python puts in their defaults."""
+    for name, value in group.attrs.items():
+        if value.is_blank and not group.is_in_function:
+            attr = op.attrs.get(name)
+            if attr and attr.default and not attr.type.is_list:
+                message = f"the attr {quoted(name)} of op {quoted(op.name)} has no value"
+                yield Problem(rules.INVALID_ATTR, op.name, name, message, "remove the attr")
+
+
 class LoadCheck:
     """The checks of one graph. It can be asked about many runtimes, and reuses what is the same."""
 
-    def __init__(self, graph: Graph, format: Format) -> None:
+    def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._format = format
         self._groups: dict[tuple[int, int, int], _GroupResult] = {}
         self._wirings: dict[tuple[NodeType | None, ...], Problems] = {}
 
-    @cached_property
-    def required_ops(self) -> list[str]:
-        """Return ops that a runtime must have to load the graph. It may need others too."""
-        return [
-            op
-            for op, groups in self.graph.groups.items()
-            if self._format is Format.SAVED_MODEL or not groups[0].is_in_function
-        ]
+    def required_ops(self, loader: Loader) -> Iterator[str]:
+        """Yield ops that a runtime must have to load the graph. It may need others too."""
+        for op, groups in self.graph.groups.items():
+            effects = self._effects_in(groups[0].nodes[0].function, prevents_building=True)
+            if effects.of(loader) is Effect.PREVENTS_LOADING:
+                yield op
 
     def problems(self, runtime: Runtime) -> Problems:
         """Return all the problems that a runtime finds when it loads or builds the graph."""
@@ -72,7 +84,9 @@ class LoadCheck:
     def op_problems(self, runtime: Runtime) -> Problems:
         """Return the problems with versions, ops, attrs and functions, which are quick to find."""
         problems = Problems()
-        for problem in (*self._version_problems(runtime), *self._library_problems(runtime)):
+        for problem in self._version_problems(runtime):
+            problems.add(problem, self._effects_in("", prevents_building=True))
+        for problem in self._library_problems(runtime):
             problems.add(problem, Effect.PREVENTS_LOADING)
         for name, groups in self.graph.groups.items():
             if is_internal_op(name) and self.graph.is_from_run:
@@ -84,10 +98,10 @@ class LoadCheck:
                 elif not runtime.has_op(name):
                     for node in group.nodes:
                         self._add(problems, unknown_op(name), node)
-        if self._format is Format.SAVED_MODEL:
-            for node in self._callers_in_functions:
+        if self.graph.meta.is_saved_model:
+            for node in self._callers_that_python_reads:
                 for problem in missing_functions(node, self.graph, runtime):
-                    self._add(problems, problem, node)
+                    problems.add(problem, Effects(python=Effect.PREVENTS_LOADING), [node.full_name])
         return problems
 
     def _version_problems(self, runtime: Runtime) -> Iterator[Problem]:
@@ -114,14 +128,20 @@ class LoadCheck:
         self, problems: Problems, group: NodeGroup, op: OpDef, runtime: Runtime
     ) -> None:
         result = self._check_group(group, op, runtime)
+        for problem in _blank_attrs(group, op):
+            problems.add(
+                problem, Effects(cpp=Effect.PREVENTS_LOADING), (it.name for it in group.nodes)
+            )
         for problem in result.problems:
             names = (node.full_name for node in group.nodes)
             if problem.rule is rules.UNKNOWN_ATTR and runtime.ignores_unknown_attrs:
                 problems.add(problem, Effect.HARMLESS, names)
                 continue
             if problem.rule is rules.UNKNOWN_ATTR and self._python_drops(problem.subject, group):
-                problems.add(problem, Effect.LOADS_ONLY_IN_PYTHON, names)
+                problems.add(problem, Effects(Effect.HARMLESS, Effect.PREVENTS_LOADING), names)
                 continue
+            if op.name == "Const" and "value" not in group.attrs:  # C++ looks in every function.
+                problems.add(problem, Effects(cpp=Effect.PREVENTS_LOADING), names)
             # Building a function needs the types of its nodes, and a value in each attr.
             prevents_building = result.type is None or _is_blank(group, problem.subject)
             for node in group.nodes:
@@ -131,7 +151,7 @@ class LoadCheck:
         """Return whether Python's loader removes an attr of these nodes before importing them."""
         if group.is_in_function:
             return False
-        if self._format is Format.SAVED_MODEL and self.graph.meta.has_object_graph:
+        if self.graph.meta.has_object_graph:
             return True
         # `import_meta_graph` removes an unknown attr that has the default which the file records.
         return group.attrs[attr] == self.graph.producer_defaults.get((group.op, attr))
@@ -147,7 +167,14 @@ class LoadCheck:
     def _structure_problems(self) -> Problems:
         problems = Problems()
         for problem, node in structure_problems(self.graph):
-            self._add(problems, problem, node, prevents_building=problem.subject != "device")
+            self._add(problems, problem, node)
+        for node in self.graph.all_nodes():
+            if node.device and (loaders := list(loaders_that_reject_device(node))):
+                message = f"the device {quoted(node.device)} is malformed"
+                suggestion = "write it as '/device:CPU:0'"
+                problem = Problem(rules.INVALID_NODE, "", "device", message, suggestion)
+                effects = self._effects_in(node.function, prevents_building=False)
+                problems.add(problem, effects.only_for(*loaders), [node.full_name])
         return problems
 
     def _wiring_problems(self, runtime: Runtime) -> Problems:
@@ -157,10 +184,9 @@ class LoadCheck:
             problems = self._wirings[key] = Problems()
             wiring = Wiring(self.graph, types)
             for problem, name, function in wiring.problems():
-                problems.add(problem, self._effect_in(function, prevents_building=True), [name])
-            if self._format is Format.SAVED_MODEL:
-                for problem in self._missing_tensors(wiring):
-                    problems.add(problem, Effect.PREVENTS_LOADING)
+                problems.add(problem, self._effects_in(function, prevents_building=True), [name])
+            if self.graph.meta.is_saved_model:
+                check_meta_graph(self.graph, wiring, problems)
         return self._wirings[key]
 
     def _node_types(self, runtime: Runtime) -> dict[tuple[str, int], NodeType | None]:
@@ -177,52 +203,54 @@ class LoadCheck:
                 types.setdefault((name, id(group.attrs)), None if is_reported else result.type)
         return types
 
-    def _missing_tensors(self, wiring: Wiring) -> Iterator[Problem]:
-        """Yield a problem for each tensor or node that the SavedModel names but lacks."""
-        meta = self.graph.meta
-        for signature in meta.signatures:
-            for value in (*signature.inputs, *signature.outputs):
-                for tensor in value.tensors:
-                    if not wiring.has_tensor(tensor):
-                        message = (
-                            f"the signature {quoted(signature.name)} names the tensor "
-                            f"{quoted(tensor)}, which does not exist"
-                        )
-                        yield Problem(rules.INVALID_SAVED_MODEL, "", signature.name, message)
-        for name in filter(None, (meta.restore_op, *meta.init_ops)):
-            if source_node(name) not in self.graph.scopes[""]:
-                message = f"the loader must run the node {quoted(name)}, which does not exist"
-                yield Problem(rules.INVALID_SAVED_MODEL, "", name, message)
-
     def _add(
         self, problems: Problems, problem: Problem, node: Node, *, prevents_building: bool = True
     ) -> None:
-        effect = self._effect_in(node.function, prevents_building=prevents_building)
-        problems.add(problem, effect, [node.full_name])
+        effects = self._effects_in(node.function, prevents_building=prevents_building)
+        problems.add(problem, effects, [node.full_name])
 
-    def _effect_in(self, function: str, *, prevents_building: bool) -> Effect:
-        """Return the effect of a problem in a function, or in the main graph if that is "".
+    def _effects_in(self, function: str, *, prevents_building: bool) -> Effects:
+        """Return the effects of a problem in a function, or in the main graph if that is "".
 
-        `tf.saved_model.load` checks every function. `import_graph_def` only builds some functions,
-        which needs their ops and edges, and leaves all other checks to the first run.
+        `tf.saved_model.load` checks every function. The C++ loader and `import_graph_def` only
+        build some functions, which needs their ops and edges, and check the rest when it runs.
         """
-        if not function or self._format is Format.SAVED_MODEL:
-            return Effect.PREVENTS_LOADING
-        if prevents_building and function in self._built_by_importer:
-            return Effect.PREVENTS_LOADING
-        is_called = function in self.graph.called_functions
-        return Effect.PREVENTS_RUNNING if is_called else Effect.UNREACHABLE
+        if not function or (prevents_building and function in self._built_by_importer):
+            imported = Effect.PREVENTS_LOADING
+        else:
+            imported = self._effects_of_running.get(function, Effect.UNREACHABLE)
+        meta = self.graph.meta
+        if not meta.is_saved_model:
+            return Effects(imported, imported)
+        python = Effect.PREVENTS_LOADING if meta.python_reads(function) else Effect.NONE
+        return Effects(python, imported)
+
+    @cached_property
+    def _effects_of_running(self) -> dict[str, Effect]:
+        """Return the effect of a failure in each function that is called."""
+        graph, meta = self.graph, self.graph.meta
+        if not meta.is_saved_model:
+            return dict.fromkeys(graph.functions_called_by(graph.nodes), Effect.PREVENTS_RUNNING)
+
+        def called_in(steps: Iterable[Step]) -> set[str]:
+            return graph.functions_called_by(node for step in steps for node in step.nodes(graph))
+
+        serving = dict.fromkeys(called_in(serving_steps(graph)), Effect.PREVENTS_RUNNING)
+        loading = called_in([restore_step(meta), init_step(meta)])
+        return serving | dict.fromkeys(loading, Effect.PREVENTS_LOADING)
 
     @cached_property
     def _built_by_importer(self) -> set[str]:
         """Return the functions that the importer builds, to infer the shapes of their results."""
         return self.graph.functions_called_by(
+            self.graph.nodes,
             lambda node: (
                 (node.op in _CALL_OPS or node.op in self.graph.functions)
                 and not node.annotations.skips_shape_inference
-            )
+            ),
         )
 
     @cached_property
-    def _callers_in_functions(self) -> list[Node]:
-        return [node for node in self.graph.all_nodes() if node.function and node.calls]
+    def _callers_that_python_reads(self) -> list[Node]:
+        reads = self.graph.meta.python_reads
+        return [node for node in self.graph.all_nodes() if node.calls and reads(node.function)]

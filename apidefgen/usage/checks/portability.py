@@ -6,10 +6,10 @@ from enum import Enum
 
 from apidefgen.diagnostics import listed, quoted
 from apidefgen.usage import rules
-from apidefgen.usage.checks.problems import Effect, Problem, Problems
+from apidefgen.usage.checks.problems import Effect, Effects, Problem, Problems
 from apidefgen.usage.checks.reach import Reach
 from apidefgen.usage.checks.structure import parse_device
-from apidefgen.usage.graphs.model import Graph, Node, NodeGroup
+from apidefgen.usage.graphs.model import Graph, Node, NodeGroup, items_of
 from apidefgen.usage.runtimes.runtime import Runtime
 
 
@@ -58,19 +58,13 @@ def check_portability(
 ) -> None:
     """Add the warnings about devices, data formats, XLA modules, files and the network."""
 
-    def add(problem: Problem, node: Node) -> None:
-        if node in reach.serving or node in reach.loading:
-            problems.add(problem, Effect.MAY_PREVENT_RUNNING, [node.full_name])
-        elif not node.function:  # A Session places all the nodes of the main graph.
-            problems.add(problem, Effect.HARMLESS, [node.full_name])
-
     for node in graph.all_nodes():
         if node.device and (problem := _device_problem(node.device, device, graph)):
-            add(problem, node)
+            problems.add(problem, _device_effects(node, graph, reach), [node.full_name])
     for group in graph.groups.get("XlaCallModule", ()):
         for problem in _xla_problems(group, runtime, device):
             for node in group.nodes:
-                add(problem, node)
+                problems.add(problem, reach.if_it_may_fail(node), [node.full_name])
     for groups in graph.groups.values():
         for group in groups:
             if access := _access_of(group):
@@ -79,13 +73,23 @@ def check_portability(
                 _add_data_format_warning(group, reach, problems)
 
 
+def reads_files(op: str) -> bool:
+    """Return whether one of TensorFlow's own ops reads files."""
+    return _ACCESS.get(_VARIANT.sub("", op)) is _Access.READ
+
+
 def _device_problem(name: str, chosen_type: str, graph: Graph) -> Problem | None:
     """Return a problem if a node is pinned to a device that a single local process lacks."""
     device = parse_device(name)
     if device is None:
         return None  # The malformed name is reported.
-    if device.job not in ("", "localhost"):
-        missing = f"the job {quoted(device.job)} of a cluster"
+    # `tf.saved_model.save` has no `clear_devices`.
+    how = "without tf.device" if graph.meta.has_object_graph else "with clear_devices=True"
+    suggestion = f"export it {how}, or load it with allow_soft_placement"
+    if device.is_remote:
+        suggestion = f"export it {how}"  # Soft placement keeps the job and the task.
+        is_named = device.job not in ("", "localhost")
+        missing = f"{f'the job {quoted(device.job)}' if is_named else 'another task'} of a cluster"
     elif device.type not in ("", "CPU", chosen_type):
         missing = f"a device of type {quoted(device.type)}"
     elif device.type == "CPU" and device.number.strip("0"):
@@ -93,13 +97,19 @@ def _device_problem(name: str, chosen_type: str, graph: Graph) -> Problem | None
     else:
         return None
     message = f"the model is pinned to {missing}, which the runtime lacks"
-    suggestion = "it runs only with allow_soft_placement; or export it with clear_devices=True"
-    if graph.meta.has_object_graph:  # `tf.saved_model.save` has no `clear_devices`.
-        suggestion = (
-            "it runs only with soft device placement, which is on by default in Python; "
-            "or export it without tf.device"
-        )
     return Problem(rules.UNAVAILABLE_DEVICE, "", "device", message, suggestion)
+
+
+def _device_effects(node: Node, graph: Graph, reach: Reach) -> Effects:
+    """Return the effects of a node whose device is missing."""
+    python, cpp = reach.if_it_may_fail(node)
+    device = parse_device(node.device)
+    if graph.meta.is_saved_model and device and not device.is_remote:
+        python = min(python, Effect.HARMLESS)  # It moves the node to another local device.
+    if node.function:
+        return Effects(python, cpp)
+    # A Session places all the nodes of the main graph, and by default it moves none.
+    return Effects(max(python, Effect.HARMLESS), Effect.PREVENTS_LOADING)
 
 
 def _add_data_format_warning(group: NodeGroup, reach: Reach, problems: Problems) -> None:
@@ -121,7 +131,7 @@ def _xla_problems(group: NodeGroup, runtime: Runtime, device: str) -> Iterator[P
         suggestion = "export it again, with this platform in native_serialization_platforms"
         yield Problem(rules.INCOMPATIBLE_XLA_MODULE, group.op, "platforms", message, suggestion)
     newest = runtime.xla_call_module_version
-    for version in group.attrs["version"].items if "version" in group.attrs else ():
+    for version in items_of(group.attrs, "version"):
         if isinstance(version, int) and 0 < newest < version:
             message = f"op 'XlaCallModule' has version {version}, and the runtime has {newest}"
             suggestion = "export it with an older JAX, or use a newer TensorFlow"
@@ -129,8 +139,7 @@ def _xla_problems(group: NodeGroup, runtime: Runtime, device: str) -> Iterator[P
 
 
 def _strings(group: NodeGroup, attr: str) -> list[bytes]:
-    items = group.attrs[attr].items if attr in group.attrs else ()
-    return [item for item in items if isinstance(item, bytes)]
+    return [item for item in items_of(group.attrs, attr) if isinstance(item, bytes)]
 
 
 def _access_of(group: NodeGroup) -> _Access | None:
@@ -156,12 +165,12 @@ def _add_access_warning(
 def _is_own_file_code(node: Node, access: _Access, graph: Graph, reach: Reach) -> bool:
     """Return whether a node is part of the model's own save, restore or asset code."""
     meta, op = graph.meta, _VARIANT.sub("", node.op)
-    if meta.signatures and node in reach.serving:
+    if meta.signatures and reach.serving.runs(node):
         return False
-    if op in _SAVE_OPS and node in reach.loading:
+    if op in _SAVE_OPS and reach.loading.runs(node):
         return False
     if op in _SAVE_OPS or op in _RESTORE_OPS:
-        is_savers = node in reach.saving or node in reach.loading
+        is_savers = reach.saving.runs(node) or reach.loading.runs(node)
         return bool(meta.signatures or is_savers or _SAVER_SCOPE.search(node.name))
-    is_initializer = node in reach.loading or node not in reach.serving
+    is_initializer = reach.loading.runs(node) or not reach.serving.runs(node)
     return access is _Access.READ and bool(meta.assets) and is_initializer

@@ -9,6 +9,7 @@ from apidefgen.diagnostics import Diagnostic, counted, quoted
 from apidefgen.rules import Rule, Severity
 from apidefgen.source import Location
 from apidefgen.usage import rules
+from apidefgen.usage.options import Loader
 
 NAMES_SHOWN = 3
 
@@ -28,12 +29,14 @@ class Problem(NamedTuple):
 class Effect(IntEnum):
     """What a problem does to the verdict, from the least severe to the most."""
 
+    #: The loader never meets it.
+    NONE = auto()
     #: It is in a function that is never built or called.
     UNREACHABLE = auto()
     HARMLESS = auto()
-    LOADS_ONLY_IN_PYTHON = auto()
-    #: Whether the model runs depends on how the runtime is set up.
+    #: Whether the model runs, or loads, depends on something that the file does not show.
     MAY_PREVENT_RUNNING = auto()
+    MAY_PREVENT_LOADING = auto()
     #: A part of the model could not be checked at all.
     PREVENTS_CHECKING = auto()
     PREVENTS_RUNNING = auto()
@@ -44,45 +47,73 @@ class Effect(IntEnum):
         return self >= Effect.PREVENTS_CHECKING
 
 
+class Effects(NamedTuple):
+    """The effect of a problem with each loader. Only `python` counts outside SavedModels."""
+
+    python: Effect = Effect.NONE
+    cpp: Effect = Effect.NONE
+
+    def of(self, loader: Loader) -> Effect:
+        return self.python if loader is Loader.PYTHON else self.cpp
+
+    def only_for(self, *loaders: Loader) -> "Effects":
+        return Effects(*(self.of(each) if each in loaders else Effect.NONE for each in Loader))
+
+
 class Problems:
-    """The distinct problems of one model, each with its most severe effect and its nodes."""
+    """The distinct problems of one model, each with its most severe effects and its nodes."""
 
     def __init__(self) -> None:
-        self.effects: dict[Problem, Effect] = {}
+        self._effects: dict[Problem, Effects] = {}
         self._nodes: dict[Problem, dict[str, None]] = defaultdict(dict)
         self._ops_with_bad_attrs: set[str] = set()
 
-    def add(self, problem: Problem, effect: Effect, nodes: Iterable[str] = ()) -> None:
-        self.effects[problem] = max(effect, self.effects.get(problem, effect))
+    def add(self, problem: Problem, effect: Effect | Effects, nodes: Iterable[str] = ()) -> None:
+        """Add a problem, or more nodes that have it. A single effect is that of both loaders."""
+        new = effect if isinstance(effect, Effects) else Effects(effect, effect)
+        if max(new) is Effect.NONE:
+            return
+        old = self._effects.get(problem, new)
+        self._effects[problem] = Effects(max(old.python, new.python), max(old.cpp, new.cpp))
         self._nodes[problem].update(dict.fromkeys(nodes))
-        if problem.rule in (rules.MISSING_ATTR, rules.INVALID_ATTR) and effect.is_error:
+        if problem.rule in (rules.MISSING_ATTR, rules.INVALID_ATTR) and max(new).is_error:
             self._ops_with_bad_attrs.add(problem.op)
 
     def update(self, other: "Problems") -> None:
         """Add all the problems of another collection."""
-        for problem, effect in other.effects.items():
-            self.add(problem, effect, other._nodes[problem])
+        for problem, effects in other._effects.items():
+            self.add(problem, effects, other._nodes[problem])
 
-    def with_effect(self, effect: Effect) -> list[Problem]:
-        return [problem for problem in self.effects if self.effects[problem] is effect]
+    def remove(self, problem: Problem) -> None:
+        del self._effects[problem]
+
+    def for_loaders(self, *loaders: Loader) -> dict[Problem, Effect]:
+        """Return the problems that any of the loaders meets, each with its most severe effect.
+
+        They are sorted by op, and those about the whole model come first.
+        """
+        ordered = sorted(self._effects, key=lambda each: (each.op, each.rule.id, each.subject))
+        worst = {each: max(map(self._effects[each].of, loaders)) for each in ordered}
+        return {problem: effect for problem, effect in worst.items() if effect is not Effect.NONE}
 
     def has_error_in_attrs(self, op: str) -> bool:
         """Return whether a node of the op has a missing or invalid attr."""
         return op in self._ops_with_bad_attrs
 
-    def in_order(self) -> list[Problem]:
-        """Return the problems sorted by op. Those about the whole model come first."""
-        return sorted(self.effects, key=lambda each: (each.op, each.rule.id, each.subject))
-
-    def finding(self, problem: Problem, location: Location, suggestion: str) -> Diagnostic:
+    def finding(
+        self, problem: Problem, effect: Effect, location: Location, suggestion: str
+    ) -> Diagnostic:
         """Return the finding for one of the problems, naming its first nodes."""
-        effect, message = self.effects[problem], problem.message
+        message = problem.message
         if nodes := list(self._nodes[problem]):
             message += f", in {_describe_nodes(nodes)}"
         if effect is Effect.UNREACHABLE:
             message += ", in functions that the graph never calls"
-        if effect is Effect.LOADS_ONLY_IN_PYTHON:
+        python, cpp = self._effects[problem]
+        if cpp.is_error and python <= Effect.HARMLESS:
             message += "; Python accepts that, but C++ loaders such as TensorFlow Serving do not"
+        elif python.is_error and cpp <= Effect.HARMLESS:
+            message += "; C++ loaders accept that, but Python does not"
         severity = Severity.ERROR if effect.is_error else Severity.WARNING
         details = problem.op or None, problem.subject, suggestion
         return Diagnostic(problem.rule.id, severity, message, location, *details)

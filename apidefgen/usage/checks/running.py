@@ -1,30 +1,40 @@
 """Checks that the nodes which would run have kernels and functions, and need no Python."""
 
+from collections.abc import Iterable
+
 from apidefgen.diagnostics import first_few, quoted
 from apidefgen.model.kernels import OpKernels
 from apidefgen.usage import rules
 from apidefgen.usage.checks.attrs import describe_value
 from apidefgen.usage.checks.loading import missing_functions
-from apidefgen.usage.checks.problems import Effect, Problem, Problems
+from apidefgen.usage.checks.problems import Effect, Effects, Problem, Problems
 from apidefgen.usage.checks.reach import Reach
 from apidefgen.usage.graphs.model import Graph, Node, NodeGroup, is_internal_op
+from apidefgen.usage.options import Loader, UsageOptions
 from apidefgen.usage.runtimes import table
 from apidefgen.usage.runtimes.runtime import Runtime
 
 _PYTHON_OPS = ("PyFunc", "PyFuncStateless", "EagerPyFunc")
 #: TensorFlow replaces these with other ops before it looks for kernels.
 _REWRITTEN_OPS = ("AccumulateNV2",)
+_REMOVE_UNUSED = "no signature needs it, so export a graph that has only what is served"
 
 
 class RunCheck:
     """The checks of what one graph would run on one runtime and device."""
 
     def __init__(
-        self, graph: Graph, runtime: Runtime, device: str, reach: Reach, problems: Problems
+        self,
+        graph: Graph,
+        runtime: Runtime,
+        options: UsageOptions,
+        reach: Reach,
+        problems: Problems,
     ) -> None:
         self._graph = graph
         self._runtime = runtime
-        self._device = device
+        self._device = options.device
+        self._loaders = options.loaders
         self._reach = reach
         self._problems = problems
         self._ops_with_unknown_kernels: set[str] = set()
@@ -32,21 +42,20 @@ class RunCheck:
     def check(self) -> list[str]:
         """Add the problems that are found, and return what could not be checked."""
         for node in self._graph.all_nodes():
-            if node.calls and self._runs(node):
+            if node.calls:
                 for problem in missing_functions(node, self._graph, self._runtime):
-                    self._problems.add(problem, Effect.PREVENTS_RUNNING, [node.full_name])
-            if node.op in _PYTHON_OPS and self._runs(node):
-                self._problems.add(
-                    _python_callback(node), Effect.PREVENTS_RUNNING, [node.full_name]
-                )
+                    self._add_failure(problem, [node])
+            if node.op in _PYTHON_OPS:
+                self._add_failure(_python_callback(node), [node])
         for name, groups in self._graph.groups.items():
             if name not in _REWRITTEN_OPS and not is_internal_op(name):
                 for group in groups:
                     self._check_kernel(group)
         return self._unchecked()
 
-    def _runs(self, node: Node) -> bool:
-        return node in self._reach.serving or node in self._reach.loading
+    def _add_failure(self, problem: Problem, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            self._problems.add(problem, self._reach.if_it_fails(node), [node.full_name])
 
     def _check_kernel(self, group: NodeGroup) -> None:
         op = self._runtime.op_def(group.op)
@@ -54,24 +63,26 @@ class RunCheck:
             return  # The unknown op is reported.
         running = [node for node in group.nodes if self._reach.needs_kernel(node)]
         kernels = self._runtime.kernels_of(op)
+        # The C++ loader places all the nodes of the main graph, whether or not they will run.
+        is_placed = self._graph.meta.is_saved_model and not group.is_in_function
         if kernels is None or not kernels.build.covers(self._device) or group.has_placeholder:
-            if running:
+            if running or (is_placed and Loader.CPP in self._loaders):
                 self._ops_with_unknown_kernels.add(op.name)
             return
         if running and (problem := _string_cast(group)):
-            self._problems.add(problem, Effect.PREVENTS_RUNNING, (it.full_name for it in running))
+            self._add_failure(problem, running)
         # TensorFlow places a node on the CPU if the preferred device has no kernel for it.
         if any(group.has_kernel(kernels, device) for device in {self._device, "CPU"}):
             return
         if self._problems.has_error_in_attrs(op.name):
             return  # That error is the cause, and says more.
         problem = self._missing_kernel(group, kernels)
-        if running:
-            self._problems.add(problem, Effect.PREVENTS_RUNNING, (it.full_name for it in running))
-        elif not group.is_in_function:
-            suggestion = "no signature needs it, but a Session rejects the unpruned graph"
+        self._add_failure(problem, running)
+        if not group.is_in_function:
+            if not running:
+                problem = problem._replace(suggestion=_REMOVE_UNUSED)
             names = (node.full_name for node in group.nodes)
-            self._problems.add(problem._replace(suggestion=suggestion), Effect.HARMLESS, names)
+            self._problems.add(problem, Effects(Effect.HARMLESS, Effect.PREVENTS_LOADING), names)
 
     def _missing_kernel(self, group: NodeGroup, kernels: OpKernels) -> Problem:
         op, available = kernels.op_def, kernels.on(self._device)

@@ -1,21 +1,23 @@
 """Checks a SavedModel as a whole: its file, its tags, and the files next to it."""
 
 import os
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 
 from apidefgen.diagnostics import first_few, listed, quoted
 from apidefgen.syntax.text_files import LFS_POINTER
 from apidefgen.usage import rules
-from apidefgen.usage.checks.problems import Problem
-from apidefgen.usage.graphs.formats import Format
+from apidefgen.usage.checks.portability import reads_files
+from apidefgen.usage.checks.problems import Effect, Problem, Problems
+from apidefgen.usage.checks.reach import Execution, Reach
+from apidefgen.usage.graphs.binary import parse
+from apidefgen.usage.graphs.formats import Format, UnreadableError
 from apidefgen.usage.graphs.model import Graph, MetaInfo, Model
-from apidefgen.usage.graphs.other_files import is_checkpoint_index
 from apidefgen.usage.graphs.search import SAVED_MODEL_FILES
+from apidefgen.usage.runtimes import table
 
-_DATA_FILE = re.compile(r"variables\.data-\d{5}-of-(\d{5})")
-_COPY_AGAIN = "copy the SavedModel's whole folder again"
+COPY_AGAIN = "copy the SavedModel's whole folder again"
+_DEBUG_INFO = "debug/saved_model_debug_info.pb"
 
 
 def graph_with_tags(model: Model, tags: Collection[str]) -> Graph | None:
@@ -38,51 +40,49 @@ def wrong_content(model: Model) -> Problem | None:
     if model.format is not Format.SAVED_MODEL:
         message = f"{name} holds a {model.format}, so it does not load as a SavedModel"
         suggestion = f"export it as a SavedModel, or pass --as {model.format} to check it as it is"
+    elif model.is_gzipped:
+        message = f"{name} is gzipped, and neither loader unpacks it"
+        suggestion = f"unpack it as saved_model{'.pbtxt' if model.is_text else '.pb'}"
+    elif model.has_byte_order_mark:
+        message = f"{name} starts with a byte order mark, which neither loader accepts"
+        suggestion = "save it as plain UTF-8"
     elif model.is_text != (".pbtxt" in name):
         encoding, suffix = ("text", ".pbtxt") if model.is_text else ("binary", ".pb")
         message = f"{name} is {encoding}, but TensorFlow goes by its name"
         suggestion = f"rename it to saved_model{suffix}"
+    elif name.endswith(".gz"):
+        message, suggestion = f"neither loader looks for {name}", "remove the ending .gz"
     else:
         return None
     return Problem(rules.INVALID_SAVED_MODEL, "", "", message, suggestion)
 
 
-def missing_files(folder: Path, meta: MetaInfo) -> Iterator[Problem]:
-    """Yield a problem if the folder lacks the variables, and one if it lacks any assets."""
-    if meta.restore_op and (message := _variables_problem(folder / "variables", meta)):
-        yield Problem(rules.MISSING_FILE, "", "variables", message, _COPY_AGAIN)
-    assets = dict.fromkeys(f"assets/{name}" for name in meta.assets)
-    if missing := [quoted(name) for name in assets if not _is_present(folder / name)]:
+def check_side_files(folder: Path, meta: MetaInfo, reach: Reach, problems: Problems) -> None:
+    """Add the problems with a SavedModel's assets and debug info."""
+    assets = dict.fromkeys(f"assets/{asset.filename}" for asset in meta.assets)
+    if missing := [quoted(name) for name in assets if not is_present(folder / name)]:
         message = f"assets are missing, or are Git LFS pointers: {first_few(missing)}"
-        yield Problem(rules.MISSING_FILE, "", "assets", message, _COPY_AGAIN)
+        effect = Effect.HARMLESS
+        if _may_open_assets(reach.loading):
+            effect = Effect.PREVENTS_LOADING
+        elif _may_open_assets(reach.serving):
+            effect = Effect.PREVENTS_RUNNING
+        problems.add(Problem(rules.MISSING_FILE, "", "assets", message, COPY_AGAIN), effect)
+    if os.path.isfile(folder / _DEBUG_INFO):
+        try:
+            parse("Unread", (folder / _DEBUG_INFO).read_bytes())
+        except (OSError, UnreadableError):
+            message = f"the loaders cannot read {quoted(_DEBUG_INFO)}"
+            problem = Problem(rules.INVALID_SAVED_MODEL, "", "", message, "delete that file")
+            problems.add(problem, Effect.PREVENTS_LOADING)
 
 
-def _variables_problem(folder: Path, meta: MetaInfo) -> str | None:
-    try:
-        names = os.listdir(folder)
-        if not meta.has_checkpoint_index:
-            return None if names else "the folder 'variables' is empty"
-        if not is_checkpoint_index(folder / "variables.index"):
-            return "'variables/variables.index' is truncated, or is a Git LFS pointer"
-    except OSError as error:
-        name = Path(error.filename).relative_to(folder.parent).as_posix()
-        return f"cannot read the variables in {quoted(name)}: {error.strerror}"
-    # Each data file's name says how many there are.
-    counts = [int(found[1]) for found in map(_DATA_FILE.fullmatch, names) if found] or [1]
-    missing_by_count = (
-        [name for name in _data_files(count) if not _is_present(folder / name)]
-        for count in sorted(set(counts))
-    )
-    if missing := min(missing_by_count, key=len):
-        return f"variables are missing, or are Git LFS pointers: {first_few(missing)}"
-    return None
+def _may_open_assets(execution: Execution) -> bool:
+    ops = {node.op for node in execution.nodes.values()} - {"RestoreV2"}
+    return any(reads_files(op) or not table.is_tensorflow_op(op) for op in ops)
 
 
-def _data_files(count: int) -> list[str]:
-    return [f"variables.data-{index:05}-of-{count:05}" for index in range(count)]
-
-
-def _is_present(path: Path) -> bool:
+def is_present(path: Path) -> bool:
     """Return whether a file or folder exists, and is not a pointer to its content in Git LFS."""
     if not os.path.isfile(path):
         return os.path.isdir(path)

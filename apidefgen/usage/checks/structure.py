@@ -11,16 +11,23 @@ from apidefgen.diagnostics import quoted
 from apidefgen.usage import rules
 from apidefgen.usage.checks.problems import Problem
 from apidefgen.usage.graphs.model import Graph, Node
+from apidefgen.usage.options import Loader
 
 #: Names that start with `_` are reserved for the nodes that the runtime adds.
 _NODE_NAME = re.compile(r"[A-Za-z0-9.][A-Za-z0-9_./>-]*")
 #: A loop in TensorFlow 1's style has the only kind of edge that may lead back.
-_LOOP_HEADS, _LOOP_TAILS = ("Merge", "RefMerge", "_XlaMerge"), ("NextIteration", "RefNextIteration")
+_LOOP_HEADS, LOOP_TAILS = ("Merge", "RefMerge", "_XlaMerge"), ("NextIteration", "RefNextIteration")
 _CYCLE = Problem(rules.INVALID_INPUT, "", "", "inputs form a cycle")
 _DEVICE_PART = re.compile(
-    r"job:(?P<job>[^:]*)|(?:replica|task):\d+"
+    r"job:(?P<job>[^:]*)|replica:(?P<replica>\d+)|task:(?P<task>\d+)"
     r"|(?:device:(?P<type>[^:]*)(?=:)|(?P<short_type>(?i:cpu|gpu|tpu|epu|custom)))"
     r"(?::(?P<index>\d{1,18}|\*))?|"
+)
+
+_DEVICE_IN_CPP = re.compile(
+    r"/|(?:/job:(?:[A-Za-z]\w*|\*)|/(?:replica|task|cpu|CPU|gpu|GPU):(?:\d+|\*)"
+    r"|/device:(?:[A-Za-z]\w*|\*)(?::(?:\d+|\*))?)*",
+    re.ASCII,
 )
 
 
@@ -28,6 +35,8 @@ class Device(NamedTuple):
     """The parts of a device's name. Each is empty if the name leaves it open."""
 
     job: str
+    #: Whether it is in another process of a cluster.
+    is_remote: bool
     #: In upper case, such as `GPU`.
     type: str
     number: str
@@ -35,24 +44,36 @@ class Device(NamedTuple):
 
 @lru_cache(maxsize=256)
 def parse_device(name: str) -> Device | None:
-    """Return the parts of a device's name, or None if TensorFlow's importer rejects the name."""
+    """Return the parts of a device's name, or None if Python's importer rejects the name."""
     matches = [found for part in name.split("/") if (found := _DEVICE_PART.fullmatch(part))]
     types = [found for found in matches if found["type"] or found["short_type"]]
     if len(matches) <= name.count("/") or len(types) > 1:
         return None
     parts = {key: text for it in matches for key, text in it.groupdict().items() if text}
     device_type = parts.get("type") or parts.get("short_type", "")
-    return Device(parts.get("job", ""), device_type.upper(), parts.get("index", "").strip("*"))
+    job, place = parts.get("job", ""), parts.get("replica", "") + parts.get("task", "")
+    is_remote = job not in ("", "localhost") or bool(place.strip("0"))
+    return Device(job, is_remote, device_type.upper(), parts.get("index", "").strip("*"))
 
 
 def structure_problems(graph: Graph) -> Iterator[tuple[Problem, Node]]:
-    """Yield the problems with names, devices, colocations and the order of nodes and inputs."""
+    """Yield the problems with names, colocations and the order of nodes and inputs."""
     for node in graph.all_nodes():
         for problem in _node_problems(node, graph.scopes[node.function]):
             yield problem, node
     for nodes in graph.scopes.values():
         for name in _blocked_by_cycles(nodes):
             yield _CYCLE, nodes[name]
+
+
+def loaders_that_reject_device(node: Node) -> Iterator[Loader]:
+    """Yield the loaders that cannot parse the device of a node. Each has its own grammar."""
+    # Python's importer replaces the device of a node that is colocated with another.
+    is_colocated = set(node.annotations.colocated_with) - {node.name}
+    if not is_colocated and parse_device(node.device) is None:
+        yield Loader.PYTHON
+    if not _DEVICE_IN_CPP.fullmatch(node.device):
+        yield Loader.CPP
 
 
 def source_node(input_name: str) -> str:
@@ -66,11 +87,6 @@ def _node_problems(node: Node, scope: Mapping[str, Node]) -> Iterator[Problem]:
     if any(first[:1] == "^" and second[:1] != "^" for first, second in pairwise(node.inputs)):
         message = f"op {quoted(node.op)} has a control input before a regular one"
         yield Problem(rules.INVALID_INPUT, node.op, "", message, "put the inputs with ^ last")
-    # The importer replaces the device of a node that is colocated with another.
-    is_colocated = set(node.annotations.colocated_with) - {node.name}
-    if node.device and not is_colocated and parse_device(node.device) is None:
-        message = f"the device {quoted(node.device)} is malformed"
-        yield Problem(rules.INVALID_NODE, "", "device", message, "write it as '/device:CPU:0'")
     if node.function:
         return  # TensorFlow checks the rest only in the main graph.
     if not _NODE_NAME.fullmatch(node.name):
@@ -101,7 +117,7 @@ def _blocked_by_cycles(nodes: Mapping[str, Node]) -> list[str]:
     for name, node in nodes.items():
         sources = {source for each in node.inputs if (source := source_node(each)) in nodes}
         if node.op in _LOOP_HEADS:
-            sources = {source for source in sources if nodes[source].op not in _LOOP_TAILS}
+            sources = {source for source in sources if nodes[source].op not in LOOP_TAILS}
         waits_for[name] = sources
         for source in sources:
             readers[source].append(name)

@@ -4,7 +4,7 @@ A runtime rejects a graph for this reason if its op has another input, or anothe
 """
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -101,12 +101,17 @@ class Wiring:
                 self._input_results[pattern] = list(self._input_problems(node))
             for problem in self._input_results[pattern]:
                 yield problem, node.full_name, node.function
-        for node in self._graph.nodes:
-            if problem_with_shapes := self._output_shapes_problem(node):
-                yield problem_with_shapes, node.name, ""
+        for problem, node in self.output_shapes_problems(self._graph.nodes):
+            yield problem, node.name, ""
         for name, function in self._graph.functions.items():
             for problem, source in self._result_problems(name, function):
                 yield problem, f"{source}@{name}", name
+
+    def output_shapes_problems(self, nodes: Iterable[Node]) -> Iterator[tuple[Problem, Node]]:
+        """Yield each of the nodes whose recorded shapes do not fit its outputs."""
+        for node in nodes:
+            if problem := self._output_shapes_problem(node):
+                yield problem, node
 
     def has_tensor(self, name: str) -> bool:
         """Return whether the main graph has a tensor such as `logits:0`."""
@@ -115,6 +120,11 @@ class Wiring:
         except LookupError:
             return False
         return True
+
+    def is_ref(self, name: str) -> bool:
+        """Return whether a tensor of the main graph is a reference to a variable."""
+        tensors = self._tensors(name, "") if self.has_tensor(name) else None
+        return bool(tensors and tensors[0] and tensors[0].is_ref)
 
     def _pattern(self, node: Node) -> Hashable:
         """Return a key that is equal for nodes whose inputs have the same problems."""

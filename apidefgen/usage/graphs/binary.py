@@ -126,17 +126,17 @@ def _outline(content: bytes) -> _Outline:
     for _ in range(MAX_TOP_LEVEL_FIELDS + 1):
         if offset >= len(content):
             return _Outline(fields, offset > len(content))
-        tag, offset = _varint(content, offset)
+        tag, offset = read_varint(content, offset)
         number, wire_type = divmod(tag, 8)
         if not number or wire_type not in (_VARINT, _LENGTH_DELIMITED):
             return _Outline(Counter(), False)
         fields[number, wire_type] += 1
-        value, offset = _varint(content, offset)
+        value, offset = read_varint(content, offset)
         offset += value if wire_type == _LENGTH_DELIMITED else 0
     raise UnreadableError(f"this file has more than the limit of {MAX_TOP_LEVEL_FIELDS:,} nodes")
 
 
-def _varint(content: bytes, offset: int) -> tuple[int, int]:
+def read_varint(content: bytes, offset: int) -> tuple[int, int]:
     """Return the number at an offset and the offset after it, past the end if it is truncated."""
     value = 0
     for index, byte in enumerate(content[offset : offset + 10]):

@@ -36,6 +36,7 @@ Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[int]
 
 _SAMPLE_BYTES = 4096
 _GZIP_MAGIC = b"\x1f\x8b"
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 #: Each of our messages starts with a number in field 1, or with a message in fields 1 to 5.
 _FIRST_BYTES = b"\x08\x0a\x12\x1a\x22\x2a"
@@ -79,7 +80,12 @@ def read_model(
         if not binary.HAS_CONTENT[format](message):
             raise UnreadableError(f"this file holds no {format}, or an empty one")
     del content  # The message has its own copy of the weights.
-    return replace(model_of(path, format, message), is_text=_is_text(head))
+    return replace(
+        model_of(path, format, message),
+        is_text=_is_text(head),
+        is_gzipped=isinstance(stream, gzip.GzipFile),
+        has_byte_order_mark=head.startswith((codecs.BOM_UTF8, *_UTF16_MARKS)),
+    )
 
 
 @contextmanager
@@ -148,8 +154,7 @@ def _read_text(
 
 
 def _is_text(head: bytes) -> bool:
-    is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return is_utf16 or not _CONTROL_CHARACTER.search(head)
+    return head.startswith(_UTF16_MARKS) or not _CONTROL_CHARACTER.search(head)
 
 
 def _read_within_limit(stream: BufferedIOBase) -> bytes:

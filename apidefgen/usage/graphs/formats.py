@@ -16,6 +16,10 @@ MAX_TRACED_GRAPH_BYTES = 16 * 2**20
 MAX_NESTING = 100
 #: A string attr may hold a whole compiled engine. No check needs more than its start.
 MAX_STRING_ATTR_BYTES = 2**16
+#: Constants of strings are kept for the paths and checkpoint keys in them, up to this size.
+MAX_STRING_TENSOR_BYTES = 2**23
+#: This limits the index of a checkpoint, and also all its keys once they are unpacked.
+MAX_INDEX_BYTES = 2**28
 
 
 class Format(Word):

@@ -19,7 +19,9 @@ def model_of(path: str, format: Format, message: Any) -> Model:
     reader = GraphReader()
     match format:
         case Format.SAVED_MODEL:
-            graphs = [reader.read_meta_graph(each) for each in message.meta_graphs]
+            graphs = [
+                reader.read_meta_graph(each, is_saved_model=True) for each in message.meta_graphs
+            ]
         case Format.META_GRAPH:
             graphs = [reader.read_meta_graph(message)]
         case Format.GRAPH:

@@ -1,9 +1,10 @@
 """Reads what a MetaGraphDef says about its graph: tags, signatures, the saver and assets."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from apidefgen.usage.graphs.binary import parse
-from apidefgen.usage.graphs.model import MetaInfo
+from apidefgen.usage.graphs.model import Asset, MetaInfo
 from apidefgen.usage.graphs.records import Signature, SignatureValue
 from apidefgen.usage.graphs.values import dtype_name, read_dims, read_dtype
 
@@ -14,23 +15,28 @@ _INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op")
 _ASSET_COLLECTION = "saved_model_assets"
 
 
-def read_meta_info(meta_graph: Any) -> MetaInfo:
+def read_meta_info(meta_graph: Any, *, is_saved_model: bool) -> MetaInfo:
     signatures = {entry.key: entry.value for entry in meta_graph.signature_def}
     collections = {entry.key: entry.value for entry in meta_graph.collection_def}
     saver = meta_graph.saver_def
     return MetaInfo(
+        is_saved_model=is_saved_model,
         tags=tuple(meta_graph.meta_info_def.tags),
         tensorflow_version=meta_graph.meta_info_def.tensorflow_version,
         signatures=tuple(
             Signature(name, _values(signatures[name].inputs), _values(signatures[name].outputs))
             for name in sorted(signatures.keys() - {_INIT_SIGNATURE, _TRAIN_SIGNATURE})
         ),
-        has_object_graph=meta_graph.HasField("object_graph_def"),
+        has_object_graph=is_saved_model and meta_graph.HasField("object_graph_def"),
         init_ops=_init_ops(signatures, collections),
+        default_init_ops=tuple(_default_init_ops(collections)),
         restore_op=saver.restore_op_name,
         save_tensor=saver.save_tensor_name,
-        has_checkpoint_index=saver.version == saver.V2,
-        assets=tuple(asset.filename for asset in _assets(meta_graph, collections)),
+        filename_tensor=saver.filename_tensor_name,
+        lists_variables="variables" in collections,
+        assets=tuple(
+            Asset(each.filename, each.tensor_info.name) for each in _assets(meta_graph, collections)
+        ),
     )
 
 
@@ -57,13 +63,22 @@ def _tensor_names(info: Any) -> tuple[str, ...]:
     return (info.name,)
 
 
-def _init_ops(signatures: dict[str, Any], collections: dict[str, Any]) -> tuple[str, ...]:
+def _init_ops(signatures: dict[str, Any], collections: dict[str, Any]) -> tuple[str, ...] | None:
     if _INIT_SIGNATURE in signatures:
-        return tuple(entry.value.name for entry in signatures[_INIT_SIGNATURE].outputs)
+        outputs = signatures[_INIT_SIGNATURE].outputs
+        return tuple(entry.value.name for entry in outputs if entry.key == _INIT_SIGNATURE)
     for name in _INIT_COLLECTIONS:
         if name in collections:
             return tuple(collections[name].node_list.value)
-    return ()
+    return None
+
+
+def _default_init_ops(collections: dict[str, Any]) -> Iterator[str]:
+    if tables := collections.get("table_initializer"):
+        yield from tables.node_list.value
+    if variables := collections.get("local_variables"):
+        for each in variables.bytes_list.value:
+            yield parse("VariableDef", each).initializer_name
 
 
 def _assets(meta_graph: Any, collections: dict[str, Any]) -> list[Any]:

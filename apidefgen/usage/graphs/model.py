@@ -1,9 +1,11 @@
 """The contents of a model file: its graphs, its profile and its handles."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +19,11 @@ from apidefgen.usage.graphs.records import Dims, FlatGraph, Handle, NodeCost, Ra
 def is_internal_op(name: str) -> bool:
     """Return whether an op's name marks it as one that only TensorFlow's own rewrites create."""
     return name.startswith("_")
+
+
+def items_of(attrs: Mapping[str, AttrValue], name: str) -> tuple[Item, ...]:
+    """Return the items of an attr that a node sets, or none if it leaves the attr out."""
+    return attrs[name].items if name in attrs else ()
 
 
 class Annotations(NamedTuple):
@@ -48,6 +55,8 @@ class Node(NamedTuple):
     annotations: Annotations
     #: The function that it is in. Empty for a node of the main graph.
     function: str
+    #: The serialized `TensorProto` of a `Const` of strings, unless it is very large.
+    string_tensor: bytes = b""
 
     @property
     def full_name(self) -> str:
@@ -133,24 +142,42 @@ class Versions(NamedTuple):
     bad_consumers: tuple[int, ...]
 
 
+class Asset(NamedTuple):
+    """A file that a SavedModel needs."""
+
+    #: Relative to the SavedModel's `assets` folder.
+    filename: str
+    #: The tensor that the loader feeds with the file's path.
+    tensor: str
+
+
 class MetaInfo(NamedTuple):
     """What a MetaGraphDef says about its graph. A bare graph has the defaults."""
 
+    is_saved_model: bool = False
     tags: tuple[str, ...] = ()
     #: Such as `2.14.0`. Empty if it is not recorded.
     tensorflow_version: str = ""
     signatures: tuple[Signature, ...] = ()
     #: Whether `tf.saved_model.save` wrote it. Python then loads its functions, not its main graph.
     has_object_graph: bool = False
-    #: The nodes that the loader runs after it has restored the variables.
-    init_ops: tuple[str, ...] = ()
+    #: What the loader runs after it has restored the variables. None if there is no init op.
+    #: The loaders reject any number of nodes but one.
+    init_ops: tuple[str, ...] | None = None
+    #: The initializers of tables and local variables. Python runs them if there is no init op.
+    default_init_ops: tuple[str, ...] = ()
     #: The saver's nodes. Empty if there is no saver.
     restore_op: str = ""
     save_tensor: str = ""
-    #: Whether the variables are in an index and data files, as they have been since release 0.12.
-    has_checkpoint_index: bool = False
-    #: The files that it needs, relative to the SavedModel's `assets` folder.
-    assets: tuple[str, ...] = ()
+    #: The tensor that the loader feeds with the path of the variables.
+    filename_tensor: str = ""
+    #: Whether TensorFlow 1's collection lists variables. Python restores them even without a saver.
+    lists_variables: bool = False
+    assets: tuple[Asset, ...] = ()
+
+    def python_reads(self, function: str) -> bool:
+        """Return whether Python's loader reads a function, or the main graph for ""."""
+        return bool(function) or not self.has_object_graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,13 +210,17 @@ class Graph:
 
     def callees(self, node: Node) -> list[str]:
         """Return the library's functions that a node calls, as its op or through its attrs."""
+        if not node.calls:
+            return [node.op] if node.op in self.functions else []
         names = (node.op, *(name for names in node.calls.values() for name in names))
         return [name for name in names if name in self.functions]
 
-    def functions_called_by(self, is_followed: Callable[[Node], bool]) -> set[str]:
-        """Return the functions that the main graph reaches through the nodes that pass a test."""
+    def functions_called_by(
+        self, nodes: Iterable[Node], is_followed: Callable[[Node], bool] = lambda node: True
+    ) -> set[str]:
+        """Return the functions that some nodes reach, through the calls that pass a test."""
         called: set[str] = set()
-        pending = list(self.nodes)
+        pending = list(nodes)
         while pending:
             node = pending.pop()
             if (node.calls or node.op in self.functions) and is_followed(node):
@@ -199,9 +230,21 @@ class Graph:
         return called
 
     @cached_property
-    def called_functions(self) -> set[str]:
-        """Return the functions that the main graph calls, directly or through other functions."""
-        return self.functions_called_by(lambda node: True)
+    def functions_in_call_order(self) -> Sequence[str]:
+        """Return each function after all that it calls. Omit those that lead to a recursion."""
+        order = TopologicalSorter(
+            {
+                name: {callee for node in function.nodes for callee in self.callees(node)}
+                for name, function in self.functions.items()
+            }
+        )
+        with suppress(CycleError):  # The sorter still yields what no cycle blocks.
+            order.prepare()
+        names: list[str] = []
+        while ready := order.get_ready():
+            names += ready
+            order.done(*ready)
+        return names
 
     @cached_property
     def groups(self) -> Mapping[str, Sequence[NodeGroup]]:
@@ -261,6 +304,9 @@ class Model:
     is_joined_run: bool = False
     #: Whether the file is in protobuf's text format.
     is_text: bool = False
+    #: TensorFlow reads no file that has either of these.
+    is_gzipped: bool = False
+    has_byte_order_mark: bool = False
     #: The name of the file that was read, if `path` is a SavedModel's folder.
     file_in_folder: str = ""
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from apidefgen.model import AttrValue, DType, Shape, Tensor
-from apidefgen.usage.graphs.formats import MAX_STRING_ATTR_BYTES
+from apidefgen.usage.graphs.formats import MAX_STRING_ATTR_BYTES, MAX_STRING_TENSOR_BYTES
 from apidefgen.usage.graphs.meta_graphs import read_meta_info
 from apidefgen.usage.graphs.model import Annotations, Graph, LibraryFunction, Node, Versions
 from apidefgen.usage.graphs.records import Dims, Handle
@@ -14,6 +14,7 @@ from apidefgen.usage.graphs.values import dtype_name, read_dims, read_dtype, rea
 _VARIABLE_OPS = {"VarHandleOp", "Variable", "VariableV2", "TemporaryVariable"}
 _UNREAD_TENSOR = AttrValue((Tensor(b""),))
 _TRUE = AttrValue((True,))
+_STRING = AttrValue((DType("DT_STRING"),))
 #: The attrs that start with `_` and that we read.
 _ANNOTATIONS = {
     "_class",
@@ -52,7 +53,7 @@ class GraphReader:
             if each.dtype or (each.name, each.function) not in described
         ]
 
-    def read_meta_graph(self, message: Any) -> Graph:
+    def read_meta_graph(self, message: Any, *, is_saved_model: bool = False) -> Graph:
         defaults = {
             (op.name, attr.name): self._value(attr.default_value)
             for op in message.meta_info_def.stripped_op_list.op
@@ -60,7 +61,8 @@ class GraphReader:
             if attr.HasField("default_value")
         }
         graph = self.read_graph(message.graph_def)
-        return replace(graph, meta=read_meta_info(message), producer_defaults=defaults)
+        meta = read_meta_info(message, is_saved_model=is_saved_model)
+        return replace(graph, meta=meta, producer_defaults=defaults)
 
     def read_graph(self, message: Any, *, is_from_run: bool = False) -> Graph:
         nodes = [self._node(node, "") for node in message.node]
@@ -105,6 +107,8 @@ class GraphReader:
             self._shared_annotations(notes),
             function,
         )
+        if node.op == "Const" and node.attrs.get("dtype") == _STRING:
+            return node._replace(string_tensor=_small_tensor(dict(entries).get("value")))
         if node.op in _VARIABLE_OPS:
             self._add_variable(node)
         elif node.op == "_Arg":
@@ -151,6 +155,12 @@ class GraphReader:
         for dtype, shape in described or [(None, None)]:
             handle = Handle(name, dtype_name(dtype), shape, "argument", function or None)
             self._handles[handle] = None
+
+
+def _small_tensor(value: Any) -> bytes:
+    """Return the serialized tensor of an attr, or nothing if it is absent or too large to keep."""
+    serialized: bytes = value.tensor.SerializeToString() if value else b""
+    return serialized if len(serialized) <= MAX_STRING_TENSOR_BYTES else b""
 
 
 def _identity(values: dict[str, AttrValue]) -> tuple[tuple[str, int], ...]:

@@ -5,12 +5,11 @@ import re
 from pathlib import Path
 
 from apidefgen.syntax.text_files import LFS_POINTER
+from apidefgen.usage.graphs.checkpoints import TABLE_MAGIC
 from apidefgen.usage.graphs.formats import Cause, UnreadableError
 
 _EXPORT = "export it as a SavedModel, with model.export(folder)"
 _NO_GRAPH = "give the SavedModel, or the .meta file next to it"
-#: The last bytes of a table file, which is what a checkpoint's index is.
-_TABLE_MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
 #: A checkpoint's data is raw numbers, so only its name identifies it.
 _CHECKPOINT_DATA = re.compile(r"\.data-\d{5}-of-\d{5}$")
 _CHECKPOINT_STATE = (b"model_checkpoint_path", b"all_model_checkpoint")
@@ -20,11 +19,6 @@ _PROFILER_SUMMARY = re.compile(
     r"\.(input_pipeline|kernel_stats|overview_page|tensorflow_stats)\.pb$"
 )
 _TAIL_BYTES = 4096
-
-
-def is_checkpoint_index(path: Path) -> bool:
-    """Return whether the file ends as the complete index of a checkpoint does."""
-    return _tail(path).endswith(_TABLE_MAGIC)
 
 
 def _tail(path: Path) -> bytes:
@@ -44,7 +38,7 @@ def reject_other_file(path: Path, head: bytes) -> None:
         message, suggestion = "this file is a Git LFS pointer", "fetch it with 'git lfs pull'"
         raise UnreadableError(message, suggestion, Cause.UNRECOGNIZED)
     if (
-        is_checkpoint_index(path)
+        _tail(path).endswith(TABLE_MAGIC)
         or head.startswith(_CHECKPOINT_STATE)
         or _CHECKPOINT_DATA.search(path.name)
     ):

@@ -10,6 +10,14 @@ from typing import Literal, TypeAlias
 Dims: TypeAlias = tuple[int, ...] | None
 
 
+def describe_dims(dims: Dims) -> str:
+    """Return a shape as it is shown to users, such as `[?, 8]`."""
+    if dims is None:
+        return "unknown"
+    sizes = (str(size) if size >= 0 else "?" for size in dims)
+    return f"[{', '.join(sizes)}]"
+
+
 @dataclass(frozen=True)
 class Handle:
     """The tensor that a variable or a resource handle refers to."""

@@ -20,6 +20,7 @@ from apidefgen.usage.graphs.binary import HAS_CONTENT
 from apidefgen.usage.graphs.formats import (
     MAX_NESTING,
     MAX_STRING_ATTR_BYTES,
+    MAX_STRING_TENSOR_BYTES,
     Cause,
     Format,
     UnreadableError,
@@ -221,9 +222,19 @@ class _Reader:
             return end
         inner = target.add() if field.repeated else target
         inner.SetInParent()
-        if not field.fields:
-            return self._skip_block(opened_at)
-        return self.read_fields(inner, field.fields, opened_at + 1, opened_at, depth + 1)
+        if field.fields:
+            return self.read_fields(inner, field.fields, opened_at + 1, opened_at, depth + 1)
+        end = self._skip_block(opened_at)
+        if field.name == "tensor" and self._is_small_tensor_of_strings(opened_at, end):
+            tensor = new_message("TensorProto")
+            self.read_fields(tensor, fields_of("TensorProto"), opened_at + 1, opened_at, depth + 1)
+            inner.ParseFromString(tensor.SerializeToString())
+        return end
+
+    def _is_small_tensor_of_strings(self, start: int, end: int) -> bool:
+        """Return whether a tensor may hold paths or a checkpoint's keys, which the checks need."""
+        is_small = end - start <= MAX_STRING_TENSOR_BYTES
+        return is_small and self._text.find("DT_STRING", start, end) >= 0
 
     def _skip_block(self, opened_at: int) -> int:
         offset, depth = opened_at + 1, 1

@@ -1,11 +1,14 @@
 """Converts the protobuf messages of dtypes, shapes and attr values."""
 
+import math
 from typing import Any
 
 from apidefgen.load.values import read_attr_value
 from apidefgen.model import AttrValue, DType
 from apidefgen.syntax.fields import fields_of
 from apidefgen.syntax.messages import from_message
+from apidefgen.usage.graphs.binary import parse
+from apidefgen.usage.graphs.formats import MAX_STRING_TENSOR_BYTES, UnreadableError
 from apidefgen.usage.graphs.records import Dims
 
 
@@ -27,6 +30,20 @@ def dtype_name(dtype: DType | None) -> str | None:
 def read_dims(shape: Any) -> Dims:
     """Return the sizes in a `TensorShapeProto`, or None if its rank is unknown."""
     return None if shape.unknown_rank else tuple(dim.size for dim in shape.dim)
+
+
+def read_strings(tensor: bytes) -> list[str] | None:
+    """Return the strings of a serialized `TensorProto`, or None if it does not list them."""
+    try:
+        message = parse("TensorProto", tensor)
+    except UnreadableError:
+        return None
+    strings = [each.decode(errors="replace") for each in message.string_val]
+    count = math.prod(dim.size for dim in message.tensor_shape.dim)
+    if not tensor or message.tensor_content or not len(strings) <= count <= MAX_STRING_TENSOR_BYTES:
+        return None
+    # A tensor may leave out the repetitions of its last item.
+    return strings + (strings[-1:] or [""]) * (count - len(strings))
 
 
 def read_value(message: Any) -> AttrValue:

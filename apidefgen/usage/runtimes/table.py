@@ -93,7 +93,8 @@ def releases_with(op: str) -> list[Runtime]:
 
 def package_of(op: str) -> OpPackage | None:
     """Return a published package that provides the op, or None if none is known."""
-    return _packages_by_op().get(op)
+    packages = _packages_by_op()
+    return packages.get(op) or packages.get(_prefix(op))
 
 
 @cache
@@ -109,9 +110,18 @@ def _ops_by_name() -> dict[str, Any]:
 
 @cache
 def _packages_by_op() -> dict[str, OpPackage]:
-    # If two packages have an op, the earlier one is named.
-    packages = reversed(read_table().package)
-    return {op: OpPackage(each.name, each.module) for each in packages for op in each.op}
+    """Return the package of each op, and of each prefix. The first one that has it is named."""
+    return {
+        name: OpPackage(package.name, package.module)
+        for package in reversed(read_table().package)
+        for op in package.op
+        for name in (op, _prefix(op))
+    }
+
+
+def _prefix(op: str) -> str:
+    """Return `Addons>` for `Addons>Mish`. An op without a prefix is returned as it is."""
+    return "".join(op.partition(">")[:2])
 
 
 def _runtime(index: int, release: Any) -> Runtime:

@@ -100,6 +100,10 @@ void other_models() {
   show("untyped", [&] { return version1.call("untyped", {{"x", 2.0f}}).at("y"); });
   show("dangling", [&] { return version1.call("dangling", {}).size(); });
   show("sparse", [&] { return version1.call("sparse", {{"s", 1.0f}}).size(); });
+
+  show("pinned", [&] { return SavedModel("pinned").signatures().size(); });
+  const SavedModel moved_to_cpu("pinned", {"serve"}, {.allow_soft_placement = true});
+  show("soft placement", [&] { return moved_to_cpu.call({{"x", std::vector{2.0f}}}).at("y"); });
 }
 
 int main(int count, char**) {

@@ -83,10 +83,13 @@ def save_version1_model(tf, folder):
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory, tf):
+    from tests.usage.exports import output_on_a_gpu
+
     folder = tmp_path_factory.mktemp("models")
     run_cli("generate", "cpp", "--config", ROOT / "apidefgen.yaml", "--out", folder)
     save_module(tf, folder / "module")
     save_version1_model(tf, folder / "version1")
+    output_on_a_gpu(folder / "pinned")
     # TensorFlow's libraries are not instrumented, so the thread sanitizer cannot see their locks.
     (folder / "suppressions").write_text(code_blocks("cpp.md", "text")[-1])
     return SimpleNamespace(folder=folder, scores=save_keras_model(folder / "keras"))
@@ -146,6 +149,7 @@ RESULTS = {
     "outlives": "TF_INT32 [] 1",
     "reference": "TF_FLOAT [1] [1.5]",
     "untyped": "TF_FLOAT [] -2",
+    "soft placement": "TF_FLOAT [1] [-2]",
 }
 ERRORS = {
     "wrong input": f"there is no input 'imag'. {TAKES}",
@@ -160,6 +164,7 @@ ERRORS = {
     "wrong tags": "tags: { serve }",
     "sparse": "'s' is not a dense tensor",
     "dangling": "the model's graph has no tensor 'absent:0' for 'y'",
+    "pinned": "Cannot assign a device",
     "too late": "Call Runtime::configure once, before the first op",
 }
 
