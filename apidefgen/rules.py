@@ -75,19 +75,19 @@ INVALID_TEMPLATE = _rule(
 INVALID_MODULE = _rule(
     "invalid-module",
     "error",
-    "A module in `stubs.modules` is not valid Python, or reuses a name of the package.",
+    "A module of yours is not valid Python, cannot be imported, or reuses a generated name.",
     fixed=True,
 )
 UNKNOWN_NAME = _rule(
     "unknown-name",
     "error",
-    "A module in `stubs.modules` imports, uses or exports a name that the package does not have.",
+    "A module of yours imports, uses or exports a name that the package does not have.",
     fixed=True,
 )
 INVALID_CALL = _rule(
     "invalid-call",
     "error",
-    "A module in `stubs.modules` calls an op's function with arguments that it does not take.",
+    "A module of yours calls an op's function with arguments that it does not take.",
     fixed=True,
 )
 UNKNOWN_GRADIENT_OP = _rule(

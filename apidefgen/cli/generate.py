@@ -82,7 +82,7 @@ def stubs(
     watch: bool,
     **flags: Unpack[options.ProjectFlags],
 ) -> None:
-    """Write the typed Python package."""
+    """Write the typed Python package, and the config's python.ops_stub."""
 
     def read_settings() -> Settings:
         settings = options.settings_from(flags)
@@ -93,7 +93,7 @@ def stubs(
             raw_ops=raw_ops,
             distribution=options.with_given(settings.stubs.distribution, version=distribution),
         )
-        return replace(settings, stubs=section, products=("stubs",), targets={})
+        return replace(settings, stubs=section, products=_python_products(settings), targets={})
 
     _run(read_settings, check, watch)
 
@@ -138,6 +138,19 @@ def target(
 def cpp(out: Path | None, check: bool, watch: bool, **flags: Unpack[options.ProjectFlags]) -> None:
     """Write header-only C++ bindings."""
     _run(lambda: options.settings_for_target("cpp", flags, out), check, watch)
+
+
+def _python_products(settings: Settings) -> tuple[str, ...]:
+    """Return what `generate stubs` makes. A library's own package gets only what it asks for."""
+    products = ("ops_stub",) if settings.python.ops_stub else ()
+    if "stubs" in settings.products or not settings.python.source:
+        return "stubs", *products
+    if not products:
+        raise RunError(
+            "'python.source' names your own package, so none is generated",
+            "add 'python.ops_stub' to the config for types, or 'stubs' for a package inside yours",
+        )
+    return products
 
 
 def _run(

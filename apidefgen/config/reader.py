@@ -29,8 +29,10 @@ def _products(settings: Settings, file: YamlFile) -> tuple[str, ...]:
     """Return what `generate` makes in addition to the targets."""
     named = tuple(each for each in settings.products if (each,) in file.locations)
     if settings.python.source:  # The library has a package already, and wants a site for it.
-        return ("stubs", "docs") if "stubs" in named else ("docs",)
-    return named if named or settings.targets else settings.products
+        named = ("stubs", "docs") if "stubs" in named else ("docs",)
+    elif not (named or settings.targets):
+        named = settings.products
+    return (*named, "ops_stub") if settings.python.ops_stub else named
 
 
 def _check_across_keys(settings: Settings, file: YamlFile) -> None:
@@ -42,6 +44,8 @@ def _check_across_keys(settings: Settings, file: YamlFile) -> None:
             file.report(
                 ("lint", "complete_layers"), f"{layer} is not one of the layers", suggestion
             )
+    if settings.python.ops_stub and settings.python.ops_stub.suffix != ".pyi":
+        file.report(("python", "ops_stub"), "the stub's name must end in .pyi")
     for position, release in enumerate(settings.releases):
         if bool(release.tag) == bool(release.ops):
             file.report(("releases", position), "a release needs either a 'tag' or 'ops'")

@@ -232,7 +232,8 @@ class Settings:
     config_file: Path | None = None
     #: The location of each key in the config file.
     locations: Mapping[tuple[str | int, ...], Location] = field(default_factory=dict, compare=False)
-    #: What `generate` makes when it has no subcommand, in addition to the targets.
+    #: What `generate` makes when it has no subcommand, in addition to the targets: any of "stubs",
+    #: "docs" and "ops_stub".
     products: tuple[str, ...] = ("stubs", "docs")
 
     @property

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from apidefgen.errors import RunError
 from apidefgen.generate.folders import input_paths, package_folder, wheel_product
 from apidefgen.generate.renames import config_of_package, plan_removals
-from apidefgen.output import PACKAGE, OutputPlan, plan_output
+from apidefgen.output import PACKAGE, OutputPlan, plan_file, plan_output
 from apidefgen.project.loading import Project
 
 if TYPE_CHECKING:
@@ -36,6 +36,11 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
     settings, config = project.settings, config_of_package(project)
     libraries = _shipped_libraries(project, warn)
     files = _package_files(project, libraries)
+    if left_out := project.python.modules.left_out:
+        warn(
+            f"Git ignores these files of 'stubs.modules', so they are left out: "
+            f"{', '.join(left_out)}. To ship one, add it to 'stubs.include'."
+        )
     out, inputs = settings.stubs.out, input_paths(settings)
     removals = plan_removals(settings, config, inputs)
     plans = [*removals, _plan_package(project, files, config, removals)]
@@ -46,6 +51,17 @@ def plan_stubs(project: Project, warn: _Warn = _ignore) -> list[OutputPlan]:
         product = wheel_product(settings)
         plans.append(plan_output(out, project_files, product=product, inputs=inputs, config=config))
     return plans
+
+
+def plan_ops_stub(project: Project, path: Path) -> OutputPlan:
+    """Plan to write the types and docs of what `tf.load_op_library` returns."""
+    from apidefgen.targets.python.package.ops_stub import (  # It imports Jinja.
+        MARKER,
+        render_ops_stub,
+    )
+
+    text = render_ops_stub(project.python.generated, project.settings, project.files)
+    return plan_file(path, text.encode(), product="stub of the ops", marker=MARKER.encode())
 
 
 def _shipped_libraries(project: Project, warn: _Warn) -> "ShippedLibraries | None":

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from apidefgen.diagnostics import Diagnostic, first_few, unmatched
 from apidefgen.generate.checks import check_config
 from apidefgen.generate.folders import input_paths, target_product
-from apidefgen.generate.package import plan_stubs
+from apidefgen.generate.package import plan_ops_stub, plan_stubs
 from apidefgen.output import SITE, OutputPlan, check_is_ours, plan_output
 from apidefgen.project.loading import Project
 from apidefgen.targets.target import Target
@@ -60,6 +60,8 @@ def generate(
         _report_left_out_ops(target, listener)
     if "stubs" in settings.products:
         plans += plan_stubs(project, listener.on_message)
+    if "ops_stub" in settings.products and settings.python.ops_stub:
+        plans.append(plan_ops_stub(project, settings.python.ops_stub))
     if "docs" in settings.products:
         plans.append(_plan_site(project, listener, earlier))
     return Generated(project, plans, is_stale)
