@@ -115,9 +115,8 @@ def assert_describes(stub, library):
     assert real
     for name, signature in real.items():
         assert list(declared[name].parameters) == list(signature.parameters), name
-        for ours, theirs in zip(
-            *(each.parameters.values() for each in (declared[name], signature))
-        ):
+        for theirs in signature.parameters.values():
+            ours = declared[name].parameters[theirs.name]
             assert (ours.default is ours.empty) == (theirs.default is theirs.empty), name
             if isinstance(theirs.default, int | float | str | None):
                 assert ours.default == pytest.approx(theirs.default), name
