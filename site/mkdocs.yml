@@ -27,6 +27,7 @@ nav:
   - Guides:
       - The package: package.md
       - Hand-written modules: modules.md
+      - Types for your own loader: ops-stub.md
       - Wheels: wheels.md
       - Op libraries: libraries.md
       - C++: cpp.md

@@ -17,7 +17,7 @@ REGISTER_OP("ZeroOut").Input("to_zero: int32").Output("zeroed: int32").Attr("kee
     .Doc("Sets all but the first values to zero.");
 REGISTER_OP("Acme>SplitAt")
     .Input("in: N * T").Output("head: T").Output("count: int32")
-    .Attr("N: int >= 1").Attr("T: type").Attr("from: list(int)")
+    .Attr("N: int >= 1").Attr("T: type").Attr("at: list(int)")
     .Attr("side: {'left', 'right'} = 'left'").Attr("scale: float = 0.5");
 // These have the names of types that the stub uses.
 REGISTER_OP("Int").Input("x: float").Attr("k: int = 2");
@@ -63,7 +63,7 @@ direct.zero_out(x, kept=2)  #
 direct.lib.ZeroOut(to_zero=x)
 direct.lib.ZeroOut(x)  #
 direct.lib.zero_in(x)  #
-head: tf.Tensor = lazy.so.ops.acme_split_at([x], from_=[1], side="right").head
+head: tf.Tensor = lazy.so.ops.acme_split_at(in_=[x], at=[1], side="right").head
 lazy.so.ops.acme_split_at([x], [1], side="up")  #
 lazy.so.ops.int(x, k=1)
 lazy.so.ops.int(x, k="1")  #
@@ -72,12 +72,18 @@ text: str = updated.zero_out(x)  #
 """
 
 
+def write_library(workspace):
+    for name, text in {"apidefgen.yaml": CONFIG, "ops.cc": SOURCE, "acme/__init__.py": ""}.items():
+        workspace.write(name, text)
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = Workspace(tmp_path_factory.mktemp("ops_stub"))
-    files = {"apidefgen.yaml": CONFIG, "ops.cc": SOURCE, "acme/__init__.py": "", "calls.py": CALLS}
-    for name, text in (files | {f"acme/{name}.py": LOADERS[name] for name in LOADERS}).items():
-        project.write(name, text)
+    write_library(project)
+    project.write("calls.py", CALLS)
+    for name, text in LOADERS.items():
+        project.write(f"acme/{name}.py", text)
     project.run("generate", "stubs", "--config", project.path / "apidefgen.yaml")
     return project.path
 
@@ -147,7 +153,7 @@ def test_it_equals_the_libraries_of_tensorflow_text(workspace, tf):
 
 
 def test_check_keeps_it_current(workspace):
-    workspace.write("apidefgen.yaml", CONFIG).write("ops.cc", SOURCE).write("acme/__init__.py", "")
+    write_library(workspace)
     workspace.run("generate", "stubs", "--check", code=1)
     workspace.run("generate")
     assert sorted(each.name for each in Path("acme").iterdir()) == ["__init__.py", "_ops.pyi"]
@@ -158,7 +164,7 @@ def test_check_keeps_it_current(workspace):
 
 
 def test_a_stub_of_the_users_is_never_replaced(workspace):
-    workspace.write("apidefgen.yaml", CONFIG).write("ops.cc", SOURCE).write("acme/__init__.py", "")
+    write_library(workspace)
     workspace.write("acme/_ops.pyi", "def mine() -> None: ...\n")
     assert "acme/_ops.pyi" in workspace.run("generate", "stubs", code=2).stderr
     assert Path("acme/_ops.pyi").read_text() == "def mine() -> None: ...\n"

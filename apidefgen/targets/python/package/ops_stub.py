@@ -30,13 +30,15 @@ def render_ops_stub(api: Api, settings: Settings, files: Files) -> str:
     annotations = [each.annotation for symbol in symbols for each in symbol.op_members.values()]
     # The stub defines the types that a package gets from its runtime and its results.
     imports = scope.imports([*annotations, *_ALWAYS_USED], ())
+    views = [function_view(Function(api, each, name, scope)) for each, name in named]
     return Templates(settings.templates, FILTERS, files=files).render(
         "python/ops_stub.pyi.jinja",
         marker=MARKER,
         imports={module: each for module, each in imports.items() if not module.startswith(".")},
         spell=scope.spell,
         results=[result_view(each, scope) for each in with_results],
-        functions=[function_view(Function(api, each, name, scope)) for each, name in named],
+        # The package decides where its functions are public, so the docs name no other path.
+        functions=[view._replace(aliases=[]) for view in views],
     )
 
 

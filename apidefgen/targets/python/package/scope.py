@@ -11,8 +11,8 @@ _STANDARD_NAMES = {
     **dict.fromkeys(("Literal", "NamedTuple", "overload"), "typing"),
     "Sequence": "collections.abc",
 }
-#: A string literal, or a name outside of one.
-_STRING_OR_NAME = re.compile(r"""b?"(?:[^"\\]|\\.)*"|b?'(?:[^'\\]|\\.)*'|\w+""")
+#: A string literal, or a dotted name outside of one.
+_STRING_OR_NAME = re.compile(r"""b?"(?:[^"\\]|\\.)*"|b?'(?:[^'\\]|\\.)*'|[\w.]+""")
 
 
 class Scope:
