@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -17,7 +18,7 @@ from apidefgen.load.files import DISK, Files
 from apidefgen.load.overlay import Overlay, full_path
 from apidefgen.lsp.config_errors import location_in_config
 from apidefgen.project.loading import Project, read_config_file, read_settings
-from apidefgen.project.watcher import DiskState, InputPaths, changed_paths, walk_tree
+from apidefgen.project.watcher import DiskState, InputPaths, WatchedFiles
 from apidefgen.project.workspace import Workspace
 from apidefgen.source import Location, Source
 
@@ -39,14 +40,14 @@ class LiveProject:
         self.findings: list[Diagnostic] = []
         #: False if the findings only say why the project could not be checked.
         self.is_checked = False
-        self.inputs = InputPaths(frozenset([config] if config else ()))
+        self._watched = WatchedFiles(InputPaths(frozenset([config] if config else ())))
         #: Cached, because resolving the links in each finding's path is slow.
         self.full_path = cache(full_path)
         self._with_flags = with_flags
         self._files = files
         self._workspace: Workspace | None = None
         self._last_valid: Settings | None = None
-        self._disk_state: DiskState = {}
+        self._last_valid_inputs = self.inputs
         #: The result of the last `lint_templates`, and the files that were edited after it.
         self._template_findings: list[Diagnostic] = []
         self._edited: set[Path] = set()
@@ -56,6 +57,10 @@ class LiveProject:
     def project(self) -> Project | None:
         """Return the latest version of the project, or None if it has never loaded."""
         return self._workspace.project if self._workspace else None
+
+    @property
+    def inputs(self) -> InputPaths:
+        return self._watched.paths
 
     @property
     def needs_template_check(self) -> bool:
@@ -74,18 +79,17 @@ class LiveProject:
 
     def may_use(self, path: Path) -> bool:
         """Return whether a file is an input. An invalid config may use any file below it."""
-        if path in self.inputs or not self.inputs.trees.isdisjoint(path.parents):
+        if path in self.inputs:
             return True
         if self.is_checked:
             return False
-        was_input = self._last_valid is not None and path in InputPaths.of(self._last_valid)
+        was_input = path in self._last_valid_inputs
         return was_input or (self.config is not None and path.is_relative_to(self.config.parent))
 
     def update_from_disk(self, state: DiskState) -> None:
         """Read the files that were changed, added or deleted since the previous state."""
-        earlier, self._disk_state = self._disk_state, state
-        changed = changed_paths(earlier, state)
-        if any(path.suffix != ".pbtxt" or path not in self.inputs for path in changed):
+        changed = self._watched.changes(state)
+        if any(path.suffix != ".pbtxt" for path in changed):
             self.reload()
         elif changed:
             self.reread(changed)
@@ -95,19 +99,20 @@ class LiveProject:
         self._edited.clear()
         self.full_path.cache_clear()
         # The state is recorded before the files are read, so that no change is missed.
-        self._disk_state = self.inputs.disk_state()
+        self._watched.changes(self.inputs.disk_state())
         with self._failure_as_finding():
             settings = self.read_settings(self._files)
             inputs = InputPaths.of(settings)
             if self.has_unsaved_config:
                 self._reject_slow_or_unsafe_inputs(settings, inputs)
-            self._watch(inputs)
+            self._watched.watch(inputs)
             self._reject_devices()
-            project = self._load(settings)
+            with self._watching_sources():
+                project = self._load(settings)
             self._require_inputs(project)
             self._template_findings = lint_templates(project)
             self._lint(project)
-            self._last_valid = settings
+            self._last_valid, self._last_valid_inputs = settings, inputs
         if self._last_valid and not self.is_checked:
             with suppress(RunError, OSError):  # The findings show the cause.
                 self._load(self._last_valid)
@@ -118,7 +123,8 @@ class LiveProject:
             self.reload()
             return
         with self._failure_as_finding():
-            project = self._workspace.reread(paths)
+            with self._watching_sources():
+                project = self._workspace.reread(paths)
             self._edited.update(paths)
             self._require_inputs(project)
             self._lint(project)
@@ -141,11 +147,11 @@ class LiveProject:
         if not (settings.ops or settings.op_sources) and settings.libraries not in (known, ()):
             message = "these libraries are not loaded until the config is saved"
             raise InputError([_config_error(message, settings.location_of("libraries"))])
-        for tree in inputs.trees - self.inputs.trees:
-            if any(islice(walk_tree(tree), _MAX_UNSAVED_FOLDERS, None)):
-                raise RunError(
-                    f"{tree} has many folders, and is not read until the config is saved"
-                )
+        watched = {tree.folder for tree in self._last_valid_inputs.trees}
+        for tree in inputs.trees:
+            surplus = islice(tree.walk(), _MAX_UNSAVED_FOLDERS, None)
+            if tree.folder not in watched and next(surplus, None) is not None:
+                raise RunError(f"{tree.folder} is large, and is not read until the config is saved")
 
     def _reject_devices(self) -> None:
         """Raise RunError for an input such as `/dev/stdin`, which the server must not read."""
@@ -167,10 +173,13 @@ class LiveProject:
             location = location_in_config(message, read_config_file(self.config, self._files))
         return _config_error(message, location)
 
-    def _watch(self, inputs: InputPaths) -> None:
-        if inputs != self.inputs:
-            self.inputs, earlier, now = inputs, self._disk_state, inputs.disk_state()
-            self._disk_state = {path: earlier.get(path, state) for path, state in now.items()}
+    @contextmanager
+    def _watching_sources(self) -> Iterator[None]:
+        """After the block has updated the project, watch the C++ files that it read."""
+        started = time.time_ns()
+        yield
+        assert self.project
+        self._watched.add_sources(self.project.inputs.registry.source_paths, started)
 
     def _load(self, settings: Settings) -> Project:
         if self._workspace:

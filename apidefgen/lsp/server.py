@@ -15,10 +15,9 @@ from pygls.lsp.server import LanguageServer
 from apidefgen.diagnostics import Diagnostic
 from apidefgen.lsp.actions import to_diagnostic
 from apidefgen.lsp.positions import Positions, path_of
-from apidefgen.lsp.projects import LiveProject
 from apidefgen.lsp.protocol import AnsweringProtocol
 from apidefgen.lsp.session import OpenFile, Session
-from apidefgen.project.watcher import DiskState
+from apidefgen.project.watcher import DiskState, InputPaths
 
 #: Long enough to read the edits that arrived during a check, and too short to be noticed.
 _SECONDS_AFTER_AN_EDIT = 0.002
@@ -158,12 +157,14 @@ class Server(LanguageServer):
     async def scan_disk(self) -> None:
         """Read the inputs and configs that were changed, added or deleted on disk."""
         projects = list(self.session.projects.values())
-        states, seconds = await asyncio.to_thread(_disk_states, projects)
+        inputs = [live.inputs for live in projects]
+        states, seconds = await asyncio.to_thread(_disk_states, inputs)
         self._seconds_between_scans = max(_MIN_SECONDS_BETWEEN_SCANS, seconds / _SHARE_FOR_SCANS)
         self.session.restore_working_folder()
         self.session.reset_owners()
-        for live, state in zip(projects, states, strict=True):
-            if live in self.session.projects.values():
+        for live, paths, state in zip(projects, inputs, states, strict=True):
+            # An edit during the scan may have changed which files the project has.
+            if live in self.session.projects.values() and live.inputs == paths:
                 live.update_from_disk(state)
         self.update()
 
@@ -177,8 +178,8 @@ async def _repeat(job: Callable[[], Awaitable[None]], seconds_between: Callable[
             logging.exception("A background check failed, and will be tried again")
 
 
-def _disk_states(projects: list[LiveProject]) -> tuple[list[DiskState], float]:
+def _disk_states(inputs: list[InputPaths]) -> tuple[list[DiskState], float]:
     """Return the state of each project's files, and the processor time that the scan took."""
     started = time.thread_time()
-    states = [live.inputs.disk_state() for live in projects]
+    states = [paths.disk_state() for paths in inputs]
     return states, time.thread_time() - started

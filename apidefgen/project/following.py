@@ -1,6 +1,7 @@
 """A project that follows the files on disk, for `generate --watch` and `serve`."""
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -31,7 +32,9 @@ class FollowedProject:
         settings = read_settings()
         # The watcher starts first, so that a save during the load counts as a change.
         self._watcher = Watcher(self._paths(settings))
+        started = time.time_ns()
         self._workspace = Workspace(settings)
+        self._watcher.add_sources(self.project.inputs.registry.source_paths, started)
         #: Whether the last update failed, so that everything has to be read again.
         self._needs_reload = False
 
@@ -62,7 +65,9 @@ class FollowedProject:
             raise RunError(f"no such config file: {config}")
         settings = self._read_settings()
         self._watcher.watch(self._paths(settings))
-        self._workspace.configure(settings)
+        started = time.time_ns()
+        project = self._workspace.configure(settings)
+        self._watcher.add_sources(project.inputs.registry.source_paths, started)
 
     def _paths(self, settings: Settings) -> InputPaths:
         paths = InputPaths.of(settings)

@@ -8,15 +8,18 @@ only make the comparison happen sooner.
 import os
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from apidefgen.config.settings import Settings
+from apidefgen.errors import RunError
+from apidefgen.git import ignored_entries
 from apidefgen.load.files import DISK, layer_files
 from apidefgen.load.overlay import full_path
+from apidefgen.load.source_files import is_cpp, source_root
 
 _MIN_SECONDS_BETWEEN_SCANS = 0.2
 #: In a large project, the pause is this many times as long as a scan.
@@ -24,8 +27,43 @@ _PAUSE_FACTOR = 20
 #: The time that an editor gets to finish a save, after its first notification.
 _SETTLE_SECONDS = 0.003
 
-#: The times, size and inode of each file that exists, by path.
+#: The times of the last write and the last change, the size and the inode of each existing file.
 DiskState: TypeAlias = dict[str, tuple[int, int, int, int]]
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A folder whose files are inputs at any depth, such as a folder of templates."""
+
+    folder: Path
+    #: Tests a file's name.
+    is_input: Callable[[str], bool]
+    #: Files and folders that are not read, such as a build's.
+    skipped: frozenset[str] = frozenset()
+    #: Whether the folder may be a whole repository. Links to folders are then not followed, since
+    #: they lead to builds, and it is only scanned, since the system limits notifications.
+    is_wide: bool = False
+
+    def __contains__(self, path: Path) -> bool:
+        return self.folder in path.parents and self.is_input(path.name)
+
+    def walk(self) -> Iterator[list[str]]:
+        """Yield the paths of the inputs in each folder. A `.gitignore` decides what is read."""
+        visited = set()
+        for folder, subfolders, names in os.walk(self.folder, followlinks=not self.is_wide):
+            identity = folder if self.is_wide else os.path.realpath(folder)
+            if identity in visited:  # Links can form a loop.
+                subfolders.clear()
+                continue
+            visited.add(identity)
+            subfolders[:] = sorted(
+                name
+                for name in filter(_is_visible, subfolders)
+                if os.path.join(folder, name) not in self.skipped
+            )
+            inputs = (name for name in names if name == ".gitignore" or self.is_input(name))
+            paths = (os.path.join(folder, name) for name in inputs)
+            yield [path for path in paths if path not in self.skipped]
 
 
 @dataclass(frozen=True)
@@ -35,31 +73,34 @@ class InputPaths:
     files: frozenset[Path]
     #: ApiDef files, or folders of them.
     layers: frozenset[Path] = frozenset()
-    #: Folders in which any file at any depth counts, such as those of templates.
-    trees: frozenset[Path] = frozenset()
+    trees: frozenset[Tree] = frozenset()
+    #: The C++ files that have been read. Only reading shows which headers they include.
+    sources: frozenset[Path] = frozenset()
 
     @classmethod
     def of(cls, settings: Settings) -> "InputPaths":
-        """Return the paths of everything that a project with these settings reads."""
+        """Return the paths of everything that these settings name."""
+        roots = [source_root(entry) for entry in settings.op_sources]
         files = [settings.config_file, settings.kernels, settings.lint.baseline]
         files += [*settings.ops, *settings.libraries, settings.stubs.distribution.readme]
         files += [path for release in settings.releases for path in release.ops]
-        trees = [settings.templates, settings.stubs.modules]
-        trees += [target.templates for target in settings.targets.values()]
+        files += [root for root in roots if not root.is_dir()]
         layers = (layer for listed in settings.layer_lists for layer in listed)
-        return cls(_spellings(files), _spellings(layers), _spellings(trees))
+        return cls(_spellings(files), _spellings(layers), frozenset(_trees(settings, roots)))
 
     def __contains__(self, path: Path) -> bool:
-        """Return whether a path is one of the files, or an ApiDef file of a layer."""
+        """Return whether a path is an input, or would be one if it existed."""
         is_in_a_layer = path.suffix == ".pbtxt" and path.parent in self.layers
-        return is_in_a_layer or path in self.files or path in self.layers
+        is_listed = path in self.files or path in self.layers or path in self.sources
+        return is_in_a_layer or is_listed or any(path in tree for tree in self.trees)
 
     @property
     def folders(self) -> dict[Path, bool]:
-        """Return the existing folders of the watched files, each with whether it is a tree."""
+        """Return the folders to get notifications for, each with whether its subfolders count."""
         flat = {*self.layers, *(path.parent for path in (*self.files, *self.layers))}
-        folders = dict.fromkeys(flat, False) | dict.fromkeys(self.trees, True)
-        return {folder: is_tree for folder, is_tree in folders.items() if os.path.isdir(folder)}
+        deep = (tree.folder for tree in self.trees if not tree.is_wide)
+        folders = dict.fromkeys(flat, False) | dict.fromkeys(deep, True)
+        return {folder: is_deep for folder, is_deep in folders.items() if os.path.isdir(folder)}
 
     def disk_state(self) -> DiskState:
         """Return the current state of each watched file."""
@@ -73,60 +114,87 @@ class InputPaths:
         return state
 
     def _paths(self) -> Iterator[str]:
-        yield from map(str, self.files)
+        yield from map(str, self.files | self.sources)
         for layer in self.layers:
             with suppress(OSError):
                 yield from layer_files(layer, DISK) or [str(layer)]
         for tree in self.trees:
-            for folder, names in walk_tree(tree):
-                yield from (os.path.join(folder, name) for name in names)
+            for paths in tree.walk():
+                yield from paths
 
 
-def walk_tree(tree: Path) -> Iterator[tuple[str, list[str]]]:
-    """Yield each folder of a tree with its files, except caches and editors' files."""
-    visited = set()
-    for folder, subfolders, names in os.walk(tree, followlinks=True):
-        real_folder = os.path.realpath(folder)
-        if real_folder in visited:  # Links can form a loop.
-            subfolders.clear()
-            continue
-        visited.add(real_folder)
-        subfolders[:] = sorted(filter(_is_watched, subfolders))
-        yield folder, list(filter(_is_watched, names))
+def _trees(settings: Settings, source_roots: list[Path]) -> Iterator[Tree]:
+    of_targets = (target.templates for target in settings.targets.values())
+    for folder in _spellings([settings.templates, settings.stubs.modules, *of_targets]):
+        yield Tree(folder, _is_visible)
+    for folder in _spellings(filter(Path.is_dir, source_roots)):
+        yield Tree(folder, _is_cpp_file, _ignored_in(folder), is_wide=True)
+    for folder in _spellings([settings.python.source]):
+        skipped = _ignored_in(folder)
+        if "stubs" in settings.products:  # The generated package is inside the library's own.
+            generated = settings.stubs.out.joinpath(*settings.package.split("."))
+            skipped |= set(map(str, _spellings([generated])))
+        yield Tree(folder, _is_python_file, skipped)
 
 
-def changed_paths(before: DiskState, after: DiskState) -> list[Path]:
-    """Return the files that were edited, added or removed between two states."""
-    if before == after:
-        return []
-    changed = {path for path, state in after.items() if before.get(path) != state}
-    return [Path(path) for path in sorted(changed | (before.keys() - after.keys()))]
+def _ignored_in(folder: Path) -> frozenset[str]:
+    with suppress(RunError, OSError):  # Watching too much does no harm.
+        return frozenset(str(folder / name) for name in ignored_entries(folder))
+    return frozenset()
 
 
-class Watcher:
-    """A blocking wait for changes to some paths."""
+class WatchedFiles:
+    """Some input paths, and the state that their files had when they were last read."""
 
     def __init__(self, paths: InputPaths) -> None:
-        self._paths = paths
+        self.paths = paths
         self._state = paths.disk_state()
-        self._notifications: _Notifications | None = None
+        #: As they were given, because resolving their links after every keystroke would be slow.
+        self._known_sources: set[str] = set()
 
     def watch(self, paths: InputPaths) -> None:
-        """Switch to other paths. A change to a file that stays watched is still reported."""
-        if paths != self._paths:
+        """Switch to other paths before reading them. Pending changes are still reported.
+
+        The sources stay, because a header that was removed for a moment is not read any more.
+        """
+        paths = replace(paths, sources=self.paths.sources)
+        if paths != self.paths:
             earlier, now = self._state, paths.disk_state()
             self._state = {path: earlier.get(path, state) for path, state in now.items()}
-            self._paths = paths
+            self.paths = paths
+
+    def add_sources(self, sources: frozenset[str], read_after_ns: int) -> None:
+        """Also watch some C++ files, which were read after a time from `time.time_ns`."""
+        new = _spellings(map(Path, sources - self._known_sources)) - self.paths.sources
+        self._known_sources |= sources
+        self.paths = replace(self.paths, sources=self.paths.sources | new)
+        for path, state in InputPaths(new).disk_state().items():
+            # A file that has changed since then gets no state, so the next scan reports it.
+            if state[1] < read_after_ns:
+                self._state.setdefault(path, state)
+
+    def changes(self, state: DiskState) -> list[Path]:
+        """Record a new state, and return the files that were edited, added or removed."""
+        before, self._state = self._state, state
+        if before == state:
+            return []
+        changed = {path for path, each in state.items() if before.get(path) != each}
+        return [Path(path) for path in sorted(changed | (before.keys() - state.keys()))]
+
+
+class Watcher(WatchedFiles):
+    """A blocking wait for changes to some paths."""
+
+    _notifications: "_Notifications | None" = None
 
     def wait(self) -> list[Path]:
         """Block until files are edited, added or removed, and return those files."""
         # They start threads, so they must not start before a first build, which forks.
         self._notifications = self._notifications or _Notifications()
         while True:
-            self._notifications.subscribe(self._paths.folders)
+            self._notifications.subscribe(self.paths.folders)
             started = time.thread_time()
-            before, self._state = self._state, self._paths.disk_state()
-            if changed := changed_paths(before, self._state):
+            if changed := self.changes(self.paths.disk_state()):
                 return changed
             pause = _PAUSE_FACTOR * (time.thread_time() - started)
             self._notifications.wait(max(_MIN_SECONDS_BETWEEN_SCANS, pause))
@@ -149,17 +217,18 @@ class _Notifications:
             events.FileMovedEvent,
         ]
         self._observer = observers.Observer()
-        self._observer.start()
+        with suppress(RuntimeError):  # The system limits threads. Scans work without them.
+            self._observer.start()
 
     def subscribe(self, folders: dict[Path, bool]) -> None:
-        """Receive notifications for exactly these folders, and for the subfolders of trees."""
+        """Receive notifications for exactly these folders, as `InputPaths.folders` gives them."""
         if folders != self._subscribed:
             self._observer.unschedule_all()
             self._subscribed = folders
-            for folder, is_tree in folders.items():
-                with suppress(OSError):  # The system limits them. The next scan sees the change.
+            for folder, is_deep in folders.items():
+                with suppress(OSError, RuntimeError):  # It also limits notifications.
                     self._observer.schedule(
-                        self._handler, str(folder), recursive=is_tree, event_filter=self._writes
+                        self._handler, str(folder), recursive=is_deep, event_filter=self._writes
                     )
 
     def wait(self, seconds: float) -> None:
@@ -169,9 +238,17 @@ class _Notifications:
             self._has_arrived.clear()
 
 
-def _is_watched(name: str) -> bool:
+def _is_visible(name: str) -> bool:
     # Names that start with a dot or end with a tilde are editors' locks, swap files and backups.
     return not (name.startswith(".") or name.endswith("~") or name == "__pycache__")
+
+
+def _is_cpp_file(name: str) -> bool:
+    return is_cpp(name) and _is_visible(name)
+
+
+def _is_python_file(name: str) -> bool:
+    return name.endswith(".py") and _is_visible(name)
 
 
 def _spellings(paths: Iterable[Path | None]) -> frozenset[Path]:

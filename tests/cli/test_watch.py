@@ -1,5 +1,6 @@
 """`generate --watch`, as a process, while its files are edited."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -98,6 +99,36 @@ def test_a_layer_that_is_removed_and_restored_is_followed(workspace):
         shutil.move("elsewhere", "layer0")
         wait_for("written")
     assert any(b"Subtracts." in content for content in read_tree("build").values())
+
+
+def registration(name, attr='"k: int = 1"'):
+    return f'#include "common/attrs.h"\nREGISTER_OP("{name}").Input("x: float").Attr({attr});\n'
+
+
+def test_edits_of_a_librarys_own_source_are_followed(workspace):
+    config = "package: acme\nop_sources: cc/**/*.cc\npython: {source: acme}"
+    workspace.write("apidefgen.yaml", config)
+    workspace.write("cc/a.cc", registration("One", "ATTR"))
+    workspace.write("cc/in/empty.cc", "")
+    workspace.write("common/attrs.h", '#define ATTR "from_header: int"')
+    workspace.write("acme/__init__.py", "")
+    workspace.commit()
+    edits = [
+        ("common/attrs.h", '#define ATTR "edited_in_header: int"', b"edited_in_header"),
+        ("cc/in/new.cc", registration("InNewFile"), b"InNewFile"),
+        ("cc/a.cc", registration("Edited", "ATTR"), b"Edited"),
+        ("acme/maths.py", "def hand_written(x): ...", b"hand_written"),
+    ]
+    with watching("docs") as wait_for:
+        for name, text, shown in edits:
+            save(workspace, name, text)
+            wait_for("build/site:")
+            assert any(shown in content for content in read_tree("build").values())
+        os.rename("common/attrs.h", "elsewhere")
+        wait_for("build/site:")
+        os.rename("elsewhere", "common/attrs.h")
+        wait_for("build/site:")
+        workspace.run("generate", "docs", "--check")
 
 
 def test_watch_does_not_go_with_check(workspace):

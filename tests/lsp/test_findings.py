@@ -179,6 +179,8 @@ async def test_a_broken_config_leaves_no_stale_finding(client, open_file, broken
         "lint: {baseline: known.json|}",
         "targets: {cpp: {layers: layer1|}}",
         "only: [Scale|]",
+        "op_sources: mine|",
+        "python: {source: mine|}",
         "templates: /usr|",
     ],
 )

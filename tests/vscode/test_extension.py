@@ -78,6 +78,23 @@ def test_go_to_definition_opens_the_op_list_with_its_outline(window, example, in
     expect(window.breadcrumbs).to_contain_text(re.compile("ops.pbtxt.*LeakyRelu.*alpha"))
 
 
+def test_go_to_definition_opens_the_cpp_source_and_a_save_there_is_followed(
+    window, example, install
+):
+    install(example / ".venv/bin")
+    (example / "ops.cc").write_text('\nREGISTER_OP("LeakyRelu")\n  .Attr("alpha: float = 0.2");\n')
+    (example / "apidefgen.yaml").write_text(f"op_sources: ops.cc\nlayers: {LEAKY_RELU}\n")
+    window.trust()
+    window.open(LEAKY_RELU, 7, 14)
+    expect(window.breadcrumbs).to_contain_text("alpha")
+    window.press("F12")
+    expect(window.breadcrumbs).to_contain_text("ops.cc")
+    expect(window.status_bar).to_contain_text("Ln 3,")
+    window.open("ops.cc", 3, 10)
+    window.press("Delete", "Control+s")
+    window.expect_errors(1)
+
+
 def test_typing_a_path_in_the_config_gives_one_error_at_its_line(window, example, install):
     install(example / ".venv/bin")
     window.trust()
