@@ -7,15 +7,24 @@ from typing import NamedTuple
 
 from typing_extensions import assert_never
 
-from apidefgen.changes import kernels, kinds, names, op_defs, package, signatures, whole_ops
+from apidefgen.changes import (
+    declarations,
+    kernels,
+    kinds,
+    names,
+    op_defs,
+    package,
+    signatures,
+    whole_ops,
+)
 from apidefgen.changes.compare import Changes
 from apidefgen.changes.docs import DocsEdited
 from apidefgen.changes.finding import Change, Finding, accept
 from apidefgen.changes.notes import HEADINGS, Entry, Heading, ReleaseNotes, VersionPart
 from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.signatures import ParameterAdded
-from apidefgen.diagnostics import as_sentence
-from apidefgen.report.markdown import codes, prose
+from apidefgen.diagnostics import as_sentence, first_few
+from apidefgen.report.markdown import code, codes, prose
 from apidefgen.rules import Severity
 
 _LONG_SIGNATURE = 120
@@ -74,7 +83,7 @@ def _items(findings: Sequence[Finding], apis: ApiPair, changes: Changes) -> Iter
             breaks_only_others = finding.hurts and not {language, "graphs"} & set(finding.hurts)
             if not (key in told or breaks_only_others):
                 told.update([key] if finding.target else [])
-                yield _Item(finding.shared_change, apis.op_pair(finding.op), finding)
+                yield _Item(finding.shared_change, apis.callers_pair(finding.op), finding)
 
 
 def _notes(apis: ApiPair, items: Sequence[_Item]) -> ReleaseNotes:
@@ -120,6 +129,9 @@ def _sentences(items: Sequence[_Item]) -> list[str]:
     shifted = (each for change in added if change.new.default for each in change.shifted)
     if listed := codes(dict.fromkeys(each.name for each in shifted if each.passing.allows_name)):
         sentences.append(f"Pass {listed} by keyword.")
+    is_new = all(isinstance(item.change, names.ExportAdded) for item in items)
+    if not is_new and (also := list(dict.fromkeys(n for item in items for n in item.finding.also))):
+        sentences.append(f"This also affects {first_few(list(map(code, also)))}.")
     if any(item.finding.breaks_graphs for item in items):
         sentences.append("Saved models that use it may be affected.")
     return list(filter(None, sentences))
@@ -133,6 +145,8 @@ def _release_note(change: Change, pair: SymbolPair) -> str:
         return names.release_note(change, pair)
     if isinstance(change, signatures.SignatureChange):
         return signatures.release_note(change)
+    if isinstance(change, declarations.DeclarationChanged):
+        return declarations.release_note(change)
     if isinstance(change, op_defs.OpDefChange):
         return op_defs.release_note(change, pair)
     if isinstance(change, whole_ops.OpAdded):
@@ -154,6 +168,10 @@ def _entry(items: Sequence[_Item], sentences: list[str]) -> Entry:
     op = pair.old.resolved or pair.new.resolved
     paths = pair.new.names or pair.old.names
     before, after = _signatures(pair)
+    language = pair.apis.new.language
+    breaks = [
+        each for each in findings if language in each.hurts or each.rule == kinds.NOT_COMPARED.id
+    ]
     return Entry(
         title=_title(pair),
         op=op.name if op else None,
@@ -161,7 +179,7 @@ def _entry(items: Sequence[_Item], sentences: list[str]) -> Entry:
         before="" if before == after else before,
         after="" if before == after else after,
         path=str(paths[0]) if paths and not op else "",
-        is_silent=any(each.is_silent and pair.apis.new.language in each.hurts for each in findings),
+        is_silent=bool(breaks) and all(each.is_silent for each in breaks),
         is_migratable=any(each.is_migratable for each in findings),
     )
 

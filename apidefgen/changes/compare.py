@@ -6,13 +6,24 @@ from functools import cached_property
 
 from typing_extensions import assert_never
 
-from apidefgen.changes import docs, kernels, kinds, names, op_defs, package, signatures, whole_ops
+from apidefgen.changes import (
+    declarations,
+    docs,
+    kernels,
+    kinds,
+    names,
+    op_defs,
+    package,
+    signatures,
+    whole_ops,
+)
 from apidefgen.changes.docs import DocsEdited, docs_changes
 from apidefgen.changes.finding import (
     Finding,
     SharedChange,
     TargetChange,
 )
+from apidefgen.changes.grouping import one_for_each_edit
 from apidefgen.changes.kernels import KernelsChanged, kernel_changes
 from apidefgen.changes.pairs import ApiPair, OpDefPair, SymbolPair, op_defs_differ
 from apidefgen.changes.plan.promises import can_migrate
@@ -74,11 +85,12 @@ class Changes:
             found += _target_findings(package.package_changes(apis), apis.whole_package)
         for name in sorted(self.selected_in_base | self._selected_in_head):
             found += self._op_findings(name)
-        for pair in (pair for apis in self.api_pairs for pair in apis.other_pairs()):
-            if pair.repeats_a_main_name:  # One edit gets one finding, at the main name.
-                continue
-            changes = *names.other_name_changes(pair), *signatures.signature_changes(pair)
-            found += _target_findings(changes, pair)
+        for apis in self.api_pairs:
+            found += _target_findings(declarations.effect_changes(apis), apis.whole_package)
+            pairs = apis.other_pairs()
+            found += one_for_each_edit(
+                [each for pair in pairs for each in _target_findings(_code_changes(pair), pair)]
+            )
         return found
 
     @cached_property
@@ -113,14 +125,17 @@ class Changes:
             return list(self._shared_findings([OpAdded(self.head.inputs.ops[name])], name))
         own: list[Finding] = []
         for apis in self.api_pairs:
+            pair, called = apis.op_pair(name), apis.callers_pair(name)
             if name in apis.edited_ops or name not in apis.new.ops:
-                pair = apis.op_pair(name)
-                own += _target_findings(_op_changes(pair), pair)
+                own += _target_findings(_name_changes(pair), pair)
+                own += _target_findings(_function_changes(called), called)
         shared = self._shared_findings(self._shared_changes(name), name)
         if name not in self._selected_in_head:
             # An op that is left out is only ignored from the next change on.
             shared = (finding for finding in shared if finding.breaks_graphs)
-        private = {apis.new.language for apis in self.api_pairs if apis.op_pair(name).is_private}
+        private = {
+            apis.new.language for apis in self.api_pairs if apis.callers_pair(name).is_private
+        }
         return [_noting_hidden(finding, private) for finding in _merged([*own, *shared])]
 
     def _shared_changes(self, name: str) -> Iterator[SharedChange]:
@@ -136,7 +151,7 @@ class Changes:
     def _shared_findings(self, changes: Iterable[SharedChange], name: str) -> Iterator[Finding]:
         old, new = self.base.resolved.ops.get(name), self.head.resolved.ops.get(name)
         for change in changes:
-            pairs = [apis.op_pair(name) for apis in self.api_pairs]
+            pairs = [apis.callers_pair(name) for apis in self.api_pairs]
             definitions = OpDefPair(old.op_def, new.op_def) if old and new else None
             breaks_graphs = _breaks_stored_graphs(change, definitions)
             broken = [pair for pair in pairs if _breaks_callers(change, pair)]
@@ -165,14 +180,41 @@ def compare(comparison: Comparison) -> Changes:
     return changes
 
 
-def _op_changes(pair: SymbolPair) -> Iterator[TargetChange]:
-    """Yield the changes to an op's function in one target."""
+def _name_changes(pair: SymbolPair) -> Iterator[names.NameChange]:
+    """Yield the changes to the names of an op's own function in one target."""
     yield from names.retargeted_names(pair)
     if pair.has_ops:
         yield from names.op_name_changes(pair)
+
+
+def _function_changes(pair: SymbolPair) -> Iterator[TargetChange]:
+    """Yield the changes to the signature and docs of the function by which callers use an op."""
+    if pair.has_ops:
         yield from signatures.signature_changes(pair)
         if pair.new.names and pair.old.is_selected:
             yield from docs_changes(pair.old_op, pair.new_op, pair.op_defs.successors)
+
+
+def _code_changes(pair: SymbolPair) -> Iterator[TargetChange]:
+    """Yield the changes to a name that hand-written code defines or exports."""
+    if pair.repeats_a_main_name:
+        yield from declarations.import_changes(pair)
+        return
+    name_changes = list(names.other_name_changes(pair))
+    yield from name_changes
+    if any(isinstance(each, names.KindChanged | names.NameRetargeted) for each in name_changes):
+        return
+    if not _repeats_its_op(pair):
+        yield from signatures.signature_changes(pair)
+    yield from declarations.declaration_changes(pair)
+
+
+def _repeats_its_op(pair: SymbolPair) -> bool:
+    """Return whether the findings about an op cover the signature of this exported function."""
+    if not (pair.has_same_op and pair.title in pair.apis.edited_ops):
+        return False
+    called = pair.apis.callers_pair(pair.title)
+    return (called.old.signature, called.new.signature) == (pair.old.signature, pair.new.signature)
 
 
 def _breaks_stored_graphs(change: SharedChange, pair: OpDefPair | None) -> bool:
@@ -200,6 +242,8 @@ def _breaks_callers(change: SharedChange | TargetChange, pair: SymbolPair) -> bo
         return names.breaks_callers(change, pair)
     if isinstance(change, signatures.SignatureChange):
         return signatures.breaks_callers(change, pair)
+    if isinstance(change, declarations.DeclarationChanged):
+        return declarations.breaks_callers(change)
     assert_never(change)
 
 
@@ -236,6 +280,8 @@ def _target_wording(change: TargetChange, pair: SymbolPair) -> Wording | None:
         return names.wording(change, pair)
     if isinstance(change, signatures.SignatureChange):
         return signatures.wording(change, pair)
+    if isinstance(change, declarations.DeclarationChanged):
+        return declarations.wording(change, pair)
     if isinstance(change, DocsEdited):
         return docs.wording(change, pair)
     assert_never(change)
@@ -273,6 +319,8 @@ def _asks_for_new_calls(finding: Finding) -> bool:
             return old_parameter.passing.allows_name
         case signatures.ParameterAdded(_, shifted):
             return bool(shifted)
+        case declarations.DeclarationChanged():
+            return False
     if isinstance(finding.change, package.PackageChange):
         return isinstance(finding.change, package.PackageRenamed)
     return bool(finding.hurts)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
+from apidefgen.changes.declarations import DeclarationChanged
 from apidefgen.changes.docs import DocsEdited
 from apidefgen.changes.kernels import KernelsChanged
-from apidefgen.changes.kinds import KINDS
+from apidefgen.changes.kinds import KINDS, NOT_COMPARED
 from apidefgen.changes.names import NameChange, VisibilityChanged
 from apidefgen.changes.op_defs import OpDefChange
 from apidefgen.changes.package import KeywordOnlySwitched, LibraryRemoved, PackageChange
@@ -24,7 +25,9 @@ from apidefgen.targets.api import PYTHON
 #: A change to the OpLists or the kernels, which all targets and all stored graphs share.
 SharedChange: TypeAlias = OpAdded | OpRemoved | OpDefChange | KernelsChanged
 #: A change to the API of one target.
-TargetChange: TypeAlias = PackageChange | NameChange | SignatureChange | DocsEdited
+TargetChange: TypeAlias = (
+    PackageChange | NameChange | SignatureChange | DeclarationChanged | DocsEdited
+)
 Change: TypeAlias = SharedChange | TargetChange
 
 
@@ -72,6 +75,8 @@ class Finding(Diagnostic):
     #: A Python call that worked, and now fails or does something else.
     call: str = ""
     text_diff: TextDiff | None = None
+    #: The other names that the same edit affects, such as aliases and subclasses.
+    also: tuple[str, ...] = ()
     #: The config's reason for an intended break.
     accepted: str = ""
     #: Why it does not fail the review, although nobody accepted it.
@@ -114,7 +119,7 @@ class Finding(Diagnostic):
     @property
     def is_worth_reporting(self) -> bool:
         """Return False for a kind of break that, in this case, affects nobody at all."""
-        if self.hurts or KINDS[self.rule].severity is not Severity.ERROR:
+        if self.may_break or KINDS[self.rule].severity is not Severity.ERROR:
             return True
         match self.change:
             case ParameterRenamed() | ParameterRemoved() | KeywordOnlySwitched() | LibraryRemoved():
@@ -127,6 +132,11 @@ class Finding(Diagnostic):
     def hurts(self) -> list[str]:
         """Return whom it breaks, as JSON lists them: the languages, and then `graphs`."""
         return [*self.broken_languages, *(["graphs"] if self.breaks_graphs else [])]
+
+    @property
+    def may_break(self) -> bool:
+        """Return whether it breaks someone, or nobody can tell whether it does."""
+        return bool(self.hurts) or self.rule == NOT_COMPARED.id
 
     @property
     def whom_it_hurts(self) -> str:
@@ -161,7 +171,7 @@ def _severity(finding: Finding) -> Severity:
         return Severity.WARNING
     if severity is not Severity.ERROR:
         return severity
-    if finding.hurts or finding.change is None:
+    if finding.may_break or finding.change is None:
         return Severity.WARNING if finding.was_hidden or finding.waiver_reason else Severity.ERROR
     match finding.change:  # This kind of change is usually a break, but every call still works.
         case ParameterRenamed(has_alias=False) | KeywordOnlySwitched(new=True):

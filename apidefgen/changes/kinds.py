@@ -60,6 +60,12 @@ NAME_RETARGETED = _kind(
     "A name now calls a different op.",
     "give the other op a name of its own",
 )
+DEFINITION_REPLACED = _kind(
+    "silent",
+    "definition-replaced",
+    "A hand-written name now refers to another existing function, class or module.",
+    "give the other definition a name of its own",
+)
 OUTPUT_MOVED = _kind("silent", "output-moved", "Outputs are in a different order.", _NEW_OP)
 OUTPUT_RETYPED = _kind(
     "silent",
@@ -134,8 +140,32 @@ MADE_POSITIONAL_ONLY = _kind(
 KIND_CHANGED = _kind(
     "error",
     "kind-changed",
-    "A hand-written name is a different kind of thing, such as a method that is now a property.",
+    "A hand-written name is used in another way: it is now a property, async, read-only or frozen.",
     "keep it as it is, and give the new form another name",
+)
+BASE_REMOVED = _kind(
+    "error",
+    "base-removed",
+    "A class no longer inherits from another, so `isinstance` and `except` miss it.",
+    "keep the base, beside any new one",
+)
+ABSTRACT_METHOD_CHANGED = _kind(
+    "error",
+    "abstract-method-changed",
+    "An abstract method is new or has a new parameter, which breaks subclasses.",
+    "give the method a default implementation, or put the change in a new method that has one",
+)
+ENUM_VALUE_CHANGED = _kind(
+    "error",
+    "enum-value-changed",
+    "A member of an enum has a different value or position.",
+    "keep the values, and add new members at the end",
+)
+NOT_COMPARED = _kind(
+    "error",
+    "not-compared",
+    "A hand-written declaration changed, and no rule can tell whether that breaks callers.",
+    "check the change yourself, and then accept it in 'review.accept'",
 )
 OP_REMOVED = _kind(
     "error",
@@ -268,11 +298,9 @@ TEMPLATE_CHANGED = _kind(
     "A template, or a manifest's `types` or `calls`, changed. Generated code is not compared.",
     "generate both versions, and compare the files",
 )
-NOT_COMPARED = _kind(
-    "warning",
-    "not-compared",
-    "An edited module has a part whose API is only known by running it.",
-    "check that part yourself",
+VALUE_CHANGED = _kind("warning", "value-changed", "A plain constant has a different value.")
+ANNOTATION_CHANGED = _kind(
+    "warning", "annotation-changed", "A hand-written name or parameter has a different type."
 )
 API_DEF_WITHOUT_OP = _kind(
     "warning",

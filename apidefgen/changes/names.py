@@ -7,7 +7,7 @@ from typing_extensions import assert_never
 
 from apidefgen.changes import kinds
 from apidefgen.changes.pairs import ABSENT, ApiPair, SymbolPair
-from apidefgen.changes.whole_ops import introduction, removal
+from apidefgen.changes.whole_ops import former_advice, introduction, removal
 from apidefgen.changes.wording import Where, Wording, edit_of, is_in_base, is_in_head, sample_call
 from apidefgen.model import Field, Visibility
 from apidefgen.report.markdown import code, prose
@@ -17,13 +17,11 @@ from apidefgen.targets.naming import FunctionName
 #: For each kind of symbol, the other kinds that its callers can use in the same way.
 _COMPATIBLE_KINDS: dict[SymbolKind, set[SymbolKind]] = {
     "function": {"class"},
-    "method": {"static method", "class method"},
     "static method": {"class method"},
     "class method": {"static method"},
     "property": {"value"},
     "read-only property": {"property", "value"},
-    # Many values are constants, and we cannot tell which ones callers may assign.
-    "value": {"property", "read-only property"},
+    "value": {"property"},
 }
 
 
@@ -190,6 +188,8 @@ def other_name_changes(pair: SymbolPair) -> Iterator[NameChange]:
     elif new is ABSENT:
         if _is_reported_as_removed(old.names[0], pair.apis):
             yield ExportRemoved(old.names[0])
+    elif pair.has_ops and not pair.has_same_op:
+        yield NameRetargeted(new.names[0], new)
     elif not _is_compatible(old.kind, new.kind):
         yield KindChanged(old.kind, new.kind)
     elif old.is_deprecated(old.names[0]) != new.is_deprecated(new.names[0]):
@@ -213,7 +213,7 @@ def _is_reported_as_removed(name: FunctionName, apis: ApiPair) -> bool:
     parents = (name.path[:depth] for depth in range(1, len(name.path)))
     return not any(
         parent in apis.old.by_path
-        and parent not in apis.new.by_path
+        and apis.new_symbol(parent) is ABSENT
         and parent not in apis.new.namespaces
         for parent in parents
     )
@@ -233,7 +233,7 @@ def wording(change: NameChange, pair: SymbolPair) -> Wording:
         case VisibilityChanged():
             return _visibility_wording(change, pair)
         case NameAdded(name) | ExportAdded(name):
-            kind = kinds.ENDPOINT_ADDED if pair.new.resolved else kinds.EXPORT_ADDED
+            kind = kinds.ENDPOINT_ADDED if isinstance(change, NameAdded) else kinds.EXPORT_ADDED
             what = api.spell(name) if pair.new.resolved else "this name"
             return Wording(kind, Where(name.location), f"{what} is new", str(name))
         case NameRemoved(name):
@@ -248,7 +248,8 @@ def wording(change: NameChange, pair: SymbolPair) -> Wording:
             message = f"the canonical name is now {new}, not {old}"
             return Wording(kinds.CANONICAL_CHANGED, Where(new.location), message)
         case DeprecationSwitched():
-            where = edit_of(pair, Field.DEPRECATION_MESSAGE)
+            where = Where(pair.new.names[0].location)
+            where = edit_of(pair, Field.DEPRECATION_MESSAGE) if pair.has_ops else where
             what = "the op" if pair.has_ops else f"the {pair.new.kind}"
             if not change.is_deprecated:
                 return Wording(kinds.DEPRECATION_EASED, where, f"{what} is no longer deprecated")
@@ -361,7 +362,9 @@ def release_note(change: NameChange, pair: SymbolPair) -> str:
         case NameRemoved(name):
             note = f"The name {code(old_api.spell(name))} is removed."
             best = new.names and (new.replacement(new.names[0]) or new.names[0])
-            return f"{note} Use {code(api.spell(best))} instead." if best else note
+            if best:
+                return f"{note} Use {code(api.spell(best))} instead."
+            return f"{note} {former_advice(pair, name)}".strip()
         case NameRetargeted(name, other):
             assert other.resolved
             return f"{code(old_api.spell(name))} now runs another op, {code(other.resolved.name)}."
@@ -377,7 +380,7 @@ def release_note(change: NameChange, pair: SymbolPair) -> str:
             advice = prose(api.deprecation_advice(new, name))
             return f"{code(api.spell(name))} is deprecated. {advice}".strip()
         case ExportRemoved(name):
-            return f"{code(name)} is removed. {prose(pair.old.deprecation or '')}".strip()
+            return f"Removed. {former_advice(pair, name)}".strip()
         case KindChanged(old_kind, new_kind):
             return f"It is now a {new_kind}, and no longer a {old_kind}."
         case _:

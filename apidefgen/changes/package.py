@@ -1,6 +1,5 @@
 """Changes to a target as a whole: whom they break, and how they are described."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -8,14 +7,14 @@ from packaging.utils import canonicalize_name
 from typing_extensions import assert_never
 
 from apidefgen.changes import kinds
-from apidefgen.changes.pairs import ABSENT, ApiPair, SymbolPair
+from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.wording import Where, Wording, sample_call
 from apidefgen.diagnostics import first_few
 from apidefgen.extract.records import records_in
 from apidefgen.load.libraries import LIBRARY_NAME, expand_libraries
 from apidefgen.report.markdown import code
 from apidefgen.source import Location
-from apidefgen.targets.api import Registration, Unreadable
+from apidefgen.targets.api import Registration
 from apidefgen.targets.target import Target
 
 
@@ -80,20 +79,6 @@ class TemplateEdited(NamedTuple):
     is_deleted: bool
 
 
-class UnreadableEdited(NamedTuple):
-    """A hand-written file was edited, and part of its API is only known by running it."""
-
-    part: Unreadable
-    #: Whether only the old version has this part. Its location is then in the base.
-    is_in_base: bool = False
-    #: Whether it belongs to a new name, which has no callers yet.
-    is_new: bool = False
-    #: Whether it is a class that was unreadable for the same reason before, as a Keras layer is.
-    is_same_class: bool = False
-    #: The paths of the file's other such classes.
-    similar: tuple[str, ...] = ()
-
-
 PackageChange: TypeAlias = (
     TargetRemoved
     | PackageRenamed
@@ -103,7 +88,6 @@ PackageChange: TypeAlias = (
     | RegistrationRemoved
     | FilesMoved
     | TemplateEdited
-    | UnreadableEdited
 )
 
 
@@ -122,7 +106,7 @@ def breaks_callers(change: PackageChange, pair: SymbolPair) -> bool:
             return change.new is True and any(op.names for op in public)
         case LibraryRemoved():
             return not change.may_be_replaced
-        case TemplateEdited() | UnreadableEdited():
+        case TemplateEdited():
             return False
         case _:
             assert_never(change)
@@ -142,35 +126,11 @@ def package_changes(apis: ApiPair) -> Iterator[PackageChange]:
         is_replaced = registration.kind == "no gradient" and has_gradient_now
         if not (registration in new.registrations or is_removed_op or is_replaced):
             yield RegistrationRemoved(registration, location)
-    yield from _unreadable_edits(apis)
     yield from _template_edits(apis)
     yield from _moved_files(apis)
     if not new.has_manifest:
         yield from _distribution_changes(apis)
         yield from _removed_libraries(apis)
-
-
-def _unreadable_edits(apis: ApiPair) -> Iterator[UnreadableEdited]:
-    old_parts = {part.path: part for part in apis.old.unreadable}
-    classes_by_file: dict[str, list[Unreadable]] = defaultdict(list)
-    for part in apis.new.unreadable:
-        old = old_parts.get(part.path)
-        if old and old.location.source.text == part.location.source.text:
-            continue
-        path = tuple(part.path.split("."))
-        if old and old.reason == part.reason and apis.new.by_path.get(path, ABSENT).kind == "class":
-            classes_by_file[part.location.path].append(part)
-        else:
-            is_new = path in apis.new.by_path and path not in apis.old.by_path
-            yield UnreadableEdited(part, is_new=is_new)
-    for first, *others in classes_by_file.values():
-        yield UnreadableEdited(first, is_same_class=True, similar=tuple(c.path for c in others))
-    new_paths = {part.path for part in apis.new.unreadable}
-    for part in apis.old.unreadable:
-        path = tuple(part.path.split("."))
-        is_removed = path in apis.old.by_path and path not in apis.new.by_path
-        if part.path not in new_paths and not is_removed:
-            yield UnreadableEdited(part, is_in_base=True)
 
 
 def _template_edits(apis: ApiPair) -> Iterator[TemplateEdited]:
@@ -209,7 +169,7 @@ def _distribution_changes(apis: ApiPair) -> Iterator[DistributionRenamed]:
 def _removed_libraries(apis: ApiPair) -> Iterator[LibraryRemoved]:
     old, new = apis.old_target, apis.new_target
     # Without an OpList, a library's ops go with it. Without any library, `load_libraries` goes.
-    if not (new.settings.ops and new.settings.libraries):
+    if not ((new.settings.ops or new.settings.op_sources) and new.settings.libraries):
         return
     old_names, new_names = _library_names(old), _library_names(new)
     old_ops, new_ops = _ops_by_library(old), _ops_by_library(new)
@@ -280,13 +240,6 @@ def wording(change: PackageChange, pair: SymbolPair) -> Wording:
             where = Where(change.location, is_in_base=change.is_deleted)
             message = f"{change.name} changed, and the generated code was not compared"
             return Wording(kinds.TEMPLATE_CHANGED, where, message, change.name)
-        case UnreadableEdited(part):
-            where = Where(part.location, change.is_in_base)
-            message = f"{part.path} was not compared in full, because {part.reason}"
-            message += " in the base" if change.is_in_base else ""
-            if change.similar:
-                message += f"; the same applies to {first_few(change.similar)}"
-            return Wording(kinds.NOT_COMPARED, where, message, part.path)
         case _:
             assert_never(change)
 
@@ -362,8 +315,5 @@ def release_note(change: PackageChange) -> str:
             return f"Files have other paths: {first_few(moves)}."
         case TemplateEdited():
             return "The generated code may differ in ways that are not listed here."
-        case UnreadableEdited(part):
-            note = f"{code(part.path)} may differ in ways that are not listed here."
-            return "" if change.is_new or change.is_same_class else note
         case _:
             assert_never(change)

@@ -4,10 +4,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from apidefgen.changes.renames import match_parameters, renames_in_body, with_former_names
 from apidefgen.model import ArgDef, Group, Item, Member, OpDef
+from apidefgen.pysource.bodies import ExtraArguments, extra_arguments
+from apidefgen.pysource.declarations import Declaration
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
-from apidefgen.targets.api import Api, Parameter, Symbol
+from apidefgen.targets.api import Api, Parameter, Path, Symbol
 from apidefgen.targets.naming import FunctionName
 from apidefgen.targets.target import Target
 
@@ -65,18 +68,56 @@ class ApiPair:
         )
         return {name: pair for name in both if (pair := self.op_pair(name)).is_edited}
 
+    def callers_pair(self, name: str) -> "SymbolPair":
+        """Return the function by which callers use an op: its own, or one that code exports."""
+        own = self.op_pair(name)
+        if own.old.names and not own.old.is_hidden:
+            return own
+        return self._exported_ops.get(name, own)
+
     def other_pairs(self) -> Iterator["SymbolPair"]:
         """Yield a pair for each name that belongs to no op in at least one version."""
+        return iter(self._other_pairs)
+
+    def new_symbol(self, path: Path) -> Symbol:
+        """Return what a path leads to in the new version, even if it is now a mere import."""
+        if symbol := self.new.by_path.get(path):
+            return symbol
+        code = self.new.code
+        if code is None or path not in code.importable:
+            return ABSENT
+        for depth in reversed(range(len(path))):
+            if module := code.package.modules.get(".".join([self.new.package, *path[:depth]])):
+                listed = code.package.names.listed_names(module)
+                # `import *` loses a name that `__all__` leaves out.
+                return code.importable[path] if listed is None or path[depth] in listed else ABSENT
+        return ABSENT
+
+    @cached_property
+    def old_paths(self) -> dict[object, Path]:
+        """Return the main path of each public hand-written definition of the old version."""
+        paths = ((each.definition, each.names[0].path) for each in self.old.others.values())
+        return {definition: path for definition, path in paths if path not in self.old.main_paths}
+
+    @cached_property
+    def _other_pairs(self) -> list["SymbolPair"]:
         symbols = *self.old.others.values(), *self.new.others.values()
-        for path in sorted({symbol.names[0].path for symbol in symbols}):
-            old, new = (api.by_path.get(path, ABSENT) for api in (self.old, self.new))
-            old, new = (
-                replace(each, names=tuple(name for name in each.names if name.path == path))
-                if each.resolved
-                else each
-                for each in (old, new)
-            )
-            yield SymbolPair(self, old, new)
+        paths = sorted({symbol.names[0].path for symbol in symbols})
+        return [
+            SymbolPair(
+                self,
+                _at(self.old.by_path.get(path, ABSENT), path),
+                _at(self.new_symbol(path), path),
+            ).with_former_names()
+            for path in paths
+        ]
+
+    @cached_property
+    def _exported_ops(self) -> dict[str, "SymbolPair"]:
+        """Return the shortest public name at which both versions' code exports each op."""
+        pairs = (pair for pair in self._other_pairs if pair.has_same_op)
+        longest_first = sorted(pairs, key=lambda pair: len(pair.old.names[0].path))[::-1]
+        return {pair.old_op.name: pair for pair in longest_first}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +132,11 @@ class SymbolPair:
     def has_ops(self) -> bool:
         """Return whether both versions are generated from an op."""
         return bool(self.old.resolved and self.new.resolved)
+
+    @property
+    def has_same_op(self) -> bool:
+        """Return whether both versions are functions of one op."""
+        return self.has_ops and self.old_op.name == self.new_op.name
 
     @property
     def old_op(self) -> ResolvedOp:
@@ -132,9 +178,11 @@ class SymbolPair:
     @property
     def repeats_a_main_name(self) -> bool:
         """Return whether the symbol or its class is an alias of one name in both versions."""
-        name = (self.old.names or self.new.names)[0]
-        old, new = self.apis.old.main_paths, self.apis.new.main_paths
-        return any(path in old and old[path] == new.get(path) for path in (name.path, name.module))
+        path, apis = (self.old.names or self.new.names)[0].path, self.apis
+        old, new = apis.old.main_paths, apis.new.main_paths
+        parents = (path[:depth] for depth in range(1, len(path)))
+        classes = (each for each in parents if apis.old.by_path.get(each, ABSENT).kind == "class")
+        return any(each in old and old[each] == new.get(each) for each in (path, *classes))
 
     @property
     def is_private(self) -> bool:
@@ -163,7 +211,7 @@ class SymbolPair:
         """Return the new parameter for each old one that remains, by its old name."""
         old, new = self.old.parameters, self.new.parameters
         if not self.has_ops:
-            return _match_by_name_or_position(old, new)
+            return match_parameters(old, new, self._renames())
         by_member = {each.member: each for each in new}
         members: dict[Member | None, Member | None] = {None: None}  # That is the node name.
         members.update(self.op_defs.successors.items())
@@ -172,6 +220,81 @@ class SymbolPair:
             for each in old
             if each.member in members and members[each.member] in by_member
         }
+
+    @cached_property
+    def declarations(self) -> tuple[Declaration | None, Declaration | None]:
+        """Return what hand-written code declares in each version. None for any other symbol."""
+        return _declaration(self.apis.old, self.old), _declaration(self.apis.new, self.new)
+
+    @cached_property
+    def extra_arguments(self) -> tuple[ExtraArguments, ExtraArguments]:
+        """Return what each version does with the arguments in its `*args` and `**kwargs`."""
+        old, new = (
+            extra_arguments(each) if each else ExtraArguments() for each in self.declarations
+        )
+        return old, new
+
+    def has_same_default(self, old: Parameter, new: Parameter) -> bool:
+        """Return whether two defaults read the same, or only name code that was moved."""
+        if old.default == new.default:
+            return True
+        before, after = (
+            declaration.defaults.get(parameter.name) if declaration else None
+            for declaration, parameter in zip(self.declarations, (old, new), strict=True)
+        )
+        if before and after:
+            return before.is_same(after)
+        # A generated function writes `tf.float32`.
+        return len({each.default.replace("tensorflow.", "tf.") for each in (old, new)}) == 1
+
+    def with_former_names(self) -> "SymbolPair":
+        """Return the pair with each keyword that `@deprecated_args` replaces as a former name."""
+        symbols = [self.old, self.new]
+        for at, declaration in enumerate(self.declarations):
+            symbol, other = (self.new, self.old) if at else (self.old, self.new)
+            if declaration and symbol.signature:
+                parameters = with_former_names(declaration, symbol.parameters, other.parameters)
+                if parameters is not symbol.parameters:
+                    signature = symbol.signature._replace(parameters=parameters)
+                    symbols[at] = replace(symbol, signature=signature)
+        return self if symbols == [self.old, self.new] else SymbolPair(self.apis, *symbols)
+
+    def as_if_public(self) -> "SymbolPair":
+        """Return the pair of an op's functions with a public name, to compare their signatures."""
+        name = FunctionName((self.title,), self.new.location)
+        old, new = (replace(each, names=(name,), is_hidden=False) for each in (self.old, self.new))
+        return SymbolPair(self.apis, old, new)
+
+    def _renames(self) -> dict[str, str]:
+        """Return the new names of hand-written parameters that the body or the config shows."""
+        before, after = self.old.parameters, self.new.parameters
+        if {each.name for each in before} <= {each.name for each in after}:
+            return {}
+        old, new = self.declarations
+        renames = renames_in_body(old, new, before, after) if old and new else {}
+        api, function = self.apis.new, new and new.function
+        for name, declared in self.apis.new_target.settings.python.renamed_parameters.items():
+            path = tuple(name.removeprefix(f"{api.package}.").split("."))
+            named = api.by_path.get(path) or (api.code and api.code.importable.get(path))
+            other = _declaration(api, named or ABSENT)
+            is_own_name = any(each.path == path for each in (*self.old.names, *self.new.names))
+            if is_own_name or (function and other and other.function is function):
+                renames.update(declared)
+        return renames
+
+
+def _at(symbol: Symbol, path: Path) -> Symbol:
+    """Return a symbol with only one of its names."""
+    if len(symbol.names) <= 1:
+        return symbol
+    return replace(symbol, names=tuple(name for name in symbol.names if name.path == path))
+
+
+def _declaration(api: Api, symbol: Symbol) -> Declaration | None:
+    if api.code is None or not (symbol.definition or symbol.kind == "unknown"):
+        return None
+    name, package = api.spell(symbol.names[0]), api.code.package
+    return Declaration(package, name, symbol.definition or package.find(name))
 
 
 def _fingerprint(symbol: Symbol, api: Api) -> object:
@@ -185,23 +308,6 @@ def _fingerprint(symbol: Symbol, api: Api) -> object:
     members += [(each.name, ()) for each in symbol.outputs]
     type_name = symbol.signature and symbol.signature.type_name
     return assignments, names, members, type_name, symbol.is_selected, symbol.is_hidden
-
-
-def _match_by_name_or_position(
-    old: tuple[Parameter, ...], new: tuple[Parameter, ...]
-) -> dict[str, Parameter]:
-    """Match hand-written parameters by name. A new name at an old position is a rename."""
-
-    def key(parameter: Parameter) -> str:
-        return parameter.passing.value if parameter.passing.is_variadic else parameter.name
-
-    old_keys, by_key = set(map(key, old)), {key(each): each for each in new}
-    matched = {each.name: by_key[key(each)] for each in old if key(each) in by_key}
-    for before, after in zip(old, new, strict=False):
-        is_same_position = before.passing.allows_position and after.passing.allows_position
-        if is_same_position and before.name not in matched and after.name not in old_keys:
-            matched[before.name] = after
-    return matched
 
 
 def op_defs_differ(old: OpDef | None, new: OpDef | None) -> bool:

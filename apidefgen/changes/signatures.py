@@ -8,14 +8,14 @@ from typing_extensions import assert_never
 from apidefgen.changes import kinds
 from apidefgen.changes.op_defs import ArgsReordered, op_def_changes
 from apidefgen.changes.pairs import SymbolPair
-from apidefgen.changes.wording import Where, Wording, edit_of, sample_call
+from apidefgen.changes.wording import Where, Wording, declared_at, edit_of, sample_call
 from apidefgen.model import Field, Group
 from apidefgen.report.markdown import code, codes
-from apidefgen.targets.api import Output, Parameter, Passing, Symbol
+from apidefgen.targets.api import Output, Parameter, Passing
 
 _KEYWORD_ONLY = "with 'stubs.keyword_only: true', no optional parameter can shift another"
 #: For hand-written code, in place of a kind's advice about ApiDefs.
-_HAND_WRITTEN_ADVICE = {
+HAND_WRITTEN_ADVICE = {
     kinds.PARAMETER_MOVED: "keep the order",
     kinds.DEFAULT_REORDERS: "keep the order",
     kinds.OPTIONAL_PARAMETER_INSERTED: "put the new parameter last, or make it keyword-only",
@@ -41,8 +41,10 @@ class ParameterRemoved(NamedTuple):
     """A parameter is gone."""
 
     old: Parameter
-    #: Whether `*args` and `**kwargs` accept its argument, so that old calls still run.
+    #: Whether the function still reads its argument, from `*args` or `**kwargs`.
     is_absorbed: bool
+    #: The new parameter at its position, which nothing shows to be the same one.
+    replacement: Parameter | None = None
 
 
 class ParameterInferred(NamedTuple):
@@ -167,17 +169,18 @@ def signature_changes(pair: SymbolPair) -> Iterator[SignatureChange]:
     successors = pair.successors
     kept = [(old, successors[old.name]) for old in pair.old.parameters if old.name in successors]
     positions = _Positions(pair, kept)
+    kept_names = {new.name for _, new in kept}
+    added = [new for new in pair.new.parameters if new.name not in kept_names]
     for old in pair.old.parameters:
         if old.name in successors:
             continue
         if pair.has_ops and old.member in pair.op_defs.successors:
             yield ParameterInferred(old)
-        else:
-            yield ParameterRemoved(old, _is_absorbed(old, pair))
-    kept_names = {new.name for _, new in kept}
-    for new in pair.new.parameters:
-        if new.name not in kept_names:
-            yield ParameterAdded(new, positions.shifted_by(new))
+            continue
+        replacement = _replacement(old, added, pair)
+        added = [new for new in added if new is not replacement]
+        yield ParameterRemoved(old, _is_absorbed(old, replacement, pair), replacement)
+    yield from (ParameterAdded(new, positions.shifted_by(new)) for new in added)
     for old, new in kept:
         yield from _parameter_changes(old, new, pair, positions)
     yield from positions.reorderings()
@@ -201,7 +204,7 @@ def _parameter_changes(
         yield PassingChanged(old, new, shifted)
     old_type, new_type = (getattr(each.definition, "type", None) for each in (old, new))
     is_retyped = pair.has_ops and old_type != new_type
-    if old.default and old.default != new.default and not is_retyped:
+    if old.default and not (is_retyped or pair.has_same_default(old, new)):
         yield DefaultChanged(old, new)
     if new.default and not old.default:
         # A switch of `keyword_only` is one change, of the whole package.
@@ -214,18 +217,31 @@ def _parameter_changes(
         yield DefaultAdded(old, new, positions.falls_behind(old), is_passed_differently)
 
 
-def _is_absorbed(removed: Parameter, pair: SymbolPair) -> bool:
-    """Return whether the new `*args` and `**kwargs` accept a removed parameter's argument."""
-    ways = {each.passing for each in pair.new.parameters}
-    if removed.passing.is_variadic:
+def _replacement(removed: Parameter, added: list[Parameter], pair: SymbolPair) -> Parameter | None:
+    """Return the new hand-written parameter that has the place of a removed one."""
+    at = pair.old.parameters.index(removed)
+    new = next(iter(pair.new.parameters[at:]), None)
+    if pair.has_ops or new not in added or removed.passing.is_variadic:
+        return None
+    return new if new and new.passing is removed.passing else None
+
+
+def _is_absorbed(removed: Parameter, replacement: Parameter | None, pair: SymbolPair) -> bool:
+    """Return whether the new version still takes a removed parameter's argument, and uses it."""
+    if removed.passing.is_variadic or (replacement and replacement.is_required):
         return False
-    if removed.passing.allows_name and Passing.EXTRA_NAMES not in ways:
+    extra = pair.extra_arguments[1]
+    received = extra.by_name.get(removed.name)
+    is_received = received and removed.default in ("", received.parameter.default)
+    if not (removed.name in extra.read or is_received):
         return False
-    if not removed.passing.allows_position:
+    if replacement or not removed.passing.allows_position:
         return True
     positional_count = sum(each.passing.allows_position for each in pair.new.parameters)
-    is_beyond_the_others = pair.old.parameters.index(removed) >= positional_count
-    return Passing.EXTRA_POSITIONS in ways and is_beyond_the_others
+    at = pair.old.parameters.index(removed) - positional_count
+    return at >= 0 and [each.parameter.name for each in extra.by_position[at : at + 1]] == [
+        removed.name
+    ]
 
 
 def _output_changes(pair: SymbolPair) -> Iterator[OutputRenamed]:
@@ -281,21 +297,19 @@ def _has_position(parameter: Parameter) -> bool:
 def wording(change: SignatureChange, pair: SymbolPair) -> Wording | None:
     """Describe a change of a signature for its reviewer. Return None if it needs no mention."""
     words = _wording(change, pair)
-    if words and not pair.has_ops and words.kind in _HAND_WRITTEN_ADVICE:
-        return words._replace(suggestion=_HAND_WRITTEN_ADVICE[words.kind])
-    return words
+    if words is None or pair.has_ops or words.kind not in HAND_WRITTEN_ADVICE:
+        return words
+    if isinstance(change, ParameterRemoved) and words.suggestion:
+        return words
+    return words._replace(suggestion=HAND_WRITTEN_ADVICE[words.kind])
 
 
 def _wording(change: SignatureChange, pair: SymbolPair) -> Wording | None:
     match change:
         case ParameterAdded():
             return _added(change, pair)
-        case ParameterRemoved(old):
-            where, call = _definition(old, pair.old, is_old=True), sample_call(pair, by_keyword=old)
-            message = f"the parameter '{_shown(old)}' is gone"
-            if change.is_absorbed:
-                message += ", and its argument now goes to *args or **kwargs"
-            return Wording(kinds.PARAMETER_REMOVED, where, message, _subject(old), call)
+        case ParameterRemoved():
+            return _removed(change, pair)
         case ParameterInferred(old):
             assert old.member
             where = Where(pair.new_op.members[old.member].location)
@@ -317,7 +331,7 @@ def _wording(change: SignatureChange, pair: SymbolPair) -> Wording | None:
             kind = kinds.DEFAULT_CHANGED if new.default else kinds.DEFAULT_REMOVED
             now = new.default or "gone"
             message = f"the default of '{old.name}' was {old.default}, and is now {now}"
-            where = edit_of(pair, Field.DEFAULT_VALUE, old.member)
+            where = edit_of(pair, Field.DEFAULT_VALUE, old.member, new.name)
             return Wording(kind, where, message, _subject(old))
         case DefaultAdded():
             return _default_added(change, pair)
@@ -335,7 +349,7 @@ def _wording(change: SignatureChange, pair: SymbolPair) -> Wording | None:
 
 def _added(change: ParameterAdded, pair: SymbolPair) -> Wording:
     new, shifted = change.new, change.shifted
-    where, subject = _definition(new, pair.new), _subject(new)
+    where, subject = _definition(new, pair), _subject(new)
     if new.is_required:
         message = f"there is a new required parameter, '{new.name}'"
         return Wording(kinds.REQUIRED_PARAMETER_ADDED, where, message, subject)
@@ -351,6 +365,19 @@ def _added(change: ParameterAdded, pair: SymbolPair) -> Wording:
     last = [each for each in shifted if not each.is_node_name][-1]
     advice = f"{kind.advice}; {_KEYWORD_ONLY}" if pair.apis.new.has_keyword_aliases else ""
     return Wording(kind, where, message, subject, sample_call(pair, by_position=last), advice)
+
+
+def _removed(change: ParameterRemoved, pair: SymbolPair) -> Wording:
+    old, new = change.old, change.replacement
+    message, advice = f"the parameter '{_shown(old)}' is gone", ""
+    if change.is_absorbed:
+        message += ", but its argument is still read from *args or **kwargs"
+    elif new:
+        message += f", and '{new.name}' is in its place"
+        entry = f"{{{pair.apis.new.spell(pair.new.names[0])}: {{{old.name}: {new.name}}}}}"
+        advice = f"keep it; if it was renamed, say so with 'python.renamed_parameters: {entry}'"
+    where, call = _definition(old, pair, is_old=True), sample_call(pair, by_keyword=old)
+    return Wording(kinds.PARAMETER_REMOVED, where, message, _subject(old), call, advice)
 
 
 def _renamed(change: ParameterRenamed, pair: SymbolPair) -> Wording:
@@ -390,14 +417,14 @@ def _passing_changed(change: PassingChanged, pair: SymbolPair) -> Wording:
     else:
         kind, what = kinds.KEYWORD_ONLY_LIFTED, "can now be passed by position or by keyword"
         call = ""
-    return Wording(kind, _definition(new, pair.new), f"'{old.name}' {what}", _subject(old), call)
+    return Wording(kind, _definition(new, pair), f"'{old.name}' {what}", _subject(old), call)
 
 
 def _reordered(change: ParametersReordered, pair: SymbolPair) -> Wording:
     before, after = (", ".join(each.name for each in order) for order in change)
     first, advice = change.old_order[0], ""
     if pair.has_ops and first.member and first.member.group is Group.ATTR:
-        where = _definition(pair.successors[first.name], pair.new)
+        where = _definition(pair.successors[first.name], pair)
         can_use_keywords = first.default and pair.apis.new.has_keyword_aliases
         advice = (
             f"keep the order of the op's attrs{f'; {_KEYWORD_ONLY}' if can_use_keywords else ''}"
@@ -467,10 +494,11 @@ def _shown(parameter: Parameter) -> str:
     return parameter.declaration if parameter.passing.is_variadic else parameter.name
 
 
-def _definition(parameter: Parameter, symbol: Symbol, *, is_old: bool = False) -> Where:
-    """Return where an op declares a parameter, or else where its function is defined."""
-    source = parameter.definition or symbol.names[0]
-    return Where(source.location, is_in_base=is_old)
+def _definition(parameter: Parameter, pair: SymbolPair, *, is_old: bool = False) -> Where:
+    """Return where an op or a hand-written function declares a parameter."""
+    if parameter.definition:
+        return Where(parameter.definition.location, is_old)
+    return declared_at(pair, parameter.name, is_old=is_old)
 
 
 def release_note(change: SignatureChange) -> str:
@@ -479,6 +507,10 @@ def release_note(change: SignatureChange) -> str:
         case ParameterAdded(new):
             kind = "required" if new.is_required else "optional"
             return f"It has a new {kind} parameter, {code(_shown(new))}."
+        case ParameterRemoved(old, True):
+            return f"{code(old.name)} is no longer a named parameter, but can still be passed."
+        case ParameterRemoved(old, _, Parameter() as new):
+            return f"The parameter {code(old.name)} is removed, and {code(new.name)} has its place."
         case ParameterRemoved(old) | ParameterInferred(old):
             return f"The parameter {code(_shown(old))} is removed."
         case ParameterRenamed(old, new):

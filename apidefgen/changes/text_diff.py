@@ -24,9 +24,10 @@ class TextDiff(NamedTuple):
     lines: tuple[str, ...]
 
 
-def text_diff(before: str, after: str) -> TextDiff:
+def text_diff(before: str, after: str, *, by_lines: bool = False) -> TextDiff:
+    """Compare two texts. `by_lines` is for code, and compares even single lines as lines."""
     old, new = before.splitlines(), after.splitlines()
-    has_layout = len(old) > 1 or len(new) > 1
+    has_layout = by_lines or len(old) > 1 or len(new) > 1
     return TextDiff(_word_diff(before, after), _line_diff(old, new) if has_layout else ())
 
 

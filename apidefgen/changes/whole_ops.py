@@ -1,6 +1,7 @@
 """Ops that are added or removed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from apidefgen.changes import kinds
@@ -9,6 +10,7 @@ from apidefgen.changes.wording import Where, Wording
 from apidefgen.model import OpDef
 from apidefgen.report.markdown import codes, prose
 from apidefgen.targets.docs import whole_docs
+from apidefgen.targets.naming import FunctionName
 
 
 class OpAdded(NamedTuple):
@@ -51,5 +53,11 @@ def removal(pair: SymbolPair) -> str:
     old, api = pair.old, pair.apis.old
     others = codes(map(api.spell, pair.lost_names[1:]))
     note = f"Removed, along with {others}." if others else "Removed."
-    advice = api.deprecation_advice(old, old.names[0]) if old.names and old.deprecation else ""
-    return f"{note} {prose(advice)}".strip()
+    return f"{note} {former_advice(pair, old.names[0]) if old.names else ''}".strip()
+
+
+def former_advice(pair: SymbolPair, name: FunctionName) -> str:
+    """Return, as Markdown, what the deprecation of a removed name told its callers to do."""
+    if not pair.old.deprecation:
+        return ""
+    return prose(pair.apis.old.deprecation_advice(pair.old, replace(name, removed_in=0)))

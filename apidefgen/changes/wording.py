@@ -37,14 +37,25 @@ class Wording(NamedTuple):
     text_diff: TextDiff | None = None
 
 
-def edit_of(pair: SymbolPair, field: Field, member: Member | None = None) -> Where:
+def declared_at(pair: SymbolPair, parameter: str = "", *, is_old: bool = False) -> Where:
+    """Return where hand-written code declares a parameter. A base class may do so."""
+    symbol, declaration = (
+        (pair.old, pair.declarations[0]) if is_old else (pair.new, pair.declarations[1])
+    )
+    location = declaration.location_of(parameter) if declaration else None
+    return Where(location or symbol.names[0].location, is_old)
+
+
+def edit_of(
+    pair: SymbolPair, field: Field, member: Member | None = None, parameter: str = ""
+) -> Where:
     """Return the location of the edit that changed a field of an op.
 
     That is where the new value is set, or where a deleted override was. For hand-written code, it
     is the definition. If the field did not change, it is the target's section of the config.
     """
     if not pair.has_ops:
-        return Where(pair.new.names[0].location)
+        return declared_at(pair, parameter)
     if (field, member) == FieldKey(Field.DESCRIPTION) and (addition := _edited_addition(pair)):
         return addition
     old = pair.old_op.final(field, member)

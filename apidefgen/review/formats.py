@@ -8,6 +8,7 @@ from click import style
 
 from apidefgen.changes.finding import Finding
 from apidefgen.changes.text_diff import Span
+from apidefgen.diagnostics import first_few
 from apidefgen.report import machine
 from apidefgen.report.terminal import COLOURS, format_diagnostic, format_diff_line, printable
 from apidefgen.review.report import INVALID, Review, section_of
@@ -46,6 +47,7 @@ def _entry(finding: Finding) -> str:
         lines.append(f"  {' '.join(map(_span, finding.text_diff.words))}")
     details = {
         "see": finding.other_location,
+        "also": finding.also and first_few(finding.also),
         "hurts": finding.whom_it_hurts,
         "hits": finding.models_in_words,
         "breaks": finding.call,
@@ -81,6 +83,7 @@ def as_json(review: Review) -> str:
             "level": section_of(finding).level,
             "side": "base" if finding.is_in_base else "head",
             "hurts": finding.hurts,
+            "also": finding.also,
             "models": [hit.path for hit in finding.models or ()],
             "model_hits": [hit._asdict() for hit in finding.models or ()],
             "target": finding.target or None,

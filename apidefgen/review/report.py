@@ -27,12 +27,23 @@ class Section(NamedTuple):
 INVALID = Section("invalid", "Errors in the inputs", "error", is_urgent=True)
 SILENT = Section("silent", "Breaking, silently", "silent break", is_urgent=True)
 BREAKING = Section("breaking", "Breaking", "break", is_urgent=True)
+NOT_COMPARED = Section("breaking", "Not compared", "uncompared change", is_urgent=True)
 UNCLASSIFIED = Section("safe", "New ops that nobody has classified", "unclassified op", True)
 ACCEPTED = Section("accepted", "Accepted", "accepted change")
 NOTICE = Section("notice", "Notices", "notice")
 SAFE = Section("safe", "Safe", "safe change")
 NO_EFFECT = Section("no-effect", "No effect", "ineffective edit")
-SECTIONS = (INVALID, SILENT, BREAKING, UNCLASSIFIED, ACCEPTED, NOTICE, SAFE, NO_EFFECT)
+SECTIONS = (
+    INVALID,
+    SILENT,
+    BREAKING,
+    NOT_COMPARED,
+    UNCLASSIFIED,
+    ACCEPTED,
+    NOTICE,
+    SAFE,
+    NO_EFFECT,
+)
 
 
 def section_of(finding: Finding) -> Section:
@@ -42,6 +53,8 @@ def section_of(finding: Finding) -> Section:
     if finding.accepted:
         return ACCEPTED
     if finding.severity is Severity.ERROR:
+        if finding.rule == kinds.NOT_COMPARED.id:
+            return NOT_COMPARED
         return SILENT if finding.is_silent else BREAKING
     if finding.severity is Severity.WARNING:
         return NOTICE
@@ -77,7 +90,9 @@ class Review:
             return "The inputs have errors"
         if SILENT in sections or BREAKING in sections:
             return "This change breaks the API"
-        if any(finding.severity is Severity.ERROR for finding in self.findings):
+        if NOT_COMPARED in sections:
+            return "This change may break the API"
+        if any(each.hurts and each.severity is Severity.ERROR for each in self.findings):
             return "This change breaks the API, as intended"
         if sections.keys() - {NO_EFFECT}:
             return "This change is not breaking"

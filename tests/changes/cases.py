@@ -353,7 +353,29 @@ CASES = [
         ["kind-changed error python"],
     ),
     (with_module(""), with_module("def f(x): ..."), ["export-added note"]),
-    (with_module(""), with_module("from numpy import *"), ["not-compared warning"]),
+    (with_module(""), with_module("from numpy import *"), ["not-compared error"]),
+    (with_module("N = 1"), with_module("N = 2"), ["value-changed warning"]),
+    (with_module("N: int = 1"), with_module("N: float = 1"), ["annotation-changed warning"]),
+    (
+        with_module("class E(ValueError): ..."),
+        with_module("class E(Exception): ..."),
+        ["base-removed error python"],
+    ),
+    (
+        with_module("import enum\nclass M(enum.Enum):\n  A = 1"),
+        with_module("import enum\nclass M(enum.Enum):\n  A = 2"),
+        ["enum-value-changed error python"],
+    ),
+    (
+        with_module("import abc\nclass C(abc.ABC):\n  def f(self): ..."),
+        with_module("import abc\nclass C(abc.ABC):\n  @abc.abstractmethod\n  def f(self): ..."),
+        ["abstract-method-changed error python"],
+    ),
+    (
+        with_module("def _a(): return 1\ndef _b(): return 2\nf = _a"),
+        with_module("def _a(): return 1\ndef _b(): return 2\nf = _b"),
+        ["definition-replaced error python"],
+    ),
     (with_manifest(ONE_FILE), with_manifest(ONE_FILE, "new"), ["template-changed warning"]),
     (
         with_manifest(ONE_FILE),

@@ -33,7 +33,7 @@ def headings(text):
 @pytest.mark.parametrize(("before", "after", "found"), CASES, ids=[", ".join(c[2]) for c in CASES])
 def test_every_break_is_told_and_nothing_is_meant_for_the_author(workspace, before, after, found):
     text = notes(workspace, before, after)
-    is_breaking = any(" error " in each for each in found)
+    is_breaking = any(" error" in each for each in found)
     assert ("## Breaking\n" in text) == ("major version" in text) == is_breaking
     for_authors = r"pbtxt|layer|yaml|ApiDef|OpDef|rename_to|stubs\.|apidefgen(?! migrate)"
     assert not re.search(for_authors, text)

@@ -9,7 +9,7 @@ from tests.support import SUB, api_def, op
 
 CONFIG = "stubs: {modules: modules}"
 DEPRECATED = "from typing_extensions import deprecated\n@deprecated('Use g.')\n"
-GRADIENT = "import tensorflow as tf\n@tf.RegisterGradient('Sub')\ndef gradient(op, g): ..."
+GRADIENT = "import tensorflow as tf\n@tf.RegisterGradient('Sub')\ndef _gradient(op, g): ..."
 NO_GRADIENT = "import tensorflow as tf\ntf.no_gradient('Sub')"
 PROPERTY = "class C:\n @property\n def size(self): ...\n"
 SETTER = " @size.setter\n def size(self, value): ...\n"
@@ -59,7 +59,7 @@ SIGNATURES = {
     "keyword-only": ("a, b=1", "a, *, b=1", "breaking made-keyword-only b"),
     "positional-only": ("a", "a, /", "breaking made-positional-only a"),
     "**kwargs removed": ("a, **kwargs", "a", "breaking parameter-removed kwargs"),
-    "left to **kwargs": ("*, a=1, **kwargs", "**kwargs", "notice parameter-removed a"),
+    "left to **kwargs": ("*, a=1, **kwargs", "**kwargs", "breaking parameter-removed a"),
     "appended": ("a", "a, b=1", "safe optional-parameter-added b"),
     "default added": ("a", "a=1", "safe default-added a"),
     "same defaults": ("a=1e-3, b='x', c=(1,2)", 'a=0.001, b="x", c=(1, 2)', ""),
@@ -138,7 +138,7 @@ NAMES = {
         "from dataclasses import dataclass\n@dataclass\nclass C:\n a: int = 2",
         ["silent default-changed a"],
     ),
-    "wrappers move to another file": ({"nn/w.py": WRAPPERS}, {"nn/_more.py": WRAPPERS}, []),
+    "wrappers move to another file": ({"nn/_w.py": WRAPPERS}, {"nn/_more.py": WRAPPERS}, []),
     "method moves to a base": (method(""), method("", head="class _B:\n") + "class C(_B): ...", []),
     "module becomes a package": (F, {"m/__init__.py": "from ._f import f", "m/_f.py": F}, []),
     "one edit to a class with two names": (
@@ -236,7 +236,7 @@ HIDDEN = api_def("Leaky", "visibility: HIDDEN")
 
 
 def wrapper(parameters):
-    return {"w.py": f"__all__ = ['leaky']\ndef leaky({parameters}): ..."}
+    return {"_w.py": f"__all__ = ['leaky']\ndef leaky({parameters}): ..."}
 
 
 @pytest.mark.parametrize(
@@ -244,7 +244,7 @@ def wrapper(parameters):
     [
         ("x, alpha=0.2, mode='a', name=None", []),
         ("x, alpha=0.2, mode='a', name=None, *, extra=1", []),
-        ("features, alpha=0.2, mode='a', name=None", ["parameter-renamed x"]),
+        ("features, alpha=0.2, mode='a', name=None", ["parameter-removed x"]),
         ("x, alpha=0.3, mode='a', name=None", ["default-changed alpha"]),
         ("x, mode='a', alpha=0.2, name=None", ["parameter-moved"]),
         ("x, alpha=0.2, mode='a'", ["parameter-removed name"]),
@@ -267,7 +267,7 @@ def test_a_generated_function_can_replace_a_wrapper(workspace, first, is_break):
     old = wrapper(f"{first}, alpha=0.2, mode='a', name=None")
     write_project(workspace, "old", old, LEAKY, HIDDEN)
     write_project(workspace, ".", {}, LEAKY, api_def("Leaky"))
-    assert ("breaking parameter-renamed features" in review(workspace)) == is_break
+    assert ("breaking parameter-removed features" in review(workspace)) == is_break
     assert set(notes(workspace)) == ({"Breaking"} if is_break else set())
 
 
@@ -277,63 +277,14 @@ def test_hiding_an_op_behind_a_wrapper_of_another_name_is_a_break(workspace):
     assert "breaking op-hidden" in review(workspace)
 
 
-UNREADABLE = {
-    "decorator": ("from other import wrap\n@wrap\ndef f(a): ...", "m.f", "wrap"),
-    "base class": ("import keras\nclass C(keras.layers.Layer): ...", "m.C", "keras.layers.Layer"),
-    "computed function": ("import functools\nf = functools.partial(max, 1)", "m.f", "computed"),
-    "branches": ("if x:\n def f(a): ...\nelse:\n def f(b): ...", "m.f", "more than once"),
-    "nested class": ("class C:\n class D: ...", "m.C.D", "nested class"),
-    "__getattr__": ("def __getattr__(name): ...", "m", "__getattr__"),
-    "import *": ("from other import *", "m", "other"),
-}
-
-
-@pytest.mark.parametrize(("code", "subject", "reason"), UNREADABLE.values(), ids=UNREADABLE)
-def test_what_cannot_be_read_gets_a_notice_when_it_is_edited(workspace, code, subject, reason):
-    assert compare(workspace, code, code) == []
-    assert compare(workspace, code, f"{code}\n_edit = 1") == [f"notice not-compared {subject}"]
-    assert reason in workspace.findings("review", "--base-dir", "old")[0]["message"]
-
-
-def test_the_layers_of_an_edited_file_share_one_notice_and_are_not_in_the_notes(workspace):
-    layers = "import keras\n" + "".join(f"class {c}(keras.layers.Layer): ...\n" for c in "ABC")
-    assert compare(workspace, layers, f"{layers}_edit = 1") == ["notice not-compared m.A"]
-    assert "m.B, m.C" in workspace.findings("review", "--base-dir", "old")[0]["message"]
-    assert notes(workspace) == {}
-    rebased = layers.replace("B(keras.layers.Layer", "B(keras.Model")
-    assert len(compare(workspace, layers, rebased)) == 2
-    assert "`m.B` may differ" in notes(workspace)["Changed"]
-
-
-def test_a_function_that_can_no_longer_be_read_gets_a_notice(workspace):
-    assert compare(workspace, F, UNREADABLE["computed function"][0]) == ["notice not-compared m.f"]
-
-
-def test_a_function_that_could_not_be_read_before_gets_a_notice(workspace):
-    assert compare(workspace, UNREADABLE["computed function"][0], F) == ["notice not-compared m.f"]
-
-
-def test_a_new_name_that_cannot_be_read_gets_a_notice_but_no_warning_in_the_notes(workspace):
-    found = compare(workspace, "", UNREADABLE["base class"][0])
-    assert found == ["notice not-compared m.C", "safe export-added m.C"]
-    assert set(notes(workspace)) == {"Added"}
-
-
-def test_removing_gradients_with_computed_names_gets_a_notice(workspace):
-    old = {"gradients.py": GRADIENT + "\nfor name in NAMES: tf.RegisterGradient(name)(gradient)"}
-    assert compare(workspace, old, {"gradients.py": GRADIENT}) == ["notice not-compared gradients"]
-
-
 @pytest.mark.parametrize(
     ("parameters", "expected"),
     [("gain=1", "safe optional-parameter-added"), ("gain", "breaking required-parameter-added")],
 )
 def test_a_layer_can_get_a_constructor_of_its_own(workspace, parameters, expected):
-    old = UNREADABLE["base class"][0]
+    old = "import keras\nclass C(keras.layers.Layer): ..."
     new = method(f"{parameters}, **kwargs", "__init__", old.replace(" ...", "\n"))
-    assert sorted(compare(workspace, old, new)) == sorted(
-        [f"{expected} gain", "notice not-compared m.C"]
-    )
+    assert compare(workspace, old, new) == [f"{expected} gain"]
 
 
 def test_a_syntax_error_is_not_reported_as_the_removal_of_the_names(workspace):

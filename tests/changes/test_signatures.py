@@ -87,6 +87,8 @@ def successors(old, new):
 def breaks_a_call(old, new):
     """Return whether a call that worked now fails, or gives a parameter another value."""
     remaining = successors(old, new)
+    if remaining.keys() < old.parameters.keys() - VARIADIC.values():
+        return True  # Even if `**kwargs` takes its argument, the body ignores that.
     for call in working_calls(old):
         before, after = bind(old, *call), bind(new, *call)
         if after is None or not set(before.get("args", ())) <= set(after.get("args", ())):

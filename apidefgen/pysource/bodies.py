@@ -1,0 +1,211 @@
+"""Reads what a function's body does with its parameters, and with `*args` and `**kwargs`."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from apidefgen.model.signatures import Parameter, Passing
+from apidefgen.pysource.constants import string_value
+from apidefgen.pysource.declarations import Declaration, unknown_decorators
+from apidefgen.pysource.definitions import (
+    Class,
+    Function,
+    Value,
+    dotted_parts,
+    find_decorator,
+)
+from apidefgen.pysource.normalized import Code, without_docstring
+from apidefgen.pysource.package import Package, Target
+from apidefgen.pysource.signatures import constructor_of, signature_of
+
+
+class Body(NamedTuple):
+    """A function's body, with a number in place of each parameter."""
+
+    text: str
+    #: The parameters that it uses, by number.
+    parameters: list[str]
+
+
+def body_of(function: Function) -> Body:
+    """Return a body in a form that is equal for two functions that only differ in names."""
+    declared = {each.arg for each in ast.walk(function.node.args) if isinstance(each, ast.arg)}
+    numbers: dict[str, int] = {}
+    words: list[object] = []
+    pending: list[Any] = [without_docstring(function.node.body)]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, list):
+            words.append(len(node))
+            pending += reversed(node)
+        elif isinstance(node, ast.Name | ast.arg):
+            name = node.id if isinstance(node, ast.Name) else node.arg
+            words.append([numbers.setdefault(name, len(numbers))] if name in declared else [name])
+            if name in ("locals", "vars", "eval", "exec"):  # They see the names themselves.
+                words.append(sorted(declared))
+        elif isinstance(node, ast.AST):
+            words.append(type(node))
+            pending += reversed([value for _, value in ast.iter_fields(node)])
+        else:
+            words.append(hex(node) if isinstance(node, int) else node)
+    return Body(repr(words), list(numbers))
+
+
+def replaced_keywords(package: Package, function: Function) -> dict[str, str]:
+    """Map each keyword that `@deprecated_args` lists to the one that its message recommends."""
+    decorator = find_decorator(function, "deprecated_args")
+    if decorator is None or not isinstance(decorator.node, ast.Call):
+        return {}
+    listed = [
+        each.elts[0] if isinstance(each, ast.Tuple) and each.elts else each
+        for each in decorator.node.args[2:]
+    ]
+    deprecated = [string_value(package, function.parent, each) or "" for each in listed]
+    message = string_value(package, function.parent, decorator.argument("instructions", 1)) or ""
+    names = {each.name for each in signature_of(package, function).parameters}
+    recommended = names.intersection(re.findall(r"\w+", message)).difference(deprecated)
+    if len(deprecated) != 1 or len(recommended) != 1:
+        return {}
+    return {deprecated[0]: recommended.pop()}
+
+
+class Received(NamedTuple):
+    """A parameter of another function, which callers reach through `*args` or `**kwargs`."""
+
+    parameter: Parameter
+    receiver: Declaration
+
+
+@dataclass
+class ExtraArguments:
+    """What becomes of the arguments that a function's `*args` and `**kwargs` collect."""
+
+    #: The keywords that the body itself looks up, as in `kwargs.pop("axis")`.
+    read: set[str] = field(default_factory=set)
+    by_name: dict[str, Received] = field(default_factory=dict)
+    by_position: list[Received] = field(default_factory=list)
+    #: The decorators of the receivers, and the definitions of those that are not functions.
+    unknown: list[Code] = field(default_factory=list)
+    #: The receivers that are not hand-written, such as the functions of ops.
+    others: list[Target] = field(default_factory=list)
+
+
+def extra_arguments(declaration: Declaration) -> ExtraArguments:
+    """Follow a function's `*args` and `**kwargs` through the package."""
+    found, package = ExtraArguments(), declaration.package
+    outer = declaration.classes or [package.find(declaration.name.rpartition(".")[0])]
+    owner = outer[0] if isinstance(outer[0], Class) else None
+    seen = {declaration.function}
+    # Each function, with the class of its `self`, and the keywords that callers cannot pass to it.
+    pending = [(declaration.function, owner, frozenset[str]())]
+    for function, class_, taken in pending:
+        if function is None or not (function.node.args.kwarg or function.node.args.vararg):
+            continue
+        taken |= {each.name for each in signature_of(package, function).parameters}
+        keywords, positions = _variables(function)
+        found.read.update(_looked_up_keys(function, keywords))
+        for call in (each for each in ast.walk(function.node) if isinstance(each, ast.Call)):
+            by_name = any(not k.arg and _uses(k.value, keywords) for k in call.keywords)
+            starred = [isinstance(a, ast.Starred) and _uses(a, positions) for a in call.args]
+            if not (by_name or any(starred)):
+                continue
+            target, inner_class, skipped = _callee(package, function, class_, call.func)
+            if isinstance(target, Value) and target.statements:
+                name = target.short_name
+                found.unknown.append(Code(package, target.parent, target.statements, name))
+            if not isinstance(target, Function | Class):
+                found.others += [target] if target else []
+                continue
+            receiver = Declaration(package, target.name, target)
+            count = (starred.index(True) if any(starred) else len(call.args)) - skipped
+            left = _parameters_left(receiver, count, {each.arg for each in call.keywords})
+            for each in left:
+                if by_name and each.passing.allows_name and each.name not in taken:
+                    found.by_name.setdefault(each.name, Received(each, receiver))
+                if any(starred) and each.passing.allows_position:
+                    found.by_position.append(Received(each, receiver))
+            if receiver.function and receiver.function not in seen:
+                seen.add(receiver.function)
+                found.unknown += unknown_decorators(package, receiver.function)
+                fixed = {each.arg for each in call.keywords if each.arg}
+                pending.append((receiver.function, inner_class, taken | fixed))
+    return found
+
+
+def _variables(function: Function) -> tuple[set[str], set[str]]:
+    """Return the variables that hold the extra keywords, and those that hold the positions."""
+    arguments = function.node.args
+    keywords, positions = ({e.arg} if e else set() for e in (arguments.kwarg, arguments.vararg))
+    for node in ast.walk(function.node):
+        match node:
+            case ast.Assign([ast.Name(copy)], source) | ast.Call(
+                ast.Attribute(ast.Name(copy), "update"), [source]
+            ):
+                for variables in (keywords, positions):
+                    variables.update([copy] if _uses(source, variables) else [])
+    return keywords, positions
+
+
+def _uses(node: ast.AST, variables: set[str]) -> bool:
+    return any(isinstance(each, ast.Name) and each.id in variables for each in ast.walk(node))
+
+
+def _looked_up_keys(function: Function, keywords: set[str]) -> Iterator[str]:
+    discarded = [each.value for each in ast.walk(function.node) if isinstance(each, ast.Expr)]
+    for node in ast.walk(function.node):
+        match node:
+            case ast.Call(
+                ast.Attribute(ast.Name(name), "get" | "pop"), [ast.Constant(str(key)), *_]
+            ) | ast.Subscript(ast.Name(name), ast.Constant(str(key)), ast.Load()) if (
+                name in keywords and node not in discarded
+            ):
+                yield key
+
+
+def _callee(
+    package: Package, caller: Function, class_: Class | None, node: ast.expr
+) -> tuple[Target | None, Class | None, int]:
+    """Return what a function calls, the class of its `self`, and whether the call passes `self`."""
+    parts, arguments = dotted_parts(node), [*caller.node.args.posonlyargs, *caller.node.args.args]
+    is_own = caller.is_bound and bool(arguments) and parts[:1] == (arguments[0].arg,)
+    if class_ and is_own:
+        return (package.members(class_).get(parts[1]) if parts[1:] else class_), class_, 0
+    match node:
+        case ast.Attribute(ast.Call(ast.Name("super")), name) if class_:
+            return _inherited(package, class_, caller, name), class_, 0
+    if not parts or parts[0] in {each.arg for each in arguments}:
+        return None, None, 0
+    target = package.resolve(caller.module, node)
+    if isinstance(target, Function) and target.is_bound:
+        return target, class_, int(not find_decorator(target, "classmethod"))
+    return target, target if isinstance(target, Class) else None, 0
+
+
+def _inherited(package: Package, class_: Class, caller: Function, name: str) -> Target | None:
+    ancestors = package.ancestors(class_)
+    later = ancestors[ancestors.index(caller.parent) + 1 :] if caller.parent in ancestors else []
+    for each in later:
+        if isinstance(each, Class):
+            if isinstance(member := each.members.get(name), Function | Value):
+                return member
+            if name == "__init__" and find_decorator(each, "dataclass"):
+                return each
+    return None
+
+
+def _parameters_left(receiver: Declaration, count: int, named: set[str | None]) -> list[Parameter]:
+    """Return the parameters that remain once a call has passed `count` and some by name."""
+    target = receiver.target
+    assert isinstance(target, Function | Class)
+    if isinstance(target, Function):
+        parameters = signature_of(receiver.package, target).parameters
+    else:
+        signature = constructor_of(receiver.package, target).signature
+        parameters = signature.parameters if signature else ()
+    return [
+        each
+        for at, each in enumerate(parameters)
+        if each.name not in named and (at >= count or each.passing is Passing.BY_NAME)
+    ]

@@ -1,0 +1,137 @@
+"""Finds the statements by which a module may add or change names that it does not define."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from apidefgen.pysource.constants import string_value
+from apidefgen.pysource.definitions import (
+    Class,
+    Definition,
+    Function,
+    FunctionNode,
+    Module,
+    Value,
+    dotted_parts,
+    last_name,
+)
+from apidefgen.pysource.exports import changes_exports
+from apidefgen.pysource.imports import known_outcome
+from apidefgen.pysource.normalized import Code, without_docstring
+from apidefgen.pysource.package import Package
+
+_REFLECTION = {"delattr", "eval", "exec", "globals", "locals", "setattr", "sys.modules", "vars"}
+_REGISTRATIONS = {"RegisterGradient", "no_gradient", "NoGradient", "NotDifferentiable"}
+
+
+class Effect(NamedTuple):
+    """A statement that no declaration of a name includes, but that may change the API."""
+
+    code: Code
+    #: Whether it can only affect the names of its own module.
+    is_local: bool
+
+
+def effects_of(package: Package, module: Module) -> list[Effect]:
+    """Return a module's effects, in order. Loading an op library is understood, so it is none."""
+    found = []
+    for statement in without_docstring(module.tree.body if module.tree else []):
+        if isinstance(statement, ast.If) and known_outcome(statement.test) is False:
+            statement = ast.If(statement.test, [ast.Pass()], statement.orelse)
+        is_hook = getattr(statement, "name", "") in ("__getattr__", "__dir__")
+        code = Code(package, module, [statement], is_called=is_hook)
+        nodes = list(_nodes_that_run(statement))
+        if is_hook or any(_hides_names(package, module, node) for node in nodes):
+            found.append(Effect(code, is_local=True))
+        elif any(_may_patch(package, module, node) for node in nodes):
+            found.append(Effect(code, is_local=False))
+    return [each for each in found if ".load_op_library(" not in each.code.full_text]
+
+
+def _nodes_that_run(statement: ast.stmt) -> Iterator[ast.AST]:
+    """Yield the parts of a statement, but of a function or class only its decorators."""
+    pending: list[ast.AST] = [statement]
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, FunctionNode | ast.ClassDef):
+            pending += [each for each in node.decorator_list if _is_registration(each)]
+        elif not isinstance(node, ast.Lambda):
+            pending += ast.iter_child_nodes(node)
+
+
+def _hides_names(package: Package, module: Module, node: ast.AST) -> bool:
+    """Return whether a node gives its module names, or exports, that were not read."""
+    match node:
+        case ast.ImportFrom(names=[ast.alias("*") as star]):
+            targets = (
+                each.target[0] for each in module.star_imports if each.location.line == star.lineno
+            )
+            return any(not name.startswith(f"{package.name}.") for name in targets)
+        case ast.NamedExpr() | ast.MatchAs(name=str()) | ast.Name("globals" | "locals" | "vars"):
+            return True
+    return isinstance(node, ast.stmt) and changes_exports(node) and bool(module.computed_exports)
+
+
+def _may_patch(package: Package, module: Module, node: ast.AST) -> bool:
+    """Return whether a node may change something of the package behind its definition's back."""
+    match node:
+        case ast.Attribute(owner, _, ast.Store() | ast.Del()) | ast.Subscript(
+            owner, _, ast.Store() | ast.Del()
+        ):
+            return last_name(node) != "__doc__" and _is_from_another_module(package, module, owner)
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            # As in `@convert.register`, which changes `convert`.
+            called = (getattr(each, "func", each) for each in node.decorator_list)
+            owners = (each.value for each in called if isinstance(each, ast.Attribute))
+            return any(isinstance(package.resolve(module, each), Definition) for each in owners)
+        case ast.Call(function, [name, *_]) if _is_registration(node):
+            return string_value(package, module, name) is None
+        case ast.Expr(ast.Call(function) as call) if _passes_a_definition(package, module, call):
+            return not any(map(_is_registration, ast.walk(call)))
+        case ast.Expr(ast.Call(ast.Attribute(owner))) if isinstance(
+            package.resolve(module, owner), Value
+        ):
+            return _is_from_another_module(package, module, owner)
+        case ast.Call(function) if isinstance(package.resolve(module, function), Function | Class):
+            return _runs_a_patch(package, Code(package, module, [node]))
+        case ast.Name() | ast.Attribute():
+            return ".".join(dotted_parts(node)) in _REFLECTION
+    return False
+
+
+def _is_registration(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and last_name(node.func) in _REGISTRATIONS
+
+
+def _is_from_another_module(package: Package, module: Module, node: ast.expr) -> bool:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    if not isinstance(node, ast.Name) or isinstance(module.members.get(node.id), Definition):
+        return False
+    return isinstance(package.resolve(module, node), Module | Definition)
+
+
+def _passes_a_definition(package: Package, module: Module, call: ast.Call) -> bool:
+    arguments = [*call.args, *(each.value for each in call.keywords)]
+    names = (each for node in arguments for each in ast.walk(node) if isinstance(each, ast.expr))
+    targets = (package.resolve(module, each) for each in names if dotted_parts(each))
+    return any(isinstance(each, Function | Class | Module) for each in targets)
+
+
+def _runs_a_patch(package: Package, code: Code) -> bool:
+    """Return whether the functions that some code calls assign to the package's own names."""
+    for node in (each for tree in code.trees for each in ast.walk(tree)):
+        match node:
+            case ast.Global():
+                if not all(name.startswith("_") for name in node.names):
+                    return True
+            case ast.Name(name, ast.Load()) if name in _REFLECTION:
+                return True
+            case ast.Name(name, ast.Store()) if name.startswith(f"{package.name}."):
+                if not isinstance(package.find(name), Value):
+                    return True
+            case ast.Call(ast.Name(name), [first, *_]) if name.split(".")[-1] in _REGISTRATIONS:
+                if not isinstance(first, ast.Constant):
+                    return True
+    return False

@@ -1,0 +1,323 @@
+"""What review says about the declarations of a library's own Python."""
+
+import json
+
+import pytest
+
+ABC = "import abc\nclass B(abc.ABC):\n @abc.abstractmethod\n def _step(self{}): ...\n"
+DATACLASS = "from dataclasses import dataclass, field\n@dataclass{}\nclass C:\n a: int = {}\n"
+ENUM = "from enum import Enum, auto\nclass M(Enum):\n {}\n"
+FORWARDING = "def _g({}): return 1\ndef f(x, **kw): return _g(x, **kw)\n"
+WRAP = "def _wrap(function):\n return {}\n"
+FACTORY = "def _make(n):\n class C:\n  def run(self, {}): return {}\n return C\nC = _make(2)\n"
+OLD_KEYWORD = (
+    "from tensorflow.python.util.deprecation import deprecated_args\n"
+    "@deprecated_args(None, 'Use axis instead of dim.', 'dim')\n"
+    "def f(x, axis=None, dim=None): return x, axis or dim\n"
+)
+
+
+def write(workspace, at, code, config=""):
+    """Write a package `acme`. `code` has a text for each file, or is the text of `m.py`."""
+    workspace.project("", config=f"package: acme\npython: {{source: acme, {config}}}", at=at)
+    for name, text in {
+        "__init__.py": "",
+        **({"m.py": code} if isinstance(code, str) else code),
+    }.items():
+        workspace.write(f"{at}/acme/{name}", text)
+
+
+def review(workspace, old, new, config=""):
+    write(workspace, "old", old)
+    write(workspace, ".", new, config)
+    result = workspace.run("review", "--base-dir", "old", "--format", "json", code=None)
+    findings = json.loads(result.stdout)["findings"]
+    assert result.exit_code == any(each["severity"] == "error" for each in findings)
+    return findings
+
+
+def summary(findings):
+    return ", ".join(f"{each['level']} {each['rule']}" for each in findings)
+
+
+def notes(workspace):
+    return workspace.run("changelog", "--base-dir", "old").stdout
+
+
+BREAKS = {
+    "async": ("def f(): ...", "async def f(): ...", "breaking kind-changed"),
+    "context manager": (
+        "import contextlib\n@contextlib.contextmanager\ndef f(): yield",
+        "def f(): yield",
+        "breaking kind-changed",
+    ),
+    "frozen": (
+        DATACLASS.format("", 1),
+        DATACLASS.format("(frozen=True)", 1),
+        "breaking kind-changed",
+    ),
+    "read-only": (
+        "class C:\n def __init__(self): self.n = 1",
+        "class C:\n @property\n def n(self): ...",
+        "breaking kind-changed",
+    ),
+    "class attribute": (
+        "class C:\n n = 1",
+        "class C:\n def __init__(self): self.n = 1",
+        "breaking kind-changed",
+    ),
+    "auto shifts": (
+        ENUM.format("A = auto()"),
+        ENUM.format("B = auto()\n A = auto()"),
+        "breaking enum-value-changed, safe export-added",
+    ),
+    "own base": (
+        "class E(Exception): ...\nclass F(E): ...",
+        "class E(Exception): ...\nclass F(Exception): ...",
+        "breaking base-removed",
+    ),
+    "private abstract method": (
+        ABC.format(""),
+        ABC.format(", n=1"),
+        "breaking abstract-method-changed",
+    ),
+    "class constant": (
+        "class _L:\n N = 1\ndef f(n=_L.N): ...",
+        "class _L:\n N = 2\ndef f(n=_L.N): ...",
+        "silent default-changed",
+    ),
+    "only for type checkers": (
+        {"__init__.py": "from ._m import f", "_m.py": "def f(): ..."},
+        {"__init__.py": "import typing\nif typing.TYPE_CHECKING:\n from ._m import f"},
+        "breaking export-removed",
+    ),
+    "left out of __all__": (
+        "def f(): ...",
+        "__all__ = []\ndef f(): ...",
+        "breaking export-removed",
+    ),
+    "ignored keyword": (
+        "def f(*, axis=0, **kw): return axis",
+        "def f(*, dim=0, **kw): return dim",
+        "breaking parameter-renamed",
+    ),
+    "receiver loses a keyword": (
+        FORWARDING.format("x, axis=0"),
+        FORWARDING.format("x, dim=0"),
+        "breaking parameter-removed",
+    ),
+    "receiver's default": (
+        FORWARDING.format("x, axis=0"),
+        FORWARDING.format("x, axis=1"),
+        "silent default-changed",
+    ),
+    "receiver needs more": (
+        FORWARDING.format("x"),
+        FORWARDING.format("x, y"),
+        "breaking required-parameter-added",
+    ),
+    "bases swapped": (
+        "class _A:\n def f(s): return 1\nclass _B:\n def f(s): return 2\nclass C(_A, _B): ...",
+        "class _A:\n def f(s): return 1\nclass _B:\n def f(s): return 2\nclass C(_B, _A): ...",
+        "silent definition-replaced",
+    ),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "expected"), BREAKS.values(), ids=BREAKS)
+def test_a_rule_explains_the_break(workspace, old, new, expected):
+    assert summary(review(workspace, old, new)) == expected
+    assert "## Breaking" in notes(workspace)
+
+
+#: Code with `{}` where the two versions differ, and what each has there.
+UNKNOWN = {
+    "decorator": ("import other\n{}\ndef f(): ...", "", "@other.wrap"),
+    "decorator's argument": ("import other\n_N = {}\n@other.wrap(_N)\ndef f(): ...", "1", "2"),
+    "decorator's body": (WRAP + "@_wrap\ndef f(): ...", "function", "lambda: 1"),
+    "helper of a decorator": (
+        "def _help(): return {}\n" + WRAP.format("_help()") + "@_wrap\ndef f(): ...",
+        "print",
+        "len",
+    ),
+    "computed default": ("def _n(): return {}\ndef f(n=_n()): ...", "1", "2"),
+    "changed constant": ("_N = 1\n_N *= {}\ndef f(n=_N): ...", "2", "3"),
+    "computed function": ("import functools\nf = functools.partial(max, {})", "1", "2"),
+    "function becomes computed": (
+        "import functools\n{}",
+        "def f(): ...",
+        "f = functools.partial(max)",
+    ),
+    "factory": (FACTORY.format("{}", 1), "a", "b"),
+    "other library's function": ("import numpy\nf = numpy.{}", "sum", "prod"),
+    "other library's base": ("import keras\nclass C(keras.{}): ...", "Layer", "Model"),
+    "computed base": ("import other\nclass C(other.base({})): ...", "1", "2"),
+    "chosen base": ("import a\nif a.x:\n _B = a.A\nelse:\n _B = a.{}\nclass C(_B): ...", "B", "C"),
+    "metaclass": ("import other\nclass C({}): ...", "", "metaclass=other.Meta"),
+    "slots": ("class C:\n {}", "pass", "__slots__ = ()"),
+    "equality": ("class C:\n {}", "pass", "def __eq__(self, other): ..."),
+    "field option": (DATACLASS.format("", "{}"), "1", "field(default=1, compare=False)"),
+    "second branch": ("import a\nif a.x:\n def f(): ...\nelse:\n def f({}): ...", "", "n"),
+    "condition": ("import a\nif a.{}:\n def f(): ...", "x", "y"),
+    "patched": ("class C: ...\n{}", "", "C.run = print"),
+    "__getattr__": ("def __getattr__(name): return {}", "1", "2"),
+    "import *": ("from {} import *", "numpy", "math"),
+    "globals": ("for _name in {!r}:\n globals()[_name] = print", ["a", "b"], ["a"]),
+    "defined by a call": ("def _add(n): globals()[n] = print\n_add({!r})", "a", "b"),
+    "computed gradients": (
+        "import tensorflow as tf\nfor _name in {!r}:\n tf.no_gradient(_name)",
+        ["A", "B"],
+        ["A"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("code", "old", "new"), UNKNOWN.values(), ids=UNKNOWN)
+def test_what_no_rule_explains_fails_if_and_only_if_it_changes(workspace, code, old, new):
+    old, new = code.format(old), code.format(new)
+    assert review(workspace, old, f"{old}\n_unrelated = 1  # A comment.") == []
+    (finding,) = review(workspace, old, new)
+    assert (finding["rule"], finding["severity"]) == ("not-compared", "error")
+    assert any(line.startswith(("-", "+")) for line in finding["line_diff"])
+
+
+def test_a_patch_from_another_module_is_not_compared(workspace):
+    old = {"m.py": "class C:\n def run(self): ..."}
+    (finding,) = review(workspace, old, {**old, "_fix.py": "from .m import C\nC.run = None"})
+    assert (finding["rule"], finding["path"]) == ("not-compared", "acme/_fix.py")
+
+
+def test_what_was_not_compared_can_be_accepted(workspace):
+    review(workspace, "def f(): ...", "import other\n@other.wrap\ndef f(): ...")
+    text = workspace.run("review", "--base-dir", "old", code=1).stdout
+    assert text.endswith("This change may break the API: 1 uncompared change.\n")
+    config = (workspace.path / "apidefgen.yaml").read_text()
+    entry = "{rule: not-compared, op: acme.m.f, reason: It only logs.}"
+    workspace.write("apidefgen.yaml", f"{config}review: {{accept: [{entry}]}}")
+    workspace.run("review", "--base-dir", "old")
+
+
+SAME = {
+    "arithmetic": ("def f(n=1024): ...", "_N = 2**10\ndef f(n=_N): ..."),
+    "imported back": (
+        "class C:\n def f(self): ...",
+        {"m.py": "from ._c import C", "_c.py": "class C:\n def f(self): ..."},
+    ),
+    "__all__": ("def f(): ...", "__all__ = ['f']\ndef f(): ..."),
+    "version": (
+        {"__init__.py": "__all__ = ['__version__']\n__version__ = '1'"},
+        {"__init__.py": "__all__ = ['__version__']\n__version__ = '2'"},
+    ),
+    "import spelled": (
+        "import functools\n@functools.lru_cache()\ndef f(): ...",
+        "from functools import lru_cache as cached\n@cached\ndef f(): ...",
+    ),
+    "decorator moved and renamed": (
+        WRAP.format("function") + "@_wrap\ndef f(): ...",
+        {
+            "m.py": "from ._d import same\n@same\ndef f(): ...",
+            "_d.py": "def same(function):\n 'Doc.'\n return function",
+        },
+    ),
+    "body of a default": (
+        "def _g(): return 1\ndef f(g=_g): ...",
+        "def _g(): return 2\ndef f(g=_g): ...",
+    ),
+    "auto for a number": (ENUM.format("A = 1\n B = 2"), ENUM.format("A = auto()\n B = auto()")),
+    "field": (DATACLASS.format("", 1), DATACLASS.format("(eq=True)", "field(default=1)")),
+    "annotation spelled": (
+        "from typing import List, Optional\ndef f(x: Optional[List[int]]): ...",
+        "def f(x: 'None | list[int]'): ...",
+    ),
+    "more specific exception": ("class E(Exception): ...", "class E(ValueError): ..."),
+    "receiver takes more": (FORWARDING.format("x"), FORWARDING.format("x, axis=0")),
+}
+
+
+@pytest.mark.parametrize(("old", "new"), SAME.values(), ids=SAME)
+def test_the_same_meaning_is_no_change(workspace, old, new):
+    assert review(workspace, old, new) == []
+
+
+RENAMES = {
+    "same body": (
+        "def f(x, dim=0): return x[dim]",
+        "def f(x, axis=0): return x[axis]",
+        "breaking parameter-renamed",
+    ),
+    "other body": (
+        "def f(x, verbose=False): return verbose and print(x)",
+        "def f(x, delete=False): return delete and x.clear()",
+        "breaking parameter-removed",
+    ),
+    "beyond a new parameter": (
+        "def f(x, dim=0): return x[dim]",
+        "def f(x, mask=None, axis=0): return x[axis]",
+        "silent optional-parameter-inserted, breaking parameter-renamed",
+    ),
+    "new decorator": (
+        "def f(keep=1): return keep",
+        "import other\n@other.alias(keep='drop')\ndef f(drop=1): return drop",
+        "breaking parameter-removed, breaking not-compared",
+    ),
+    "still read": (
+        "def f(x, dim=0, **kw): return dim",
+        "def f(x, axis=0, **kw): return kw.pop('dim', axis)",
+        "notice parameter-removed",
+    ),
+    "read and dropped": (
+        "def f(*, dim=0, **kw): return dim",
+        "def f(**kw): kw.pop('dim', None)",
+        "breaking parameter-removed",
+    ),
+    "deprecated_args": (
+        "def f(x, dim=None): return x, dim",
+        OLD_KEYWORD,
+        "notice parameter-renamed",
+    ),
+    "after deprecated_args": (
+        OLD_KEYWORD,
+        "def f(x, axis=None): return x, axis",
+        "breaking keyword-alias-removed",
+    ),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "expected"), RENAMES.values(), ids=RENAMES)
+def test_a_rename_needs_evidence(workspace, old, new, expected):
+    assert summary(review(workspace, old, new)) == expected
+
+
+def test_the_help_shows_how_to_declare_a_rename(workspace):
+    old, new, _ = RENAMES["other body"]
+    (finding,) = review(workspace, old, new)
+    entry = finding["suggestion"].split("'python.")[1].removesuffix("'")
+    assert summary(review(workspace, old, new, entry)) == "breaking parameter-renamed"
+
+
+def test_a_change_to_a_base_is_one_finding_and_one_entry(workspace):
+    code = (
+        "class Base:\n def __init__(self, n={0}): ...\n def run(self, {1}): ...\n"
+        "class A(Base): ...\n"
+        "class B(A):\n def __init__(self, **kw): super().__init__(**kw)\n"
+    )
+    found = review(workspace, code.format(1, "x"), code.format(2, "x, y"))
+    assert [(each["op"], each["also"]) for each in found] == [
+        ("acme.m.Base", ["acme.m.A", "acme.m.B"]),
+        ("acme.m.Base.run", ["acme.m.A.run", "acme.m.B.run"]),
+    ]
+    assert notes(workspace).count("- **") == 2
+
+
+def test_a_change_to_a_decorator_is_one_finding(workspace):
+    code = WRAP + "@_wrap\ndef f(): ...\n@_wrap\ndef g(): ..."
+    (finding,) = review(workspace, code.format("function"), code.format("print"))
+    assert (finding["op"], finding["also"]) == ("acme.m.f", ["acme.m.g"])
+    assert "'acme.m._wrap', which has changed" in finding["message"]
+
+
+def test_calls_are_said_to_run_only_if_that_is_true_of_the_whole_entry(workspace):
+    review(workspace, "def f(a=1): ...", "def f(a=2): ...")
+    assert "Existing calls still run" in notes(workspace)
+    review(workspace, "def f(a=1): ...", "def f(a=2, *, b): ...")
+    assert "Existing calls still run" not in notes(workspace)
