@@ -1,10 +1,11 @@
-"""Builds a project from the installed tensorflow-text, as its maintainers would adopt apidefgen.
+"""Builds projects from the installed tensorflow-text, as its maintainers would adopt apidefgen.
 
-Its op libraries are used as they are. Its Python modules are copied, and changed to call the
-generated functions. To look at the result, run `python -m tests.tensorflow_text FOLDER`.
+`configure_in_place` changes nothing. `build_project` copies the Python modules, and changes them to
+call generated functions. To look at that, run `python -m tests.tensorflow_text FOLDER`.
 """
 
 import importlib.util
+import json
 import re
 import shutil
 import sys
@@ -28,6 +29,22 @@ def installed_folder():
     """Return the folder of tensorflow-text without importing it, or None if it is absent."""
     spec = importlib.util.find_spec("tensorflow_text")
     return Path(spec.origin).parent if spec else None
+
+
+def configure_in_place(folder):
+    """Write a config that reads the installed package where it is, and return its path."""
+    source, folder = installed_folder(), Path(folder)
+    flags = [each for library in op_libraries() for each in ("--library", library)]
+    run_cli("extract", *flags, "--out", folder / "ops.pbtxt")
+    python = {"source": str(source), "private": ["tensorflow_text.python.*"]}
+    config = {"package": "tensorflow_text", "ops": "ops.pbtxt", "python": python}
+    _write(folder / "apidefgen.yaml", json.dumps(config))
+    return folder / "apidefgen.yaml"
+
+
+def op_libraries():
+    """Return the paths of the installed op libraries."""
+    return sorted(installed_folder().glob("python/**/*.so"))
 
 
 def build_project(folder):

@@ -59,8 +59,20 @@ class _Binder:
         members = self._scope.members
         for name, (variable, then) in self._copies.items():
             copy = members.get(name)
-            if isinstance(copy, Alias) and members.get(variable) is not then:
+            last = self._scope.bindings.get(variable, [])[-1:]
+            is_deleted = any(isinstance(each, ast.Delete) for each in last)
+            is_rebound = (
+                members.get(variable) is not then or is_deleted or self._has_star_after(copy)
+            )
+            if isinstance(copy, Alias) and copy.target[0] == self._module.name and is_rebound:
                 members[name] = Value(f"{self._scope.name}.{name}", self._scope, copy.location)
+
+    def _has_star_after(self, member: Member | None) -> bool:
+        """Return whether an `import *`, which may bind any name, comes after an alias."""
+        stars = self._module.star_imports
+        if not (stars and isinstance(member, Alias)):
+            return False
+        return stars[-1].location.offset > member.location.offset
 
     def _inner_statements(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST | None, bool]]:
         """Yield each statement that may run, the one after it, and whether it may be skipped."""
@@ -89,7 +101,7 @@ class _Binder:
             case ast.Assign(targets, value):
                 for target in targets:
                     self._assign(target, value, node)
-            case ast.AnnAssign(target, value):
+            case ast.AnnAssign(target, _, value):
                 self._assign(target, value, node)
             case ast.AugAssign(target):
                 self._assign(target, None, node)
@@ -103,6 +115,7 @@ class _Binder:
                 for target in targets:
                     self._note_change(target)
                     if isinstance(target, ast.Name) and not self._is_conditional:
+                        self._note_binding(target.id)
                         self._scope.members.pop(target.id, None)
             case ast.Expr(ast.Call(ast.Name("setattr" | "delattr"), [changed, *_])):
                 self._note_change(changed)
@@ -251,7 +264,7 @@ class _Binder:
             if isinstance(original, Function) and len(parts) == 1:  # As in `__call__ = call`.
                 self._bind(name, original)
                 return
-        elif isinstance(original, Alias):
+        elif isinstance(original, Alias) and not self._has_star_after(original):
             self._bind(name, Alias((*original.target, *parts[1:]), location))
             return
         elif parts and parts[0] != name:

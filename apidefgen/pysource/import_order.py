@@ -11,6 +11,8 @@ from apidefgen.source import Location
 
 #: A line and a column.
 _Position: TypeAlias = tuple[int, int]
+#: How many ways into cycles of imports are tried. A limit keeps the work linear.
+_MAX_RERUNS = 50
 
 
 class EarlyUse(NamedTuple):
@@ -27,9 +29,12 @@ def early_uses(package: Package, entries: Iterable[Module]) -> list[EarlyUse]:
     """Return what fails if a user imports the package, and then one of these modules."""
     importer = _Importer(package)
     importer.run(package.modules[package.name])
+    reruns = 0
     for entry in entries:
         in_cycles = importer.run(entry)
-        importer.finished -= in_cycles  # Another entry goes through a cycle in another order.
+        if in_cycles and reruns < _MAX_RERUNS:
+            importer.finished -= in_cycles  # Another entry goes through a cycle in another order.
+            reruns += 1
     return list(importer.found.values())
 
 
@@ -63,8 +68,9 @@ class _Importer:
             module = next(stack[-1], None)
             if module is None:
                 stack.pop()
-            elif module in self._running:
-                if not next(reversed(self._running)).name.startswith(module.name):
+            elif module in self._running or module in in_cycles:
+                importer = next(reversed(self._running), module)
+                if not f"{importer.name}.".startswith(f"{module.name}."):  # A parent always runs.
                     in_cycles.update(self._running)
             elif module not in self.finished:
                 stack.append(self._execute(module))

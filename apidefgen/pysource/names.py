@@ -52,13 +52,14 @@ class Names:
     def namespace(self, module: Module) -> dict[str, Member]:
         """Return the names that a module has once it has run, including those from `import *`."""
         if module not in self._namespaces:
-            own = {**self._provided.get(module.name, {})}
-            for name, member in module.members.items():
-                if not (name in own and getattr(member, "target", ()) == (module.name, name)):
-                    own[name] = member
-            self._namespaces[module] = own  # A cycle of imports sees only these.
-            if module.star_imports:
-                self._namespaces[module] = self._with_star_imports(module, own)
+            unread = self._star_sources(module)
+            self._namespaces |= {each: self._own_names(each) for each in unread}
+            sizes: list[int] = []
+            # In a cycle of imports, names need another round to reach every module.
+            while sizes != (sizes := [len(self._namespaces[each]) for each in unread]):
+                for each in unread:
+                    if each.star_imports:
+                        self._namespaces[each] = self._with_star_imports(each)
         return self._namespaces[module]
 
     def listed_names(self, module: Module) -> dict[str, Location] | None:
@@ -127,32 +128,49 @@ class Names:
                 return Missing(self._modules[parent], child)
         return External(name)
 
-    def _with_star_imports(self, module: Module, own: dict[str, Member]) -> dict[str, Member]:
-        """Add the names from `import *`. Of two bindings of a name, the later one wins."""
-        imported: dict[str, Alias] = {}
-        visited = {module}
-        for star in reversed(module.star_imports):
-            pending = [star]
-            while pending:
-                other = self._modules.get(pending.pop().target[0])
-                if other is None or other in visited:
-                    continue
-                visited.add(other)
-                for name in self._star_names(other):
-                    imported.setdefault(name, Alias((other.name, name), star.location, True))
-                if other.listed_names is None or other.computed_exports:
-                    pending += other.star_imports
-        names = dict(own)
-        for name, alias in imported.items():
-            statements = module.bindings.get(name)
-            if not statements or statements[-1].lineno < alias.location.line:
-                names[name] = alias
+    def _star_sources(self, start: Module) -> list[Module]:
+        """Return a module after those from which it gets `*`, without the ones already read."""
+        found: list[Module] = []
+        seen, stack = {start}, [(start, iter(start.star_imports))]
+        while stack:
+            star = next(stack[-1][1], None)
+            other = star and self._modules.get(star.target[0])
+            if star is None:
+                found.append(stack.pop()[0])
+            elif other and other not in seen and other not in self._namespaces:
+                seen.add(other)
+                stack.append((other, iter(other.star_imports)))
+        return found
+
+    def _own_names(self, module: Module) -> dict[str, Member]:
+        names = dict(self._provided.get(module.name, {}))
+        for name, member in module.members.items():
+            if not (name in names and getattr(member, "target", ()) == (module.name, name)):
+                names[name] = member
         return names
 
-    def _star_names(self, module: Module) -> list[str]:
-        """Return what `import *` takes from a module, apart from its own star imports."""
-        listed = self.listed_names(module)
-        names = [name for name in self._provided.get(module.name, {}) if not name.startswith("_")]
-        if listed is None or module.computed_exports:
-            names += [name for name in module.members if not name.startswith("_")]
-        return [*names, *(listed or {})]
+    def _with_star_imports(self, module: Module) -> dict[str, Member]:
+        """Add the names from `import *`. Of two bindings of a name, the later one wins."""
+        names = self._own_names(module)
+        for star in module.star_imports:
+            if (other := self._modules.get(star.target[0])) is None:
+                continue
+            theirs, listed, line = (
+                self._namespaces[other],
+                self.listed_names(other),
+                star.location.line,
+            )
+            offered = [*self._provided.get(other.name, ())]
+            if listed is None or other.computed_exports:
+                offered += theirs
+            for name in [*(each for each in offered if each[0] != "_"), *(listed or ())]:
+                member = theirs.get(name)
+                # Going straight to where a name is bound keeps a long chain of stars cheap.
+                target: Reference = (other.name, name)
+                if isinstance(member, Alias) and member is not other.members.get(name):
+                    target = member.target
+                statements = module.bindings.get(name)
+                is_rebound = statements and statements[-1].lineno >= line
+                if not is_rebound and target != (module.name, name):
+                    names[name] = Alias(target, star.location, is_import=True)
+        return names

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 from apidefgen.pysource.classes import Hierarchy
@@ -134,18 +135,20 @@ class Package:
         target: Target = self._explain(start) if isinstance(start, Missing) else start
         while rest and isinstance(target, Class) and rest[0] in self.members(target):
             target, rest = self.members(target)[rest[0]], rest[1:]
-        if not rest or isinstance(target, Missing):
+        is_attribute = isinstance(target, Value) and isinstance(target.expression, ast.Attribute)
+        if isinstance(target, Missing) or not (rest or is_attribute):
             return target
-        match self.objects(reference):
+        match self.evaluate(self.objects(reference)):
             case [LibraryFunction() as function]:
                 return function
-        return External(".".join([target.name, *rest]))
+        return External(".".join([target.name, *rest])) if rest else target
 
     def why_names_are_unknown(self, module: Module) -> str:
         """Return why a module may have more names than were found, or "" if it does not."""
         if module not in self._why_unknown:
-            self._why_unknown[module] = ""  # This ends a cycle of star imports.
-            self._why_unknown[module] = next(self._sources_of_names(module), "")
+            self._why_unknown[module] = ""  # Finding a loader may ask this question again.
+            reasons = chain(self._sources_of_names(module), self._unknown_stars(module))
+            self._why_unknown[module] = next(reasons, "")
         return self._why_unknown[module]
 
     def has_all_files(self, module: Module) -> bool:
@@ -195,11 +198,20 @@ class Package:
             for name in _DEFINERS_OF_NAMES:
                 if (module.name, name) in called:
                     yield f"it calls {name}(), which may define names"
+
+    def _unknown_stars(self, module: Module) -> Iterator[str]:
+        seen = {module}
         for star in module.star_imports:
-            other = self.modules.get(star.target[0])
-            is_listed = other and other.listed_names is not None and not other.computed_exports
-            if other is None or (not is_listed and self.why_names_are_unknown(other)):
-                yield f"it imports * from {star.target[0]}"
+            pending = [star]
+            while pending:
+                other = self.modules.get(pending.pop().target[0])
+                if other is None:
+                    yield f"it imports * from {star.target[0]}"
+                elif other not in seen and (other.listed_names is None or other.computed_exports):
+                    seen.add(other)
+                    pending += other.star_imports
+                    if any(self._sources_of_names(other)):
+                        yield f"it imports * from {star.target[0]}"
 
     # What an expression may be
 

@@ -11,7 +11,6 @@ from apidefgen.targets.python.namespaces import Namespace, WrapperModule, namesp
 if TYPE_CHECKING:  # A project without Python of its own does not pay for these imports.
     from apidefgen.pysource.definitions import Module
     from apidefgen.pysource.package import Package
-    from apidefgen.targets.python.modules.model import ModulesApi
 
 
 @dataclass(frozen=True)
@@ -32,12 +31,6 @@ class HandWritten:
     init_names: tuple[str, ...] = ()
     #: The full names of the modules that register gradients, without the generated package's.
     gradient_modules: tuple[str, ...] = ()
-
-    @property
-    def api(self) -> "ModulesApi":
-        from apidefgen.targets.python.modules.model import ModulesApi
-
-        return ModulesApi()
 
     @property
     def init(self) -> "Module | None":

@@ -33,6 +33,12 @@ def findings(workspace, code):
         ("def f():\n from .nn import relu", "unknown-name", 2, "tfops.nn does not exist"),
         ("from .other import g", "unknown-name", 1, "tfops.other.g does not exist"),
         ("from . import other\nother.h.x", "unknown-name", 2, "tfops.other.h does not exist"),
+        (
+            "import typing\nif typing.TYPE_CHECKING:\n from .other import minus\n__all__ = ['minus']",
+            "unknown-name",
+            4,
+            "outside 'if TYPE_CHECKING:'",
+        ),
         ("__all__ = [\n'f']", "unknown-name", 2, "does not define"),
         ("from . import _internal\n_internal.identity(imput=1)", "invalid-call", 2, "mean 'input'"),
         ("from .other import minus\nminus(1)", "invalid-call", 2, "needs 'y'"),
@@ -140,11 +146,12 @@ def test_an_encoding_that_the_module_declares_is_used(workspace):
     assert importlib.import_module(".m", workspace.package().__name__).__doc__ == "Café."
 
 
-def test_modules_that_other_processes_parse_give_the_same_findings(workspace):
-    workspace.project(OPS, LAYER, config=CONFIG).write("mine/m.py", "def (")
+def test_modules_that_another_process_compiles_give_the_same_findings(workspace):
+    workspace.project(OPS, LAYER, config=CONFIG).write("mine/m.py", "# Long.\n" * 20_000 + "return")
     for number in range(40):
         workspace.write(f"mine/m{number}.py", f"from . import missing{number}\nclass C: ...")
     # Unlike this process, a new one has no threads, and so it can fork.
     forked = run_process(sys.executable, "-m", "apidefgen", "lint", code=1).stdout
     assert forked == workspace.run("lint", code=1).stdout
     assert forked.count("[unknown-name]") == 40
+    assert "m.py:20001:1: error" in forked

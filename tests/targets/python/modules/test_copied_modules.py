@@ -89,6 +89,50 @@ def test_a_wrapper_cannot_import_from_the_top_level_init(project):
     assert stderr.startswith("mine/w.py:2:15: error: this module runs before __init__.py")
 
 
+def test_wrappers_are_imported_after_those_whose_names_they_use(project):
+    project.write("mine/a.py", "from .math import gap\n__all__ = ['f']\ndef f(): return gap()")
+    project.write("mine/math/more.py", "from .. import g\n__all__ = ['gap']\ngap = g")
+    project.write("mine/z.py", "__all__ = ['g']\ndef g(): return 1")
+    assert project.package().f() == 1
+
+
+def test_wrappers_that_need_each_other_are_an_error(project):
+    project.write("mine/a.py", "from . import g\n__all__ = ['f']\nf = 1")
+    project.write("mine/z.py", "from . import f\n__all__ = ['g']\ng = 1")
+    stderr = project.run("generate", "stubs", code=1).stderr
+    assert "a.py:1:15: error: this module runs before __init__.py defines 'g'" in stderr
+
+
+def test_every_way_to_list_a_name_exports_it(project):
+    code = "__all__ = ['a', 'x']\n__all__.extend(['b'])\n__all__.append('c')\n__all__ += ('d',)\n"
+    project.write("mine/w.py", f"{code}__all__.remove('x')\na = b = c = d = x = 1")
+    project.write("mine/__init__.py", "__all__ = []\n__all__.append('e')\ne = 1")
+    assert sorted(project.package().__all__) == [*"abcde", "math", "rint"]
+
+
+def test_tests_are_copied_but_add_nothing(project, load_api):
+    names = ["a_test.py", "test_a.py", "conftest.py", "tests/helpers.py"]
+    for name in names:
+        project.write(f"mine/{name}", "import pytest\n__all__ = ['f']\ndef f(): ...")
+    assert not load_api().others
+    project.run("generate", "stubs")
+    assert set(names) <= read_tree("build/python/tfops").keys()
+
+
+def test_files_that_git_ignores_stay_out_unless_they_are_code_or_included(workspace):
+    project = workspace.project(OPS, config="stubs: {modules: mine, include: ['*.bin', vocab]}")
+    shipped = ["gen.py", "lib.so.2", "data/table.bin", "vocab/en/words.txt"]
+    secret = ["a.py.orig", "credentials.json"]
+    project.write(".gitignore", "\n".join(f"mine/{name}" for name in [*shipped, *secret]))
+    for name in [*shipped, *secret, "kept.json"]:
+        project.write(f"mine/{name}", "0")
+    project.commit()
+    stderr = project.run("generate", "stubs").stderr
+    found = read_tree("build/python/tfops").keys()
+    assert found & {*shipped, *secret, "kept.json"} == {*shipped, "kept.json"}
+    assert all(name in stderr for name in secret)
+
+
 def test_a_module_that_is_deleted_leaves_the_package(project):
     project.write("mine/math/more.py", "")
     project.run("generate", "stubs")

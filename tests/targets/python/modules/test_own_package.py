@@ -1,0 +1,224 @@
+"""`python.source`: a library's own package, which is read where it is."""
+
+import ast
+import keyword
+from pathlib import Path
+
+import pytest
+
+from apidefgen.project.loading import load_project, read_settings
+from apidefgen.targets.python.loaded import loaded_function, loaded_name, loaded_raw_name
+from tests.support import api_def, op, read_tree
+
+OPS = op("Acme>ZeroOut", "to_zero: T", "zeroed: T", "T: type", "keep: int = i: 0")
+OPS += op("Blend", "x: T", "y: T", "T: type", "lambda: float")
+CONFIG = "package: acme\npython: {source: acme}"
+LOAD = "import tensorflow as tf\n"
+LAZY_CLASS = f"""{LOAD}
+class LazySO:
+    def __init__(self, path):
+        self._ops = None
+    @property
+    def ops(self):
+        if self._ops is None:
+            self._ops = tf.load_op_library("a.so")
+        return self._ops
+_so = LazySO("a.so")
+"""
+LAZY_FUNCTION = f"""{LOAD}
+_lib = None
+def _load():
+    global _lib
+    if _lib is None:
+        _lib = tf.load_op_library("a.so")
+    return _lib
+"""
+COPIED = f"""{LOAD}
+ops = tf.load_op_library("a.so")
+globals().update({{n: getattr(ops, n) for n in dir(ops)}})
+__all__ = ["blend"]
+"""
+#: The code of `acme/_loader.py`, and how another module gets at the library through it.
+LOADERS = {
+    "variable": (f"{LOAD}lib = tf.load_op_library('a.so')", "_loader.lib"),
+    "lazy class": (LAZY_CLASS, "_loader._so.ops"),
+    "lazy function": (LAZY_FUNCTION, "_loader._load()"),
+    "globals": (COPIED, "_loader"),
+}
+
+
+@pytest.fixture
+def project(workspace):
+    workspace.write("acme/__init__.py", "")
+    return workspace.project(OPS, config=CONFIG)
+
+
+def findings(project):
+    found = project.findings("lint")
+    return [(each["rule"], each["line"]) for each in found if each["path"].endswith(".py")]
+
+
+@pytest.mark.parametrize("loader", LOADERS)
+def test_ops_are_reached_through_a_loader(workspace, load_api, loader):
+    renamed = api_def("Acme>ZeroOut", 'in_arg { name: "to_zero" rename_to: "x" }')
+    project = workspace.project(OPS, renamed, config=CONFIG)
+    code, library = LOADERS[loader]
+    project.write("acme/_loader.py", code)
+    init = f"from . import _loader\nzero_out = {library}.acme_zero_out\n"
+    project.write("acme/__init__.py", f"{init}def mix(x): return {library}.blend(x, lambda_=0.5)\n")
+    api = load_api()
+    assert list(api.others) == ["mix", "zero_out"]
+    exported = api.others["zero_out"]
+    assert api.brief(exported) == "acme.zero_out(to_zero, keep=0, name=None)"
+    assert (exported.op.name, api.others["mix"].called_ops) == ("Acme>ZeroOut", ("Blend",))
+    assert not any(symbol.names for symbol in api.ops.values())
+
+    calls = ["blend(1)", "acme_zero_out(x=1)", "blend(1, 2, 3, 4)", "Blend(1, 2)", "blent(1, 2)"]
+    calls += ["Blend(x=1, lambda_=2)", "acme_zero_out(1, keep=1, name='a')", "OP_LIST"]
+    lines = [f"def f{n}(): return {library}.{call}" for n, call in enumerate(calls)]
+    project.write("acme/calls.py", "\n".join(["from acme import _loader", *lines]))
+    assert findings(project) == [*(("invalid-call", n) for n in (2, 3, 4, 5)), ("unknown-name", 6)]
+
+
+def test_calls_through_variables_are_checked_only_if_they_are_certain(project):
+    code = f"""{LOAD}
+class Layer:
+    def __init__(self): self._lib = tf.load_op_library("a.so")
+    def call(self, x): return self._lib.blend(x)
+def local(x):
+    blend = tf.load_op_library("a.so").blend
+    return blend(x)
+def either(x, other):
+    lib = other or tf.load_op_library("a.so")
+    return lib.blend(x)
+def tested(x):
+    lib = tf.load_op_library("a.so")
+    if hasattr(lib, "newer"):
+        return lib.newer(x)
+"""
+    project.write("acme/m.py", code)
+    assert findings(project) == [("invalid-call", 5), ("invalid-call", 8)]
+
+
+def test_all_in_a_module_of_copied_functions_is_checked(project):
+    project.write("acme/gen.py", COPIED.replace('"blend"', '"blend", "gone"'))
+    assert findings(project) == [("unknown-name", 5)]
+
+
+def test_the_functions_are_those_that_tensorflow_generates(tf, corpus, workspace):
+    from google.protobuf import text_format
+    from tensorflow.core.framework.op_def_pb2 import OpList
+    from tensorflow.python.framework._pywrap_python_op_gen import GetPythonWrappers
+
+    text = corpus.ops.read_text() + OPS + op("Acme>UTF8To2D", "print: T", "is: T", "T: type")
+    workspace.project(text)
+    ops = load_project(read_settings(Path("apidefgen.yaml"))).resolved.ops
+    generated = GetPythonWrappers(text_format.Parse(text, OpList()).SerializeToString()).decode()
+    lines = generated.splitlines()
+    headers = ast.parse("\n".join(f"{each} ..." for each in lines if each.startswith("def ")))
+    real = {each.name: [arg.arg for arg in each.args.args] for each in headers.body}
+    assigned = {line.partition(" = ")[0] for line in lines}
+    # TensorFlow makes no function whose name would be a keyword.
+    names = [op for op in ops if not keyword.iskeyword(loaded_name(op)) and op != "Print"]
+    for name in names:
+        ours = [each.name for each in loaded_function(ops[name]).parameters]
+        assert (ours, loaded_raw_name(name) in assigned) == (real[loaded_name(name)], True), name
+    assert len(names) > 1500
+
+
+def test_what_is_public(workspace, write_files, load_api):
+    private = "private: ['acme.python.*', acme.maths.Vector.debug]"
+    workspace.project(OPS, config=f"package: acme\npython: {{source: src/acme, {private}}}")
+    files = {
+        "__init__.py": """
+            from typing import TYPE_CHECKING
+            from tensorflow.python.util.all_util import remove_undocumented
+            from acme.core import built
+            from acme.python import metrics
+            from acme.python.ops import *
+            _allowed_symbols = ["split", "metrics", "built"]
+            remove_undocumented(__name__, _allowed_symbols)
+        """,
+        "python/__init__.py": "",
+        "python/ops.py": "def split(): ...\ndef helper(): ...",
+        "python/metrics/__init__.py": "from .rouge import *",
+        "python/metrics/rouge.py": "import numpy as np\ndef rouge_l(): ...",
+        "maths.py": """
+            __all__ = ["Vector"]
+            class Vector:
+                def debug(self): ...
+            def unlisted(): ...
+        """,
+        "layers/__init__.py": """
+            from typing import TYPE_CHECKING
+            from . import dense
+            from .dense import *
+            if TYPE_CHECKING:
+                from ..maths import Vector
+            __all__ = ["extra"] + dense.__all__
+            extra = 1
+        """,
+        "layers/dense.py": "__all__ = ['Dense']\nclass Dense: ...",
+        "types.py": "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n  T = 1\nx = 1\ndel x",
+        **dict.fromkeys(["a_test.py", "test_a.py", "conftest.py", "layers/tests/a.py"], "def f(:"),
+    }
+    write_files("src/acme", files)
+    api = load_api()
+    assert list(api.others) == [
+        *("built", "layers", "layers.Dense", "layers.dense", "layers.dense.Dense", "layers.extra"),
+        *("maths", "maths.Vector", "metrics", "metrics.rouge_l", "split", "types"),
+    ]
+    importable = api.code.importable
+    assert importable["python", "ops", "split"].definition is api.others["split"].definition
+    assert ("maths", "unlisted") in importable
+    assert ("layers", "Vector") not in importable
+
+
+def test_a_syntax_error_is_a_finding_and_the_rest_gets_its_pages(project):
+    project.write("acme/broken.py", "x = 1\nprint 'old'")
+    project.write("acme/user.py", "from .broken import x\ndef f(): 'Works.'")
+    before = read_tree("acme")
+    assert findings(project) == [("invalid-module", 2)]
+    assert "acme/broken.py:2:" in project.run("generate").stderr
+    assert "Works." in Path("build/site/python/user/f/index.html").read_text("utf-8")
+    assert read_tree("acme") == before
+    assert not Path("build/python").exists()
+
+
+def test_moving_a_module_or_breaking_a_wrapper_fails_review(project):
+    project.write("acme/_loader.py", LOADERS["variable"][0])
+    maths = (
+        "from ._loader import lib\n__all__ = ['mix']\ndef mix(x): return lib.blend(x, lambda_=1)"
+    )
+    project.write("acme/maths.py", maths)
+    base = project.commit()
+    Path("acme/maths.py").rename("acme/algebra.py")
+    assert "acme.maths" in project.run("review", "--base", base, code=1).stdout
+    Path("acme/algebra.py").rename("acme/maths.py")
+    project.write("ops.pbtxt", OPS.replace('"lambda"', '"weight"'))
+    assert "invalid-call" in {f["rule"] for f in project.findings("review", "--base", base, code=1)}
+
+
+def test_a_loader_can_be_replaced_by_generated_code_inside_the_package(project, load_api):
+    project.write("acme/_loader.py", LOADERS["variable"][0])
+    project.write("acme/__init__.py", "from ._loader import lib as _lib\nblend = _lib.blend")
+    base = project.commit()
+    project.project(OPS, config="package: acme.ops\npython: {source: acme}\nstubs: {out: .}")
+    Path("acme/_loader.py").unlink()
+    project.write("acme/__init__.py", "from .ops import blend")
+    project.run("generate", "stubs")
+    api = load_api()
+    assert [api.spell(symbol.names[0]) for symbol in api.by_path.values()] == [
+        "acme.blend",
+        "acme.ops.acme_zero_out",
+        "acme.ops.blend",
+    ]
+    project.run("review", "--base", base)
+    project.write("layer0/defs.pbtxt", api_def("Blend", 'in_arg { name: "x" rename_to: "a" }'))
+    project.write("apidefgen.yaml", Path("apidefgen.yaml").read_text().replace("[]", "[layer0]"))
+    assert "acme.blend" in project.run("review", "--base", base, code=1).stdout
+
+
+def test_the_generated_package_must_be_inside_the_source(project):
+    project.project(OPS, config=f"{CONFIG}\nstubs: {{}}")
+    assert "package: acme.ops" in project.run("generate", code=1).stderr
