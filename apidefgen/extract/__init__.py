@@ -15,6 +15,7 @@ from apidefgen.extract.records import (
     encode_runtime_record,
     read_runtime_record,
 )
+from apidefgen.extract.symbols import missing_symbol_error
 from apidefgen.processes import ChildResult, run_child, temporary_folder
 
 DEFAULT_TIMEOUT_SECONDS = 300
@@ -144,9 +145,5 @@ def _child_error(
             f"{library} crashed while {tensorflow} loaded it ({child.describe_exit()})",
             last_line and f"its last output was: {last_line}",
         )
-    if "undefined symbol" in error or "Symbol not found" in error:
-        return RunError(
-            f"{library} was built for another ABI than that of {tensorflow}: {error}",
-            "rebuild it with the flags from this TensorFlow's tf.sysconfig, or use --python",
-        )
-    return RunError(f"{tensorflow} cannot load {library}: {error}")
+    missing_symbol = missing_symbol_error(library, tensorflow, error, status["has_gpu"])
+    return missing_symbol or RunError(f"{tensorflow} cannot load {library}: {error}")

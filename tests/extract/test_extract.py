@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from apidefgen.extract.symbols import missing_symbol_error
 from tests.support import read_tree, run_process
 
 TWO_OPS = """
@@ -29,7 +30,8 @@ def test_several_libraries_give_one_sorted_op_list_with_docs(
     [
         ("int nothing;", "registers no ops"),
         ("#include <csignal>\nint crash = std::raise(SIGSEGV);", "crashed while TensorFlow"),
-        ("int from_another_build(); int value = from_another_build();", "another ABI"),
+        ("namespace tensorflow { int old(); } int value = tensorflow::old();", "another ABI"),
+        ('extern "C" int cudaFree(void*); int value = cudaFree(0);', "needs libcudart"),
     ],
 )
 def test_a_bad_library_is_named_with_the_cause(workspace, compile_library, source, cause):
@@ -39,6 +41,22 @@ def test_a_bad_library_is_named_with_the_cause(workspace, compile_library, sourc
     )
     assert cause in result.stderr
     assert read_tree(".") == {"ops.pbtxt": b"earlier"}
+
+
+@pytest.mark.parametrize(
+    ("said", "cause"),
+    [
+        ("undefined symbol: __cudaRegisterFatBinary", "needs libcudart"),
+        ("undefined symbol: cuInit, version 1", "needs libcuda,"),
+        ("Symbol not found: _cudnnCreate", "needs libcudnn"),
+        ("undefined symbol: _ZN10tensorflow12GetGpuStreamEPNS_15OpKernelContextE", "a GPU build"),
+        ("undefined symbol: _ZN4acme6LaunchEPN10tensorflow6TensorE", "none of the loaded"),
+        ("undefined symbol: _ZTIN10tensorflow8OpKernelE", "another ABI"),
+    ],
+)
+def test_a_missing_symbol_says_what_is_missing(said, cause):
+    error = missing_symbol_error("ops.so", "TensorFlow 2.21", f"ops.so: {said}", has_gpu=False)
+    assert cause in error.message
 
 
 def test_a_file_that_is_no_library(workspace):
