@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from apidefgen.config.settings import CONFIG_NAME, Settings
-from apidefgen.diagnostics import Diagnostics, InputError
+from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK, Files, files_under
 from apidefgen.load.inputs import Inputs, OpRegistry
@@ -16,7 +16,7 @@ from apidefgen.load.libraries import expand_libraries
 from apidefgen.load.loader import load_inputs
 from apidefgen.load.registry import OpInputs
 from apidefgen.resolve import ResolvedApi, resolve
-from apidefgen.rules import STOP_READING
+from apidefgen.rules import STOP_READING, Severity
 from apidefgen.syntax.text_files import decode
 from apidefgen.targets.python.target import PythonTarget, build_python_target
 from apidefgen.targets.selection import require_matches
@@ -71,7 +71,9 @@ class Project:
     @cached_property
     def targets(self) -> list[Target]:
         """Return every language of the project, with Python first if it is one."""
-        has_python = "stubs" in self.settings.products or not self.settings.targets
+        settings = self.settings
+        has_own_package = settings.python.source is not None and "docs" in settings.products
+        has_python = "stubs" in settings.products or has_own_package or not settings.targets
         return [self.python, *self.templated_targets] if has_python else [*self.templated_targets]
 
     @cached_property
@@ -94,8 +96,20 @@ class Project:
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
-        """Return the errors and warnings of all targets. One that they share is listed once."""
-        return Diagnostics(dict.fromkeys(chain(*(each.diagnostics for each in self.targets))))
+        """Return the findings of all targets, in which an error is one that stops `generate`.
+
+        Nothing is generated from `python.source`, so its errors are only warnings here.
+        """
+        findings = dict.fromkeys(chain(*(each.diagnostics for each in self.targets)))
+        return Diagnostics(
+            replace(each, severity=Severity.WARNING) if self.python.is_in_place(each) else each
+            for each in findings
+        )
+
+    @cached_property
+    def errors(self) -> list[Diagnostic]:
+        """Return the errors of all targets. One that they share is listed once."""
+        return list(dict.fromkeys(chain(*(each.diagnostics.errors() for each in self.targets))))
 
     @cached_property
     def missing_paths(self) -> list[str]:
@@ -108,9 +122,17 @@ class Project:
     @property
     def unreadable_part(self) -> str:
         """Return the first error that stopped a file from being read in full, or "" if none."""
+        return self.unreadable_beside(None)
+
+    def unreadable_beside(self, other: "Project | None") -> str:
+        """Return `unreadable_part`, but only if it could hide a difference from another version."""
         errors = (error for each in self.targets for error in each.input_diagnostics.errors())
         unread = [error for error in errors if error.rule in STOP_READING]
-        unread += self.python.modules.syntax_errors
+        for error in self.python.modules.syntax_errors:
+            # A broken module of `python.source` that both versions have hides no difference.
+            is_shared = other and error in other.python.modules.syntax_errors
+            if not (is_shared and self.python.is_in_place(error)):
+                unread.append(error)
         return next((f"{error.location}: {error.message}" for error in unread), "")
 
     def with_registry(self, registry: OpRegistry) -> "Project":

@@ -71,9 +71,9 @@ class ErrorEffects:
         project = changes.base if in_base else changes.head
         op_files = project.inputs.registry.files.keys() | project.inputs.registry.source_paths
         self._for_graphs = _UncertainOps(
-            (error for error in errors if error.location.path in op_files),
-            project.python,
-            changes.head.python if in_base else changes.base.python,
+            (e for e in errors if e.rule in rules.STOP_READING and e.location.path in op_files),
+            changes.base.targets[0],  # Every target has the same OpDefs.
+            changes.head.targets[0],
         )
         self._by_language = {}
         for apis in changes.api_pairs:

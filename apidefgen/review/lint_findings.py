@@ -12,6 +12,7 @@ from apidefgen.config.settings import LintSettings
 from apidefgen.diagnostics import Diagnostic, unmatched
 from apidefgen.lint.run import lint_layers, lint_project
 from apidefgen.project.loading import Project, build_project
+from apidefgen.review.undecided import uses_layers
 from apidefgen.rules import Severity
 
 
@@ -42,12 +43,18 @@ def _warnings(project: Project, op_names: Collection[str], lint: LintSettings) -
         project.settings,
         only=tuple(op_names),
         lint=replace(project.settings.lint, rules=lint.rules),
-        stubs=replace(project.settings.stubs, modules=None),  # They need the other ops too.
+        # Hand-written code needs the other ops too.
+        stubs=replace(project.settings.stubs, modules=None),
+        python=replace(project.settings.python, source=None),
     )
     inputs = {layers: each.inputs for layers, each in project.resolutions.items()}
     narrowed = build_project(settings, project.files, inputs, project)
     readable = [target for target in narrowed.templated_targets if target.exists]
-    findings = lint_project(narrowed, [each for target in readable for each in lint_layers(target)])
+    findings = [each for target in readable for each in lint_layers(target)]
+    if uses_layers(project.targets[0]):
+        findings = lint_project(narrowed, findings)
+    else:
+        findings += lint_layers(narrowed.targets[0])
     targets = (target for target in project.targets if target.exists)
     errors = {(e.rule, e.location) for target in targets for e in target.diagnostics.errors()}
     return [each for each in findings if (each.rule, each.location) not in errors]
@@ -55,11 +62,9 @@ def _warnings(project: Project, op_names: Collection[str], lint: LintSettings) -
 
 def _module_warnings(project: Project, lint: LintSettings) -> list[Diagnostic]:
     """Return the warnings about the hand-written modules, which belong to no changed op."""
-    if project.python not in project.targets:
-        return []
     rule = rules.UNKNOWN_GRADIENT_OP
     severity = lint.severity_of(rule.id, rule.severity)
-    found = (each for each in project.python.diagnostics if each.rule == rule.id)
+    found = (each for each in project.diagnostics if each.rule == rule.id)
     return [replace(each, severity=severity) for each in found if severity]
 
 

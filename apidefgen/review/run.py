@@ -71,7 +71,7 @@ def _input_errors(changes: Changes, problems: Sequence[Diagnostic]) -> InputErro
     base_errors = [error for each in changes.base_targets for error in each.diagnostics.errors()]
     if problems and not changes.base_problem:  # Only to tell whether the base has them too.
         base_errors += generate_problems(base).errors()
-    head_errors = [*head.diagnostics.errors(), *problems]
+    head_errors = [*head.errors, *problems]
     return sort_errors(
         base, list(dict.fromkeys(base_errors)), head, list(dict.fromkeys(head_errors))
     )

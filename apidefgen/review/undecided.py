@@ -28,11 +28,18 @@ def unclassified_ops(changes: Changes) -> Iterator[Finding]:
             yield replace(Finding.of(words, name, target.name), after=after)
 
 
+def uses_layers(target: Target) -> bool:
+    """Return whether ApiDefs name a target's functions. A library's own package names its own."""
+    return target.is_generated or target.settings.python.source is None
+
+
 def _is_unclassified(name: str, target: Target) -> bool:
     """Return whether a target's layers leave an op's visibility and names undecided.
 
     Any override in a language's layer counts as a decision, unless it only changes docs.
     """
+    if not (target.resolved.layers and uses_layers(target)):
+        return False
     op = target.selected_ops.get(name)
     first_language_layer = min(
         len(target.resolved.layers) - 1, 1
