@@ -99,6 +99,7 @@ class Module(Namespace):
     listed_modules: list[Reference] = field(default_factory=list)
     #: The parts of `__all__` that only running the code would show.
     computed_exports: list[Location] = field(default_factory=list)
+    #: Why the file could not be read or parsed.
     syntax_error: Diagnostic | None = None
 
     @property

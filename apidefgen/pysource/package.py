@@ -95,7 +95,8 @@ class Package:
         self.name, self.provided = name, provided or {}
         self._unread, self._complete = unread, complete
         self.modules = {module.name: module for module in modules}
-        for inner in [*self.modules, *self.provided, *(each.rpartition(".")[0] for each in unread)]:
+        folders = (each.rpartition(".")[0] for each in unread)
+        for inner in [name, *self.modules, *self.provided, *folders]:
             while len(inner) >= len(name):
                 self.modules.setdefault(inner, Module(inner, name, Source(inner), is_package=True))
                 inner = inner.rpartition(".")[0]

@@ -15,6 +15,7 @@ from apidefgen.pysource.definitions import (
     Module,
 )
 from apidefgen.source import Location, Source
+from apidefgen.syntax.text_files import check_is_usable
 
 _INVALID_SOURCE = SyntaxError, ValueError, RecursionError, MemoryError
 #: Compiling this much takes about as long as starting a process for it.
@@ -74,6 +75,10 @@ def _parse_module(file: File, *, compiles: bool = False) -> Module:
     """Read one file. With `compiles`, it also gets the error that only the compiler finds."""
     path, package, name, content = file
     module = Module(name, package, Source(path), is_package=os.path.basename(path) == "__init__.py")
+    found = Diagnostics()
+    if not check_is_usable(path, content, found):
+        module.syntax_error = found[0]
+        return module
     try:
         text = decode_source(content)
         module.source = Source(path, text, content)
@@ -87,7 +92,6 @@ def _parse_module(file: File, *, compiles: bool = False) -> Module:
             message = "this is nested too deeply for Python to parse"
         else:
             message = f"this is not valid Python: {getattr(error, 'msg', error)}"
-        found = Diagnostics()
         found.report(rules.INVALID_MODULE, _error_location(error, module.source, content), message)
         module.syntax_error = found[0]
         return module

@@ -12,7 +12,7 @@ from apidefgen.load.inputs import Layer
 from apidefgen.model.signatures import Docstring, Output, Parameter, Passing, Signature
 from apidefgen.source import Location
 from apidefgen.targets.naming import FunctionName
-from apidefgen.targets.symbols import OwnCode, Registration, Symbol, SymbolKind, Unreadable
+from apidefgen.targets.symbols import OwnCode, Registration, Symbol, SymbolKind
 
 __all__ = [
     "PYTHON",
@@ -27,7 +27,6 @@ __all__ = [
     "Spelling",
     "Symbol",
     "SymbolKind",
-    "Unreadable",
 ]
 
 PYTHON = "python"
@@ -91,7 +90,6 @@ class Api:
     #: None if the library's own code is not read.
     code: OwnCode | None = None
     registrations: Mapping[Registration, Location] = field(default_factory=dict)
-    unreadable: tuple[Unreadable, ...] = ()
 
     # Capabilities
 

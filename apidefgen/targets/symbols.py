@@ -209,11 +209,3 @@ class OwnCode:
     def importable(self) -> Mapping[tuple[str, ...], Symbol]:
         """Return a symbol for every path that Python can import, including private ones."""
         return self.find_importable()
-
-
-class Unreadable(NamedTuple):
-    """A part of the hand-written API that only running the code would show."""
-
-    path: str
-    reason: str
-    location: Location

@@ -27,7 +27,7 @@ def package_of(files, name="acme"):
 
 
 def real_import(folder, files, module):
-    """Writes a package and imports one of its modules. Returns the name, and the module or error."""
+    """Writes a package and imports a module. Returns its name, and the module or the error."""
     name = f"random_{next(_numbers)}"
     folder /= name  # A new folder, which Python has not cached.
     (folder / name).mkdir(parents=True)

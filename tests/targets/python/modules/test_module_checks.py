@@ -34,7 +34,8 @@ def findings(workspace, code):
         ("from .other import g", "unknown-name", 1, "tfops.other.g does not exist"),
         ("from . import other\nother.h.x", "unknown-name", 2, "tfops.other.h does not exist"),
         (
-            "import typing\nif typing.TYPE_CHECKING:\n from .other import minus\n__all__ = ['minus']",
+            "import typing\nif typing.TYPE_CHECKING:\n from .other import minus\n"
+            "__all__ = ['minus']",
             "unknown-name",
             4,
             "outside 'if TYPE_CHECKING:'",

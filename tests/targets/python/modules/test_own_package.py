@@ -219,6 +219,12 @@ def test_a_loader_can_be_replaced_by_generated_code_inside_the_package(project, 
     assert "acme.blend" in project.run("review", "--base", base, code=1).stdout
 
 
+def test_a_base_from_before_the_package_counts_as_empty(workspace):
+    base = workspace.project(OPS, config=CONFIG).commit()
+    workspace.write("acme/m.py", "def f(): ...")
+    assert "acme.m" in workspace.run("changelog", "--base", base).stdout
+
+
 def test_the_generated_package_must_be_inside_the_source(project):
     project.project(OPS, config=f"{CONFIG}\nstubs: {{}}")
     assert "package: acme.ops" in project.run("generate", code=1).stderr
