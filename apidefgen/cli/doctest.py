@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from apidefgen.cli import options
 from apidefgen.cli.console import FOUND_PROBLEMS, say
 from apidefgen.cli.lint import print_findings
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostic, Diagnostics, InputError, counted, in_file_order
+from apidefgen.diagnostics import InputError
 
 if TYPE_CHECKING:
     from apidefgen.project.loading import Project
@@ -57,39 +56,29 @@ def doctest(
 ) -> None:
     """Run the >>> examples in the docs, and check their output.
 
-    This covers ops and hand-written modules. No other command runs their examples.
+    This covers ops and your own Python. No other command runs their examples.
     """
-    try:
-        settings = options.settings_from(flags)
-        findings = _run(settings, chosen, skipped, python or sys.executable, timeout)
-    except InputError as error:
-        findings = list(error.diagnostics)
-    print_findings(findings, format)
-    if findings:
-        sys.exit(FOUND_PROBLEMS)
-
-
-def _run(
-    settings: Settings, only: Sequence[str], exclude: Sequence[str], python: str, timeout: float
-) -> list[Diagnostic]:
-    """Generate the package in a temporary folder, run the examples, and return the failures."""
-    from apidefgen.doctest import Environment, check_examples, find_examples
-    from apidefgen.generate.package import plan_package
+    from apidefgen.doctest.check import check_examples
     from apidefgen.processes import temporary_folder
 
-    found = Diagnostics()
-    with temporary_folder() as folder:
-        stubs = replace(settings.stubs, out=folder)
-        project = _load(replace(settings, stubs=stubs, targets={}), python)
-        groups = find_examples(project.python, only, exclude, found)
-        # The package keeps all its ops, since one op's example may call another.
-        plan_package(project).apply()
-        environment = Environment(python, settings.package, folder, timeout)
-        count = check_examples(groups, environment, found)
-    ops = sum(group.module is None for group in groups)
-    docstrings = f" and {counted(len(groups) - ops, 'docstring')}" if settings.stubs.modules else ""
-    say(f"Ran {counted(count, 'example')} of {counted(ops, 'op')}{docstrings}.")
-    return in_file_order(found)
+    python = python or sys.executable
+    try:
+        settings = options.settings_from(flags)
+        with temporary_folder() as folder:
+            stubs = replace(settings.stubs, out=folder)
+            project = _load(replace(settings, stubs=stubs, targets={}), python)
+            findings, summary, unfinished = check_examples(
+                project, chosen, skipped, python, timeout
+            )
+        say(summary)
+    except InputError as error:
+        findings, unfinished = list(error.diagnostics), None
+    if findings or not unfinished:
+        print_findings(findings, format)
+    if unfinished:
+        raise unfinished
+    if findings:
+        sys.exit(FOUND_PROBLEMS)
 
 
 def _load(settings: Settings, python: str) -> Project:
@@ -98,7 +87,7 @@ def _load(settings: Settings, python: str) -> Project:
     from apidefgen.project.loading import load_what_exists
 
     extracted = None
-    if settings.libraries and not settings.ops:
+    if settings.libraries and not (settings.ops or settings.op_sources):
         extracted = {"<extracted ops>": extract_op_list(settings.libraries, python=python)}
     project = load_what_exists(settings, extracted=extracted)
     project.require_inputs()

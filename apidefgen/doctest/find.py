@@ -13,9 +13,9 @@ from apidefgen.load.inputs import Inputs
 from apidefgen.model import Assignment, Field
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
-from apidefgen.targets.python.modules.model import Docstring, ModulesApi
-from apidefgen.targets.python.target import PythonTarget
+from apidefgen.targets.api import Api, Docstring
 from apidefgen.targets.selection import Selection, require_matches
+from apidefgen.targets.target import Target
 
 _PROMPT = ">>>"
 # A prompt in a file, with the rest of its line, which in a quoted string ends at a `\n`.
@@ -47,6 +47,7 @@ class Group(NamedTuple):
     def report(self, location: Location, problem: str, source: str, found: Diagnostics) -> None:
         """Report a failed example. `problem` completes a sentence that starts "the example"."""
         is_op = self.module is None
+        is_undefined = problem.startswith("raises NameError")
         first_line = source.partition("\n")[0]
         found.report(
             rules.EXAMPLE_FAILED,
@@ -54,6 +55,9 @@ class Group(NamedTuple):
             f"{self.name}: the example {problem}",
             op=self.name if is_op else None,
             subject=first_line if is_op else f"{self.name}: {first_line}",
+            suggestion="if many examples use it, define it in 'doctest.setup'"
+            if is_undefined
+            else "",
         )
 
 
@@ -65,40 +69,38 @@ class _Text(NamedTuple):
 
 
 def find_examples(
-    target: PythonTarget, only: Sequence[str], exclude: Sequence[str], diagnostics: Diagnostics
+    target: Target, only: Sequence[str], exclude: Sequence[str], diagnostics: Diagnostics
 ) -> list[Group]:
     """Return the examples of the ops and docstrings that the globs select. Report malformed ones.
 
     Raise RunError if one of the `only` globs matches nothing.
     """
-    names = _glob_names(target.modules.api)
+    api, selection = target.api, Selection(only, exclude)
+    docstrings = api.code.docstrings if api.code else ()
+    names = _glob_names(api, docstrings)
     require_matches(only, chain(target.all_glob_names, *names.values()))
-    selection, package = Selection(only, exclude), target.settings.package
-    selected = target.select(selection)
+    callable_ops = {symbol.op.name for symbol in api.by_path.values() if symbol.resolved}
     groups = [
-        _examples_of_op(symbol.op, target.inputs, diagnostics)
-        for name, symbol in target.api.ops.items()
-        if symbol.names and name in selected
+        _examples_of_op(op, target.inputs, diagnostics)
+        for name, op in target.select(selection).items()
+        if name in callable_ops
     ]
     groups += (
-        _examples_of_docstring(docstring, ".".join([package, *module.path]), diagnostics)
-        for module in target.modules.modules
-        for docstring in module.docstrings
+        _examples_of_docstring(docstring, diagnostics)
+        for docstring in docstrings
         if selection.keeps(names[docstring.owner])
     )
     return [group for group in groups if group.examples]
 
 
-def _glob_names(api: ModulesApi) -> dict[str, list[str]]:
+def _glob_names(api: Api, docstrings: Sequence[Docstring]) -> dict[str, list[str]]:
     """Map the path of each documented definition to that path and its public paths."""
-    exported: dict[str, list[str]] = {}
-    for path, name in api.names.items():
-        exported.setdefault(name.definition.path, []).append(path)
-    names = {}
-    for owner in (docstring.owner for docstring in api.docstrings):
-        parent, _, member = owner.rpartition(".")
-        as_member = (f"{path}.{member}" for path in exported.get(parent, ()))
-        names[owner] = [owner, *exported.get(owner, ()), *as_member]
+    names = {docstring.owner: [docstring.owner] for docstring in docstrings}
+    for path, symbol in api.others.items():
+        if symbol.defined_as in names:
+            names[symbol.defined_as].append(path)
+        if (constructor := f"{symbol.defined_as}.__init__") in names:
+            names[constructor] += [path, f"{path}.__init__"]
     return names
 
 
@@ -106,13 +108,13 @@ def _examples_of_op(op: ResolvedOp, inputs: Inputs, diagnostics: Diagnostics) ->
     """Return the examples in an op's docs, in reading order. Report malformed ones."""
     group = Group(op.name, None, [])
     for text in _texts(op):
-        _add_examples(group, text.content, partial(_location_in_op, text, inputs), diagnostics)
+        _add_examples(group, text.content, partial(_location_in_op, op, text, inputs), diagnostics)
     return group
 
 
-def _examples_of_docstring(docstring: Docstring, module: str, diagnostics: Diagnostics) -> Group:
-    """Return the examples in a docstring of the named module. Report malformed ones."""
-    group = Group(docstring.owner or module, module, [])
+def _examples_of_docstring(docstring: Docstring, diagnostics: Diagnostics) -> Group:
+    """Return the examples in a docstring. Report malformed ones."""
+    group = Group(docstring.owner or docstring.module, docstring.module, [])
     start = docstring.location
     written = start._replace(length=len(start.source.text or "") - start.offset)
     locate = partial(_location_of_prompt, docstring.raw.split("\n"), written)
@@ -157,13 +159,19 @@ def _raises(example: doctest.Example) -> str:
     return (example.exc_msg or "").partition(":")[0].strip().rpartition(".")[2]
 
 
-def _location_in_op(text: _Text, inputs: Inputs, line: int) -> Location:
+def _location_in_op(op: ResolvedOp, text: _Text, inputs: Inputs, line: int) -> Location:
     """Return the location of the last `>>>` prompt at or before a line of an op's docs."""
     for part in text.parts:
         lines = part.text.split("\n")
         if line < len(lines):
             break
         line -= len(lines)
+    registration = inputs.registry.registered.get(op.name)
+    if part.layer is None and registration and (doc := registration.doc_location):
+        # One literal in the C++ has all of the op's texts.
+        start = (doc.source.text or "").find(lines[0].strip(), doc.offset, doc.end.offset)
+        start = max(start, doc.offset)
+        return _location_of_prompt(lines, Location(doc.source, start, doc.end.offset - start), line)
     return _location_of_prompt(lines, _written_at(part, inputs), line)
 
 

@@ -1,7 +1,7 @@
 """Runs examples in a child process, and starts a new one after a crash or a timeout."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,9 +20,10 @@ class Environment:
     """Where and how examples run."""
 
     python: str
-    package: str
-    #: The folder into which the package was generated.
-    package_folder: Path
+    #: The folder of the user's own package and of the generated one, by name, the outer first.
+    packages: Mapping[str, Path]
+    #: The code of `doctest.setup`.
+    setup: str
     #: The seconds that the examples of one group may take together.
     timeout: float
 
@@ -44,6 +45,8 @@ class GroupRun:
     results: list[Result] = field(default_factory=list)
     #: Why the group ended early without an exception, as in "did not finish in 60 s".
     abrupt_end: str = ""
+    #: The library or module that it needs, if that is not built.
+    unbuilt: str = ""
 
 
 def run_groups(groups: Sequence[Group], environment: Environment) -> list[GroupRun]:
@@ -70,6 +73,10 @@ def _run_in_one_process(groups: Sequence[Group], environment: Environment) -> It
         elif event["event"] == "finished":
             yield run
             run, finished = GroupRun(), finished + 1
+        elif event.get("unbuilt"):
+            run.unbuilt = event["unbuilt"]
+        elif event["event"] == "setup failed":
+            raise RunError(f"'doctest.setup' raises {event['error']}")
         elif event["event"] == "module failed":
             run.abrupt_end = f"cannot run, because importing its module raises {event['error']}"
         elif event["event"] == "printed too much":
@@ -88,8 +95,13 @@ def _run_in_one_process(groups: Sequence[Group], environment: Environment) -> It
 def _run_child(folder: Path, groups: Sequence[Group], environment: Environment) -> ChildResult:
     """Write the request into the folder, and run `child.py` on it."""
     request = {
-        "package": environment.package,
-        "package_folder": str(environment.package_folder),
+        "packages": {name: str(folder) for name, folder in environment.packages.items()},
+        "import_folders": [
+            str(folder.parents[name.count(".")])
+            for name, folder in environment.packages.items()
+            if folder.parts[-name.count(".") - 1 :] == tuple(name.split("."))
+        ],
+        "setup": environment.setup,
         "import_timeout": _SECONDS_TO_IMPORT,
         "timeout": environment.timeout,
         "max_printed": MAX_PRINTED,
@@ -119,7 +131,17 @@ def _startup_error(event: dict[str, Any], child: ChildResult, environment: Envir
             f"running examples needs TensorFlow, and {environment.python} has none",
             "pip install tensorflow, or name another environment with --python",
         )
+    if event.get("unbuilt"):
+        return not_built_error(event["unbuilt"], environment, "no example can run")
     cause = event.get("error") or child.last_line() or child.describe_exit()
+    packages = " and ".join(environment.packages)
+    return RunError(f"{environment.python} could not import TensorFlow and {packages}: {cause}")
+
+
+def not_built_error(missing: str, environment: Environment, consequence: str) -> RunError:
+    """Return the error for a package that lacks one of its libraries or generated modules."""
+    name, folder = next(iter(environment.packages.items()))
     return RunError(
-        f"{environment.python} could not import TensorFlow and {environment.package}: {cause}"
+        f"{name} is not built, so {consequence}: {missing} is missing",
+        f"build its libraries and put them where it loads them from, in {folder}",
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from apidefgen.diagnostics import Diagnostics
-from apidefgen.doctest import find_examples
+from apidefgen.doctest.find import find_examples
 from apidefgen.project.loading import load_project, read_settings
 from tests.support import SUB, Workspace, api_def, op, quote, run_cli, run_process
 
