@@ -1,16 +1,17 @@
-"""Lint rules for summaries, descriptions and deprecation messages."""
+"""Lint rules for summaries, descriptions, deprecation messages and docstrings."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from apidefgen import rules
-from apidefgen.diagnostics import Diagnostics, Edit, Fix, quoted
-from apidefgen.markup.findings import ESCAPE_LETTERS, markup_findings
+from apidefgen.diagnostics import Diagnostics, Edit, Fix, nearest, quoted
+from apidefgen.markup.findings import ESCAPE_LETTERS, docstring_findings, markup_findings
 from apidefgen.markup.repair import TextFinding
 from apidefgen.model import Assignment, Field
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
-from apidefgen.targets.api import Symbol
+from apidefgen.targets.api import Api, Docstring, Symbol
 from apidefgen.targets.docs import MAX_SUMMARY
 
 _RECOMMENDATION = re.compile(
@@ -99,6 +100,82 @@ def check_advice(symbol: Symbol, package: str, found: Diagnostics) -> None:
                 "'deprecated: true'",
             )
             return
+
+
+def check_docstrings(api: Api, found: Diagnostics) -> None:
+    """Check the docstrings of the public names of a library's own code, each once."""
+    if api.code is None:
+        return
+    # Each has its symbol if it documents that symbol's own parameters.
+    docstrings: dict[Docstring, Symbol | None] = dict.fromkeys(filter(None, [api.code.docstring]))
+    for symbol in api.others.values():
+        for docstring in filter(None, (symbol.docstring, symbol.constructor_docstring)):
+            is_own = docstring.owner.removesuffix(".__init__") == symbol.defined_as
+            if is_own or docstring not in docstrings:
+                docstrings[docstring] = symbol if is_own else None
+    for docstring, owner in docstrings.items():
+        findings = [*docstring_findings(docstring.raw)]
+        findings += _unknown_parameters(docstring, owner) if owner else ()
+        for finding in findings:
+            found.report(
+                finding.rule,
+                _location_in_docstring(finding, docstring),
+                finding.message,
+                subject=docstring.owner or api.package,
+                suggestion=finding.suggestion,
+            )
+
+
+def _unknown_parameters(docstring: Docstring, symbol: Symbol) -> Iterator[TextFinding]:
+    """Yield a finding for each documented parameter that a function or constructor lacks."""
+    from apidefgen.markup.docstrings import parse_docstring  # It imports markdown-it.
+
+    if symbol.signature is None or not symbol.is_signature_certain:
+        return
+    documented = [entry.name.lstrip("*") for entry in parse_docstring(docstring.raw).parameters]
+    real = {each.name for each in symbol.parameters} | {"self", "cls"}
+    undocumented = [each.name for each in symbol.parameters if each.name not in documented]
+    takes_extras = any(each.passing.is_variadic for each in symbol.parameters)
+    for name in dict.fromkeys(documented):
+        # `options.verbose` documents a part of `options`.
+        if name.partition(".")[0] in real:
+            continue
+        meant = nearest(name, undocumented)
+        if takes_extras and not (meant and _is_typo(name, meant)):
+            continue
+        entry = re.compile(
+            rf"(?m)^[-*`\\ \t]*(?::\w+ [^:\n]*?|(?:\w+, )*)\b({re.escape(name)})\b`*(?: ?[:(,]|$)"
+        )
+        written = entry.search(docstring.raw)
+        yield TextFinding(
+            rules.UNKNOWN_PARAMETER,
+            *(written.span(1) if written else (0, 0)),
+            f"{symbol.defined_as.rpartition('.')[2]} has no parameter {quoted(name)}",
+            f"did you mean '{meant}'?" if meant else "remove its entry",
+        )
+
+
+def _is_typo(name: str, other: str) -> bool:
+    """Return whether two long names differ by one letter, or by the order of two."""
+    from rapidfuzz.distance import OSA
+
+    return len(name) > 3 and OSA.distance(name, other) == 1 and name[:-1] != other[:-1]
+
+
+def _location_in_docstring(finding: TextFinding, docstring: Docstring) -> Location:
+    """Return a finding's range in the file, or else the docstring's opening quotes."""
+    source, start, _ = docstring.location
+    part = docstring.raw[finding.start : finding.end].partition("\n")[0]
+    if finding.rule is rules.LOST_BACKSLASH:
+        written = re.compile(rf"(?<!\\){re.escape(finding.replacement or '')}")
+    else:
+        written = re.compile(re.escape(part))
+    # Escapes shift all that follows them, so count occurrences.
+    earlier = docstring.raw.count(part, 0, finding.start)
+    # No escape is more than ten times as long as its character.
+    matches = written.finditer(source.text or "", start, start + 10 * finding.end + 10)
+    match = next(islice(matches, earlier, None), None) if part else None
+    return Location(source, match.start(), len(match[0])) if match else docstring.location
 
 
 def _texts(op: ResolvedOp) -> Iterator[Assignment]:
