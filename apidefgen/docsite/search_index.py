@@ -33,8 +33,6 @@ class SearchEntry(NamedTuple):
     names: Mapping[str, Sequence[str]] = MappingProxyType({})
     #: Names that find it but cannot be called, such as the endpoints of a hidden op.
     aliases: Sequence[str] = ()
-    #: "hidden", "deprecated", "removed" or "".
-    badge: str = ""
     #: "hidden", "deprecated", "removed" or "" for each language that has the entry.
     badges: Mapping[str, str] = MappingProxyType({})
     #: For a removed op, a text that names the op to use instead.
@@ -76,7 +74,7 @@ def _record(
         [name.removeprefix(package) for name in entry.names.get(language, ())]
         for language, package in packages.items()
     ]
-    badge = "removed" if entry.kind == "removed" else next(iter(entry.badges.values()), entry.badge)
+    badge = "removed" if entry.kind == "removed" else next(iter(entry.badges.values()), "")
     record = {
         "kind": entry.kind,
         "name": entry.name,

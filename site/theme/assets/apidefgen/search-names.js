@@ -53,9 +53,10 @@ window.apidefgenNames = (packages) => {
     return [...text.matchAll(TENSOR)].filter(isTensor).map(([, path]) => nodeNamed(path));
   }
 
-  /** Returns the names in a piece of code: first its calls, and of those first the ones with a package. */
+  /** Returns the names in a piece of code: first its calls, and of those first the ones with a package or a Java class. */
   function namesInCode(code) {
-    const order = ({ kind, isCalled }) => (isCalled ? 0 : 2) + (kind === "op" || kind === "function" ? 0 : 1);
+    const isQualified = ({ kind, path }) => kind === "op" || kind === "function" || /^[A-Z]\w*\.create$/.test(path);
+    const order = (name) => (name.isCalled ? 0 : 2) + (isQualified(name) ? 0 : 1);
     const names = [...code.matchAll(NAME)].map(([, name, bracket]) => parseName(name, Boolean(bracket)));
     return names.sort((a, b) => order(a) - order(b));
   }
