@@ -1,4 +1,4 @@
-"""Fuzzes with atheris: python -m scripts.fuzz reader|markup [libFuzzer's flags and folders]."""
+"""Fuzzes with atheris: python -m scripts.fuzz reader|cpp|markup [libFuzzer's flags and folders]."""
 
 import ast
 import sys
@@ -12,6 +12,9 @@ with atheris.instrument_imports(include=["apidefgen", "markdown_it", "latex2math
     from apidefgen.diagnostics import Diagnostics
     from apidefgen.generate.package import package_files
     from apidefgen.lint.run import lint_project
+    from apidefgen.load.op_lists import read_op_list
+    from apidefgen.load.registrations import units  # noqa: F401 (The loader imports it too late.)
+    from apidefgen.load.registrations.op_list import encode_op_list
     from apidefgen.markup.findings import markup_findings
     from apidefgen.markup.renderer import Context, render_block, render_inline
     from apidefgen.project.loading import load_project
@@ -23,8 +26,8 @@ class InMemory(dict[str, bytes]):
     def names_in(self, folder: Path) -> None:
         return None
 
-    def read(self, paths: list[str]) -> list[bytes]:
-        return [self[path] for path in paths]
+    def read(self, paths: list[str]) -> list[bytes | None]:
+        return [self.get(path) for path in paths]
 
 
 def reader(data: bytes) -> None:
@@ -46,6 +49,21 @@ def reader(data: bytes) -> None:
                 compile(ast.parse(content), name, "exec")
 
 
+def cpp(data: bytes) -> None:
+    """Read the input as a C++ file and its header `ops.h`, separated by a form feed.
+
+    Each op that is read must come back the same from the OpList that `extract` writes for it.
+    """
+    source, _, header = data.partition(b"\f")
+    files = InMemory({"ops.cc": source, "ops.h": header})
+    project = load_project(Settings(op_sources=(Path("ops.cc"),)), files)
+    for found in lint_project(project):
+        format_diagnostic(found).encode()
+    readable = [each for each in project.inputs.registry.registrations if each.op]
+    written = read_op_list("ops.pb", encode_op_list(readable, binary=True))
+    assert {op.name: op for op in written.ops} == project.inputs.ops
+
+
 def markup(data: bytes) -> None:
     text = data.decode(errors="replace")
     list(markup_findings(text))
@@ -53,5 +71,6 @@ def markup(data: bytes) -> None:
 
 
 if __name__ == "__main__":
-    atheris.Setup([sys.argv[0], *sys.argv[2:]], {"reader": reader, "markup": markup}[sys.argv[1]])
+    fuzzers = {"reader": reader, "cpp": cpp, "markup": markup}
+    atheris.Setup([sys.argv[0], *sys.argv[2:]], fuzzers[sys.argv[1]])
     atheris.Fuzz()

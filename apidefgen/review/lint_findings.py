@@ -64,7 +64,8 @@ def _module_warnings(project: Project, lint: LintSettings) -> list[Diagnostic]:
     """Return the warnings about the hand-written modules, which belong to no changed op."""
     rule = rules.UNKNOWN_GRADIENT_OP
     severity = lint.severity_of(rule.id, rule.severity)
-    found = (each for each in project.diagnostics if each.rule == rule.id)
+    targets = (target for target in project.targets if target.exists)
+    found = (each for target in targets for each in target.diagnostics if each.rule == rule.id)
     return [replace(each, severity=severity) for each in found if severity]
 
 

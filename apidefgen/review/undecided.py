@@ -38,7 +38,8 @@ def _is_unclassified(name: str, target: Target) -> bool:
 
     Any override in a language's layer counts as a decision, unless it only changes docs.
     """
-    if not (target.resolved.layers and uses_layers(target)):
+    # A project that starts from C++ has no layers, and needs none.
+    if not uses_layers(target) or (target.settings.op_sources and not target.resolved.layers):
         return False
     op = target.selected_ops.get(name)
     first_language_layer = min(

@@ -151,3 +151,15 @@ def test_a_base_without_a_config_is_read_where_it_had_its_files(workspace):
     workspace.write("src/cc/all.cc", "// Rewritten.\n" * 50 + SCALE)
     workspace.write("apidefgen.yaml", "op_sources: src/cc")
     assert found(workspace, code=1) == [("op-removed", "Shift")]
+
+
+def test_two_revisions_from_before_the_config_are_read_with_the_work_trees(workspace):
+    workspace.write("old/ops.cc", SCALE + SHIFT)
+    workspace.commit()
+    workspace.write("old/ops.cc", SCALE)
+    workspace.commit()
+    workspace.git("mv", "old", "cc")
+    workspace.commit()
+    workspace.run("init")
+    flags = "--base", "HEAD~2", "--head", "HEAD~1"
+    assert found(workspace, *flags, code=1) == [("op-removed", "Shift")]

@@ -9,10 +9,17 @@ from apidefgen.config.settings import Settings, find_config
 from apidefgen.diagnostics import first_few
 from apidefgen.errors import RunError
 from apidefgen.git import Repository
-from apidefgen.project.comparison.common import Comparison, Request, load_both, read_base_settings
+from apidefgen.load.files import DISK
+from apidefgen.project.comparison.common import (
+    Comparison,
+    Request,
+    earlier_settings,
+    load_both,
+    read_base_settings,
+)
 from apidefgen.project.comparison.moves import Moves
 from apidefgen.project.comparison.other_sources import edited_in_git
-from apidefgen.project.loading import read_config_file, with_library_files
+from apidefgen.project.loading import load_what_exists, read_config_file, with_library_files
 from apidefgen.project.revision import Revision
 from apidefgen.project.work_tree import WorkTree
 from apidefgen.source import relative_path
@@ -30,7 +37,19 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
     moves = Moves(base_files, head_files)
 
     head_config = request.config_file or find_config(has_file=head_files.has_file)
-    written = request.with_flags(read_config_file(head_config, head_files))
+    on_disk = request.config_file or find_config()
+    is_committed = head_config and head_files.has_file(head_config)
+    predates_config = bool(head and on_disk and not (is_committed or base_files.has_file(on_disk)))
+    head_config = on_disk if predates_config else head_config
+    written = request.with_flags(
+        read_config_file(head_config, DISK if predates_config else head_files)
+    )
+    # Where to look for the C++ and the package of a revision that has no config.
+    is_inside = written.folder.resolve().is_relative_to(repository.root)
+    search = written.folder if head_config and is_inside and not request.flags.op_sources else None
+    if predates_config and (written.op_sources or written.python.source):
+        today = load_what_exists(replace(written, layers=(), targets={}))
+        written = earlier_settings(written, head_files, today, search)
     new = (
         head_files.with_libraries(written)
         if isinstance(head_files, Revision)
@@ -48,10 +67,7 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
     if is_first_config:  # Like any other edit of the config, it cannot loosen its own review.
         old = replace(old, review=replace(old.review, fail_on=request.flags.review.fail_on))
 
-    search = (
-        written.folder if head_config and not (read.are_own or request.flags.op_sources) else None
-    )
-    loaded = load_both(old, base_files, new, head_files, search)
+    loaded = load_both(old, base_files, new, head_files, None if read.are_own else search)
     comparison = loaded.reconciled(*edited_in_git(loaded.base, loaded.head, base_files))
     is_from_own_config = read.are_own and not (request.flags.ops or request.flags.libraries)
     comparison.base_problem = (
@@ -62,15 +78,10 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
         or _uncommitted_ops(comparison, base_files, is_from_own_config)
     )
     inputs = [*((*written.ops, *written.op_sources) or written.libraries), *written.layers]
-    registries = comparison.base.inputs.registry, comparison.head.inputs.registry
-    has_edited_cpp = any(each.registrations and not each.units for each in registries)
-    has_history = written.python.source or has_edited_cpp
-    if not has_history and all(str(path) in base_files.read_from_disk for path in inputs):
-        raise RunError(
-            f"git keeps no history of the inputs in {repository.root}",
-            "run it in their own repository, or compare two folders with --base-dir",
-        )
-    if head_config and not base_config:
+    _require_history(comparison, inputs, base_files)
+    if predates_config:
+        comparison.remarks.append("Neither revision has a config, so the work tree's is used.")
+    elif head_config and not base_config:
         comparison.remarks.append("The base has no config, so it is read with the head's.")
     for path in sorted(base_files.read_from_disk):
         comparison.remarks.append(
@@ -79,6 +90,19 @@ def from_git(request: Request, base: str, head: str | None) -> Comparison:
     if isinstance(head_files, WorkTree):
         comparison.remarks += _remarks_on_ignored_files(inputs, base_files, head_files)
     return comparison
+
+
+def _require_history(comparison: Comparison, inputs: list[Path], base: Revision) -> None:
+    """Raise RunError if both sides read only the same files on the disk, so nothing can differ."""
+    registries = comparison.base.inputs.registry, comparison.head.inputs.registry
+    has_edited_cpp = any(each.registrations and not each.units for each in registries)
+    if has_edited_cpp or comparison.head.settings.python.source:
+        return
+    if all(str(path) in base.read_from_disk for path in inputs):
+        raise RunError(
+            f"git keeps no history of the inputs in {base.repository.root}",
+            "run it in their own repository, or compare two folders with --base-dir",
+        )
 
 
 def _remarks_on_ignored_files(inputs: list[Path], base: Revision, head: WorkTree) -> Iterator[str]:
