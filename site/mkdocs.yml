@@ -30,6 +30,7 @@ nav:
       - Types for your own loader: ops-stub.md
       - Wheels: wheels.md
       - Op libraries: libraries.md
+      - Testing examples: doctest.md
       - C++: cpp.md
       - Other languages: targets.md
       - The site: site.md

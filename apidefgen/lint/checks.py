@@ -92,6 +92,7 @@ def check_python(python: Api, api: ResolvedApi) -> Diagnostics:
     for symbol in python.ops.values():
         if symbol.is_selected:
             found += _check_python_op(symbol, (python.package, api))
+    docs.check_docstrings(python, found)
     return found
 
 
