@@ -146,15 +146,18 @@ def model_usage(
     runtime: str | None = None,
     device: Literal["cpu", "gpu"] = "cpu",
     tags: str = "serve",
+    loader: Literal["python", "cpp"] | None = None,
 ) -> Usage:
     """List the ops of the models in some files or folders, and check that they load and run.
 
     They are checked against the release `runtime`, such as "2.8", and the ops of `api`. A file that
     cannot be read is a finding. Raise RunError for a missing path, or an unknown release or device.
+
+    A SavedModel must work with both of TensorFlow's loaders, unless `loader` names one.
     """
     from apidefgen.usage.context import build_context
     from apidefgen.usage.graphs.formats import Format
-    from apidefgen.usage.options import UsageOptions, split_tags
+    from apidefgen.usage.options import UsageOptions, chosen_loaders, split_tags
     from apidefgen.usage.report import build_report
 
     if device not in ("cpu", "gpu"):
@@ -164,7 +167,14 @@ def model_usage(
         runtime = project.settings.runtime or None
     format = None if read_as is None else Format.named(read_as)
     options = UsageOptions(
-        format, shapes, strict, runtime, graph_version, device.upper(), split_tags(tags)
+        format,
+        shapes,
+        strict,
+        runtime,
+        graph_version,
+        device.upper(),
+        split_tags(tags),
+        chosen_loaders(loader),
     )
     return build_report(_paths(models), build_context(project, options), options).as_plain_data()
 
