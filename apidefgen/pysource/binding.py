@@ -127,6 +127,10 @@ class _Binder:
 
     def _bind(self, name: str, member: Member) -> None:
         self._note_binding(name)
+        listed = self._module.listed_names if self._scope is self._module else None
+        is_pruned = listed is not None and not (self._module.has_all or name.startswith("_"))
+        if listed is not None and is_pruned and isinstance(member, Definition):
+            listed.setdefault(name, member.location)  # `remove_undocumented` has run by now.
         members = self._scope.members
         earlier = members.get(name)
         if earlier is None or not self._is_conditional:
@@ -168,7 +172,8 @@ class _Binder:
             if isinstance(statement, ast.Import | ast.ImportFrom):
                 for node, _, variable, target in read_imports(statement, self._module):
                     location = self._module.source.start_of_line(node.lineno)
-                    self._module.typing_imports[variable] = Alias(target, location, is_import=True)
+                    if variable != "*":
+                        self._module.typing_imports[variable] = Alias(target, location, True)
 
     # Functions and classes
 

@@ -11,7 +11,6 @@ from apidefgen.pysource.definitions import (
     Function,
     Module,
     find_decorator,
-    last_name,
     source_text,
 )
 from apidefgen.pysource.package import Package
@@ -74,12 +73,10 @@ def registrations(package: Package) -> Iterator[Registered]:
     """Yield the gradients and the Keras objects that a package registers."""
     for body in package.bodies:
         module = body.module
-        for call in code_of(body).registrations:
-            op = [*call.args, *(each.value for each in call.keywords)][0]
+        for op, has_gradient in code_of(body).gradients:
             # In a function, a name may be a local variable.
             is_known = isinstance(op, ast.Constant) or not isinstance(body, Function)
             name = string_value(package, module, op) if is_known else None
-            has_gradient = last_name(call.func) == "RegisterGradient"
             yield Registered(
                 "gradient" if has_gradient else "no gradient", name, module, module.locate(op)
             )

@@ -111,6 +111,11 @@ class Module(Namespace):
         return Location(self.source)
 
     @property
+    def has_all(self) -> bool:
+        """Return whether `listed_names` comes from an `__all__`."""
+        return "__all__" in self.bindings
+
+    @property
     def path(self) -> str:
         """Return its dotted name inside the package, which is empty for the package itself."""
         return self.name[len(self.package) + 1 :]

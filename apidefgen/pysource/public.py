@@ -161,5 +161,5 @@ def _is_own(package: Package, target: Target) -> bool:
 
 def _only_registers_gradients(package: Package, module: Module) -> bool:
     """Return whether a module exists only for the effect of importing it."""
-    is_for_gradients = module.name.endswith(".gradients") or code_of(module).mentions_gradients
+    is_for_gradients = module.name.endswith(".gradients") or bool(code_of(module).gradients)
     return is_for_gradients and not module.is_package and not offered_names(package, module)

@@ -57,6 +57,14 @@ class Store(NamedTuple):
     values: tuple[Reference, ...] = ()
 
 
+class Gradient(NamedTuple):
+    """A use of `tf.RegisterGradient` or of `tf.no_gradient`."""
+
+    #: The op's name. If the function is only passed on, this is the function.
+    op: ast.expr
+    has_gradient: bool
+
+
 @dataclass
 class Code:
     """What one body does. A function includes all that is nested in it, and a class does not."""
@@ -68,9 +76,7 @@ class Code:
     returned: tuple[Reference, ...] = ()
     #: What the arguments of `globals().update(...)` mention.
     copied_to_globals: list[Reference] = field(default_factory=list)
-    #: The calls such as `tf.RegisterGradient(...)` and `tf.no_gradient(...)`.
-    registrations: list[ast.Call] = field(default_factory=list)
-    mentions_gradients: bool = False
+    gradients: list[Gradient] = field(default_factory=list)
     #: Whether it defines a function or class, as a factory does.
     makes_callable: bool = False
 
@@ -145,10 +151,13 @@ class _Scanner:
             root = root.value
         if not isinstance(root, ast.Name):
             self._pending.append(root)
-        if last_name(node) in _REGISTRATIONS:
-            self._code.mentions_gradients = True
-            if call and (call.args or call.keywords):
-                self._code.registrations.append(call)
+        name = last_name(node)
+        if node is root and isinstance(imported := self._module.members.get(name), Alias):
+            name = imported.target[-1]
+        if name in _REGISTRATIONS:
+            arguments = [*call.args, *(each.value for each in call.keywords)] if call else []
+            op = arguments[0] if arguments else node
+            self._code.gradients.append(Gradient(op, name == "RegisterGradient"))
 
     def _visit_call(self, node: ast.Call) -> None:
         function = node.func

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from apidefgen import rules
 from apidefgen.config.settings import Settings
-from apidefgen.diagnostics import Diagnostics, counted, did_you_mean, listed, quoted
+from apidefgen.diagnostics import Diagnostics, counted, did_you_mean, listed, nearest, quoted
 from apidefgen.load.inputs import OpRegistry
 from apidefgen.pysource.decorators import registrations
 from apidefgen.pysource.definitions import SELF, SUPER, Alias, Class, Function, Module
@@ -64,7 +64,7 @@ class _Checker:
             is_new = isinstance(target, Missing | LibraryFunction) and target not in skipped
             if target and is_new and _writes_name(use, target.name, module):
                 skipped.add(target)
-                self._report_missing(target, module.locate(use.node))
+                self._report_missing(target, module, module.locate(use.node))
 
     def _target(self, body: Module | Function | Class, use: Use) -> Target | None:
         if use.reference[0] not in (SELF, SUPER):
@@ -77,7 +77,7 @@ class _Checker:
 
     def check_exports(self, module: Module) -> None:
         """Report the names in `__all__` that the module does not define."""
-        if "__all__" not in module.bindings:  # `remove_undocumented` accepts any names.
+        if not module.has_all:  # `remove_undocumented` accepts any names.
             return
         for name, location in (module.listed_names or {}).items():
             target = self._package.follow((module.name, name))
@@ -92,13 +92,14 @@ class _Checker:
                     else did_you_mean(name, module.members),
                 )
             elif target == LibraryFunction(name) and not self._ops.find(target):
-                self._report_missing(target, location)
+                self._report_missing(target, module, location)
 
     def check_import_order(self) -> None:
         """Report the names that are used at import time before they are defined."""
         package = self._package
         # A library that is read in place may rely on its users importing things in one order.
-        entries = [each for each in package.modules.values() if package.has_all_files(each)]
+        copied = [each for each in package.modules.values() if package.has_all_files(each)]
+        entries = [each for each in copied if "._" not in f".{each.path}"]
         for location, module, name, entry in early_uses(package, entries):
             member = package.names.namespace(module)[name]
             suggestion = "import it inside the function that uses it, or move it to another module"
@@ -133,7 +134,7 @@ class _Checker:
         spellings = (spell(op) for op in unread for spell in (str, loaded_name, loaded_raw_name))
         return self._registry.is_complete and name not in spellings
 
-    def _report_missing(self, missing: Target, location: Location) -> None:
+    def _report_missing(self, missing: Target, user: Module, location: Location) -> None:
         """Report a target if it is a name that a module or a loaded library does not have."""
         name = missing.name
         if isinstance(missing, Missing):
@@ -141,10 +142,15 @@ class _Checker:
             subject = ".".join(filter(None, [missing.module.path, name]))
             suggestion = self._advice(missing)
         elif isinstance(missing, LibraryFunction) and self._is_absent(name):
-            if _OTHER_LIBRARY_NAME.fullmatch(name):
+            # A copied module loads a library by itself only if that has other ops than ours.
+            if _OTHER_LIBRARY_NAME.fullmatch(name) or self._package.has_all_files(user):
                 return
             message, subject = f"no op has the function {quoted(name)} in a loaded library", name
-            suggestion = did_you_mean(name, map(loaded_name, self._api.ops))
+            similar = nearest(name, map(loaded_name, self._api.ops))
+            suggestion = "add its op to 'op_sources' or 'ops'"
+            suggestion = (
+                f"did you mean '{similar}'? If not, {suggestion}" if similar else suggestion
+            )
         else:
             return
         self.found.report(

@@ -18,6 +18,8 @@ def check_copied_modules(api: Api, hand_written: HandWritten, package: Package) 
     found = Diagnostics()
     _check_collisions(api, hand_written, found)
     for module in hand_written.outer_modules.values():
+        if not module.has_all:
+            continue
         borrowed = [module.locate(module.bindings["__all__"][0])] if module.listed_modules else []
         for location in module.computed_exports or borrowed:
             found.report(

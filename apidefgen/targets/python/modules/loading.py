@@ -87,7 +87,7 @@ def _read_copied_modules(folder: Path, settings: Settings, files: Files, root: s
         wrappers=tuple(
             WrapperModule(path, each.listed_names)
             for path, each in outer
-            if path and each.listed_names
+            if path and each.has_all and each.listed_names
         ),
         gradient_modules=tuple(
             ".".join(path) for path, each in modules.items() if path and _registers_gradients(each)
@@ -107,7 +107,7 @@ def _is_blank(module: Module) -> bool:
 def _registers_gradients(module: Module) -> bool:
     if module.name.rpartition(".")[2].lstrip("_") == "gradients" and not module.is_package:
         return True
-    return any(code_of(each).mentions_gradients for each in (module, *module.definitions))
+    return any(code_of(each).gradients for each in (module, *module.definitions))
 
 
 def _source_files(folder: Path, settings: Settings, files: Files, root: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -99,11 +98,8 @@ class _Builder:
         path, target, location = name
         if target not in self._described:
             self._described[target] = self._describe(target)
-        # This takes a third of the time of `replace`, and a large package has 40,000 paths.
-        symbol = copy(self._described[target])
         if not isinstance(target, Function | Class):
-            vars(symbol).update(names=(FunctionName(path, location),))
-            return symbol
+            return replace(self._described[target], names=(FunctionName(path, location),))
         members = {}
         if isinstance(target, Class) and target not in outer:
             for part, member in self._package.members(target).items():
@@ -111,12 +107,12 @@ class _Builder:
                     inner = Name((*path, part), member, member.location)
                     members[part] = self._symbol(inner, privacy, (*outer, target))
         code = Method(target, outer[-1]) if outer and isinstance(target, Function) else target
-        vars(symbol).update(
+        return replace(
+            self._described[target],
             names=(FunctionName(path, target.location),),
             members=members,
             find_ops=partial(self._find_ops, code),
         )
-        return symbol
 
     def _find_ops(self, code: Function | Method | Class, is_direct: bool) -> tuple[str, ...]:
         ops = self._calls.ops_of(code)

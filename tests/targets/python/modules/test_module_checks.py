@@ -63,6 +63,7 @@ def test_a_mistake_is_reported_at_its_line(workspace, code, rule, line, words):
 
 def test_code_that_only_looks_wrong_is_accepted(workspace):
     code = """
+import tensorflow as tf
 from . import Tensor, __version__, _internal, _runtime, native, subtract
 from .data.native import anything
 from .dynamic import whatever
@@ -75,6 +76,7 @@ __all__ = ["first"]
 def shadowing(_internal, arguments):
     _internal.missing(), subtract(*arguments), subtract(1, **arguments)
     return [subtract.__name__, lambda subtract: subtract(1)]
+def other_library(): return tf.load_op_library('other.so').its_own_op()
 class Holder:
     def subtract(self): return subtract(1, y=2, name="difference")
 """

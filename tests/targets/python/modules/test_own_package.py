@@ -138,6 +138,7 @@ def test_what_is_public(workspace, write_files, load_api):
             from acme.python.ops import *
             _allowed_symbols = ["split", "metrics", "built"]
             remove_undocumented(__name__, _allowed_symbols)
+            def later(): ...
         """,
         "python/__init__.py": "",
         "python/ops.py": "def split(): ...\ndef helper(): ...",
@@ -165,7 +166,9 @@ def test_what_is_public(workspace, write_files, load_api):
     write_files("src/acme", files)
     api = load_api()
     assert list(api.others) == [
-        *("built", "layers", "layers.Dense", "layers.dense", "layers.dense.Dense", "layers.extra"),
+        "built",
+        "later",
+        *("layers", "layers.Dense", "layers.dense", "layers.dense.Dense", "layers.extra"),
         *("maths", "maths.Vector", "metrics", "metrics.rouge_l", "split", "types"),
     ]
     importable = api.code.importable

@@ -331,7 +331,7 @@ def test_deprecations_and_registrations(read):
         class Layer: ...
     """
     gradients = "import tensorflow as tf\n@tf.RegisterGradient('Sub')\ndef _g(op, g): ...\n"
-    gradients += "tf.no_gradient('Rint')"
+    gradients += "from tensorflow import no_gradient as none; none('Rint')"
     api = read({"m.py": code, "gradients.py": gradients})
     assert (api.others["m.a"].deprecation, api.others["m.b"].deprecation) == ("Use b.", "Use c.")
     assert {each: location.line for each, location in api.registrations.items()} == {
@@ -342,8 +342,10 @@ def test_deprecations_and_registrations(read):
     }
     assert api.code.knows_all_gradients
     assert not any(each.unreadable for each in api.others.values())
-    computed = read({"more.py": "import tensorflow as tf\nfor n in 'AB': tf.no_gradient(n)"})
-    assert not computed.code.knows_all_gradients
+    for computed in "for n in 'AB': tf.no_gradient(n)", "list(map(tf.no_gradient, 'AB'))":
+        assert not read(
+            {"more.py": f"import tensorflow as tf\n{computed}"}
+        ).code.knows_all_gradients
 
 
 @pytest.mark.parametrize(
