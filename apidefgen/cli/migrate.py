@@ -76,15 +76,14 @@ def migrate(
         )
     if not paths:
         return
-    from apidefgen.migrate.rewrite import Migration
     from apidefgen.migrate.run import migrate_files
     from apidefgen.migrate.search import find_files
 
     files = find_files(paths, warn=say)
     if not files:
         raise RunError(f"no Python files, notebooks or ApiDefs in {', '.join(map(str, paths))}")
-    with garbage.collecting():  # LibCST's scopes have cycles, which would keep every file's tree.
-        migrated = migrate_files(files, Migration(plan, once), modules)
+    with garbage.collecting():  # The scopes have cycles, which would keep every file's tree.
+        migrated = migrate_files(files, plan, once, modules)
     if once and not (check or diff):
         say("Note: do not migrate these files with this change again. That could undo this run.")
     _finish(migrated, len(files), check, diff, format)

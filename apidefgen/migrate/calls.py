@@ -4,60 +4,115 @@ from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from apidefgen.changes.plan.arguments import Argument
+from apidefgen.changes.plan.arguments import Argument, ArgumentError, migrate_arguments
+from apidefgen.changes.plan.model import Parameter, Signatures, is_within
 from apidefgen.diagnostics import Edit
 from apidefgen.migrate import rules
-from apidefgen.migrate.parsed import ParsedCode, is_none
-from apidefgen.migrate.rules import CannotRewriteError
+from apidefgen.migrate.caller import Caller
+from apidefgen.migrate.parsed import ParsedCode
+from apidefgen.migrate.rules import CannotRewriteError, unrepeatable
 
 
-def read_arguments(code: ParsedCode, call: cst.Call) -> list[Argument]:
+def edit_call(
+    caller: Caller,
+    call: cst.Call,
+    signatures: Signatures | None,
+    next_run: Signatures | None,
+    passes_self: bool = False,
+) -> list[Edit]:
+    """Return the edits of a call's arguments. Raise CannotRewriteError if none are certain.
+
+    `next_run` is what running `migrate` again would apply to the rewritten call.
+    """
+    if not (signatures or next_run):
+        return []
+    before = read_arguments(caller, call, signatures)[passes_self:]
+    after = migrated_arguments(before, signatures) if signatures else before
+    if next_run and _would_change(after, next_run):
+        raise unrepeatable("the arguments")
+    after = [_spelled(caller, call, argument) for argument in after]
+    return list(_edit_arguments(caller.code, call, before, after)) if after != before else []
+
+
+def migrated_arguments(before: Sequence[Argument], signatures: Signatures) -> list[Argument]:
+    """Return the arguments for the new function. Raise CannotRewriteError if they are unknown."""
+    try:
+        return migrate_arguments(before, signatures)
+    except ArgumentError as error:
+        advice = error.suggestion or _describe_parameters(signatures)
+        raise CannotRewriteError(rules.RULES[error.rule_id], error.message, advice) from None
+
+
+def read_arguments(caller: Caller, call: cst.Call, signatures: Signatures | None) -> list[Argument]:
     """Return the arguments of a call as data."""
+    none_matters = signatures is not None and signatures.none_means_default
     return [
         Argument(
-            value=code.text_of(argument.value),
+            value=caller.code.text_of(argument.value),
             keyword=argument.keyword.value if argument.keyword else None,
             star=argument.star,
-            may_be_none=_may_be_none(code, argument.value),
+            may_be_none=none_matters and caller.nones.may_be_none(argument.value),
         )
         for argument in call.args
     ]
 
 
-def _may_be_none(code: ParsedCode, value: cst.BaseExpression | None, depth: int = 3) -> bool:
-    """Return whether the code shows that an expression can be None."""
-    match value:
-        case cst.Name(value="None"):
-            return True
-        case cst.IfExp(body=first, orelse=second):
-            # In `1 if x is None else x`, the test guards the variable.
-            return is_none(first) or is_none(second)
-        case cst.BooleanOperation(right=last):
-            return _may_be_none(code, last, depth)
-        case cst.Call(func=cst.Attribute(attr=cst.Name(value="get")), args=[_]):
-            return True
-        case cst.Name() if depth:
-            return any(
-                _may_be_none(code, code.assigned_value(assignment), depth - 1)
-                or _is_optional_parameter(code, assignment.node)
-                for assignment in code.assignments_of(value)
-            )
-    return False
-
-
-def _is_optional_parameter(code: ParsedCode, node: cst.CSTNode) -> bool:
-    if not (isinstance(node, cst.Param) and node.annotation):
+def _would_change(arguments: list[Argument], signatures: Signatures) -> bool:
+    try:
+        return migrate_arguments(arguments, signatures) != arguments
+    except ArgumentError:
         return False
-    annotation = code.text_of(node.annotation.annotation)
-    return "None" in annotation or "Optional[" in annotation
 
 
-def edit_arguments(
+def _describe_parameters(signatures: Signatures) -> str:
+    def names(parameters: Sequence[Parameter]) -> str:
+        return ", ".join(parameter.name for parameter in parameters)
+
+    old, new = names(signatures.old_parameters), names(signatures.new_parameters)
+    return "" if old == new else f"the parameters were ({old}), and are now ({new})"
+
+
+def _spelled(caller: Caller, call: cst.Call, argument: Argument) -> Argument:
+    """Return an argument with a full name like `tensorflow.int32` as the module can write it."""
+    if not argument.is_full_name:
+        return argument
+    if spelling := _spelling(caller, call, argument.value):
+        return Argument(spelling, argument.keyword)
+    problem = f"the default was {argument.value}, which this code has no import for"
+    advice = "import it, and run migrate again, or pass it yourself"
+    raise CannotRewriteError(rules.MISSING_ARGUMENT, problem, advice)
+
+
+def _spelling(caller: Caller, call: cst.Call, name: str) -> str | None:
+    """Return how code at a call writes a full name, or None if no import is certain to give it."""
+    code, plan = caller.code, caller.plan
+    root: cst.BaseExpression = call
+    while isinstance(root, cst.Call | cst.Attribute):
+        root = root.func if isinstance(root, cst.Call) else root.value
+    if not isinstance(root, cst.Name) or plan.new_name_of(name) != name:
+        return None
+    if "." not in name:
+        return None if code.scopes.visible(name, root) else name
+    for written in caller.imports:
+        local, target = written.value.variable, written.value.target
+        variable = code.scopes.visible(local, root)
+        if not (variable and is_within(name, target) and plan.new_name_of(target) == target):
+            continue
+        # An import in an `if`, such as `if TYPE_CHECKING`, may not have run.
+        has_run = code.block(written.statement) in code.ancestors(call)
+        has_run &= code.start(written.statement) < code.start(call)
+        if has_run and [each.node for each in variable.assignments] == [written.node]:
+            return local + name.removeprefix(target)
+    return None
+
+
+def _edit_arguments(
     code: ParsedCode, call: cst.Call, before: Sequence[Argument], after: Sequence[Argument]
 ) -> Iterator[Edit]:
-    """Yield the edits that turn a call's arguments from `before` into `after`."""
+    """Yield the edits that turn the last arguments of a call from `before` into `after`."""
     added = [f"{each.keyword}={_constant(code, call, each.value)}" for each in after[len(before) :]]
-    for node, old, new in zip(call.args, before, after, strict=False):
+    nodes = call.args[len(call.args) - len(before) :]
+    for node, old, new in zip(nodes, before, after, strict=False):
         location = code.location(node)
         gets_keyword = bool(new.keyword and not node.keyword)
         if gets_keyword:

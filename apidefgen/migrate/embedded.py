@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from apidefgen.diagnostics import Diagnostic, Edit
 from apidefgen.migrate import rules
-from apidefgen.migrate.parsed import ParsedCode, parse
-from apidefgen.migrate.rewrite import Migration, Rewrite, rewrite_module
+from apidefgen.migrate.caller import Caller, Migration
+from apidefgen.migrate.parsed import ParsedCode
+from apidefgen.migrate.rewrite import Rewrite, rewrite_module
+from apidefgen.migrate.tree import check_syntax
 from apidefgen.source import Location, Source
 
 
@@ -72,7 +74,7 @@ def rewrite_snippets(
     result, valid = Rewrite(), []
     for snippet in snippets:
         try:
-            parse(snippet.code.text)
+            check_syntax(snippet.code.text)
             valid.append(snippet)
         except SyntaxError as error:
             offset = syntax_error_location(Source("", snippet.code.text), error).offset
@@ -92,7 +94,8 @@ def rewrite_snippets(
         return owners[item.location.offset - len(prelude)]
 
     code = ParsedCode(Source(source.path, prelude + joined.text), can_add_lines=can_add_lines)
-    rewrite = rewrite_module(code, migration)
+    rewrite = rewrite_module(Caller(code, migration))
+    result.hands_out_objects = rewrite.hands_out_objects
     for edit in rewrite.edits:
         if edit.location.offset >= len(prelude):
             result.edits.append(Edit(in_file(edit.location), owner(edit).escape(edit.text)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from apidefgen.load.api_defs import read_api_defs_document
+from apidefgen.migrate.caller import Migration
 from apidefgen.migrate.embedded import (
     Excerpt,
     Snippet,
@@ -12,7 +13,7 @@ from apidefgen.migrate.embedded import (
     rewrite_snippets,
     with_line_end,
 )
-from apidefgen.migrate.rewrite import Migration, Rewrite
+from apidefgen.migrate.rewrite import Rewrite
 from apidefgen.source import Source
 from apidefgen.syntax.scalars import parse_bytes
 from apidefgen.syntax.tokens import find_free_text, read_heredoc
@@ -30,7 +31,7 @@ def rewrite_examples(source: Source, migration: Migration) -> Rewrite:
     if document is None or result.findings.errors():
         return result
     # As in `doctest`, the examples of an op share their variables, and the package is imported.
-    prelude = f"import {migration.plan.package}\n"
+    prelude = f"import numpy as np, tensorflow as tf\nimport {migration.plan.package}\n"
     for op in document.root.block.each("op"):
         texts = (node for node in op.walk() if isinstance(node.value, str) and ">>>" in node.value)
         snippets = [snippet for node in texts for snippet in _examples(source.text or "", node)]

@@ -2,14 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import libcst as cst
-from libcst.helpers import get_absolute_module_from_package_for_import, get_full_name_for_node
+from libcst.helpers import get_absolute_module_from_package, get_full_name_for_node
 
 from apidefgen.changes.plan.model import is_within, prefixes_of
 from apidefgen.diagnostics import Edit
 from apidefgen.migrate.parsed import ParsedCode
+
+#: Stands for each dot of a relative import, in a file that is in no known package.
+UNKNOWN_PACKAGE = "?"
+#: Python 3.15's `lazy import` has its own classes, with the same fields.
+_Plain: TypeAlias = cst.Import | cst.LazyImport
+_From: TypeAlias = cst.ImportFrom | cst.LazyImportFrom
 
 
 class Import(NamedTuple):
@@ -44,22 +50,27 @@ class WrittenImport(NamedTuple):
     """An imported name, and where it is written."""
 
     value: Import
-    statement: cst.Import | cst.ImportFrom
+    statement: _Plain | _From
     node: cst.ImportAlias | cst.ImportStar
 
     @property
     def is_relative(self) -> bool:
-        return isinstance(self.statement, cst.ImportFrom) and bool(self.statement.relative)
+        return isinstance(self.statement, _From) and bool(self.statement.relative)
 
 
 def read_imports(code: ParsedCode, package: str | None) -> Iterator[WrittenImport]:
     """Yield every imported name. `package` is the one that relative imports start from."""
-    for plain in code.nodes(cst.Import):
+    plain_statements: list[_Plain] = [*code.nodes(cst.Import), *code.nodes(cst.LazyImport)]
+    from_statements: list[_From] = [*code.nodes(cst.ImportFrom), *code.nodes(cst.LazyImportFrom)]
+    for plain in plain_statements:
         for node in plain.names:
             value = Import(node.evaluated_name, False, node.evaluated_alias)
             yield WrittenImport(value, plain, node)
-    for statement in code.nodes(cst.ImportFrom):
-        module = get_absolute_module_from_package_for_import(package, statement) or "?"
+    for statement in from_statements:
+        level = len(statement.relative)
+        written = get_full_name_for_node(statement.module) if statement.module else None
+        module = get_absolute_module_from_package(package, written, level)
+        module = module or ".".join(filter(None, [UNKNOWN_PACKAGE * level, written]))
         if isinstance(statement.names, cst.ImportStar):
             yield WrittenImport(Import(f"{module}.*", True), statement, statement.names)
             continue
@@ -96,6 +107,7 @@ def _edit_statement(
     first = next(iter(names))
     statement, location = first.statement, code.location(first.statement)
     start = package if first.is_relative else None
+    lazy = "lazy " if isinstance(statement, cst.LazyImport | cst.LazyImportFrom) else ""
     by_module: dict[str | None, list[Import]] = defaultdict(list)
     for new in (new for each in names.values() for new in each):
         by_module[new.module].append(new)
@@ -104,16 +116,16 @@ def _edit_statement(
         return
     # The statement stays, with its layout and comments, for the imports of one module.
     kept = first.value.module if first.value.module in by_module else next(iter(by_module))
-    if (kept is None) != isinstance(statement, cst.Import):
-        yield Edit(location, _statement(kept, by_module[kept], start))
+    if (kept is None) != isinstance(statement, _Plain):
+        yield Edit(location, lazy + _statement(kept, by_module[kept], start))
     else:
-        if kept and isinstance(statement, cst.ImportFrom):
+        if kept and isinstance(statement, _From):
             yield from _edit_module(code, statement, _module_text(kept, start))
         in_place = {old: [new for new in each if new.module == kept] for old, each in names.items()}
         yield from _edit_names(code, in_place)
     for module, imports in by_module.items():
         if module != kept:
-            yield _add_after(code, first, _statement(module, imports, start))
+            yield _add_after(code, first, lazy + _statement(module, imports, start))
 
 
 def _module_text(module: str, start: str | None) -> str:
@@ -129,7 +141,7 @@ def _statement(module: str | None, imports: Sequence[Import], start: str | None)
     return f"from {_module_text(module, start)} import {names}" if module else f"import {names}"
 
 
-def _edit_module(code: ParsedCode, statement: cst.ImportFrom, text: str) -> Iterator[Edit]:
+def _edit_module(code: ParsedCode, statement: _From, text: str) -> Iterator[Edit]:
     parts = [*statement.relative, *filter(None, [statement.module])]
     written = "." * len(statement.relative) + (get_full_name_for_node(parts[-1]) or "")
     if text != written:
@@ -143,7 +155,7 @@ def _edit_names(
     texts = {written: ", ".join(map(str, new)) for written, new in names.items()}
     first, last = next(iter(names)), next(reversed(list(names)))
     statement = first.statement
-    has_parentheses = isinstance(statement, cst.ImportFrom) and statement.lpar
+    has_parentheses = isinstance(statement, _From) and statement.lpar
     if not (all(texts.values()) or (has_parentheses and "\n" in code.text_of(statement))):
         start = code.start(first.node)
         yield Edit(

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import libcst as cst
-from libcst import metadata
 
-from apidefgen.changes.plan.model import Plan, is_within, prefixes_of
+from apidefgen.changes.plan.model import is_within, prefixes_of
+from apidefgen.migrate.caller import Caller
 from apidefgen.migrate.imports import Import, WrittenImport
-from apidefgen.migrate.parsed import ParsedCode
 from apidefgen.migrate.references import Binding
 
 
@@ -40,11 +39,9 @@ def _route(target: str, is_from: bool, variable: str | None = None) -> Route:
 class Naming:
     """Chooses the imports of one migrated module, so that no new name clashes with another."""
 
-    def __init__(
-        self, code: ParsedCode, imports: Sequence[WrittenImport], plan: Plan, is_importable: bool
-    ) -> None:
-        self._code, self._imports, self._plan = code, imports, plan
-        self._is_importable = is_importable
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+        self._code, self._imports, self._plan = caller.code, caller.imports, caller.plan
         self._new_variables: dict[str, str] = {}
 
     @cached_property
@@ -56,6 +53,8 @@ class Naming:
             for name in code.nodes(cst.Name)
             if name.value == "__all__"
         }
+        if not lines:
+            return set()
         return {
             string.raw_value
             for string in code.nodes(cst.SimpleString)
@@ -65,8 +64,8 @@ class Naming:
     def is_exported(self, binding: Binding) -> bool:
         """Return whether the code shows that other modules may import a binding from this one."""
         first = binding.imports[0]
-        is_global = isinstance(self._code.scope(first.statement), metadata.GlobalScope)
-        if not (self._is_importable and is_global):
+        is_global = binding.scope is self._code.scopes.module
+        if not (self._caller.is_importable and is_global):
             return False
         if (
             binding.local in self._names_in_all
@@ -79,6 +78,10 @@ class Naming:
         is_function = self._plan.function_at(binding.target) is not None
         is_unused = not binding.references and binding.variable not in self._code.quoted_names
         return is_function and (is_package or is_unused)
+
+    def is_imported_elsewhere(self, binding: Binding) -> bool:
+        """Return whether another file may take a binding from this one."""
+        return self._caller.is_imported_elsewhere(binding.variable, binding.scope)
 
     def successor(self, binding: Binding) -> Route | None:
         """Return the import that replaces a binding, or None if its target is gone."""
@@ -131,16 +134,15 @@ class Naming:
 
     def _can_rename(self, binding: Binding) -> bool:
         """Return whether all the uses of a binding's variable are references that can be edited."""
-        scope = self._code.scope(binding.imports[0].statement)
-        statements = {written.statement for written in binding.imports}
-        assigned = {getattr(each, "node", None) for each in scope[binding.variable]}
+        variable = binding.scope.variables[binding.variable]
+        own = {written.node for written in binding.imports}
         is_declared = any(
             item.name.value == binding.variable for item in self._code.nodes(cst.NameItem)
         )
         is_quoted = binding.variable in self._code.quoted_names
-        return assigned <= statements and not (
-            is_declared or is_quoted or self.is_exported(binding)
-        )
+        if is_declared or is_quoted or any(each.node not in own for each in variable.assignments):
+            return False
+        return not (self.is_exported(binding) or self.is_imported_elsewhere(binding))
 
     def _first_free(self, routes: Sequence[Route]) -> Route:
         def candidates() -> Iterator[Route]:
@@ -154,18 +156,16 @@ class Naming:
 
     def _take(self, new: Import) -> bool:
         """Reserve the variable of a new import. Return False if it has another meaning."""
-        code, variable = self._code, new.variable
+        scopes, variable = self._code.scopes, new.variable
         same = {
-            written.statement
+            written.node
             for written in self._imports
             if (written.value.variable, written.value.target) == (variable, new.target)
             if self._plan.new_name_of(new.target) == new.target
         }
-        is_assigned = any(
-            getattr(each, "node", None) not in same for each in code.all_assignments(variable)
-        )
+        is_assigned = any(each.node not in same for each in scopes.assignments_named(variable))
         # A read without an assignment is that of a builtin, or of a name from a star import.
-        is_read = any(not code.assignments_of(read) for read in code.reads.get(variable, ()))
+        is_read = any(not scopes.assignments_of(read) for read in scopes.reads.get(variable, ()))
         if is_assigned or is_read:
             return False
         return self._new_variables.setdefault(variable, new.target) == new.target

@@ -7,29 +7,20 @@ from functools import partial
 from typing import Any
 
 from apidefgen.migrate import rules
+from apidefgen.migrate.caller import Migration
 from apidefgen.migrate.embedded import (
-    Excerpt,
     Snippet,
     decode_string,
     join_excerpts,
     rewrite_snippets,
     with_line_end,
 )
-from apidefgen.migrate.parsed import parse
-from apidefgen.migrate.rewrite import Migration, Rewrite
+from apidefgen.migrate.ipython import read_cell
+from apidefgen.migrate.rewrite import Rewrite
 from apidefgen.source import Location, Source
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.")
-
-#: A cell magic whose body is not run as Python.
-_OTHER_LANGUAGE = re.compile(r"\s*%%(?!(?:time|timeit|capture|prun|debug)\b)")
-#: The start of a line magic that is followed by Python code.
-_TIMING = re.compile(r"(?:^|(?<==))[ \t]*(%(?:timeit|time|prun) +(?:-(?:[nrp] *\d+|\w) +)*)", re.M)
-#: A magic, a shell command or a request for help, with its continuation lines.
-_IPYTHON_LINE = re.compile(
-    r"^[ \t]*(?:[\w.][\w., ]*= *)?((?:%%?[A-Za-z]|!(?!=)|\?)(?:.*\\\n)*.*|[\w.]+\?\??[ \t]*$)", re.M
-)
 
 
 def rewrite_notebook(source: Source, migration: Migration) -> Rewrite:
@@ -41,14 +32,15 @@ def rewrite_notebook(source: Source, migration: Migration) -> Rewrite:
             decode_string(text, string.start() + 1, string.end() - 1, _ESCAPE, _unescape)
             for string in strings
         )
-        code, not_python = _hide_ipython_syntax(cell)
+        code, not_python, indent = read_cell(cell)
         skipped += not_python
-        escape = partial(_escape, separator=_line_separator(text, strings[0]))
+        escape = partial(_escape, separator=_line_separator(text, strings[0]), indent=indent)
         snippets.append(
             Snippet(with_line_end(code, strings[-1].end() - 1), f"cell {number}", escape)
         )
     result = rewrite_snippets(source, snippets, migration)
     names = {function.name.rpartition(".")[2] for function in migration.plan.functions}
+    names.update(migration.breaks.members)
     for excerpt in skipped:
         if called := names.intersection(re.findall(r"(\w+)\(", excerpt.text)):
             message = f"this IPython command was not migrated, and may call {min(called)}"
@@ -102,24 +94,6 @@ def _line_separator(text: str, first_string: re.Match[str]) -> str:
     return r"\n" if before.strip() else f'\\n",\n{before}"'
 
 
-def _escape(code: str, separator: str) -> str:
-    return separator.join(json.dumps(line)[1:-1] for line in code.split("\n"))
-
-
-def _hide_ipython_syntax(cell: Excerpt) -> tuple[Excerpt, list[Excerpt]]:
-    """Return a cell as plain Python of the same length, and the parts that had to be hidden."""
-    if _OTHER_LANGUAGE.match(cell.text):
-        return Excerpt(), [cell]
-    try:
-        parse(cell.text)
-    except SyntaxError:
-        text = _TIMING.sub(lambda found: _replace_group(found, "_ ="), cell.text)
-        hidden = [cell[found.start(1) : found.end(1)] for found in _IPYTHON_LINE.finditer(text)]
-        text = _IPYTHON_LINE.sub(lambda found: _replace_group(found, "0"), text)
-        return Excerpt(text, cell.offsets), hidden
-    return cell, []
-
-
-def _replace_group(found: re.Match[str], code: str) -> str:
-    """Return the matched text with group 1, which ends it, replaced by `code` and padding."""
-    return found[0].removesuffix(found[1]) + code.ljust(len(found[1]))
+def _escape(code: str, separator: str, indent: str) -> str:
+    lines = code.replace("\n", f"\n{indent}").split("\n")
+    return separator.join(json.dumps(line)[1:-1] for line in lines)

@@ -1,45 +1,42 @@
 """Python code as LibCST parses it: the location, parent and scope of each node."""
 
-import ast
+import builtins
+import io
 import re
-import warnings
+import tokenize
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import libcst as cst
 from libcst import metadata
 
-from apidefgen.diagnostics import Edit
+from apidefgen.diagnostics import Diagnostics, Edit
+from apidefgen.migrate.scopes import Assignment, Scopes
+from apidefgen.migrate.tree import children, deep_recursion, last_word, parse
 from apidefgen.source import Location, Source
+from apidefgen.syntax.text_files import decode
 
 _Node = TypeVar("_Node", bound=cst.CSTNode)
 
 _SUITES = (cst.Module, cst.BaseSuite)
+_INSPECTIONS = (
+    *(cst.Comparison, cst.ComparisonTarget, cst.UnaryOperation, cst.If, cst.Assert),
+    *(cst.Expr, cst.Del, cst.FormattedStringExpression, cst.ExceptHandler),
+)
+_INSPECTING_BUILTINS = "print", "repr", "help", "isinstance", "issubclass"
 _BLANKS = re.compile(r"[ \t]*")
 
 
-def parse(text: str) -> cst.Module:
-    """Parse Python code. Raise SyntaxError, with Python's own message, if it is not valid."""
-    error = None
+def decode_python(path: str, content: bytes, problems: Diagnostics) -> tuple[Source | None, str]:
+    """Decode a file as Python does, and return it with its encoding. A byte order mark is kept."""
     try:
-        # Python reports code that is nested too deeply, where LibCST would crash.
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            ast.parse(text)
-    except (RecursionError, MemoryError):
-        raise SyntaxError("the code is nested too deeply") from None
-    except ValueError as null_byte:
-        raise SyntaxError(str(null_byte)) from None
-    except SyntaxError as invalid:
-        if invalid.msg.startswith("too many"):
-            raise
-        error = invalid  # LibCST also knows the syntax of newer versions of Python.
-    try:
-        return cst.parse_module(text)
-    except (cst.ParserSyntaxError, cst.CSTValidationError) as unsupported:
-        raise error or SyntaxError(str(unsupported).partition("\n\n")[0]) from None
+        encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0].removesuffix("-sig")
+        content = content.decode(encoding).encode()
+    except (SyntaxError, LookupError, ValueError):
+        encoding = "utf-8"  # Decoding then reports the first byte that is wrong.
+    return decode(path, content, problems), encoding
 
 
 class ParsedCode:
@@ -51,29 +48,22 @@ class ParsedCode:
         #: False in `>>>` examples, where a new line would need a prompt.
         self.can_add_lines = can_add_lines
         self.module = parse(self.text)
-        wrapper = metadata.MetadataWrapper(self.module, unsafe_skip_copy=True)
-        # Walking the tree is slow, and LibCST needs fewer walks if it gets all providers at once.
-        # The `resolve` calls below then return cached results, with their types.
-        wrapper.resolve_many(
-            [metadata.PositionProvider, metadata.ParentNodeProvider, metadata.ScopeProvider]
-        )
-        self._positions = wrapper.resolve(metadata.PositionProvider)
-        self._parents = wrapper.resolve(metadata.ParentNodeProvider)
-        self._scopes = wrapper.resolve(metadata.ScopeProvider)
-        self._record_pattern_captures()
-
-    def _record_pattern_captures(self) -> None:
-        """Record the names that `case` patterns assign, which LibCST takes for reads."""
-        for name in self.nodes(cst.Name):
-            if _is_capture(name, self.parent(name)):
-                self.scope(name).record_assignment(name.value, name)
+        self.scopes = Scopes(self.module)
+        self._parents: dict[cst.CSTNode, cst.CSTNode] = {}
+        self._by_class: dict[type, list[cst.CSTNode]] = defaultdict(list)
+        pending: list[cst.CSTNode] = [self.module]
+        while pending:
+            node = pending.pop()
+            self._by_class[type(node)].append(node)
+            for child in reversed(children(node)):
+                self._parents[child] = node
+                pending.append(child)
 
     # The tree
 
-    def nodes(self, kind: type[_Node]) -> list[_Node]:
-        """Return all the nodes of a class, in the order of the text."""
-        found = [node for node in self._positions if isinstance(node, kind)]
-        return sorted(found, key=lambda node: self._offset(self._positions[node].start))
+    def nodes(self, *classes: type[_Node]) -> list[_Node]:
+        """Return the nodes of exactly these classes. Statements are in the order of the text."""
+        return [cast(_Node, node) for each in classes for node in self._by_class.get(each, ())]
 
     def parent(self, node: cst.CSTNode) -> cst.CSTNode:
         return self._parents[node]
@@ -88,14 +78,61 @@ class ParsedCode:
         """Return the innermost list of statements that contains a node."""
         return next(each for each in self.ancestors(node) if isinstance(each, _SUITES))
 
+    def owner_of(self, function: cst.FunctionDef) -> cst.ClassDef | None:
+        """Return the class that a function is a method of, if any."""
+        scope = self.scopes.variable_of(function).scope.node
+        return scope if isinstance(scope, cst.ClassDef) else None
+
+    def call_of(self, callee: cst.CSTNode) -> cst.Call | None:
+        """Return the call in which an expression is called, or None if it is not called there."""
+        parent = self.parent(callee)
+        return parent if isinstance(parent, cst.Call) and parent.func is callee else None
+
+    def receiver_of(self, argument: cst.CSTNode) -> cst.Call | None:
+        """Return the call that an expression is an argument of, if any."""
+        parent = self.parent(argument)
+        call = self.parent(parent) if isinstance(parent, cst.Arg) else None
+        return call if isinstance(call, cst.Call) else None
+
+    def builtin_receiver_of(self, argument: cst.CSTNode) -> str | None:
+        """Return the name of the builtin function that an expression is an argument of, if any."""
+        call = self.receiver_of(argument)
+        if call and isinstance(call.func, cst.Name) and not self.scopes.assignments_of(call.func):
+            return call.func.value if hasattr(builtins, call.func.value) else None
+        return None
+
+    def is_in_annotation(self, node: cst.CSTNode) -> bool:
+        return any(isinstance(each, cst.Annotation) for each in self.ancestors(node))
+
+    def is_in_import(self, node: cst.CSTNode) -> bool:
+        while isinstance(node, cst.Attribute):
+            node = self.parent(node)
+        return isinstance(node, cst.ImportAlias | cst.ImportFrom | cst.LazyImportFrom)
+
+    def is_only_inspected(self, node: cst.CSTNode) -> bool:
+        """Return whether an expression's value is only tested or printed, or is an annotation."""
+        if isinstance(self.parent(node), _INSPECTIONS) or self.is_in_annotation(node):
+            return True
+        if isinstance(self.parent(node), cst.Element):  # As in `isinstance(x, (A, B))`.
+            node = self.parent(self.parent(node))
+        return self.builtin_receiver_of(node) in _INSPECTING_BUILTINS
+
     # The text
+
+    @cached_property
+    def _positions(self) -> Mapping[cst.CSTNode, metadata.CodeRange]:
+        """Return the range of each node. This is slow, so only an edit or a finding asks for it."""
+        wrapper = metadata.MetadataWrapper(self.module, unsafe_skip_copy=True)
+        with deep_recursion():
+            return wrapper.resolve(metadata.PositionProvider)
 
     def _offset(self, position: metadata.CodePosition) -> int:
         return self.source.start_of_line(position.line).offset + position.column
 
     @cached_property
     def _printed_lines(self) -> list[str]:
-        return self.module.code.split("\n")
+        with deep_recursion():
+            return self.module.code.split("\n")
 
     def location(self, node: cst.CSTNode) -> Location:
         """Return the range of a node, without any parentheses around it."""
@@ -138,102 +175,43 @@ class ParsedCode:
             return Edit(self.between(start - len(before), end + 1), "")
         return Edit(self.between(start, end), "")
 
-    # Scopes
-
-    def scope(self, node: cst.CSTNode) -> metadata.Scope:
-        """Return the scope in which a node is evaluated."""
-        scopes = (self._scopes.get(each) for each in (node, *self.ancestors(node)))
-        return next(scope for scope in scopes if scope is not None)
-
-    @cached_property
-    def _all_scopes(self) -> list[metadata.Scope]:
-        return [scope for scope in dict.fromkeys(self._scopes.values()) if scope is not None]
-
-    @cached_property
-    def reads(self) -> dict[str, list[cst.Name]]:
-        """Return the nodes that read each variable, by its name, in the order of the text."""
-        roots = {_root(access.node) for scope in self._all_scopes for access in scope.accesses}
-        reads = defaultdict(list)
-        for name in self.nodes(cst.Name):
-            if name in roots and not _is_capture(name, self.parent(name)):
-                reads[name.value].append(name)
-        return dict(reads)
+    # Variables
 
     @cached_property
     def quoted_names(self) -> set[str]:
         """Return the variables that are used in quoted annotations."""
         return {
             word
-            for scope in self._all_scopes
-            for access in scope.accesses
-            if isinstance(access.node, cst.BaseString)
-            for word in re.findall(r"(?<![\w.])\w+", self.text_of(access.node))
+            for string in self.nodes(cst.SimpleString)
+            if self.is_quoted_type(string)
+            for word in re.findall(r"(?<![\w.])\w+", string.raw_value)
         }
 
-    def all_assignments(self, name: str) -> list[metadata.BaseAssignment]:
-        """Return the assignments of a name in every scope."""
-        return [each for scope in self._all_scopes for each in scope.assignments[name]]
+    def is_quoted_type(self, string: cst.SimpleString) -> bool:
+        call = self.receiver_of(string)
+        is_for_typing = call is not None and last_word(call.func) in ("cast", "TypeVar")
+        return is_for_typing or self.is_in_annotation(string)
 
-    def assignments_of(self, name: cst.Name) -> list[metadata.Assignment]:
-        """Return the assignments that can have given a variable its value where it is read."""
-        scope = self.scope(name)
-        found = _in_code(scope[name.value])
-        if any(each.scope is not scope for each in found):
-            return found
-        earlier = [each for each in found if self._assigned_at(each) <= self.start(name)]
-        if not earlier:
-            # At the top level and in a class, Python then looks in the enclosing scope.
-            looks_outside = isinstance(scope, metadata.GlobalScope | metadata.ClassScope)
-            outer = scope.parent[name.value] if looks_outside else set()
-            return _in_code(outer) if outer else found
-        # In one list of statements, the last assignment replaces the others.
-        blocks = {self._unconditional_block(each) for each in found}
-        if len(blocks) == 1 and blocks <= set(self.ancestors(name)):
-            return [max(earlier, key=self._assigned_at)]
-        return found
+    def is_assigned(self, node: cst.CSTNode) -> bool:
+        """Return whether an expression is a target that gets a value, or is deleted."""
+        parent = self.parent(node)
+        if isinstance(parent, cst.BaseElement):
+            return self.is_assigned(self.parent(parent))
+        return isinstance(parent, cst.AsName) or getattr(parent, "target", None) is node
 
-    def _assigned_at(self, assignment: metadata.Assignment) -> int:
-        """Return the offset from which an assignment has taken effect."""
-        node = assignment.node
-        if isinstance(self.parent(node), cst.AssignTarget):
-            return self.end(self.parent(self.parent(node)))
-        return self.end(node)
-
-    def _unconditional_block(self, assignment: metadata.Assignment) -> cst.CSTNode | None:
-        """Return the block that is certain to run an assignment, or None if it may be skipped."""
-        node = assignment.node
-        is_statement = isinstance(node, cst.BaseSmallStatement | cst.FunctionDef | cst.ClassDef)
-        if is_statement or isinstance(self.parent(node), cst.AssignTarget):
-            return self.block(node)
-        return None
-
-    def assigned_value(self, assignment: metadata.Assignment) -> cst.BaseExpression | None:
-        """Return the expression of `name = expression`, or the default of a parameter."""
-        node = assignment.node
-        if isinstance(node, cst.Param):
-            return node.default
-        statement = self.parent(node)
+    def value_assigned_to(self, target: cst.CSTNode) -> cst.BaseExpression | None:
+        """Return the expression of `target = expression`, or None for any other assignment."""
+        statement = self.parent(target)
         if isinstance(statement, cst.AssignTarget):
             statement = self.parent(statement)
-        return statement.value if isinstance(statement, cst.Assign | cst.AnnAssign) else None
+        if isinstance(statement, cst.Assign | cst.AnnAssign | cst.NamedExpr):
+            return statement.value
+        return None
 
-
-def _in_code(assignments: set[metadata.BaseAssignment]) -> list[metadata.Assignment]:
-    """Return the assignments that are not Python's builtins."""
-    return [each for each in assignments if isinstance(each, metadata.Assignment)]
-
-
-def _root(node: cst.CSTNode) -> cst.CSTNode:
-    while isinstance(node, cst.Attribute):
-        node = node.value
-    return node
-
-
-def _is_capture(name: cst.Name, parent: cst.CSTNode) -> bool:
-    if isinstance(parent, cst.MatchAs | cst.MatchStar):
-        return name is parent.name
-    return isinstance(parent, cst.MatchMapping) and name is parent.rest
-
-
-def is_none(node: cst.CSTNode | None) -> bool:
-    return isinstance(node, cst.Name) and node.value == "None"
+    def annotation_of(self, assignment: Assignment) -> cst.BaseExpression | None:
+        """Return the annotation of a parameter, or of `name: annotation = expression`."""
+        node = assignment.node
+        owner = node if isinstance(node, cst.Param) else self.parent(node)
+        if isinstance(owner, cst.Param | cst.AnnAssign) and owner.annotation:
+            return owner.annotation.annotation
+        return None

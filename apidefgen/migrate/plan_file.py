@@ -22,7 +22,14 @@ from apidefgen.syntax.text_files import decode
 
 FORMAT = 2
 #: Format 2 only added these fields.
-_FIELDS_OF_FORMAT_2 = {"default_name", "read_only", "other_change", "subclass_change"}
+_FIELDS_OF_FORMAT_2 = {
+    "default_name",
+    "read_only",
+    "other_change",
+    "subclass_change",
+    "other_classes",
+    "namesakes",
+}
 
 _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list", dict: "an object"}
 
@@ -148,7 +155,7 @@ def _check_plan(plan: Plan) -> None:
     """Raise ValueError if the fields of a plan contradict each other."""
     old_names = [*plan.removed_modules, *(function.name for function in plan.functions)]
     _require_unique(old_names, "it")
-    for name in old_names:
+    for name in (*old_names, *plan.other_classes, *plan.namesakes):
         _require_inside(name, plan.package)
     for name in plan.separate_modules:
         _require_inside(name, plan.new_package)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import libcst as cst
-from libcst import metadata
 
 from apidefgen.changes.plan.model import Plan, is_within
 from apidefgen.diagnostics import Edit
 from apidefgen.migrate.imports import WrittenImport
-from apidefgen.migrate.parsed import ParsedCode, is_none
+from apidefgen.migrate.parsed import ParsedCode
+from apidefgen.migrate.scopes import Scope
+from apidefgen.migrate.tree import is_none
 
 
 class Reference(NamedTuple):
@@ -55,6 +56,7 @@ class Binding:
     local: str
     #: The full name of the package, module or function that it refers to.
     target: str
+    scope: Scope
     imports: list[WrittenImport] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
     #: Whether its variable is also used for names outside the package, as in `acme.text`.
@@ -67,7 +69,7 @@ class Binding:
 
 def find_bindings(code: ParsedCode, imports: Sequence[WrittenImport], plan: Plan) -> list[Binding]:
     """Return the module's bindings of the old package, each with its references."""
-    bindings: dict[tuple[metadata.Scope, str, str], Binding] = {}
+    bindings: dict[tuple[Scope, str, str], Binding] = {}
     for written in imports:
         variable, target = written.value.variable.strip("*"), written.value.target
         if variable and is_within(plan.package, target) and target != plan.package:
@@ -76,8 +78,9 @@ def find_bindings(code: ParsedCode, imports: Sequence[WrittenImport], plan: Plan
             local = variable
         else:
             continue
-        key = code.scope(written.statement), local, target
-        bindings.setdefault(key, Binding(local, target)).imports.append(written)
+        scope = code.scopes.variable_of(written.node).scope if local else code.scopes.module
+        key = scope, local, target
+        bindings.setdefault(key, Binding(local, target, scope)).imports.append(written)
     stars = [written for written in imports if written.value.variable == "*"]
     for binding in bindings.values():
         if binding.local:
@@ -85,18 +88,6 @@ def find_bindings(code: ParsedCode, imports: Sequence[WrittenImport], plan: Plan
         else:
             binding.references += _star_references(code, binding, stars, plan)
     return list(bindings.values())
-
-
-def possible_references(
-    code: ParsedCode, imports: Sequence[WrittenImport], plan: Plan
-) -> Iterator[Reference]:
-    """Yield the uses of names that may be the package, as after `from compat import tfops`."""
-    for written in imports:
-        path = written.value.path
-        if written.value.is_from and path.endswith(f".{plan.package}") and not plan.covers(path):
-            binding = Binding(written.value.variable, plan.package, [written])
-            _add_references(code, binding, plan)
-            yield from binding.references
 
 
 def _dotted_name(code: ParsedCode, root: cst.Name) -> tuple[str, list[cst.Name | cst.Attribute]]:
@@ -108,17 +99,19 @@ def _dotted_name(code: ParsedCode, root: cst.Name) -> tuple[str, list[cst.Name |
 
 
 def _add_references(code: ParsedCode, binding: Binding, plan: Plan) -> None:
-    statements = {written.statement for written in binding.imports}
-    for root in code.reads.get(binding.variable, ()):
-        assignments = code.assignments_of(root)
-        others = [each for each in assignments if each.node not in statements]
-        if len(others) == len(assignments):
-            continue
+    own = [code.scopes.assignment_at(written.node) for written in binding.imports]
+    variable = binding.scope.variables[binding.variable]
+    # `except ImportError: tfops = None` does not make `tfops.add` ambiguous.
+    has_one_meaning = all(
+        is_none(code.value_assigned_to(each.node))
+        for each in set(variable.assignments).difference(own)
+    )
+    roots = {root: True for assignment in own for root in assignment.reads}
+    roots |= dict.fromkeys(variable.uncertain_reads, has_one_meaning)
+    for root, is_certain in roots.items():
         dotted, prefixes = _dotted_name(code, root)
         name = binding.target + dotted.removeprefix(binding.local)
         if is_within(dotted, binding.local) and plan.covers(name):
-            # `except ImportError: tfops = None` does not make `tfops.add` ambiguous.
-            is_certain = all(is_none(code.assigned_value(each)) for each in others)
             binding.references.append(Reference(name, prefixes, is_certain))
         else:
             binding.has_other_uses = True
@@ -136,10 +129,10 @@ def _star_references(
         for name in changed
         if name.startswith(f"{binding.target}.")
     }
-    for variable in sorted(members & code.reads.keys()):
-        for root in code.reads[variable]:
-            assignments = code.assignments_of(root)
-            is_global = all(isinstance(each.scope, metadata.GlobalScope) for each in assignments)
+    for variable in sorted(members & code.scopes.reads.keys()):
+        for root in code.scopes.reads[variable]:
+            assignments = code.scopes.assignments_of(root)
+            is_global = code.scopes.visible(variable, root) is binding.scope.variables.get(variable)
             if not is_global or any(code.start(each.node) > position for each in assignments):
                 continue  # The module's own name hides the imported one.
             dotted, prefixes = _dotted_name(code, root)

@@ -4,42 +4,35 @@ A use is rewritten completely, or not at all. One that is not rewritten keeps it
 next run reports it again.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import libcst as cst
 
-from apidefgen.changes.plan.model import Function, Plan
+from apidefgen.changes.plan.arguments import behaves_the_same
+from apidefgen.changes.plan.model import Function
 from apidefgen.diagnostics import Diagnostics, Edit
-from apidefgen.migrate import indirect, rules
+from apidefgen.migrate import rules
+from apidefgen.migrate.caller import Caller
 from apidefgen.migrate.imports import (
     Import,
     WrittenImport,
     can_be_removed,
     edit_imports,
-    read_imports,
 )
+from apidefgen.migrate.leftovers import find_leftovers, hands_out_objects
 from apidefgen.migrate.naming import Naming, Route
-from apidefgen.migrate.parsed import ParsedCode
 from apidefgen.migrate.references import Binding, Reference, find_bindings
-from apidefgen.migrate.rules import CannotRewriteError
+from apidefgen.migrate.rules import CannotRewriteError, unrepeatable
+from apidefgen.migrate.tree import last_word
 from apidefgen.migrate.uses import (
-    behaves_the_same,
-    check_factory_call,
+    check_module_use,
     edit_use,
-    unrepeatable,
+    is_broken,
 )
 from apidefgen.rules import Rule
-
-
-@dataclass(frozen=True)
-class Migration:
-    """A plan, and how to apply it."""
-
-    plan: Plan
-    #: Whether to make the rewrites that a second run would change again.
-    once: bool = False
 
 
 @dataclass
@@ -48,6 +41,8 @@ class Rewrite:
 
     edits: list[Edit] = field(default_factory=list)
     findings: Diagnostics = field(default_factory=Diagnostics)
+    #: Whether it may pass an object whose members changed to code that does not use the package.
+    hands_out_objects: bool = False
 
 
 class _Rewritten(NamedTuple):
@@ -58,62 +53,70 @@ class _Rewritten(NamedTuple):
     route: Route
 
 
-def rewrite_module(
-    code: ParsedCode, migration: Migration, package: str | None = None, is_importable: bool = False
-) -> Rewrite:
-    """Return the edits and findings for a module.
-
-    `package` is the one that its relative imports start from. `is_importable` is false for
-    notebooks and examples, whose imports no other code can depend on.
-    """
-    return _ModuleRewriter(code, migration, package, is_importable).rewrite()
+def rewrite_module(caller: Caller) -> Rewrite:
+    """Return the edits and findings for a module."""
+    return _ModuleRewriter(caller).rewrite()
 
 
 class _ModuleRewriter:
     """The state of `rewrite_module`."""
 
-    def __init__(
-        self, code: ParsedCode, migration: Migration, package: str | None, is_importable: bool
-    ) -> None:
-        self._code, self._plan, self._once = code, migration.plan, migration.once
-        self._package = package
-        self._imports = list(read_imports(code, package))
-        self._naming = Naming(code, self._imports, self._plan, is_importable)
+    def __init__(self, caller: Caller) -> None:
+        self._caller, self._code, self._plan = caller, caller.code, caller.plan
+        self._imports = caller.imports
+        self._naming = Naming(caller)
         self._result = Rewrite()
 
     def rewrite(self) -> Rewrite:
         replacements = {written: [written.value] for written in self._imports}
         for binding in find_bindings(self._code, self._imports, self._plan):
             new_imports = self._rewrite_binding(binding)
-            first_use = min(
-                (self._code.start(each.prefixes[0]) for each in binding.references),
-                default=len(self._code.text),
-            )
             for written, new in new_imports.items():
                 replacements[written] = []
                 for each in new:
-                    if not self._is_redundant(each, written, replacements, first_use):
+                    if not self._is_redundant(each, written, replacements, binding):
                         replacements[written].append(each)
-        package = self._package and self._plan.in_new_package(self._package)
+        package = self._caller.package and self._plan.in_new_package(self._caller.package)
         self._result.edits += edit_imports(self._code, replacements, package)
-        for use in (
-            *indirect.uses_in_strings(self._code, self._plan),
-            *indirect.uses_through_other_modules(self._code, self._imports, self._plan),
-        ):
-            self._report_error(*use)
+        if self._uses_package():
+            for leftover in find_leftovers(self._caller):
+                self._report_error(*leftover)
+            has_members = bool(self._caller.migration.breaks.members)
+            self._result.hands_out_objects = has_members and hands_out_objects(self._caller)
         return self._result
+
+    def _uses_package(self) -> bool:
+        """Return False if the module has the package's name only in comments and other text."""
+        code, files, top = self._code, self._caller.migration.program.files, self._plan.package
+        path, top = os.path.abspath(code.source.path), top.partition(".")[0]
+        if not (self._caller.is_importable and files.mentions_package(path)):
+            return True
+        return (
+            any(top in each.value.path.split(".") for each in self._imports)
+            or any(last_word(node) == top for node in code.nodes(cst.Name))
+            or any(self._plan.covers(each.raw_value) for each in code.nodes(cst.SimpleString))
+            or files.imports_a_user(path)
+        )
+
+    def _settle(self, reference: Reference) -> None:
+        """Keep the check of leftovers from reporting a reference that is handled here."""
+        self._caller.references.update(reference.prefixes)
+        if function := self._plan.function_at(reference.name):
+            self._caller.settled.add(reference.node_of(function.name))
 
     def _is_redundant(
         self,
         new: Import,
         written: WrittenImport,
         replacements: dict[WrittenImport, list[Import]],
-        first_use: int,
+        binding: Binding,
     ) -> bool:
         """Return whether the import `new` is already in the same block, before its first use."""
         code = self._code
         if new == written.value or not can_be_removed(code, written):
             return new in replacements[written]
+        uses = (code.start(each.prefixes[0]) for each in binding.references)
+        first_use = min(uses, default=len(code.text))
         return any(
             new in imports
             and self._plan.new_name_of(new.path) == new.path
@@ -129,6 +132,7 @@ class _ModuleRewriter:
         is_blocked = not self._check_import(binding, is_exported)
         rewritten = []
         for reference in binding.references:
+            self._settle(reference)
             try:
                 rewritten.append(self._rewrite_reference(reference, binding, successor))
             except CannotRewriteError as error:
@@ -145,6 +149,9 @@ class _ModuleRewriter:
         routes = list(dict.fromkeys(each.route for each in rewritten))
         is_quoted = binding.variable in self._code.quoted_names
         is_needed = is_blocked or is_exported or is_quoted or binding.has_other_uses or not routes
+        is_needed = is_needed or (
+            successor not in routes and self._naming.is_imported_elsewhere(binding)
+        )
         keeps_successor = successor in routes or (is_needed and not keeps_old)
         new_imports = {}
         for written in binding.imports:
@@ -164,7 +171,7 @@ class _ModuleRewriter:
             if function:
                 is_changed = not behaves_the_same(function)
             else:
-                is_changed = indirect.is_broken(binding.target, self._plan)
+                is_changed = is_broken(binding.target, self._plan)
             if is_exported and is_changed:
                 problem = "it changed, and other modules may import it from this one"
                 advice = f"make them import it from {self._plan.package}, or remove this import"
@@ -185,7 +192,7 @@ class _ModuleRewriter:
         if new_name is None:
             advice = function.advice if function else ""
             raise CannotRewriteError(rules.REMOVED_NAME, "it was removed", advice)
-        if self._once or not plan.covers(new_name):
+        if self._caller.migration.once or not plan.covers(new_name):
             return new_name, None
         if plan.new_name_of(new_name) not in (None, new_name):
             raise unrepeatable(f"its new name {new_name}")
@@ -198,12 +205,9 @@ class _ModuleRewriter:
         new_name, next_run = self._look_up(reference.name)
         edits = []
         if function := self._plan.function_at(reference.name):
-            edits = edit_use(self._code, reference.node_of(function.name), function, next_run)
+            edits = edit_use(self._caller, reference.node_of(function.name), function, next_run)
         else:
-            indirect.check_module_use(self._code, reference, self._plan)
-        owner = self._plan.function_at(reference.name.rpartition(".")[0])
-        if owner and owner.methods:
-            check_factory_call(self._code, reference.prefixes[-1], owner)
+            check_module_use(self._code, reference, self._plan)
         route = successor
         # A star import provides only the names that it provided before.
         is_new_to_star = not binding.local and new_name != self._plan.in_new_package(reference.name)

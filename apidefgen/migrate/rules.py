@@ -22,7 +22,7 @@ UNSUPPORTED_ARGUMENT = _rule(
 )
 UNKNOWN_ARGUMENTS = _rule(
     "unknown-arguments",
-    "The change may affect `*args`, `**kwargs`, or a value that may be `None`.",
+    "The change may affect `*args`, `**kwargs`, or a value that may be `None` or is rejected now.",
 )
 INDIRECT_USE = _rule(
     "indirect-use",
@@ -32,7 +32,13 @@ CHANGED_RESULT = _rule(
     "changed-result",
     "An output moved or was removed, or a changed result is used where it cannot be followed.",
 )
-AMBIGUOUS_NAME = _rule("ambiguous-name", "The name may refer to the package, or to something else.")
+CHANGED_BEHAVIOR = _rule(
+    "changed-behavior", "A function, class or member changed in a way that no rewrite undoes."
+)
+AMBIGUOUS_NAME = _rule(
+    "ambiguous-name",
+    "The code has the name of something that changed, and is not shown to be something else.",
+)
 UNREPEATABLE_REWRITE = _rule(
     "unrepeatable-rewrite", "A second run would change the call again. `--once` rewrites it."
 )
@@ -57,3 +63,10 @@ class CannotRewriteError(Exception):
         self.rule = rule
         self.message = message
         self.suggestion = suggestion
+
+
+def unrepeatable(what: str) -> CannotRewriteError:
+    """Return the error for a rewrite that running `migrate` again would change once more."""
+    problem = f"a second run would change {what} again, because an old name has a new meaning"
+    advice = "run migrate with --once to rewrite it, and do not run it on this code again"
+    return CannotRewriteError(UNREPEATABLE_REWRITE, problem, advice)

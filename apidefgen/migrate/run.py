@@ -1,8 +1,6 @@
 """Applies a plan to files, in memory."""
 
-import io
 import os
-import tokenize
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,16 +8,21 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from apidefgen.changes.plan.model import Plan
 from apidefgen.diagnostics import Diagnostic, Diagnostics, Edit
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK
 from apidefgen.migrate import rules
+from apidefgen.migrate.caller import Caller, Migration
 from apidefgen.migrate.embedded import syntax_error_location
 from apidefgen.migrate.examples import rewrite_examples
+from apidefgen.migrate.import_graph import ImportGraph
 from apidefgen.migrate.notebooks import rewrite_notebook
-from apidefgen.migrate.parsed import ParsedCode, parse
-from apidefgen.migrate.rewrite import Migration, Rewrite, rewrite_module
-from apidefgen.migrate.search import is_generated, package_of
+from apidefgen.migrate.origins import Program
+from apidefgen.migrate.parsed import ParsedCode, decode_python
+from apidefgen.migrate.rewrite import Rewrite, rewrite_module
+from apidefgen.migrate.search import is_generated
+from apidefgen.migrate.tree import check_syntax
 from apidefgen.output import EditedFile
 from apidefgen.parallel import parallel_map
 from apidefgen.source import Location, Source
@@ -35,34 +38,68 @@ class MigratedFile(NamedTuple):
     findings: Sequence[Diagnostic]
     #: The same findings, with their locations in the rewritten file.
     findings_after: Sequence[Diagnostic]
+    hands_out_objects: bool = False
 
 
 def migrate_files(
-    paths: Sequence[str], migration: Migration, modules: Path | None = None
+    paths: Sequence[str], plan: Plan, once: bool = False, modules: Path | None = None
 ) -> list[MigratedFile]:
     """Migrate those of the files that can use the package, without writing them.
 
-    `modules` is the folder of the package's own hand-written modules.
+    `modules` is the folder of the hand-written modules that are copied into the package.
     """
+    contents, unreadable = _read(paths)
+    files = ImportGraph(plan.package, {os.path.abspath(path): contents[path] for path in contents})
+    migration = Migration(Program(plan, files), once)
     own_modules = os.path.join(os.path.realpath(modules), "") if modules else None
-    # A relative import of `acme.ops` mentions only the last part of that name.
-    word = migration.plan.package.rpartition(".")[2].encode()
-    candidates: dict[str, tuple[str, bytes, str | None]] = {}
-    unreadable = []
+
+    def migrate(path: str) -> MigratedFile | None:
+        if is_generated(Path(path)):
+            return None
+        package = own_modules and _own_package(path, own_modules, plan.package)
+        package = package or files.package_of(os.path.abspath(path))
+        return migrate_file(path, contents[path], package, migration)
+
+    def is_user(path: str) -> bool:
+        content = contents[path]
+        if path.lower().endswith(".pbtxt") and not (b">>>" in content and b"graph_op" in content):
+            return False
+        # A file that cannot be searched is reported, because it may use the package.
+        if b"\0" in content[:4] or len(content) > MAX_FILE_BYTES:
+            return True
+        is_own = own_modules and _own_package(path, own_modules, plan.package)
+        return bool(is_own) or files.uses_package(os.path.abspath(path))
+
+    def migrate_if_user(path: str) -> MigratedFile | None:
+        return migrate(path) if is_user(path) else None
+
+    migrated = list(filter(None, parallel_map(migrate_if_user, list(contents), batch_size=1)))
+    if any(file.hands_out_objects for file in migrated):
+        users = {os.path.abspath(file.content.path) for file in migrated}
+        reached = files.imported_by(users) - users
+        words = [name.encode() for name in migration.breaks.members]
+        receivers = [
+            path
+            for path, content in contents.items()
+            if os.path.abspath(path) in reached and any(word in content for word in words)
+        ]
+        migrated += filter(None, parallel_map(migrate, receivers, batch_size=1))
+    return [*unreadable, *migrated]
+
+
+def _read(paths: Sequence[str]) -> tuple[dict[str, bytes], list[MigratedFile]]:
+    """Return the content of each file, under its first name, and the unreadable files."""
+    contents, unreadable, seen = {}, [], set()
     for path in paths:
         try:
             [content] = DISK.read([path])
         except RunError as error:
             unreadable.append(_unchanged(path, b"", Location(Source(path)), error.message))
             continue
-        package = own_modules and _own_package(path, own_modules, migration.plan.package)
-        is_relevant = content and _may_need_changes(path, content, b"" if package else word)
-        if content and is_relevant and not is_generated(Path(path)):
-            package = package or package_of(Path(path))
-            candidates.setdefault(os.path.realpath(path), (path, content, package))
-    files = list(candidates.values())
-    migrated = parallel_map(lambda file: migrate_file(*file, migration), files, batch_size=1)
-    return [*unreadable, *migrated]
+        if content and (real_path := os.path.realpath(path)) not in seen:
+            seen.add(real_path)
+            contents[path] = content
+    return contents, unreadable
 
 
 def _own_package(path: str, modules: str, package: str) -> str | None:
@@ -73,22 +110,16 @@ def _own_package(path: str, modules: str, package: str) -> str | None:
     return ".".join([package, *Path(folder.removeprefix(modules)).parts])
 
 
-def _may_need_changes(path: str, content: bytes, word: bytes) -> bool:
-    """Return whether a file has to be parsed. Most files of a large project do not."""
-    if path.lower().endswith(".pbtxt") and not (b">>>" in content and b"graph_op_name" in content):
-        return False
-    is_utf16 = b"\0" in content[:4]  # It is reported, because it may use the package.
-    return word in content or is_utf16 or len(content) > MAX_FILE_BYTES
-
-
 def migrate_file(
     path: str, content: bytes, package: str | None, migration: Migration
 ) -> MigratedFile:
     """Migrate one file's content. `package` is the one that its relative imports start from."""
     is_python = not path.lower().endswith((".ipynb", ".pbtxt"))
-    encoding = _encoding_of(content) if is_python else "utf-8"
     problems = Diagnostics()
-    source = decode(path, _as_utf8(content, encoding), problems)
+    if is_python:
+        source, encoding = decode_python(path, content, problems)
+    else:
+        source, encoding = decode(path, content, problems), "utf-8"
     if source is None:
         [problem] = problems
         return _unchanged(path, content, problem.location, problem.message, problem.suggestion)
@@ -104,13 +135,15 @@ def migrate_file(
         after = apply_edits(source, edits)
         new_source = decode(path, after, problems) or source
         if is_python and edits:
-            parse(new_source.text or "")
+            check_syntax(new_source.text or "")
         after = after.decode().encode(encoding)
     except (SyntaxError, ValueError) as error:
         message = f"this file was not changed, because the result would not be valid: {error}"
         return _unchanged(path, content, Location(source), message)
     moved = _moved(rewrite.findings, edits, new_source)
-    return MigratedFile(EditedFile(path, content, after), rewrite.findings, moved)
+    return MigratedFile(
+        EditedFile(path, content, after), rewrite.findings, moved, rewrite.hands_out_objects
+    )
 
 
 def _rewrite(source: Source, package: str | None, migration: Migration) -> Rewrite:
@@ -118,21 +151,7 @@ def _rewrite(source: Source, package: str | None, migration: Migration) -> Rewri
         return rewrite_notebook(source, migration)
     if source.path.lower().endswith(".pbtxt"):
         return rewrite_examples(source, migration)
-    return rewrite_module(ParsedCode(source), migration, package, is_importable=True)
-
-
-def _encoding_of(content: bytes) -> str:
-    """Return the encoding that Python reads a file with. A byte order mark counts as text."""
-    try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-        content.decode(encoding)
-    except (SyntaxError, LookupError, ValueError):
-        return "utf-8"  # Decoding then reports the first byte that is wrong.
-    return encoding.removesuffix("-sig")
-
-
-def _as_utf8(content: bytes, encoding: str) -> bytes:
-    return content if encoding == "utf-8" else content.decode(encoding).encode()
+    return rewrite_module(Caller(ParsedCode(source), migration, package, is_importable=True))
 
 
 def _unchanged(

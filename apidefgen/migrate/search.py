@@ -70,13 +70,3 @@ def is_generated(path: Path) -> bool:
 def _recorded(folder: Path) -> frozenset[str]:
     record = read_record(folder)
     return record.files if record else frozenset()
-
-
-def package_of(path: Path) -> str | None:
-    """Return the package that a module is in, as the `__init__.py` files around it show."""
-    parts: list[str] = []
-    for folder in path.resolve().parents:
-        if not (folder / "__init__.py").is_file():
-            break
-        parts.insert(0, folder.name)
-    return ".".join(parts) or None

@@ -1,6 +1,7 @@
 """Two versions of a small library, with one function for each kind of change."""
 
-from apidefgen.migrate.rewrite import Migration
+from apidefgen.migrate.caller import Migration
+from apidefgen.migrate.origins import Program
 from apidefgen.migrate.run import migrate_file
 from tests.support import Workspace, api_def, op
 
@@ -137,6 +138,6 @@ def write_versions(folder):
 def migrated(code, plan, path="code.py", package=None, once=False):
     """Return the migrated code, and the line and rule of each finding in it."""
     content = code if isinstance(code, bytes) else code.encode()
-    file = migrate_file(path, content, package, Migration(plan, once))
+    file = migrate_file(path, content, package, Migration(Program(plan), once))
     findings = sorted((found.location.line, found.rule) for found in file.findings_after)
     return file.content.after if isinstance(code, bytes) else file.content.after.decode(), findings

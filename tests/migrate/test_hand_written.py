@@ -70,7 +70,7 @@ def test_a_module_that_the_package_does_not_import_is_imported(
     ("use", "rules"),
     [
         ("layer(x, w=2)", ["changed-result"]),
-        ("layer(x, **options)", ["changed-result"]),
+        ("layer(x, **options)", ["unknown-arguments"]),
         ("layer(x, weight=2)", []),
         ("layer(x, 2, mode=1)", []),
         ("layer(x, training=True)", []),

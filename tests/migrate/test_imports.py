@@ -57,11 +57,13 @@ MOVED = [
         "from tfops import negative as neg\n__all__ = ['neg']\nneg(x)",
     ),
     ("from tfops.legacy import neg", "from tfops import negative as neg"),
-    # Scopes
+    ("lazy import tfops\ntfops.inv(x)", "lazy import tfops\ntfops.linalg.inverse(x)"),
     (
-        "import tfops.nn\ndef f(tfops): tfops.nn.relu(x)",
-        "import tfops.nn\ndef f(tfops): tfops.nn.relu(x)",
+        "lazy from tfops import add, inv\nadd(inv(x))",
+        "lazy from tfops import add\nlazy from tfops.linalg import inverse\nadd(inverse(x))",
     ),
+    ("lazy from tfops import legacy\nlegacy.neg(x)", "lazy import tfops\ntfops.negative(x)"),
+    # Scopes
     (
         "range(0, stop=3)\nfrom tfops import range\nrange(0, stop=3)",
         "range(0, stop=3)\nfrom tfops import range\nrange(0, end=3)",
@@ -104,6 +106,7 @@ def test_imports(plans, plan, before, after):
         ("from tfops import gone", "a.py", [(1, "removed-name")]),
         ("from tfops import legacy", "a.py", [(1, "removed-name")]),
         ("from tfops import subtract", "a.py", [(1, "indirect-use")]),
+        ("import tfops.nn\ndef f(tfops): tfops.nn.relu(x)", "a.py", [(2, "ambiguous-name")]),
         ("from tfops import *", "__init__.py", [(1, "indirect-use")]),
         ("from tfops import *\nfrom numpy import *\ninv(x)", "a.py", [(3, "ambiguous-name")]),
     ],

@@ -18,7 +18,7 @@ def argument_lists(parameters):
     """Yield arguments by position, by each keyword, with each allowed value, and only required."""
     named = [each for each in parameters if not each.passing.is_variadic]
 
-    def written(chosen, by_position, value="v"):
+    def written(chosen, by_position, value="0"):
         return ", ".join(
             value
             if each.passing.allows_position and (by_position or not each.passing.allows_name)
@@ -30,7 +30,7 @@ def argument_lists(parameters):
     yield from (written(named, True), written(named, False), written(required, True))
     for each in named:
         others = written([other for other in required if other is not each], False)
-        values = [f"{keyword}=v" for keyword in each.former_names]
+        values = [f"{keyword}=0" for keyword in each.former_names]
         if each.default:
             allowed = getattr(each.definition, "allowed", ())
             values += [f"{each.name}={value.decode()!r}" for value in allowed]

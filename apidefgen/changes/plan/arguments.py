@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from apidefgen.changes.plan.constants import is_constant
-from apidefgen.changes.plan.model import OldParameter, Parameter, Signatures
+from apidefgen.changes.plan.model import Function, Method, OldParameter, Parameter, Signatures
 from apidefgen.diagnostics import quoted
 
 _Parameter = TypeVar("_Parameter", bound=Parameter)
@@ -16,10 +16,11 @@ _RuleId: TypeAlias = Literal["missing-argument", "unsupported-argument", "unknow
 class ArgumentError(Exception):
     """The reason that a call's arguments have no certain rewrite."""
 
-    def __init__(self, rule_id: _RuleId, message: str) -> None:
+    def __init__(self, rule_id: _RuleId, message: str, suggestion: str = "") -> None:
         super().__init__(message)
         self.rule_id = rule_id
         self.message = message
+        self.suggestion = suggestion
 
 
 class Argument(NamedTuple):
@@ -43,7 +44,7 @@ def migrate_arguments(arguments: Sequence[Argument], signatures: Signatures) -> 
     Raise ArgumentError if no rewrite is certain.
     """
     old, new = signatures.old_parameters, signatures.new_parameters
-    if _fits(arguments, new) and not _fits(arguments, old):
+    if fits(arguments, new) and not fits(arguments, old):
         return list(arguments)  # The call is already written for the new function.
     bound = _bind(arguments, old)
     keeps_positions = any(argument.star == "*" for argument in arguments)
@@ -68,13 +69,25 @@ def migrate_arguments(arguments: Sequence[Argument], signatures: Signatures) -> 
     return migrated
 
 
-def accepts_every_old_call(signatures: Signatures) -> bool:
-    """Return whether every call of the old function means the same to the new one."""
+def behaves_the_same(entry: Function | Method) -> bool:
+    """Return whether all old uses of a function, class or member still work, under its new name."""
+    if isinstance(entry, Function):
+        return is_called_the_same(entry) and all(map(behaves_the_same, entry.methods))
+    return is_called_the_same(entry) and not (entry.removed or entry.read_only)
+
+
+def is_called_the_same(entry: Function | Method) -> bool:
+    """Return whether every old call means the same now, and gives the same kind of result."""
+    if entry.other_change:
+        return False
+    if entry.signatures is None:
+        return True
     anything = [Argument("args", star="*"), Argument("kwargs", star="**")]
     try:
-        return migrate_arguments(anything, signatures) == anything
+        keeps_arguments = migrate_arguments(anything, entry.signatures) == anything
     except ArgumentError:
         return False
+    return keeps_arguments and not entry.signatures.old_outputs
 
 
 def _by_keyword(parameters: Sequence[_Parameter], keyword: str) -> _Parameter | None:
@@ -100,7 +113,7 @@ def _bind(
     return bound
 
 
-def _fits(arguments: Sequence[Argument], parameters: Sequence[Parameter]) -> bool:
+def fits(arguments: Sequence[Argument], parameters: Sequence[Parameter]) -> bool:
     """Return whether Python can accept these arguments for these parameters."""
     written = [argument for argument in arguments if not argument.star]
     bound = _bind(written, parameters)
@@ -160,7 +173,9 @@ def _migrate_value(argument: Argument, parameter: OldParameter, signatures: Sign
                 f"the argument for {quoted(parameter.name)} may be None, which selects the "
                 f"default, and the default is no longer {parameter.default or 'the same'}"
             )
-            raise ArgumentError("unknown-arguments", problem)
+            default = parameter.default or parameter.default_name
+            advice = f"pass `{default} if {argument.value} is None else {argument.value}`"
+            raise ArgumentError("unknown-arguments", problem, advice if default else "")
     removed = set(map(_normalized, parameter.removed_values))
     if removed and not is_constant(argument.value):
         values = ", ".join(parameter.removed_values)

@@ -169,6 +169,12 @@ class Plan:
     separate_modules: tuple[DottedName, ...] = key(
         "The new version's modules that may need their own import.", ()
     )
+    other_classes: tuple[DottedName, ...] = key(
+        "If a class changed, the classes that have no changed members.", ()
+    )
+    namesakes: tuple[DottedName, ...] = key(
+        "The unchanged functions and constants that have the name of a changed member.", ()
+    )
 
     @cached_property
     def _by_name(self) -> dict[str, Function]:
@@ -177,6 +183,14 @@ class Plan:
     @cached_property
     def _new_names(self) -> set[str]:
         return {function.new_name for function in self.functions if function.new_name}
+
+    @cached_property
+    def _classes(self) -> set[str]:
+        return {*self.other_classes, *(each.name for each in self.functions if each.methods)}
+
+    def knows_members_of(self, name: str) -> bool:
+        """Return whether a name is a class, so that the plan has all the changes of its members."""
+        return name in self._classes
 
     def covers(self, name: str) -> bool:
         """Return whether a name is in the old package."""

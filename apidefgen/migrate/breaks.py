@@ -1,0 +1,70 @@
+"""An index of what a plan breaks, by the names that code would use for it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from apidefgen.changes.plan.arguments import behaves_the_same, is_called_the_same
+from apidefgen.changes.plan.model import Function, Method, Plan
+from apidefgen.migrate.origins import ANY_CLASS
+
+
+class Breaks:
+    """The functions, classes and members of a plan for which some old use no longer works."""
+
+    def __init__(self, plan: Plan) -> None:
+        #: The full names of the functions and classes that do not behave as they did.
+        self.names: set[str] = set()
+        #: Those, and the ones whose name is gone, by the last word of their name.
+        self.functions: dict[str, list[Function]] = defaultdict(list)
+        #: The classes that have changed members, by their full name.
+        self.classes: dict[str, Function] = {}
+        self.members: dict[str, list[tuple[Function, Method]]] = defaultdict(list)
+        #: For each keyword that a hand-written function lost, that function's name.
+        self.lost_keywords: dict[str, str] = {}
+        self._members_of: dict[str, list[Method]] = defaultdict(list)
+        self._constructors: dict[str, Function] = {}
+        for function in plan.functions:
+            if not behaves_the_same(function) or function.subclass_change:
+                self.names.add(function.name)
+            if function.name in self.names or not function.name_still_works:
+                self.functions[function.name.rpartition(".")[2]].append(function)
+            if function.methods or function.subclass_change:
+                self.classes[function.name] = function
+            if not (function.op or is_called_the_same(function)):
+                self._add_keywords(function.name, function)
+                if function.methods or function.name in plan.other_classes:
+                    self._constructors[function.name] = function
+            for method in function.methods:
+                if not behaves_the_same(method):
+                    self.members[method.name].append((function, method))
+                    self._members_of[function.name].append(method)
+                if method.name in ("__call__", "call"):
+                    self._add_keywords(f"{function.name}.{method.name}", method)
+
+    def _add_keywords(self, name: str, entry: Function | Method) -> None:
+        if signatures := entry.signatures:
+            old = {word for each in signatures.old_parameters for word in each.keywords}
+            new = {word for each in signatures.new_parameters for word in each.keywords}
+            self.lost_keywords |= dict.fromkeys(old - new, name)
+
+    def members_of(self, cls: Function) -> list[Method]:
+        return self._members_of.get(cls.name, [])
+
+    def classes_of(self, names: Collection[str]) -> list[Function]:
+        """Return the classes that have changed members, among those of an origin."""
+        return _among(self.classes, names)
+
+    def constructors_of(self, names: Collection[str]) -> list[Function]:
+        """Return the classes whose constructor changed, among those of an origin."""
+        return _among(self._constructors, names)
+
+    def named(self, word: str, with_functions: bool = True) -> Iterator[str]:
+        """Yield the full names of the members and functions that have a word as their name."""
+        yield from (f"{cls.name}.{word}" for cls, _ in self.members.get(word, ()))
+        if with_functions:
+            yield from (function.name for function in self.functions.get(word, ()))
+
+
+def _among(classes: dict[str, Function], names: Collection[str]) -> list[Function]:
+    named = [classes[name] for name in sorted(names) if name in classes]
+    return [*named, *classes.values()] if ANY_CLASS in names else named
