@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from apidefgen.changes.plan.arguments import behaves_the_same, is_called_the_same
-from apidefgen.changes.plan.model import Function, Method, Plan
+from apidefgen.changes.plan.model import Function, Method, Plan, prefixes_of
 from apidefgen.migrate.origins import ANY_CLASS
 
 
@@ -16,6 +16,8 @@ class Breaks:
         self.names: set[str] = set()
         #: Those, and the ones whose name is gone, by the last word of their name.
         self.functions: dict[str, list[Function]] = defaultdict(list)
+        #: The full names of all of these, of the removed modules, and of the modules around them.
+        self.broken = {name for module in plan.removed_modules for name in prefixes_of(module)}
         #: The classes that have changed members, by their full name.
         self.classes: dict[str, Function] = {}
         self.members: dict[str, list[tuple[Function, Method]]] = defaultdict(list)
@@ -23,11 +25,13 @@ class Breaks:
         self.lost_keywords: dict[str, str] = {}
         self._members_of: dict[str, list[Method]] = defaultdict(list)
         self._constructors: dict[str, Function] = {}
-        for function in plan.functions:
+        # A message names the first match, which should be the path that users know.
+        for function in sorted(plan.functions, key=lambda each: each.name.count(".")):
             if not behaves_the_same(function) or function.subclass_change:
                 self.names.add(function.name)
             if function.name in self.names or not function.name_still_works:
                 self.functions[function.name.rpartition(".")[2]].append(function)
+                self.broken.update(prefixes_of(function.name))
             if function.methods or function.subclass_change:
                 self.classes[function.name] = function
             if not (function.op or is_called_the_same(function)):

@@ -52,6 +52,10 @@ class Caller:
     def plan(self) -> Plan:
         return self.migration.plan
 
+    @property
+    def breaks(self) -> Breaks:
+        return self.migration.breaks
+
     @cached_property
     def imports(self) -> list[WrittenImport]:
         return list(read_imports(self.code, self.package))

@@ -20,11 +20,6 @@ from apidefgen.migrate.rules import CannotRewriteError
 from apidefgen.migrate.tree import children, last_word, members_of
 
 
-def is_implicit(method: Method) -> bool:
-    """Return whether code uses a member without naming it: an operator, or a layer's `call`."""
-    return method.name.startswith("__") or method.name == "call"
-
-
 def check_member(code: ParsedCode, use: cst.CSTNode, method: Method) -> None:
     """Raise CannotRewriteError if no rewrite of arguments can make a use of a member work."""
     if method.removed:
@@ -53,8 +48,7 @@ def _edit_member(
         if call and (has_self or not on_class):
             edits = edit_call(caller, call, method.signatures, again and again.signatures, on_class)
         elif not is_called_the_same(method):
-            problem = "it changed, and is used as a value here, so its calls cannot be found"
-            raise CannotRewriteError(rules.INDIRECT_USE, problem)
+            raise rules.used_as_value()
     caller.settled.add(use)
     return edits
 

@@ -193,7 +193,7 @@ class Origins:
         if plan.covers(name):
             return Origin(Kind.PACKAGE, name, _OPEN)
         if is_within(name, plan.new_package):  # An earlier run rewrote this import.
-            return _OBJECT
+            return Origin(Kind.OTHER, name)
         found = self._find(name)
         if found is None:
             return Origin(Kind.FOREIGN, name)
@@ -231,7 +231,7 @@ class Origins:
         origin = self._from_stars(node.value)
         if not hasattr(builtins, node.value):
             is_package = self._is_package_word(node)
-            return self._imported(node.value) if is_package else origin or _PACKAGE
+            return self._imported(node.value) if is_package else origin or _UNKNOWN
         # A star import of the package seems to provide every name.
         if origin and (not origin.name or self._plan.function_at(origin.name)):
             return origin

@@ -65,6 +65,13 @@ class ParsedCode:
         """Return the nodes of exactly these classes. Statements are in the order of the text."""
         return [cast(_Node, node) for each in classes for node in self._by_class.get(each, ())]
 
+    @cached_property
+    def values(self) -> list[cst.BaseExpression]:
+        """Return the reads of variables, and the attributes, calls and subscripts."""
+        reads = (read for reads in self.scopes.reads.values() for read in reads)
+        attributes = (node for node in self.nodes(cst.Attribute) if not self._is_in_import(node))
+        return [*reads, *attributes, *self.nodes(cst.Call), *self.nodes(cst.Subscript)]
+
     def parent(self, node: cst.CSTNode) -> cst.CSTNode:
         return self._parents[node]
 
@@ -104,7 +111,7 @@ class ParsedCode:
     def is_in_annotation(self, node: cst.CSTNode) -> bool:
         return any(isinstance(each, cst.Annotation) for each in self.ancestors(node))
 
-    def is_in_import(self, node: cst.CSTNode) -> bool:
+    def _is_in_import(self, node: cst.CSTNode) -> bool:
         while isinstance(node, cst.Attribute):
             node = self.parent(node)
         return isinstance(node, cst.ImportAlias | cst.ImportFrom | cst.LazyImportFrom)

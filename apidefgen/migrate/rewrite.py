@@ -22,15 +22,15 @@ from apidefgen.migrate.imports import (
     can_be_removed,
     edit_imports,
 )
-from apidefgen.migrate.leftovers import find_leftovers, hands_out_objects
+from apidefgen.migrate.leftovers import find_leftovers
+from apidefgen.migrate.leftovers.objects import hands_out_objects
 from apidefgen.migrate.naming import Naming, Route
 from apidefgen.migrate.references import Binding, Reference, find_bindings
 from apidefgen.migrate.rules import CannotRewriteError, unrepeatable
-from apidefgen.migrate.tree import last_word
+from apidefgen.migrate.tree import deep_recursion, last_word
 from apidefgen.migrate.uses import (
     check_module_use,
     edit_use,
-    is_broken,
 )
 from apidefgen.rules import Rule
 
@@ -55,7 +55,8 @@ class _Rewritten(NamedTuple):
 
 def rewrite_module(caller: Caller) -> Rewrite:
     """Return the edits and findings for a module."""
-    return _ModuleRewriter(caller).rewrite()
+    with deep_recursion():
+        return _ModuleRewriter(caller).rewrite()
 
 
 class _ModuleRewriter:
@@ -81,7 +82,7 @@ class _ModuleRewriter:
         if self._uses_package():
             for leftover in find_leftovers(self._caller):
                 self._report_error(*leftover)
-            has_members = bool(self._caller.migration.breaks.members)
+            has_members = bool(self._caller.breaks.members)
             self._result.hands_out_objects = has_members and hands_out_objects(self._caller)
         return self._result
 
@@ -171,7 +172,7 @@ class _ModuleRewriter:
             if function:
                 is_changed = not behaves_the_same(function)
             else:
-                is_changed = is_broken(binding.target, self._plan)
+                is_changed = binding.target in self._caller.breaks.broken
             if is_exported and is_changed:
                 problem = "it changed, and other modules may import it from this one"
                 advice = f"make them import it from {self._plan.package}, or remove this import"
@@ -207,7 +208,7 @@ class _ModuleRewriter:
         if function := self._plan.function_at(reference.name):
             edits = edit_use(self._caller, reference.node_of(function.name), function, next_run)
         else:
-            check_module_use(self._code, reference, self._plan)
+            check_module_use(self._caller, reference)
         route = successor
         # A star import provides only the names that it provided before.
         is_new_to_star = not binding.local and new_name != self._plan.in_new_package(reference.name)

@@ -65,6 +65,11 @@ class CannotRewriteError(Exception):
         self.suggestion = suggestion
 
 
+def used_as_value() -> CannotRewriteError:
+    problem = "it changed, and is used as a value here, so its calls cannot be found"
+    return CannotRewriteError(INDIRECT_USE, problem)
+
+
 def unrepeatable(what: str) -> CannotRewriteError:
     """Return the error for a rewrite that running `migrate` again would change once more."""
     problem = f"a second run would change {what} again, because an old name has a new meaning"

@@ -3,12 +3,11 @@
 import libcst as cst
 
 from apidefgen.changes.plan.arguments import behaves_the_same
-from apidefgen.changes.plan.model import Function, Plan, is_within
+from apidefgen.changes.plan.model import Function
 from apidefgen.diagnostics import Edit
 from apidefgen.migrate import classes, rules
 from apidefgen.migrate.caller import Caller
 from apidefgen.migrate.calls import edit_call
-from apidefgen.migrate.parsed import ParsedCode
 from apidefgen.migrate.references import Reference
 from apidefgen.migrate.results import edit_result
 from apidefgen.migrate.rules import CannotRewriteError
@@ -38,22 +37,12 @@ def edit_use(
         behaves_the_same(function) and not function.subclass_change
     ):
         return []
-    problem = "it changed, and is used as a value here, so its calls cannot be found"
-    raise CannotRewriteError(rules.INDIRECT_USE, problem)
+    raise rules.used_as_value()
 
 
-def is_broken(name: str, plan: Plan) -> bool:
-    """Return whether a function, or any function of a module, no longer works as it did."""
-    return name in plan.removed_modules or any(
-        is_within(function.name, name)
-        and not (function.name_still_works and behaves_the_same(function))
-        for function in plan.functions
-    )
-
-
-def check_module_use(code: ParsedCode, reference: Reference, plan: Plan) -> None:
+def check_module_use(caller: Caller, reference: Reference) -> None:
     """Raise CannotRewriteError if a module that has changes is used as a value."""
-    node, name = reference.prefixes[-1], reference.name
+    code, node, name = caller.code, reference.prefixes[-1], reference.name
     if code.call_of(node):
         return
     if name.endswith((".__dict__", ".__getattribute__")):
@@ -64,6 +53,6 @@ def check_module_use(code: ParsedCode, reference: Reference, plan: Plan) -> None
             args=[first, cst.Arg(value=cst.SimpleString() as attribute), *_],
         ) if first.value is node:
             name = f"{name}.{attribute.raw_value}"
-    if not code.is_only_inspected(node) and is_broken(name, plan):
+    if not code.is_only_inspected(node) and name in caller.breaks.broken:
         problem = "names in it changed, and it is used as a value here, so their uses are not known"
         raise CannotRewriteError(rules.INDIRECT_USE, problem)

@@ -38,12 +38,27 @@ def test_all_other_bytes_stay(plans, save):
         (BEFORE.encode("utf-16"), 1),
         (b"import tfops\ntry: pass\nexcept A : tfops.inv(x)\n", 3),
         (b"import tfops\nx = " + b"(" * 5000 + b")" * 5000, 2),
-        (b"import tfops\nx = " + b"1 + " * 900 + b"1", 1),
+        (b"import tfops\nx = " + b"1 + " * 20_000 + b"1", 1),
     ],
     ids=["python 2", "latin-1", "null", "utf-16", "whitespace", "nested", "chained"],
 )
 def test_code_that_cannot_be_read_is_reported(plans, content, line):
     assert migrated(content, plans["changed"]) == (content, [(line, "unreadable-code")])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if a: pass\n" + "elif b: tfops.inv(x)\n" * 500,
+        "y = " + "1 + " * 900 + "tfops.inv(x)",
+        "y = tfops.inv(x)" + ".f()" * 400,
+        "v0 = tfops.inv(x)\n" + "".join(f"v{n + 1} = v{n}.f()\n" for n in range(2000)),
+    ],
+    ids=["elif", "sum", "calls", "variables"],
+)
+def test_long_chains(plans, code):
+    code = f"import tfops\n{code}"
+    assert migrated(code, plans["changed"]) == (code.replace(".inv(", ".linalg.inverse("), [])
 
 
 def notebook(*cells, split=True, **options):
@@ -68,6 +83,9 @@ def test_the_cells_of_a_notebook_are_one_module(plans, style):
         ("%%time\ntfops.pad(r.values)", '%%time\ntfops.pad(r.top, mode="edge")'),
         ("%timeit -n 5 inv(x)\nif a:\n  %pwd", "%timeit -n 5 inverse(x)\nif a:\n  %pwd"),
         ("%%bash\necho tfops.inv",) * 2,
+        ("pip install tfops",) * 2,
+        ("%time for i in a: inv(i)", "%time for i in a: inverse(i)"),
+        ("  tfops.pad(\n    x,\n  )", '  tfops.pad(\n    x,\n    mode="edge",\n  )'),
         ("y = (a\n%inv(x))\r\nawait inv", "y = (a\n%inverse(x))\r\nawait inverse"),
     ]
     before, after = (notebook(*side, **style) for side in zip(*cells, strict=True))

@@ -248,22 +248,17 @@ def _old_defaults(
         new = signatures.successor(parameter)
         if not parameter.default_changed or (new and new in passed):
             continue
-        if new is None and _is_replacement_passed(parameter, signatures, passed):
+        if new is None and _is_replacement_passed(signatures, passed):
             continue
         if not (new and new.keywords):
             raise _lost_default(parameter)
         yield _old_default(parameter, new.name)
 
 
-def _is_replacement_passed(
-    removed: OldParameter, signatures: Signatures, passed: Sequence[Parameter | None]
-) -> bool:
-    """Return whether a call passes the new parameter that took a removed one's position."""
-    old_names = {each.name for each in signatures.old_parameters}
-    return any(
-        old is removed and new.name not in old_names and new in passed
-        for old, new in zip(signatures.old_parameters, signatures.new_parameters, strict=False)
-    )
+def _is_replacement_passed(signatures: Signatures, passed: Sequence[Parameter | None]) -> bool:
+    """Return whether a call passes a new parameter, which may have replaced a removed one."""
+    successors = {old.new_name for old in signatures.old_parameters}
+    return any(new and new.name not in successors for new in passed)
 
 
 def _check_complete(migrated: Sequence[Argument], signatures: Signatures) -> None:

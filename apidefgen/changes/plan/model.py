@@ -170,7 +170,7 @@ class Plan:
         "The new version's modules that may need their own import.", ()
     )
     other_classes: tuple[DottedName, ...] = key(
-        "If a class changed, the classes that have no changed members.", ()
+        "Classes whose members did not change, to tell their objects from those of others.", ()
     )
     namesakes: tuple[DottedName, ...] = key(
         "The unchanged functions and constants that have the name of a changed member.", ()
@@ -183,6 +183,14 @@ class Plan:
     @cached_property
     def _new_names(self) -> set[str]:
         return {function.new_name for function in self.functions if function.new_name}
+
+    @cached_property
+    def _removed_modules(self) -> set[str]:
+        return set(self.removed_modules)
+
+    @cached_property
+    def _separate_modules(self) -> set[str]:
+        return set(self.separate_modules)
 
     @cached_property
     def _classes(self) -> set[str]:
@@ -210,7 +218,7 @@ class Plan:
 
     def separate_modules_of(self, new_name: str) -> set[str]:
         """Return the modules that code may have to import before it can use a new name."""
-        return {module for module in self.separate_modules if is_within(new_name, module)}
+        return self._separate_modules.intersection(prefixes_of(new_name))
 
     def in_new_package(self, name: str) -> str:
         """Return a name with the old package replaced by the new one."""
@@ -220,7 +228,7 @@ class Plan:
         """Return what a function, module or attribute is called now, or None if it is gone."""
         if function := self.function_at(name):
             return function.new_name and function.new_name + name.removeprefix(function.name)
-        is_removed = any(is_within(name, module) for module in self.removed_modules)
+        is_removed = not self._removed_modules.isdisjoint(prefixes_of(name))
         if is_removed and self._new_names.isdisjoint(prefixes_of(name)):
             return None
         return self.in_new_package(name)

@@ -1,11 +1,21 @@
 """Translates the two versions of one function into a plan's `Signatures`."""
 
+import builtins
 from dataclasses import replace
+from keyword import iskeyword
 
 from apidefgen.changes import op_defs
-from apidefgen.changes.pairs import SymbolPair
+from apidefgen.changes.pairs import SymbolPair, op_defs_differ
 from apidefgen.changes.plan.constants import as_constant
-from apidefgen.changes.plan.model import Kind, OldOutput, OldParameter, Parameter, Signatures
+from apidefgen.changes.plan.model import (
+    Kind,
+    OldOutput,
+    OldParameter,
+    Parameter,
+    Signatures,
+    is_within,
+)
+from apidefgen.diagnostics import quoted
 from apidefgen.model import Member
 from apidefgen.targets import api
 from apidefgen.targets.literals import item_literal
@@ -48,6 +58,33 @@ def signatures_of(pair: SymbolPair) -> Signatures | None:
     return _unless_unchanged(
         Signatures(old_parameters, new_parameters, *outputs, pair.old.resolved is not None)
     )
+
+
+def other_op_change(pair: SymbolPair) -> str:
+    """Return a change of an OpDef that breaks callers and that signatures do not show, or ""."""
+    if not (pair.has_ops and op_defs_differ(pair.old_op.op_def, pair.new_op.op_def)):
+        return ""
+    for change in op_defs.op_def_changes(pair.op_defs):
+        if not op_defs.breaks_callers(change, pair.op_defs) or _is_in_signatures(change, pair):
+            continue
+        member: Member | None = getattr(change, "member", None)
+        if isinstance(change, op_defs.ValuesNarrowed | op_defs.MinimumChanged):
+            return f"its op accepts fewer values for the attr {quoted(change.member.name)}"
+        return f"{quoted(member.name)} of its op changed" if member else "its op changed"
+    return ""
+
+
+def _is_in_signatures(change: op_defs.OpDefChange, pair: SymbolPair) -> bool:
+    """Return whether `Signatures` has all that callers need to know about a change."""
+    match change:
+        case op_defs.ValuesNarrowed():
+            is_listed = change.lost and all(as_constant(item_literal(each)) for each in change.lost)
+            return bool(is_listed) and change.member in pair.old.op_members
+        case op_defs.AttrDefaultChanged() | op_defs.AttrRetyped():
+            return change.member in pair.old.op_members
+        case op_defs.MemberAdded() | op_defs.MemberRemoved() | op_defs.ArgsReordered():
+            return True
+    return isinstance(change, op_defs.ArgRenamed | op_defs.ArgRetyped | op_defs.DeprecationChanged)
 
 
 def _unless_unchanged(signatures: Signatures) -> Signatures | None:
@@ -100,13 +137,29 @@ def _old_parameter(
         and (old.default != new.default or len({old.annotation, new.annotation} - {""}) == 2)
     ):
         new = None
+    if new is None and old.default and not pair.has_ops:
+        # It may live on under another name, with a default that callers do not expect.
+        kept = {each.name for each in pair.successors.values()}
+        added = {each.default for each in pair.new.parameters if each.name not in kept}
+        default_changed |= bool(added - {""}) and old.default not in added
     return OldParameter(
         **vars(_parameter(old)),
         new_name=new.name if new else None,
         default_changed=default_changed,
         default=_old_default(old, pair) if default_changed else None,
         removed_values=removed_values,
+        default_name=old.default if default_changed and _is_known_name(old.default, pair) else None,
     )
+
+
+def _is_known_name(default: str, pair: SymbolPair) -> bool:
+    """Return whether a default is a name that means the same in the caller's code, at any time."""
+    if not all(word.isidentifier() and not iskeyword(word) for word in default.split(".")):
+        return False
+    if "." not in default:
+        return hasattr(builtins, default) and not default.startswith("_")
+    # The package's own names may have changed too, and programs replace `sys.stdout`.
+    return not (is_within(default, pair.apis.old.package) or is_within(default, "sys"))
 
 
 def _old_default(old: api.Parameter, pair: SymbolPair) -> str | None:
