@@ -79,7 +79,7 @@ def migrate(
     from apidefgen.migrate.run import migrate_files
     from apidefgen.migrate.search import find_files
 
-    files = find_files(paths, warn=say)
+    files = find_files(paths, plan.new_package, warn=say)
     if not files:
         raise RunError(f"no Python files, notebooks or ApiDefs in {', '.join(map(str, paths))}")
     with garbage.collecting():  # The scopes have cycles, which would keep every file's tree.

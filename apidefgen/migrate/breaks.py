@@ -16,34 +16,43 @@ class Breaks:
         self.names: set[str] = set()
         #: Those, and the ones whose name is gone, by the last word of their name.
         self.functions: dict[str, list[Function]] = defaultdict(list)
-        #: The full names of all of these, of the removed modules, and of the modules around them.
-        self.broken = {name for module in plan.removed_modules for name in prefixes_of(module)}
+        #: The full names of all of these and of the modules around them, and the removed modules.
+        self.broken = set(plan.removed_modules)
         #: The classes that have changed members, by their full name.
         self.classes: dict[str, Function] = {}
         self.members: dict[str, list[tuple[Function, Method]]] = defaultdict(list)
         #: For each keyword that a hand-written function lost, that function's name.
         self.lost_keywords: dict[str, str] = {}
+        #: For each class that no longer catches one of the package's exceptions, such an exception.
+        self.lost_bases: dict[str, str] = {}
         self._members_of: dict[str, list[Method]] = defaultdict(list)
         self._constructors: dict[str, Function] = {}
         # A message names the first match, which should be the path that users know.
         for function in sorted(plan.functions, key=lambda each: each.name.count(".")):
-            if not behaves_the_same(function) or function.subclass_change:
+            if not behaves_the_same(function):
                 self.names.add(function.name)
             if function.name in self.names or not function.name_still_works:
-                self.functions[function.name.rpartition(".")[2]].append(function)
-                self.broken.update(prefixes_of(function.name))
-            if function.methods or function.subclass_change:
+                self._add_function(function)
+            if function.methods:
                 self.classes[function.name] = function
             if not (function.op or is_called_the_same(function)):
                 self._add_keywords(function.name, function)
                 if function.methods or function.name in plan.other_classes:
                     self._constructors[function.name] = function
+            for base in function.lost_bases:
+                self.lost_bases.setdefault(base, function.name)
             for method in function.methods:
                 if not behaves_the_same(method):
                     self.members[method.name].append((function, method))
                     self._members_of[function.name].append(method)
                 if method.name in ("__call__", "call"):
                     self._add_keywords(f"{function.name}.{method.name}", method)
+
+    def _add_function(self, function: Function) -> None:
+        self.broken.add(function.name)
+        if not function.incidental:  # Code that uses such a name spells out its whole path.
+            self.broken.update(prefixes_of(function.name))
+            self.functions[function.name.rpartition(".")[2]].append(function)
 
     def _add_keywords(self, name: str, entry: Function | Method) -> None:
         if signatures := entry.signatures:

@@ -46,7 +46,9 @@ def _edit_member(
         call = caller.code.call_of(use)
         has_self = call and call.args and not (call.args[0].star or call.args[0].keyword)
         if call and (has_self or not on_class):
-            edits = edit_call(caller, call, method.signatures, again and again.signatures, on_class)
+            edits = edit_call(
+                caller, call, method.signatures, again.signatures if again else None, on_class
+            )
         elif not is_called_the_same(method):
             raise rules.used_as_value()
     caller.settled.add(use)
@@ -77,6 +79,8 @@ def edit_instance(
         return []
     if constructor := cls.method("__new__"):
         check_member(caller.code, call, constructor)
+    if abstract := next(filter(None, (each.subclass_change for each in cls.methods)), None):
+        raise CannotRewriteError(rules.CHANGED_BEHAVIOR, abstract)
     edits = []
     for use in uses_of_result(caller, call).certain:
         parent = caller.code.parent(use)
@@ -109,8 +113,8 @@ def edit_subclass(
 
 def check_overrides(subclass: cst.ClassDef, cls: Function) -> None:
     """Raise CannotRewriteError if a subclass no longer fits what its base class expects of it."""
-    if change := cls.other_change or cls.subclass_change:
-        raise CannotRewriteError(rules.CHANGED_BEHAVIOR, change)
+    if cls.other_change:
+        raise CannotRewriteError(rules.CHANGED_BEHAVIOR, cls.other_change)
     own = members_of(subclass)
     for method in cls.methods:
         override, name = own.get(method.name), quoted(method.name)

@@ -8,7 +8,6 @@ from apidefgen.changes.plan.model import Plan
 from apidefgen.diagnostics import Diagnostics
 from apidefgen.errors import RunError
 from apidefgen.project.loading import Project
-from apidefgen.targets.api import PYTHON
 
 
 def plan_deprecations(project: Project) -> Plan:
@@ -18,9 +17,12 @@ def plan_deprecations(project: Project) -> Plan:
 
 def plan_changes(changes: Changes) -> Plan:
     """Return the migration plan from the base to the head, including the head's deprecations."""
-    if not changes.base.inputs.ops:
+    if not (changes.base.inputs.ops or changes.base.python.api.others):
         raise RunError("cannot read the base: it has no ops", "choose another base")
     apis = _python_apis(changes)
+    old_modules = apis.old.code.package.modules.values() if apis.old.code else ()
+    if error := next(filter(None, (module.syntax_error for module in old_modules)), None):
+        raise RunError(f"cannot read the base: {error.location}: {error.message}")
     plan = derive_plan(apis)
     if plan.package != plan.new_package:
         return plan
@@ -34,7 +36,7 @@ def _python_apis(changes: Changes) -> ApiPair:
     errors = changes.head.python.diagnostics.errors()
     Diagnostics(error for error in errors if error.rule not in outdated_calls).raise_errors()
     for apis in changes.api_pairs:
-        if apis.new.language == PYTHON:
+        if apis.new.can_migrate:
             return apis
     raise RunError(
         "migrate only rewrites Python code, and there is no Python package to compare",

@@ -67,10 +67,9 @@ class Naming:
         is_global = binding.scope is self._code.scopes.module
         if not (self._caller.is_importable and is_global):
             return False
-        if (
-            binding.local in self._names_in_all
-            or first.value.alias == first.value.path.split(".")[-1]
-        ):
+        # `from a import b as b` says so to type checkers. `import a.b as b` does not.
+        own_name = first.value.path.rpartition(".")[2] if first.value.is_from else first.value.path
+        if binding.local in self._names_in_all or first.value.alias == own_name:
             return True
         is_package = Path(self._code.source.path).name == "__init__.py"
         if not binding.local:

@@ -66,7 +66,7 @@ _LITERALS = (
     *(cst.BaseNumber, cst.BaseString, cst.Tuple, cst.BaseList, cst.BaseSet, cst.BaseDict),
     *(cst.GeneratorExp, cst.Lambda, cst.Ellipsis),
 )
-_DYNAMIC_IMPORTS = {"__import__", "eval", "globals", "import_module", "importorskip", "reload"}
+_IMPORTERS = {"__import__", "import_module", "importorskip", "module_from_spec", "resolve_name"}
 #: The builtin functions that can return one of their arguments, or a part of one.
 _PASSING_BUILTINS = {"abs", "anext", "getattr", "max", "min", "next", "pow", "round", "sum"}
 #: The package's classes can derive from those of these libraries, or fit their protocols.
@@ -120,11 +120,13 @@ class Program:
 
     def _read(self, path: str) -> Origins | None:
         source, _ = decode_python(path, self.files.content(path), Diagnostics())
+        if source is None:
+            return None
         try:
-            code = source and ParsedCode(source)
+            code = ParsedCode(source)
         except SyntaxError:
             return None
-        return code and Origins(code, list(read_imports(code, self.files.package_of(path))), self)
+        return Origins(code, list(read_imports(code, self.files.package_of(path))), self)
 
 
 class Origins:
@@ -159,6 +161,12 @@ class Origins:
         if "__getattr__" in self._code.scopes.module.variables:
             return _PACKAGE
         return self._from_stars(name)
+
+    @cached_property
+    def imports_dynamically(self) -> bool:
+        """Return whether the module imports by a computed name, so that any value may be one."""
+        names = (self.of(node).name for node in self._code.values if last_word(node))
+        return any(name == "sys.modules" or name.rpartition(".")[2] in _IMPORTERS for name in names)
 
     def _is_package_word(self, node: cst.CSTNode) -> bool:
         return last_word(node) == self._plan.package.partition(".")[0]
@@ -400,7 +408,7 @@ class Origins:
         if callee.kind is not Kind.PACKAGE or not callee.name:
             if module := self._named_by(values):
                 return module
-            if word in _DYNAMIC_IMPORTS and callee.kind is Kind.FOREIGN:
+            if word in (*_IMPORTERS, "eval", "globals") and callee.kind is Kind.FOREIGN:
                 return _PACKAGE
         if is_builtin and word == "super":
             classes = (

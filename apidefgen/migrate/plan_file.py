@@ -29,6 +29,8 @@ _FIELDS_OF_FORMAT_2 = {
     "subclass_change",
     "other_classes",
     "namesakes",
+    "incidental",
+    "lost_bases",
 }
 
 _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list", dict: "an object"}

@@ -1,29 +1,55 @@
 """Finds the files to migrate."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from apidefgen.diagnostics import counted
 from apidefgen.errors import RunError
 from apidefgen.git import Repository, repository_root
 from apidefgen.output import read_record
+from apidefgen.pysource.public import is_test
 
 _SUFFIXES = (".py", ".ipynb", ".pbtxt")
 #: Folders of installed packages, caches and backup copies, which are skipped even without git.
 _SKIPPED_FOLDERS = {".git", ".ipynb_checkpoints", "__pycache__", "node_modules", "site-packages"}
 
 
-def find_files(paths: Iterable[Path], warn: Callable[[str], None]) -> list[str]:
-    """Return the named files, and the files to migrate in the named folders."""
-    found = []
+def find_files(paths: Iterable[Path], package: str, warn: Callable[[str], None]) -> list[str]:
+    """Return the named files, and the files to migrate in the named folders.
+
+    The modules of the package itself are written for its new API, so of a folder's files only its
+    tests are migrated.
+    """
+    found, own_modules = [], 0
     for path in paths:
         if path.is_dir():
-            found += sorted(_files_in(path, warn))
+            files = sorted(_files_in(path, warn))
+            callers = [file for file in files if not _is_module_of(package, file)]
+            found += callers
+            own_modules += len(files) - len(callers)
         elif path.is_file():
             found.append(str(path))
         else:
             raise RunError(f"no such file or folder: {path}")
+    if own_modules:
+        skipped = counted(own_modules, "module")
+        warn(f"Note: skipped {skipped} of {package} itself. To migrate one, name its file.")
     return found
+
+
+def _is_module_of(package: str, file: str) -> bool:
+    """Return whether a file is a part of a package's source, other than a test."""
+    inside = f"{os.sep}{package.replace('.', os.sep)}{os.sep}"
+    path = os.path.abspath(file)
+    if inside not in path or not path.endswith(".py"):
+        return False
+    # A checkout often has the name of its package, but no `__init__.py`.
+    starts = (found.end() for found in re.finditer(f"(?={re.escape(inside)})", path))
+    folders = (path[: start + len(inside)] for start in starts)
+    folder = next((each for each in folders if os.path.isfile(f"{each}__init__.py")), None)
+    return folder is not None and not is_test(path.removeprefix(folder).replace(os.sep, "/"))
 
 
 def _files_in(folder: Path, warn: Callable[[str], None]) -> Iterator[str]:

@@ -33,9 +33,7 @@ def edit_use(
         return classes.edit_attribute(caller, parent, function, next_run)
     if isinstance(parent, cst.Arg) and isinstance(subclass := code.parent(parent), cst.ClassDef):
         return classes.edit_subclass(caller, subclass, parent, function, next_run)
-    if code.is_only_inspected(node) or (
-        behaves_the_same(function) and not function.subclass_change
-    ):
+    if code.is_only_inspected(node) or behaves_the_same(function):
         return []
     raise rules.used_as_value()
 

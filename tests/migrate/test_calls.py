@@ -117,6 +117,7 @@ REPORTED = [
     ("getattr(tfops, name)", "indirect-use"),
     ("getattr(tfops, 'subtract')", "indirect-use"),
     ("mock.patch('tfops.nn.relu')", "indirect-use"),
+    ("importlib.import_module('tfops.nn').relu(x)", "ambiguous-name"),
     ("importlib.import_module('tfops.nn')", "indirect-use"),
     ("a, b, c = tfops.unique(x)", "changed-result"),
     ("tfops.unique(x)[1]", "changed-result"),

@@ -70,7 +70,7 @@ def test_a_read_sees_only_the_assignments_that_are_listed_for_it():
         for read, value in values_seen(text, random):
             assert value in listed[read], (seed, read, text)
             checked, certain = checked + 1, certain + (len(listed[read]) == 1)
-    assert certain > 100 and checked - certain > 100
+    assert min(certain, checked - certain) > 100
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,9 @@ def behaves_the_same(entry: Function | Method) -> bool:
     """Return whether all old uses of a function, class or member still work, under its new name."""
     if isinstance(entry, Function):
         return is_called_the_same(entry) and all(map(behaves_the_same, entry.methods))
-    return is_called_the_same(entry) and not (entry.removed or entry.read_only)
+    return is_called_the_same(entry) and not (
+        entry.removed or entry.read_only or entry.subclass_change
+    )
 
 
 def is_called_the_same(entry: Function | Method) -> bool:

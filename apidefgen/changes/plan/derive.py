@@ -16,7 +16,9 @@ def derive_plan(apis: ApiPair) -> Plan:
     """Return the plan that takes callers from the old API to the new one."""
     old, new = paths_of(apis.old), paths_of(apis.new)
     entries = [each for name in apis.old.ops for each in op_entries(apis.op_pair(name))]
-    entries += (each for path in old.symbols for each in hand_written_entries(apis, path))
+    for path in old.symbols:
+        own = hand_written_entries(apis, path)
+        entries += (replace(each, incidental=old.is_incidental(path)) for each in own)
     # A wrapper comes last, so it replaces the entry of an op whose name it took.
     by_name = dict(sorted({entry.name: entry for entry in entries}.items()))
     removed_modules = {spell(apis.old, path) for path in old.modules - new.modules} - by_name.keys()
@@ -58,7 +60,7 @@ def entries_of(pair: SymbolPair) -> Iterator[Function | Method]:
 
 
 def _affects_callers(entry: Function, plan: Plan) -> bool:
-    has_changes = entry.signatures or entry.methods or entry.other_change or entry.subclass_change
+    has_changes = entry.signatures or entry.methods or entry.other_change
     return bool(has_changes or entry.deprecated) or entry.new_name != plan.in_new_package(
         entry.name
     )

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from apidefgen.changes.names import KindChanged, other_name_changes
 from apidefgen.changes.pairs import ABSENT, ApiPair, SymbolPair
-from apidefgen.changes.plan.generated import entry_for
+from apidefgen.changes.plan.declared import DeclaredBreaks, declared_breaks
+from apidefgen.changes.plan.generated import entry_for, spell
 from apidefgen.changes.plan.model import Function, Method
 from apidefgen.changes.plan.paths import Paths, paths_of
 from apidefgen.changes.plan.signatures import signatures_of
@@ -25,50 +26,72 @@ def hand_written_entries(apis: ApiPair, path: Path) -> Iterator[Function]:
             return
     if new is ABSENT or (old.resolved and new.resolved and old.op.name != new.op.name):
         new = _moved(old, paths_of(apis.old), paths_of(apis.new))
-    pair = SymbolPair(apis, old, new)
-    if _is_gone(pair):
+    pair = SymbolPair(apis, old, new).with_former_names()
+    if new is ABSENT or _has_other_kind(pair):
         yield entry_for(pair, path, None, None)
         return
-    entry = entry_for(pair, path, new.names[0], signatures_of(pair))
-    other_change, subclass_change = _other_changes(pair)
-    members = {
-        name: SymbolPair(apis, old.members.get(name, ABSENT), new.members.get(name, ABSENT))
-        for name in ({**old.members, **new.members} if old.kind == "class" else ())
-    }
-    methods = [method for name, member in members.items() if (method := member_entry(name, member))]
+    breaks = declared_breaks(pair)
+    entry = entry_for(pair, path, new.names[0], signatures_of(pair, breaks))
+    methods = _methods(pair, breaks) if old.kind == "class" else {}
     yield replace(
         entry,
-        methods=tuple(methods),
-        other_change=entry.other_change or other_change,
-        subclass_change=subclass_change,
+        methods=tuple(methods.values()),
+        other_change=entry.other_change or breaks.of_every_use,
+        lost_bases=tuple(name for base in breaks.lost_bases for name in _names_of(base, apis.old)),
     )
     # Unlike other methods, these are called through the class without passing `self`.
-    for method in methods:
-        member = members[method.name]
+    for name, method in methods.items():
+        member = _member_pair(pair, name)
         is_static = member.old.kind in ("static method", "class method")
-        if is_static and method.signatures and not (method.other_change or other_change):
-            name = replace(new.names[0], path=(*new.names[0].path, method.name))
-            yield entry_for(member, (*path, method.name), name, method.signatures)
+        if is_static and method.signatures and not (method.other_change or breaks.of_every_use):
+            new_name = replace(new.names[0], path=(*new.names[0].path, name))
+            yield entry_for(member, (*path, name), new_name, method.signatures)
+
+
+def _member_pair(cls: SymbolPair, name: str) -> SymbolPair:
+    old, new = (each.members.get(name, ABSENT) for each in (cls.old, cls.new))
+    return SymbolPair(cls.apis, old, new).with_former_names()
+
+
+def _methods(cls: SymbolPair, breaks: DeclaredBreaks) -> dict[str, Method]:
+    """Return the entries for the members of a class, by name."""
+    methods = {}
+    for name in cls.old.members:
+        method = member_entry(name, _member_pair(cls, name))
+        if breaks.affects_objects:  # Code can get an object without naming its class.
+            change = f"its class changed: {breaks.of_every_use}"
+            method = method if method and method.removed else Method(name, other_change=change)
+        if method:
+            methods[name] = method
+    declaration = cls.declarations[0]
+    for name, message in breaks.abstract_methods.items():
+        method = methods.get(name, Method(name))
+        if declaration and name in declaration.abstract_methods and not method.signatures:
+            method = replace(method, other_change=message)  # It is private, and has no signature.
+        methods[name] = replace(method, subclass_change=message)
+    if declaration and not methods.keys().isdisjoint(declaration.enum_members):
+        methods["__new__"] = Method("__new__", other_change="its members have changed")
+    return methods
 
 
 def member_entry(name: str, pair: SymbolPair) -> Method | None:
-    """Return the entry for a member of a class, or None if no code has to change for it."""
-    if pair.old is not ABSENT and _is_gone(pair):
+    """Return the entry for an old member of a class, or None if no code has to change for it."""
+    if pair.new is ABSENT:
         return Method(name, removed=True)
-    other_change, subclass_change = _other_changes(pair)
-    entry = Method(
-        name,
-        signatures=signatures_of(pair),
-        read_only=_became_read_only(pair),
-        other_change=other_change,
-        subclass_change=subclass_change,
-    )
+    is_read_only = _became_read_only(pair)
+    if _has_other_kind(pair) and not is_read_only:
+        return Method(name, other_change=f"it was a {pair.old.kind}, and is now a {pair.new.kind}")
+    breaks = declared_breaks(pair)
+    entry = Method(name, False, signatures_of(pair, breaks), is_read_only, breaks.of_every_use)
     return entry if entry != Method(name) else None
 
 
-def _other_changes(pair: SymbolPair) -> tuple[str, str]:
-    """Return a break of all users that the signatures do not show, and one of subclasses."""
-    return "", ""
+def _names_of(base: str, api: Api) -> list[str]:
+    """Return all the full names of a class, which may be Python's or another library's."""
+    paths = paths_of(api)
+    if symbol := paths.symbols.get(tuple(base.removeprefix(f"{api.package}.").split("."))):
+        return [spell(api, path) for path in paths.paths_to(symbol)]
+    return [base if "." in base else f"builtins.{base}"]
 
 
 def _is_generated(api: Api, path: Path) -> bool:
@@ -76,15 +99,14 @@ def _is_generated(api: Api, path: Path) -> bool:
 
 
 def _became_read_only(pair: SymbolPair) -> bool:
-    return pair.old.kind in ("property", "value") and pair.new.kind == "read-only property"
+    """Return whether an attribute of objects can now only be read."""
+    is_attribute = getattr(pair.old.definition, "is_instance_attribute", False)
+    return (is_attribute or pair.old.kind == "property") and pair.new.kind == "read-only property"
 
 
-def _is_gone(pair: SymbolPair) -> bool:
-    """Return whether a hand-written name was removed, or is now used in another way."""
-    if pair.new is ABSENT:
-        return True
-    has_other_kind = any(isinstance(change, KindChanged) for change in other_name_changes(pair))
-    return has_other_kind and not _became_read_only(pair)
+def _has_other_kind(pair: SymbolPair) -> bool:
+    """Return whether a name is now used in another way, as when a method becomes a property."""
+    return any(isinstance(change, KindChanged) for change in other_name_changes(pair))
 
 
 def _moved(symbol: Symbol, old: Paths, new: Paths) -> Symbol:

@@ -135,7 +135,7 @@ class Method:
     signatures: Signatures | None = key("Its signatures without `self`, if they differ.", None)
     read_only: bool = key("Whether it can no longer be assigned.", False)
     other_change: str = key("A change that no rewrite undoes. Every use is reported.", "")
-    subclass_change: str = key("A change that only affects subclasses of its class.", "")
+    subclass_change: str = key("For an abstract method, what subclasses have to change.", "")
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,8 @@ class Function:
     signatures: Signatures | None = key("Its signatures, if they differ.", None)
     methods: tuple[Method, ...] = key("For a class, the members that changed.", ())
     other_change: str = key("A change that no rewrite undoes. Every use is reported.", "")
-    subclass_change: str = key("For a class, a change that only affects its subclasses.", "")
+    incidental: bool = key("Whether the name is only an import, or starts with `_`.", False)
+    lost_bases: tuple[DottedName, ...] = key("The classes that it no longer inherits from.", ())
 
     def method(self, name: str) -> Method | None:
         """Return the changes to a method, or None if it has none."""

@@ -85,6 +85,13 @@ class Paths:
                 found[symbol.defined_as.rpartition(".")[2]].append(symbol)
         return found
 
+    def is_incidental(self, path: Path) -> bool:
+        """Return whether a path is no API, and not the plain name of a definition either."""
+        symbol = self.symbols.get(path)
+        if symbol is None or path in self._api.by_path:
+            return False
+        return path[-1].startswith("_") or symbol.defined_as not in ("", ".".join(path))
+
     def paths_to(self, symbol: Symbol) -> list[Path]:
         """Return all the paths to an object. The best one to write comes first."""
 

@@ -36,12 +36,12 @@ def can_migrate(pair: SymbolPair) -> bool:
 
 def _is_reported(entry: Function | Method) -> bool:
     """Return whether some use of a function or member is reported, whatever its arguments are."""
-    if entry.other_change or entry.subclass_change:
+    if entry.other_change:
         return True
     if entry.signatures and entry.signatures.old_outputs and not entry.signatures.keeps_outputs:
         return True
     if isinstance(entry, Method):
-        return entry.removed or entry.read_only
+        return entry.removed or entry.read_only or bool(entry.subclass_change)
     return entry.new_name is None or entry.deprecated
 
 

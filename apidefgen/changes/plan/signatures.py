@@ -7,6 +7,7 @@ from keyword import iskeyword
 from apidefgen.changes import op_defs
 from apidefgen.changes.pairs import SymbolPair, op_defs_differ
 from apidefgen.changes.plan.constants import as_constant
+from apidefgen.changes.plan.declared import DeclaredBreaks
 from apidefgen.changes.plan.model import (
     Kind,
     OldOutput,
@@ -29,13 +30,15 @@ _KINDS: dict[api.Passing, Kind] = {
 }
 
 
-def signatures_of(pair: SymbolPair) -> Signatures | None:
+def signatures_of(pair: SymbolPair, breaks: DeclaredBreaks | None = None) -> Signatures | None:
     """Return both signatures of a function, or None if no call of it has to change."""
     if not (pair.old.signature and pair.new.signature):
         return None
+    breaks = breaks or DeclaredBreaks()
     warns = pair.apis.new.keyword_only == "warn" and pair.new.resolved is not None
     has_aliases = any(parameter.former_names for parameter in pair.new.parameters)
-    if pair.old.signature == pair.new.signature and not (warns or has_aliases):
+    has_more = warns or has_aliases or breaks.defaults or breaks.forwarded
+    if pair.old.signature == pair.new.signature and not has_more:
         return None  # This skips nearly all of a large project.
     changes = list(op_defs.op_def_changes(pair.op_defs)) if pair.has_ops else []
     retyped = {
@@ -49,14 +52,21 @@ def signatures_of(pair: SymbolPair) -> Signatures | None:
         for change in changes
         if isinstance(change, op_defs.ValuesNarrowed)
     }
-    old_parameters = tuple(
-        _old_parameter(old, pair, old.member in retyped, removed_values.get(old.member, ()))
-        for old in pair.old.parameters
-    )
-    new_parameters = tuple(_parameter(new, warns) for new in pair.new.parameters)
+    old_parameters = []
+    for old in pair.old.parameters:
+        is_retyped = old.member in retyped
+        new = None if is_retyped else pair.successors.get(old.name)
+        is_same = not is_retyped and _keeps_default(old, new, pair)
+        parameter = _old_parameter(old, new, is_same and old.name not in breaks.defaults, pair)
+        old_parameters.append(replace(parameter, removed_values=removed_values.get(old.member, ())))
+    new_parameters = [_parameter(new, warns) for new in pair.new.parameters]
+    for name in dict.fromkeys(breaks.forwarded):
+        _add_forwarded(name, pair, name in breaks.defaults, old_parameters, new_parameters)
     outputs = _outputs(pair, retyped)
     return _unless_unchanged(
-        Signatures(old_parameters, new_parameters, *outputs, pair.old.resolved is not None)
+        Signatures(
+            tuple(old_parameters), tuple(new_parameters), *outputs, pair.old.resolved is not None
+        )
     )
 
 
@@ -124,32 +134,53 @@ def _parameter(parameter: api.Parameter, warns_about_positions: bool = False) ->
     return Parameter(parameter.name, kind, bool(parameter.default), parameter.former_names)
 
 
+def _keeps_default(old: api.Parameter, new: api.Parameter | None, pair: SymbolPair) -> bool:
+    """Return whether a call that leaves out an argument still means the same."""
+    if new:
+        return pair.has_same_default(old, new)
+    # A hand-written parameter may live on under another name, with another default.
+    kept = {each.name for each in pair.successors.values()}
+    added = {each.default for each in pair.new.parameters if each.name not in kept} - {""}
+    return pair.has_ops or not added or old.default in added
+
+
 def _old_parameter(
-    old: api.Parameter, pair: SymbolPair, is_retyped: bool, removed_values: tuple[str, ...]
+    old: api.Parameter, new: api.Parameter | None, keeps_default: bool, pair: SymbolPair
 ) -> OldParameter:
-    new = None if is_retyped else pair.successors.get(old.name)
-    default_changed = bool(old.default) and (old.default != new.default if new else is_retyped)
-    if (
-        new
-        and not pair.has_ops
-        and old.name != new.name
-        and old.passing.allows_name
-        and (old.default != new.default or len({old.annotation, new.annotation} - {""}) == 2)
-    ):
-        new = None
-    if new is None and old.default and not pair.has_ops:
-        # It may live on under another name, with a default that callers do not expect.
-        kept = {each.name for each in pair.successors.values()}
-        added = {each.default for each in pair.new.parameters if each.name not in kept}
-        default_changed |= bool(added - {""}) and old.default not in added
-    return OldParameter(
-        **vars(_parameter(old)),
-        new_name=new.name if new else None,
-        default_changed=default_changed,
-        default=_old_default(old, pair) if default_changed else None,
-        removed_values=removed_values,
-        default_name=old.default if default_changed and _is_known_name(old.default, pair) else None,
+    parameter = OldParameter(**vars(_parameter(old)), new_name=new.name if new else None)
+    if keeps_default or not old.default:
+        return parameter
+    if new and new.default == old.default:  # It reads the same, so passing it would not help.
+        return replace(parameter, default_changed=True)
+    return replace(
+        parameter,
+        default_changed=True,
+        default=_old_default(old, pair),
+        default_name=old.default if _is_known_name(old.default, pair) else None,
     )
+
+
+def _add_forwarded(
+    name: str,
+    pair: SymbolPair,
+    has_other_default: bool,
+    old_parameters: list[OldParameter],
+    new_parameters: list[Parameter],
+) -> None:
+    """Add a keyword that goes through `**kwargs` to both signatures, in front of that."""
+    old, new = (
+        each.by_name[name].parameter._replace(passing=api.Passing.BY_NAME)
+        if name in each.by_name
+        else None
+        for each in pair.extra_arguments
+    )
+    own = next((each for each in pair.new.parameters if each.name == name), None)
+    if new and not own:
+        new_parameters.insert(-1, _parameter(new))
+    if old and all(each.name != name for each in old_parameters):
+        new = own or new
+        is_same = not (has_other_default or (new and new.default != old.default))
+        old_parameters.insert(-1, _old_parameter(old, new, is_same, pair))
 
 
 def _is_known_name(default: str, pair: SymbolPair) -> bool:

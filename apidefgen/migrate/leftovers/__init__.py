@@ -38,5 +38,7 @@ def _all(caller: Caller) -> Iterator[Leftover]:
             yield from members.check_subclass(caller, subclass)
     for pattern in code.nodes(cst.MatchKeywordElement):
         yield from members.check_pattern(caller, pattern)
+    for handler in code.nodes(cst.ExceptHandler):
+        yield from members.check_handler(caller, handler)
     for string in code.nodes(cst.SimpleString):
         yield from strings.check_string(caller, string)

@@ -30,13 +30,11 @@ def check_name(caller: Caller, node: cst.Name | cst.Attribute) -> Iterator[Lefto
     if not functions or caller.code.is_assigned(node):
         return
     may_be_imported = origin.kind is Kind.UNKNOWN and _is_unbound(caller, node)
-    if not (
-        origin.kind is Kind.PACKAGE or may_be_imported or _may_call_into_a_module(caller, node)
-    ):
+    if not (origin.kind is Kind.PACKAGE or may_be_imported or _may_be_in_a_module(caller, node)):
         return
     call = caller.code.call_of(node)
     for function in functions:
-        old = function.signatures and function.signatures.old_parameters
+        old = function.signatures.old_parameters if function.signatures else None
         if call and old is not None and not fits(read_arguments(caller, call, None), old):
             continue
         is_moved = not (function.name_still_works or _has_new_name(node, function))
@@ -44,13 +42,15 @@ def check_name(caller: Caller, node: cst.Name | cst.Attribute) -> Iterator[Lefto
             yield Leftover(possible(error), function.name, node)
 
 
-def _may_call_into_a_module(caller: Caller, node: cst.Name | cst.Attribute) -> bool:
-    """Return whether an attribute is called on a parameter, or the like, which may be a module."""
-    if not (isinstance(node, cst.Attribute) and caller.code.call_of(node)):
+def _may_be_in_a_module(caller: Caller, node: cst.Name | cst.Attribute) -> bool:
+    """Return whether an expression is an attribute of a value that may be a module."""
+    # For `text.split()` or `x.shape`, it is enough that code which passes a module is reported.
+    if not isinstance(node, cst.Attribute) or node.attr.value in _METHODS_OF_BUILTINS:
         return False
-    # For `text.split()`, it is enough that code which passes a module around is reported.
-    is_unknown = caller.origins.of(node.value).kind is Kind.UNKNOWN
-    return is_unknown and node.attr.value not in _METHODS_OF_BUILTINS
+    owner = caller.origins.of(node.value)
+    if owner.kind is Kind.UNKNOWN and caller.code.call_of(node):
+        return True
+    return owner.kind >= Kind.RESULT and caller.origins.imports_dynamically
 
 
 def _has_new_name(node: cst.Name | cst.Attribute, function: Function) -> bool:

@@ -14,7 +14,7 @@ from apidefgen.migrate.calls import migrated_arguments, read_arguments
 from apidefgen.migrate.leftovers.finding import Leftover, possible
 from apidefgen.migrate.origins import ANY_CLASS, Kind
 from apidefgen.migrate.rules import CannotRewriteError
-from apidefgen.migrate.tree import last_word
+from apidefgen.migrate.tree import children, last_word
 
 #: Functions that pass their keywords to the constructor of an object's class.
 _COPYING = {"_replace", "evolve", "replace"}
@@ -123,3 +123,30 @@ def check_subclass(caller: Caller, subclass: cst.ClassDef) -> Iterator[Leftover]
                 classes.check_overrides(subclass, replace(cls, methods=inherited))
             except CannotRewriteError as error:
                 yield Leftover(error, cls.name, base.value)
+
+
+def check_handler(caller: Caller, handler: cst.ExceptHandler) -> Iterator[Leftover]:
+    """Check an `except` for a class that an exception of the package no longer inherits from."""
+    if not (handler.type and caller.breaks.lost_bases):
+        return
+    is_tuple = isinstance(handler.type, cst.Tuple)
+    caught = [children(each)[0] for each in children(handler.type)] if is_tuple else [handler.type]
+    names = [caller.origins.of(each).name for each in caught]
+    for node, name in zip(caught, names, strict=True):
+        exception = caller.breaks.lost_bases.get(name)
+        if exception and exception not in names and _may_call_package(caller, handler):
+            problem = f"it no longer inherits from {quoted(last_word(node))}, so this misses it"
+            error = CannotRewriteError(rules.CHANGED_BEHAVIOR, problem, "catch it by its own name")
+            yield Leftover(error, exception, node)
+
+
+def _may_call_package(caller: Caller, handler: cst.ExceptHandler) -> bool:
+    """Return whether the `try` block of a handler calls anything but other libraries."""
+    statement = caller.code.parent(handler)
+    pending: list[cst.CSTNode] = [statement.body] if isinstance(statement, cst.Try) else []
+    while pending:
+        node = pending.pop()
+        if isinstance(node, cst.Call) and caller.origins.of(node.func).kind is not Kind.FOREIGN:
+            return True
+        pending += children(node)
+    return False

@@ -74,7 +74,7 @@ def _implied_members(caller: Caller, node: cst.BaseExpression) -> set[str]:
     is_unpacked = isinstance(parent, cst.Assign) and not last_word(parent.targets[0].target)
     if builtin := code.builtin_receiver_of(node):
         names = _TEXT if builtin in (*_TEXT, "print") else (builtin, *_ITERATION, "lt")
-    elif is_unpacked or getattr(parent, "star", ""):
+    elif is_unpacked or (isinstance(parent, cst.Arg) and parent.star):
         names = _ITERATION
     return {f"__{name}__" for name in names}
 

@@ -36,6 +36,10 @@ def _changed_names(caller: Caller, string: cst.SimpleString) -> Iterable[str]:
         function = plan.function_at(text)
         if function and caller.code.is_quoted_type(string):
             return [] if function.name_still_works else [text]
+        if call and caller.origins.of(call).name == plan.new_name_of(text) == text:
+            holder = caller.code.parent(call)
+            if isinstance(holder, cst.Attribute | cst.Assign):
+                return []  # It is a module, whose uses are checked like those of an import.
         is_changed = plan.package != plan.new_package or text in breaks.broken
         return [text] if is_changed and (function or callee in _IMPORTING) else []
     if call and callee in REFLECTING:
