@@ -10,17 +10,26 @@ from tests.migrate.running import installed
 from tests.support import SUB, Workspace, run_cli
 
 LAYER = "class Blend:\n {}\n def call(self, x, {}): ...\n"
+CONFIG = "stubs: {modules: modules}\npython: {renamed_parameters: {tfops.signals.tile: {n: times}}}"
 VERSIONS = {
     "old": {
         "wrappers.py": "__all__ = ['moved']\ndef moved(): return 1",
         "extra.py": "def kept(): return 1",
         "layers.py": LAYER.format("SIZE = 1", "w=1, mode=0"),
-        "signals.py": "def adjust(x, scale=1.0, **options): ...\ndef read(path: str): ...",
+        "signals.py": "def adjust(x, scale=1.0, **options): return x * scale\n"
+        "def read(path): return open(path)\n"
+        "def load(x, verbose=False): return x\n"
+        "def pool(x, dim=None): return x, dim\n"
+        "def tile(x, n=1): return x * n",
     },
     "new": {
         "extra.py": "def kept(): return 1\ndef moved(): return 1",
         "layers.py": LAYER.format("", "weight=1, mode=0"),
-        "signals.py": "def adjust(x, offset=0.0, **options): ...\ndef read(data: bytes): ...",
+        "signals.py": "def adjust(x, offset=0.0, **options): return x + offset\n"
+        "def read(data): return data\n"
+        "def load(x, delete=False): return None if delete else x\n"
+        "def pool(x, mask=None, axis=None): return x, axis\n"
+        "def tile(x, times=1): return [x] * times",
     },
 }
 
@@ -29,7 +38,7 @@ VERSIONS = {
 def folder(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("versions"))
     for version, modules in VERSIONS.items():
-        workspace.project(SUB, config="stubs: {modules: modules}", at=version)
+        workspace.project(SUB, config=CONFIG, at=version)
         for name, text in modules.items():
             workspace.write(f"{version}/modules/{name}", text)
     workspace.project(SUB, config="package: acme\nstubs: {modules: ../new/modules}", at="acme")
@@ -92,16 +101,30 @@ def test_a_use_of_a_changed_layer_is_reported(folder, use, rules):
         ("adjust(x, offset=2)", []),
         ("read(path=x)", ["unsupported-argument"]),
         ("read(data=x)", []),
+        ("load(x, verbose=True)", ["unsupported-argument"]),
+        ("load(x)", []),
     ],
 )
-def test_a_parameter_with_another_name_and_default_or_type_is_not_guessed(folder, call, rules):
+def test_a_renamed_parameter_is_not_guessed(folder, call, rules):
     code = f"from tfops import signals\nsignals.{call}\n"
     after, findings = migrated(code, plan_for(folder, "new"))
     assert (after, [rule for _, rule in findings]) == (code, rules)
+
+
+def test_a_parameter_is_renamed_if_the_body_or_the_config_shows_it(folder):
+    code = "from tfops.signals import pool, tile\npool(x, {}=3), tile(x, {}=2)\n"
+    after = code.format("axis", "times")
+    assert migrated(code.format("dim", "n"), plan_for(folder, "new")) == (after, [])
 
 
 def test_review_does_not_promise_to_migrate_such_a_parameter(folder):
     flags = "--config", folder / "new/apidefgen.yaml", "--base-dir", folder / "old"
     findings = json.loads(run_cli("review", *flags, "--format=json", code=1).stdout)["findings"]
     promised = {each["op"] for each in findings if each["migratable"]}
-    assert promised == {"tfops", "tfops.layers.Blend.call"}  # The first is the function that moved.
+    moved = "tfops"  # The finding for a name that is gone is about the package.
+    assert promised == {
+        moved,
+        "tfops.layers.Blend.call",
+        "tfops.signals.pool",
+        "tfops.signals.tile",
+    }
