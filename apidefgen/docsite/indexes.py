@@ -18,8 +18,6 @@ from apidefgen.targets.api import Symbol
 from apidefgen.targets.docs import whole_docs
 
 _EXAMPLES_PER_CARD = 5
-#: With more namespaces than this, the home page has cards only for the outermost ones.
-_MAX_CARDS = 60
 
 
 def is_deprecated_namespace(language: Language, namespace: NamePath) -> bool:
@@ -45,16 +43,9 @@ def _is_in_code(language: Language, entry: Entry) -> bool:
 
 
 def home_cards(language: Language, links: Links) -> list[NamespaceView]:
-    """Return the namespaces whose names the home page does not list itself."""
-    contents = {
-        path: each for path in language.namespaces if (each := main_entries(language, path))
-    }
-    if top_level_entries(language):
-        del contents[()]
-    if len(contents) > _MAX_CARDS:
-        own = {(): contents[()]} if () in contents else {}
-        contents = own | _children(language, ())
-    return _cards(language, contents, links)
+    """Return the outermost namespaces, and the package itself unless the page lists its names."""
+    own = [] if top_level_entries(language) else main_entries(language, ())
+    return _cards(language, ({(): own} if own else {}) | _children(language, ()), links)
 
 
 def child_cards(language: Language, namespace: NamePath, links: Links) -> list[NamespaceView]:
@@ -65,16 +56,26 @@ def child_cards(language: Language, namespace: NamePath, links: Links) -> list[N
 def _children(language: Language, namespace: NamePath) -> dict[NamePath, list[Entry]]:
     """Return the namespaces directly inside one, each with its names at any depth.
 
-    A module whose names are all exported by another one is an implementation detail.
+    A module whose names are all exported by another one is an implementation detail, and is left
+    out. A namespace that only leads to one other is replaced by that.
     """
     depth = len(namespace)
-    contents: dict[NamePath, list[Entry]] = defaultdict(list)
+    descendants = defaultdict(list)
     for path in language.namespaces:
-        if len(path) > depth and path[:depth] == namespace:
-            entries = main_entries(language, path)
-            if entries or any(each.is_canonical for each in language.values_in.get(path, ())):
-                contents[path[: depth + 1]] += entries
-    return contents
+        if len(path) > depth and path[:depth] == namespace and has_main_names(language, path):
+            descendants[path[: depth + 1]].append(path)
+    return {
+        paths[0] if len(paths) == 1 else child: [
+            entry for path in paths for entry in main_entries(language, path)
+        ]
+        for child, paths in descendants.items()
+    }
+
+
+def has_main_names(language: Language, namespace: NamePath) -> bool:
+    """Return whether a namespace has any name that is not just imported into it."""
+    values = language.values_in.get(namespace, ())
+    return bool(main_entries(language, namespace)) or any(each.is_canonical for each in values)
 
 
 def _cards(

@@ -128,8 +128,8 @@ def _nearest(entries: Iterable[Entry], scope: NamePath) -> _Place | None:
     by_closeness = defaultdict(set)
     for entry in entries:
         shared = sum(entry.path[:end] == scope[:end] for end in range(1, len(scope) + 1))
-        by_closeness[shared].add((entry.folder, entry.anchor))
-    closest = by_closeness[max(by_closeness, default=0)]
+        by_closeness[shared, -len(entry.path)].add((entry.folder, entry.anchor))
+    closest = by_closeness[max(by_closeness, default=(0, 0))]
     return closest.pop() if len(closest) == 1 else None
 
 

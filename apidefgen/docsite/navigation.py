@@ -1,9 +1,12 @@
 """The links from a page to its neighbors: the sidebar, and the previous and next pages."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
+
+from markupsafe import Markup
 
 from apidefgen.docsite.addresses import Links
 from apidefgen.docsite.languages import Entry, Language, Languages, NamePath
@@ -15,6 +18,7 @@ _MAX_WHOLE = 200
 _NEIGHBORS_EACH_WAY = 12
 #: An op's page has a sidebar for each language, so those after the first language's are short.
 _NEIGHBORS_IN_OTHER_LANGUAGES = 2
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W_][._>])|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
 class Neighbors(NamedTuple):
@@ -80,7 +84,7 @@ class Navigation:
         key = language, namespace, links
         if key not in self._items:
             self._items[key] = [
-                f'<li><a href="{entry.url(links)}">{_breakable(entry.path[-1])}</a>'
+                f'<li><a href="{entry.url(links)}">{breakable(entry.path[-1])}</a>'
                 for entry in language.namespaces[namespace]
             ]
         return self._items[key]
@@ -91,9 +95,9 @@ def namespace_link(language: Language, namespace: NamePath, links: Links) -> Lin
     return Link(language.spell(namespace), links.to(language.namespace_folder(namespace)))
 
 
-def _breakable(name: str) -> str:
-    """Return HTML that lets a long name wrap at its dots and underscores."""
-    return escape(name).replace("_", "_<wbr>").replace(".", ".<wbr>")
+def breakable(name: str) -> Markup:
+    """Return HTML that lets a long name wrap between its words."""
+    return Markup("<wbr>".join(map(escape, _BETWEEN_WORDS.split(name))))
 
 
 def _nearest(entries: Sequence[Entry], positions: range, links: Links) -> Link | None:
@@ -110,4 +114,4 @@ def _sidebar(
     label, url = namespace_link(language, namespace, links)
     if count < (size := len(language.namespaces[namespace])):
         items += f'<li><a class="more" href="{escape(url)}">All {size:,}</a>'
-    return f'<div class="functions"{only}><span>{_breakable(label)}</span><ul>{items}</ul></div>\n'
+    return f'<div class="functions"{only}><span>{breakable(label)}</span><ul>{items}</ul></div>\n'

@@ -76,6 +76,7 @@ class OpPages:
         badges = [(each.label, statuses(symbol) + stateful) for each, symbol in symbols.items()]
         annotated = (symbol for each, symbol in symbols.items() if each.api.has_annotations)
         is_from_source = op_def.has_shape_function is not None
+        has_origins = not is_from_source or any(language.api.layers for language in symbols)
         return OpView(
             only=only_in(labels) if len(labels) < len(self._languages.all) else EVERY_LANGUAGE,
             prefix=group.prefix,
@@ -99,7 +100,7 @@ class OpPages:
             outputs=members[Group.OUTPUT],
             result_class=next((symbol.type_name for symbol in annotated), ""),
             kernels=_respelled(kernel_docs(group.first), group.context.spellings),
-            field_variants=field_views(group, self._sources),
+            field_variants=field_views(group, self._sources) if has_origins else (),
             source=self._sources.link(op_def.location) if is_from_source else None,
         )
 

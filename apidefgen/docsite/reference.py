@@ -17,7 +17,7 @@ from apidefgen.docsite.index_entries import index_entries, removal_entry
 from apidefgen.docsite.inventory import inventory
 from apidefgen.docsite.languages import Entry, Language, Languages, NamePath, file_key
 from apidefgen.docsite.mentions import Mentions
-from apidefgen.docsite.navigation import Navigation, Neighbors, namespace_link
+from apidefgen.docsite.navigation import Navigation, Neighbors, breakable, namespace_link
 from apidefgen.docsite.object_page import ObjectPages
 from apidefgen.docsite.op_page import OpPages
 from apidefgen.docsite.page_renderer import Content, PageRenderer, Variables
@@ -282,6 +282,7 @@ class Reference:
             "object",
             self._renderer.page_view(language, links)._replace(title=title),
             self._navigation.around_names([(language, entry.path)], links),
+            name_html=breakable(entry.path[-1]),
             **self._object_pages.variables(language, entry, links),
         )
 
@@ -294,6 +295,7 @@ class Reference:
             "op",
             self._renderer.page_view(next(iter(symbols)), links)._replace(title=op_name),
             self._navigation.around_names(names, links, len(self._languages.all)),
+            name_html=breakable(op_name),
             op=views[0],
             trails=variants(trails, len(self._languages.all)) if trails else (),
             views=views,

@@ -160,7 +160,7 @@ class OpView(NamedTuple):
     result_class: str
     #: Which device runs which dtype. None unless the project has a list of kernels.
     kernels: KernelDocs | None
-    #: Which layer set what, in each language.
+    #: Which layer set what, in each language. Empty if everything is from `source`.
     field_variants: Variants[FieldView]
     #: Its `REGISTER_OP`. None if the op was not read from its source.
     source: SourceLink | None
