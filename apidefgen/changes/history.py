@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 from apidefgen.changes.changelog import release_notes
 from apidefgen.changes.compare import compare
@@ -12,10 +13,10 @@ from apidefgen.diagnostics import InputError, quoted
 from apidefgen.errors import RunError
 from apidefgen.git import Repository
 from apidefgen.model import Member
-from apidefgen.project.comparison import Comparison
+from apidefgen.project.comparison import Comparison, earlier_settings
 from apidefgen.project.loading import Project, load_what_exists, read_config_file, require_files
 from apidefgen.project.revision import Revision
-from apidefgen.targets.api import Api, Path
+from apidefgen.targets.api import Api
 
 #: The settings that shape the API, and that flags can replace.
 _SET_BY_FLAGS = ("package", "api_version", "prefixes", "only", "exclude")
@@ -30,7 +31,7 @@ def load_histories(project: Project) -> dict[str, History]:
     versions = {release.name: _load_release(release, project) for release in listed}
     histories = dict.fromkeys(histories, History([Release(listed[0].name, None)]))
     for (_, old), (name, new) in pairwise([*versions.items(), (UNRELEASED, project)]):
-        changes = compare(Comparison(old, new))
+        changes = compare(Comparison(old, new).reconciled())
         notes = release_notes(changes)
         pairs = {apis.new.language: apis for apis in changes.api_pairs}
         for language, history in histories.items():
@@ -48,7 +49,9 @@ def _load_release(release: config.Release, project: Project) -> Project:
             settings, files = _at_revision(release.tag, project)
         if release.ops:  # Today's layers apply. Today's accepted changes are not for this release.
             review = replace(settings.review, accept=())
-            settings = replace(settings, ops=release.ops, kernels=None, review=review)
+            settings = replace(
+                settings, ops=release.ops, op_sources=(), kernels=None, review=review
+            )
         loaded = load_what_exists(settings, files, previous=project)
         if release.ops:
             require_files(loaded.missing_paths)
@@ -64,12 +67,15 @@ def _at_revision(tag: str, project: Project) -> tuple[config.Settings, Revision]
     settings = today = project.settings
     repository = Repository(today.folder)
     files = Revision(repository, repository.commit(tag))
+    search: Path | None = today.folder
     if today.config_file and files.has_file(today.config_file):
+        search = None
         # A flag applies to every release. Otherwise `--only` would look like the removal of ops.
         written = read_config_file(today.config_file, project.files)
         flagged = [key for key in _SET_BY_FLAGS if getattr(today, key) != getattr(written, key)]
         settings = read_config_file(today.config_file, files)
         settings = replace(settings, **{key: getattr(today, key) for key in flagged})
+    settings = earlier_settings(settings, files, project, search)
     return files.with_libraries(settings), files
 
 
@@ -99,7 +105,7 @@ def _extended(history: History, release: str, notes: ReleaseNotes, apis: ApiPair
 
 def _removed(
     history: History, release: str, notes: ReleaseNotes, apis: ApiPair
-) -> tuple[dict[Path, tuple[str, Entry]], dict[str, tuple[str, Entry]]]:
+) -> tuple[dict[tuple[str, ...], tuple[str, Entry]], dict[str, tuple[str, Entry]]]:
     """Return the names and the ops that are gone after one more release, with their notes."""
     old, new = apis.old, apis.new
     entries = [entry for section in notes.sections.values() for entry in section]
@@ -121,9 +127,8 @@ def _removed(
 
 
 def _has_op(api: Api, name: str) -> bool:
+    """Return whether callers can reach an op, by a name or through `tf.load_op_library`."""
     op = api.ops.get(name)
-    return (
-        op is not None
-        and op.is_selected
-        and not (op.is_skipped or (op.expired_names and not op.names))
-    )
+    if op is None or not op.is_selected:
+        return False
+    return bool(op.names) or not (op.is_skipped or op.expired_names)
