@@ -114,11 +114,12 @@ class OpPages:
             for name in others
             if name not in exports and name.module != language.hidden_namespace
         ]
-        callers = {
-            Link(language.spell(each.path), each.url(links)): op_name in each.symbol.wrapped_ops
-            for each in language.callers.get(op_name, ())
-            if not each.is_deprecated
-        }
+        wrappers: list[Link] = []
+        other_callers: list[Link] = []
+        for each in sorted(language.callers.get(op_name, ()), key=lambda each: len(each.path)):
+            is_wrapper = op_name in each.symbol.wrapped_ops and not each.is_deprecated
+            link = Link(language.spell(each.path), each.url(links))
+            (wrappers if is_wrapper else other_callers).append(link)
         namespace = namespace_link(language, main.module, links)
         return UsageView(
             only=only_in((language.label,)) if len(group.symbols) > 1 else EVERY_LANGUAGE,
@@ -134,8 +135,8 @@ class OpPages:
             is_deprecated=is_deprecated(symbol),
             raw_name=api.spell(symbol.raw_name) if symbol.raw_name else "",
             since=self._changes.op_since(language, op_name, links),
-            wrappers=[link for link, is_wrapper in callers.items() if is_wrapper],
-            other_callers=[link for link, is_wrapper in callers.items() if not is_wrapper],
+            wrappers=wrappers,
+            other_callers=other_callers,
             exports=[language.spell(name.path) for name in exports],
             gradient=self._gradient(api, symbol),
         )

@@ -114,7 +114,7 @@ class UsageView(NamedTuple):
     since: Link | None
     #: The hand-written functions and classes that call it, and not through other public ones.
     wrappers: Sequence[Link]
-    #: Those that call it through the wrappers.
+    #: Those that call it through the wrappers, or are deprecated.
     other_callers: Sequence[Link]
     #: The further names under which hand-written modules export it.
     exports: Sequence[str]

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.docsite.browsers import COPIED, LAYOUT_PROBLEMS, LEAST_CONTRAST, PHONE
+from tests.docsite.browsers import COPIED, LAYOUT_PROBLEMS, LEAST_CONTRAST, PHONE, names_found
 from tests.support import SUB, api_def, op, quote
 
 
@@ -120,6 +120,17 @@ def test_deprecated_names_give_advice_that_helps(workspace, visit):
     page.get_by_role("link", name="tfops.old").click()
     expect(page.locator(".adg-warning")).to_contain_text("This is the name to use.")
     expect(page.locator(".adg a[href$='ops/sub/index.html']")).to_have_count(0)
+
+
+def test_a_name_that_the_api_version_leaves_out_leads_to_its_replacement(workspace, visit, host):
+    gone = api_def("Inv", 'deprecation_message: "Use `reciprocal`." deprecation_version: 2')
+    layer = gone + api_def("MatrixInverse", 'endpoint { name: "linalg.inv" }')
+    ops = op("Inv") + op("Reciprocal") + op("MatrixInverse")
+    workspace.project(ops, layer, config="api_version: 2").run("generate", "docs")
+    with host(workspace.path / "build/site") as site:
+        page = visit(f"{site.url}/python/inv/")
+        expect(page.locator(":target")).to_contain_text("tfops.inv Use reciprocal.")
+        assert names_found(page, "tfops.inv")[0] == "tfops.inv"
 
 
 def test_changes_name_the_replacement_and_flag_silent_changes(workspace, visit):

@@ -150,8 +150,10 @@ def test_origins_follow_the_tab_and_tell_layers_of_one_name_apart(open_in):
     page = open_in("Python", "ops/sum/#origins")
     assert "math.reduce_sum from python/api, defs.pbtxt" in shown(page, "#origins")
     assert "java" not in shown(page, "#origins")
+    assert "keep_dims False from OpDef" in shown(page, "#origins")
     page.get_by_role("tab", name="Java").click()
     assert "Name of the input axis axis from java/api" in shown(page, "#origins")
+    assert "keepDims false from OpDef" in shown(page, "#origins")
     assert "Adds up. from base," in shown(page, "#origins")
 
 
@@ -192,6 +194,22 @@ def test_each_language_has_its_indexes(open_in):
     page.get_by_role("tab", name="C++").click()
     assert "Old old" in shown(page)
     assert "Assign" not in shown(page)
+
+
+def test_badges_and_the_filter_follow_the_tab(open_in):
+    page = open_in("Python", "ops/old/")
+    expect(page.locator(".adg-badge:visible")).to_have_text(["hidden"])
+    page.get_by_role("tab", name="C++").click()
+    expect(page.locator(".adg-badge:visible")).to_have_count(0)
+
+    page.get_by_role("link", name="A to Z").click()
+    rows = page.locator(".adg-entries dt > a:visible")
+    for query, language in (("reduce", "Python"), ("totalUp", "Java")):
+        page.get_by_role("tab", name="C++").click()
+        page.get_by_role("searchbox", name="Filter").fill(query)
+        expect(rows).to_have_count(0)
+        page.get_by_role("tab", name=language).click()
+        expect(rows).to_have_text(["Sum"])
 
 
 def test_each_language_has_its_deprecated_names_and_release_notes(open_in):
