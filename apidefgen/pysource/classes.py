@@ -9,6 +9,9 @@ from apidefgen.pysource.names import Missing, Names
 Ancestor: TypeAlias = Class | External
 ClassMember: TypeAlias = Function | Class | Value
 
+#: Each class has all that it inherits, so without a limit a chain would take quadratic time.
+MAX_ANCESTORS = 50
+
 
 class Hierarchy:
     """The inheritance between a package's classes."""
@@ -16,6 +19,8 @@ class Hierarchy:
     def __init__(self, names: Names) -> None:
         self._names = names
         self._orders: dict[Class, list[Ancestor]] = {}
+        #: The classes with too many ancestors. Their bases count as being outside the package.
+        self.too_deep: set[Class] = set()
         self._members: dict[Class, dict[str, ClassMember]] = {}
 
     def bases(self, class_: Class) -> list[Ancestor]:
@@ -46,7 +51,11 @@ class Hierarchy:
                     each for each in bases if isinstance(each, Class) and each not in started
                 ]
             else:
-                self._orders[current] = self._linearize(current)
+                order = self._linearize(current)
+                if len(order) > MAX_ANCESTORS + 1:
+                    self.too_deep.add(current)
+                    order = [current, *(External(base.name) for base in self.bases(current))]
+                self._orders[current] = order
         return self._orders[class_]
 
     def members(self, class_: Class) -> dict[str, ClassMember]:

@@ -197,6 +197,8 @@ class Value(Definition):
 
 
 Scope: TypeAlias = Module | Class
+#: What has code of its own.
+Body: TypeAlias = Module | Class | Function
 Member: TypeAlias = Function | Class | Value | Alias | External
 
 _PROPERTIES = {"property", "cached_property", "abstractproperty"}

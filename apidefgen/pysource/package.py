@@ -2,18 +2,18 @@
 
 import ast
 import builtins
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import TypeAlias
 
+from apidefgen.pysource.assignments import Assignments
 from apidefgen.pysource.classes import Hierarchy
 from apidefgen.pysource.definitions import (
     CALL,
     SELF,
     SUPER,
+    Body,
     Class,
     External,
     Function,
@@ -62,7 +62,6 @@ class Method:
 
 
 Target: TypeAlias = Module | Function | Class | Value | External | LibraryFunction | Missing
-Body: TypeAlias = Module | Function | Class
 Object: TypeAlias = Target | OpLibrary | Instance | Method
 
 
@@ -103,7 +102,13 @@ class Package:
         self.names = Names(self.modules, self.provided)
         hierarchy = Hierarchy(self.names)
         self.bases, self.ancestors = hierarchy.bases, hierarchy.ancestors
-        self.members = hierarchy.members
+        self.members, self._too_deep = hierarchy.members, hierarchy.too_deep
+        #: Every module, and every class and function outside function bodies.
+        self.bodies: list[Body] = [
+            each for module in self.modules.values() for each in (module, *module.definitions)
+        ]
+        self._assignments = Assignments(self.bodies, self.names, hierarchy)
+        self.is_certain = self._assignments.is_certain
         self._objects: dict[tuple[Reference, Method | None], tuple[Object, ...]] = {}
         self._targets: dict[Reference, Target] = {}
         self._why_unknown: dict[Module, str] = {}
@@ -156,12 +161,10 @@ class Package:
         """Return whether a module is in the part of the package to which no build adds files."""
         return f"{module.name}.".startswith(f"{self._complete}.")
 
-    def is_certain(self, value: Value) -> bool:
-        """Return whether a value is assigned once and always, and no code changes it."""
-        key = value.parent.name, value.short_name
-        is_assigned_once = len(value.statements) <= 1 and len(self._stores.get(key, ())) == 1
-        is_always = value.is_unconditional and value.expression is not None
-        return is_always and is_assigned_once and value not in self._changed
+    def has_too_many_ancestors(self, class_: Class) -> bool:
+        """Return whether a class's ancestors are not followed, because there are too many."""
+        self.ancestors(class_)
+        return class_ in self._too_deep
 
     def _reference(self, name: str) -> Reference:
         """Split a name after its longest module, so `a.gelu.gelu` works if `a.gelu` is rebound."""
@@ -180,7 +183,7 @@ class Package:
         if not name.startswith("_") and self._copies_op_library(module):
             return LibraryFunction(name)
         may_be_built = module.is_package and not self.has_all_files(module)
-        is_assigned_later = (module.name, name) in self._stores and name not in module.bindings
+        is_assigned_later = name not in module.bindings and self._assignments.to(module, name)
         if name.startswith("__") or may_be_built or is_assigned_later or full_name in self._unread:
             return External(full_name)
         return External(full_name) if self.why_names_are_unknown(module) else missing
@@ -311,54 +314,9 @@ class Package:
 
     def _stored(self, scope: Scope, name: str, receiver: Class | None) -> list[Object]:
         found: list[Object] = []
-        for values, writer in self._stores.get((scope.name, name), ()):
+        for values, writer in self._assignments.to(scope, name):
             inside = None
             if isinstance(writer, Function) and isinstance(writer.parent, Class):
                 inside = Method(writer, receiver or writer.parent)
             found += [one for each in values for one in self.objects(each, inside)]
-        return found
-
-    # What the code assigns and changes
-
-    @cached_property
-    def bodies(self) -> list[Body]:
-        """Return every module, and every class and function outside function bodies."""
-        return [each for module in self.modules.values() for each in (module, *module.definitions)]
-
-    @cached_property
-    def _stores(self) -> dict[tuple[str, str], list[tuple[tuple[Reference, ...], Body]]]:
-        """Map the name of a scope and of its variable to each assignment, with the code's owner."""
-        stores = defaultdict(list)
-        for writer in self.bodies:
-            for target, values in code_of(writer).stores:
-                if isinstance(scope := self._static_target(target[:-1], writer), Module | Class):
-                    stores[scope.name, target[-1]].append((values, writer))
-        return stores
-
-    @cached_property
-    def _changed(self) -> set[object]:
-        """Return the values that are changed in place, or assigned through a subclass."""
-        changed: set[object] = set()
-        for writer in self.bodies:
-            code = code_of(writer)
-            for target in [*code.mutated, *(each.target for each in code.stores)]:
-                scope = self._static_target(target[:-1], writer)
-                if isinstance(scope, Class):
-                    member = self.members(scope).get(target[-1])
-                    if member and member.parent is not scope:
-                        changed.add(member)
-            changed.update(self._static_target(each, writer) for each in code.mutated)
-        return changed
-
-    def _static_target(self, reference: Reference, writer: Body) -> object:
-        """Follow a reference through names alone, with `self` standing for its class."""
-        found: object
-        if not reference or reference[0] == SUPER:
-            return None
-        if reference[0] == SELF:
-            found, rest = getattr(writer, "parent", None), reference[1:]
-        else:
-            found, rest, _ = self.names.follow(reference)
-        for name in rest:
-            found = self.members(found).get(name) if isinstance(found, Class) else None
         return found

@@ -121,10 +121,12 @@ def test_cycles_of_stars_and_bases_end():
     assert package.members(package.find("acme.a.A")) == {}
 
 
-def test_a_long_chain_of_classes_is_followed():
+def test_a_long_chain_of_classes_is_followed_up_to_the_limit():
     chain = "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(1200))
     package = package_of({"m.py": f"class C0:\n def f(self): ...\n{chain}"})
-    assert package.find("acme.m.C1200.f").name == "acme.m.C0.f"
+    assert package.has_too_many_ancestors(package.find("acme.m.C51"))
+    assert len(package.ancestors(package.find("acme.m.C1200"))) <= 51
+    assert package.find("acme.m.C50.f").name == "acme.m.C0.f"
 
 
 @pytest.mark.parametrize("form", ["from .m{} import f", "from .m{} import *"])

@@ -9,6 +9,7 @@ from apidefgen import rules
 from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics, counted, did_you_mean, listed, nearest, quoted
 from apidefgen.load.inputs import OpRegistry
+from apidefgen.pysource.classes import MAX_ANCESTORS
 from apidefgen.pysource.decorators import registrations
 from apidefgen.pysource.definitions import SELF, SUPER, Alias, Class, Function, Module
 from apidefgen.pysource.import_order import early_uses
@@ -34,6 +35,7 @@ def check_package(
     for module in package.modules.values():
         checker.check_uses(module)
         checker.check_exports(module)
+        checker.check_depth(module)
     checker.check_import_order()
     checker.check_gradients()
     return checker.found
@@ -62,7 +64,7 @@ class _Checker:
                     self._check_call(function, target.name, use.call, module.locate(use.node))
                 continue
             is_new = isinstance(target, Missing | LibraryFunction) and target not in skipped
-            if target and is_new and _writes_name(use, target.name, module):
+            if target and is_new and self._writes_name(use, target, module):
                 skipped.add(target)
                 self._report_missing(target, module, module.locate(use.node))
 
@@ -74,6 +76,30 @@ class _Checker:
                 case [LibraryFunction() as function]:
                     return function
         return None
+
+    def _writes_name(self, use: Use, missing: Target, module: Module) -> bool:
+        """Return whether a use itself has a missing name, and not an import that it goes through.
+
+        An undefined variable does not count. That is for Python's linters, which know all scopes.
+        """
+        origin, *parts = use.reference
+        if isinstance(use.node, ast.alias):
+            parts += origin.split(".")
+        elif origin == module.name:
+            parts = parts[1:]
+        names = self._package.names
+        steps = [] if origin in (SELF, SUPER) else names.follow(use.reference).steps
+        binders = {
+            each for each, name in steps if name == missing.name and name in names.namespace(each)
+        }
+        return missing.name in parts and binders <= {module}
+
+    def check_depth(self, module: Module) -> None:
+        """Report the classes that have more ancestors than the limit."""
+        for each in module.definitions:
+            if isinstance(each, Class) and self._package.has_too_many_ancestors(each):
+                message = f"this class inherits from more than the limit of {MAX_ANCESTORS} classes"
+                self.found.report(rules.INVALID_MODULE, each.location, message, subject=each.path)
 
     def check_exports(self, module: Module) -> None:
         """Report the names in `__all__` that the module does not define."""
@@ -198,17 +224,6 @@ class _Checker:
                 subject=keyword,
                 suggestion=suggestion,
             )
-
-
-def _writes_name(use: Use, name: str, module: Module) -> bool:
-    """Return whether a use itself has a name, and does not get there through another import.
-
-    An undefined variable does not count. That is for Python's own linters, which know all scopes.
-    """
-    origin, *parts = use.reference
-    if isinstance(use.node, ast.alias):
-        return name in [*origin.split("."), *parts]
-    return name in (parts[1:] if origin == module.name else parts)
 
 
 def _call_problems(function: Symbol, call: ast.Call) -> Iterator[tuple[str, str, str]]:

@@ -40,6 +40,12 @@ def findings(workspace, code):
             4,
             "outside 'if TYPE_CHECKING:'",
         ),
+        (
+            "class C0: ...\n" + "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(60)),
+            "invalid-module",
+            52,
+            "the limit of 50 classes",
+        ),
         ("__all__ = [\n'f']", "unknown-name", 2, "does not define"),
         ("from . import _internal\n_internal.identity(imput=1)", "invalid-call", 2, "mean 'input'"),
         ("from .other import minus\nminus(1)", "invalid-call", 2, "needs 'y'"),

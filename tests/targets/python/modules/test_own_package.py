@@ -100,6 +100,15 @@ def tested(x):
     assert findings(project) == [("invalid-call", 5), ("invalid-call", 8)]
 
 
+def test_a_missing_name_is_reported_only_where_it_is_first_used(project):
+    project.write(
+        "acme/_ops.py", f"{LOADERS['variable'][0]}\ngone = lib.gone\nfrom ._m import lost"
+    )
+    project.write("acme/_m.py", "")
+    project.write("acme/__init__.py", "from ._ops import gone, lost")
+    assert findings(project) == [("unknown-name", 3), ("unknown-name", 4)]
+
+
 def test_all_in_a_module_of_copied_functions_is_checked(project):
     project.write("acme/gen.py", COPIED.replace('"blend"', '"blend", "gone"'))
     assert findings(project) == [("unknown-name", 5)]
