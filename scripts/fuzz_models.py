@@ -1,13 +1,15 @@
 """Fuzzes the readers of models with atheris.
 
-Usage: python -m scripts.fuzz_models flat_graph|events|any [libFuzzer's flags and folders].
-Any input must give a report in every format, and never an exception.
+Usage: python -m scripts.fuzz_models flat_graph|events|index|any [libFuzzer's flags and folders].
+Any input must give a report in every format, or an error that becomes a finding.
 """
 
 import struct
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import atheris
 
@@ -15,8 +17,10 @@ with atheris.instrument_imports(include=["apidefgen.usage", "flatbuffers"]):
     from apidefgen.project.loading import load_project, read_settings
     from apidefgen.usage import formats
     from apidefgen.usage.context import build_context
+    from apidefgen.usage.graphs import checkpoints
     from apidefgen.usage.graphs import events as event_files
     from apidefgen.usage.graphs import flat_graph as _  # noqa: F401  It is otherwise imported lazily.
+    from apidefgen.usage.graphs.formats import UnreadableError
     from apidefgen.usage.options import UsageOptions
     from apidefgen.usage.report import build_report
 
@@ -51,11 +55,22 @@ def events(data: bytes) -> None:
     _report("events.tfevents", repaired)
 
 
+def index(data: bytes) -> None:
+    """Read a checkpoint's index. Every checksum counts as right, so that damage gets past them."""
+    with (
+        mock.patch.object(checkpoints, "checksum", return_value=mock.ANY),
+        suppress(UnreadableError),
+    ):
+        checkpoints.read_index(data)
+
+
 def any_file(data: bytes) -> None:
     _report("model.pb", data)
 
 
 if __name__ == "__main__":
-    target = {"flat_graph": flat_graph, "events": events, "any": any_file}[sys.argv[1]]
+    target = {"flat_graph": flat_graph, "events": events, "index": index, "any": any_file}[
+        sys.argv[1]
+    ]
     atheris.Setup([sys.argv[0], *sys.argv[2:]], target)
     atheris.Fuzz()

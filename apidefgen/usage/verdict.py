@@ -29,6 +29,7 @@ from apidefgen.usage.runtimes.runtime import Runtime
 _DOUBTS = {
     rules.FILE_OUTSIDE_MODEL: "the files outside the model",
     rules.INVALID_CHECKPOINT: "that the variables fit the graph",
+    rules.MISSING_FILE: "the contents of the assets",
     rules.UNINITIALIZED_STATE: "that its state is initialized in time",
 }
 _OTHER_DOUBT = "the nodes that were made for another device or release"

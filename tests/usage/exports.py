@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+import tarfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -57,8 +58,10 @@ def _vocabulary(folder):
     return str(file)
 
 
-def _table():
-    return tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a"], [1.0]), -1.0)
+def _table(**options):
+    return tf.lookup.StaticHashTable(
+        tf.lookup.KeyValueTensorInitializer(["a"], [1.0]), -1.0, **options
+    )
 
 
 def _table_from_file(folder):
@@ -111,6 +114,21 @@ def module_with_control_flow(folder):
 def module_that_reads_an_asset(folder):
     asset = tf.saved_model.Asset(_vocabulary(folder))
     _save_module(folder, lambda x: [x, tf.io.read_file(asset)], asset=asset)
+
+
+def module_in_several_shards(folder):
+    module = tf.Module()
+    module.w = tf.Variable(tf.ones([40, 10]))
+    signature = tf.function(lambda: tf.reduce_sum(module.w), autograph=False)
+    policy = tf.train.experimental.MaxShardSizePolicy(500)
+    options = tf.saved_model.SaveOptions(experimental_sharding_callback=policy)
+    tf.saved_model.save(module, str(folder), signature.get_concrete_function(), options)
+
+
+def estimator(folder):
+    """TensorFlow no longer has Estimators, so `scripts/runtime_estimator.py` recorded this one."""
+    with tarfile.open(Path(__file__).with_name("recorded") / "estimator.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
 
 
 def keras_export(folder):
@@ -210,6 +228,11 @@ def table_in_a_loop(folder):
     _save_session(folder, build, tf.string)
 
 
+def anonymous_table(folder):
+    table = _table(experimental_is_anonymous=True)
+    _save_module(folder, table.lookup, WORDS, table=table)
+
+
 def local_variable(folder):
     _save_session(folder, lambda x: v1.metrics.mean(x)[1])
 
@@ -261,6 +284,15 @@ def signature_that_reads_a_path(folder):
     _save_module(folder, lambda x: [x, tf.io.read_file("/gone/labels.txt")])
 
 
+def signature_that_computes_a_path(folder):
+    _save_module(folder, lambda x: tf.io.read_file("/gone/" + tf.strings.as_string(x[0])))
+
+
+def empty_vocabulary(folder):
+    module_with_tables(folder)
+    next(folder.glob("assets/*")).write_text("")
+
+
 def missing_vocabulary(folder):
     module_with_tables(folder)
     shutil.rmtree(folder / "assets")
@@ -309,6 +341,11 @@ def empty_shard(folder):
 def truncated_partitions(folder):
     session_with_partitions(folder)
     (folder / SHARD).write_bytes((folder / SHARD).read_bytes()[:-1])
+
+
+def missing_shard_of_a_slice(folder):
+    module_in_several_shards(folder)
+    sorted(folder.glob("variables/*.data-*"))[1].unlink()
 
 
 def damaged_index(folder):
@@ -449,6 +486,10 @@ def signature_feeds_a_tensor_twice(folder):
     with edited(folder) as meta:
         inputs = meta.signature_def["serving_default"].inputs
         inputs["again"].CopyFrom(inputs["x"])
+
+
+def signature_without_outputs(folder):
+    _save_module(folder, lambda x: {})
 
 
 def signature_returns_its_input(folder):

@@ -32,6 +32,8 @@ SOUND = [
     "session_with_an_unused_placeholder",
     "signature_that_fills_its_table",
     "damaged_fingerprint",
+    "module_in_several_shards",
+    "estimator",
 ]
 #: The function of `exports`, our verdicts for Python and C++, and words of the finding.
 FAULTY = [
@@ -41,12 +43,15 @@ FAULTY = [
     ("table_without_init_op", RUNS, LOADS, "lookup table.*tables_initializer"),
     ("table_that_the_init_op_skips", LOADS, LOADS, "lookup table"),
     ("table_in_a_loop", LOADS, LOADS, "lookup table"),
+    ("anonymous_table", RUNS, LOADS, "lookup table.*experimental_is_anonymous"),
     ("local_variable", RUNS, LOADS, "'mean/total'.*local_variables_initializer"),
     ("variable_that_the_saver_skips", LOADS, LOADS, r"1 node \('Variable_1'\)"),
     ("iterator_without_init_op", LOADS, LOADS, "an iterator"),
     ("signatures_that_depend_on_their_order", MAY_RUN, MAY_RUN, "may read a variable before"),
     ("vocabulary_that_is_no_asset", MAY_LOAD, MAY_LOAD, "'/gone/words.txt'.*an asset"),
     ("signature_that_reads_a_path", MAY_RUN, MAY_RUN, "'/gone/labels.txt'"),
+    ("signature_that_computes_a_path", MAY_RUN, MAY_RUN, "reads a file, which is not in the"),
+    ("empty_vocabulary", MAY_LOAD, MAY_LOAD, "assets are empty"),
     ("module_that_reads_an_asset", RUNS, RUNS, "^op 'ReadFile' reads files[^\n]*$"),
     ("unused_asset_is_missing", RUNS, RUNS, "assets are missing"),
     ("missing_vocabulary", FAILS, FAILS, "assets are missing"),
@@ -59,6 +64,7 @@ FAULTY = [
     ("partitions_with_other_shapes", FAILS, FAILS, r"'w' is \[2\] and not \[4, 2\]"),
     ("empty_shard", FAILS, FAILS, "00001' has 0 of"),
     ("truncated_partitions", FAILS, FAILS, "has 31 of 32 bytes"),
+    ("missing_shard_of_a_slice", FAILS, FAILS, "missing.*data-00001-of"),
     ("damaged_index", FAILS, FAILS, "index': a checksum is wrong"),
     ("missing_variables", FAILS, LOADS, "variables are missing"),
     ("missing_variables_that_nothing_reads", FAILS, RUNS, "but Python does not"),
@@ -83,6 +89,7 @@ FAULTY = [
     ("two_init_ops", FAILS, FAILS, "exactly one init op"),
     ("signature_names_nothing", FAILS, LOADS, "'gone:0', which does not exist"),
     ("signature_feeds_a_tensor_twice", FAILS, LOADS, "one tensor from two inputs"),
+    ("signature_without_outputs", RUNS, LOADS, "has no outputs"),
     ("signature_returns_its_input", RUNS, LOADS, "its own input 'x:0'.*tf.identity"),
     ("signature_returns_a_reference", FAILS, RUNS, "a reference to a variable"),
     ("asset_names_nothing", RUNS, FAILS, "must feed the tensor 'gone:0'"),
@@ -188,6 +195,18 @@ def test_a_frozen_graph_needs_the_initializer_of_its_table(keeps_initializer, tf
     report = apidefgen.model_usage("frozen.pb", runtime=release)
     assert report.models[0].runs is keeps_initializer
     assert ("init_all_tables" in words_of(report)) is not keeps_initializer
+
+
+def test_a_frozen_function_has_lost_its_table(tf, release):
+    from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+    table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a"], [1]), -1)
+    function = tf.function(table.lookup).get_concrete_function(tf.TensorSpec([], tf.string))
+    frozen = convert_variables_to_constants_v2(function).graph.as_graph_def()
+    Path("frozen.pb").write_bytes(frozen.SerializeToString())
+    report = apidefgen.model_usage("frozen.pb", runtime=release)
+    assert report.models[0].runs is None
+    assert "expects its caller to feed a table" in words_of(report)
 
 
 @pytest.mark.parametrize("seeds", [range(15), pytest.param(range(15, 400), marks=pytest.mark.slow)])

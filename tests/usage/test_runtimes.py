@@ -215,6 +215,26 @@ def test_channels_first_is_no_problem_on_a_gpu():
     assert check(pooling("NCHW"), "2.16", "--device", "gpu")[1] == []
 
 
+def test_a_variable_is_traced_through_deep_and_repeated_calls():
+    """Each function calls the next one twice, so there are 2 ** 1500 paths to the last."""
+
+    def of_handle(name, *nodes):
+        return function(name, *nodes).replace(FLOAT, "type: DT_RESOURCE", 1)
+
+    calls = [
+        of_handle(f"f{n}", node("one", f"f{n + 1}", "a"), node("two", f"f{n + 1}", "a"))
+        for n in range(1500)
+    ]
+    last = of_handle("f1500", node("read", "ReadVariableOp", "a", dtype=FLOAT))
+    graph = node("w", "VarHandleOp", dtype=FLOAT, shape="shape { }") + node("call", "f0", "w")
+    graph += library(*calls, last)
+    _, (found,) = check(graph, "2.21", code=1)
+    assert (found["rule"], found["message"][-5:]) == ("uninitialized-state", "('w')")
+    assert (
+        check(X + graph + node("set", "AssignVariableOp", "w", "x", dtype=FLOAT), "2.21")[1] == []
+    )
+
+
 def test_a_node_may_have_thousands_of_outputs():
     dtypes = f"list {{ {'type: DT_FLOAT type: DT_HALF ' * 4000} }}"
     many = node("y", "IdentityN", *["x", "h"] * 4000, T=dtypes)

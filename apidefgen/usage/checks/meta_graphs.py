@@ -40,8 +40,10 @@ def _loader_problems(graph: Graph, wiring: Wiring) -> Iterator[Problem]:
         nodes.append(meta.restore_op)
         tensors.append(meta.filename_tensor)
     for name in nodes:
-        if source_node(name) not in graph.scopes[""]:
-            message = f"the loader must run the node {quoted(name)}, which does not exist"
+        node = graph.scopes[""].get(source_node(name))
+        if node is None or node.op == "Placeholder":
+            predicate = "is a placeholder" if node else "does not exist"
+            message = f"the loader must run the node {quoted(name)}, which {predicate}"
             yield Problem(rules.INVALID_SAVED_MODEL, "", name, message)
     for name in tensors:
         if not wiring.has_tensor(name):
@@ -65,6 +67,8 @@ def _signature_problems(
             yield problem(f"names the tensor {quoted(tensor)}, which does not exist"), list(Loader)
     if len(set(inputs)) < len(inputs):
         yield problem("feeds one tensor from two inputs"), list(Loader)
+    if not outputs:
+        yield problem("has no outputs", "return some tensor"), [Loader.CPP]
     suggestion = "return tf.identity of it instead"
     for tensor in sorted(set(inputs).intersection(outputs)):
         yield problem(f"returns its own input {quoted(tensor)}", suggestion), [Loader.CPP]

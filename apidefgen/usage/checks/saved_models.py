@@ -17,6 +17,7 @@ from apidefgen.usage.graphs.search import SAVED_MODEL_FILES
 from apidefgen.usage.runtimes import table
 
 COPY_AGAIN = "copy the SavedModel's whole folder again"
+_VOCABULARY_OPS = ("InitializeTableFromTextFile", "InitializeTableFromTextFileV2")
 _DEBUG_INFO = "debug/saved_model_debug_info.pb"
 
 
@@ -68,6 +69,13 @@ def check_side_files(folder: Path, meta: MetaInfo, reach: Reach, problems: Probl
         elif _may_open_assets(reach.serving):
             effect = Effect.PREVENTS_RUNNING
         problems.add(Problem(rules.MISSING_FILE, "", "assets", message, COPY_AGAIN), effect)
+    # Other assets may be empty, and which asset fills a table is not traced.
+    if any(node.op in _VOCABULARY_OPS for node in reach.loading.nodes.values()):
+        files = (name for name in assets if os.path.isfile(folder / name))
+        if empty := [quoted(name) for name in files if not os.path.getsize(folder / name)]:
+            message = f"assets are empty, which a vocabulary must not be: {first_few(empty)}"
+            problem = Problem(rules.MISSING_FILE, "", "assets", message, COPY_AGAIN)
+            problems.add(problem, Effect.MAY_PREVENT_LOADING)
     if os.path.isfile(folder / _DEBUG_INFO):
         try:
             parse("Unread", (folder / _DEBUG_INFO).read_bytes())

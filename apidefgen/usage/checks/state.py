@@ -14,12 +14,14 @@ from apidefgen.usage.graphs.values import read_strings
 from apidefgen.usage.options import Loader
 
 _PLACEHOLDERS = ("Placeholder", "PlaceholderV2")
-#: A variable with this `shared_name` is shared with no other node.
+#: The `shared_name` that marks a variable as anonymous.
 _ANONYMOUS = b"cd2c89b7-88b7-44c8-ad83-06c2a9158347"
-_RESTORE_AS_KERAS = (
-    "export a Keras 3 model with model.export(folder), and not with tf.saved_model.save; "
-    "or also assign its variables to the saved module, as a list of each weight's .value"
-)
+_TRACK_IN_MODULE = {
+    "variable": "with Keras 3, use model.export(folder) and not tf.saved_model.save; "
+    "otherwise, assign each tf.Variable itself to the module that you save",
+    "lookup table": "assign it to the module that you save, without experimental_is_anonymous",
+    "iterator": "create it inside the function",
+}
 _ADD_TO_INIT_OP = {
     "variable": "save it with the Saver, or pass its initializer as main_op, "
     "as in tf.compat.v1.local_variables_initializer()",
@@ -29,6 +31,15 @@ _ADD_TO_INIT_OP = {
 _KEEP_INITIALIZER = (
     "export a SavedModel; or keep the initializer, such as 'init_all_tables', among the outputs "
     "when you freeze the graph, and run it first"
+)
+
+#: Freezing a function of TensorFlow 2 leaves such a placeholder for each table that it captured.
+_FED_HANDLE = Problem(
+    rules.UNINITIALIZED_STATE,
+    "Placeholder",
+    "dtype",
+    "the graph expects its caller to feed a table or a variable that it does not hold",
+    "export a SavedModel, which keeps them",
 )
 
 
@@ -110,6 +121,8 @@ class StateCheck:
                 message = "the restore or init op needs a placeholder that the loader does not feed"
                 problem = Problem(rules.UNFED_PLACEHOLDER, node.op, "", message)
                 self._problems.add(problem, reach.if_it_fails(node), [node.name])
+            elif not graph.meta.signatures and items_of(node.attrs, "dtype") == ("DT_RESOURCE",):
+                self._problems.add(_FED_HANDLE, Effect.MAY_PREVENT_RUNNING, [node.name])
         if not any(map(reach.serving.runs, unfed)):
             return
         effects = Effects(Effect.PREVENTS_RUNNING, Effect.PREVENTS_RUNNING)
@@ -136,14 +149,14 @@ class StateCheck:
         for uses in steps:
             for use in uses:
                 if use.action is Action.OPEN_FILE:
-                    # Without assets, the loader feeds the init op nothing that could be a path.
-                    self._check_path(use, is_unfed=uses is self._initializing and not meta.assets)
+                    self._check_path(use, may_be_own=bool(meta.assets) or uses is self.restoring)
 
-    def _check_path(self, use: Use, *, is_unfed: bool) -> None:
+    def _check_path(self, use: Use, *, may_be_own: bool) -> None:
+        """Check one path. If it is computed, it may lead to the model's assets or variables."""
         user, constant = self._tracer.node(use.user), self._tracer.node(use.subject)
         assert user
         paths = read_strings(constant.string_tensor) if constant else None
-        if not (paths or is_unfed):
+        if may_be_own and not paths:
             return
         what = first_few([f"'{each}'" for each in paths], 3) if paths else "a file"
         message = f"op {quoted(user.op)} reads {what}, which is not in the model"
@@ -186,9 +199,11 @@ class StateCheck:
         self, uses: Iterable[Use], ready: set[Hashable], loader: Loader
     ) -> Iterator[tuple[Node, Action]]:
         """Yield each state whose first use is no write. Add all that is used to `ready`."""
+        ready_for_now: set[Hashable] = set()
         for action, node in self._on_state(uses):
-            if (identity := _identity(node, loader)) not in ready:
-                ready.add(identity)
+            known = ready_for_now if _is_anonymous(node) else ready
+            if (identity := _identity(node, loader)) not in known:
+                known.add(identity)
                 if action is not Action.WRITE:
                     yield node, action
 
@@ -207,16 +222,18 @@ class StateCheck:
         kind, meta = STATE_KINDS[node.op], self._graph.meta
         thing = "an iterator" if kind == "iterator" else f"a {kind}"
         message = f"the model reads {thing} that nothing restores or initializes"
-        suggestion = _ADD_TO_INIT_OP[kind]
         if not max(effects).is_error:
             message = f"the model may read {thing} before anything has initialized it"
-        elif not meta.is_saved_model:
+        suggestion = (_TRACK_IN_MODULE if meta.has_object_graph else _ADD_TO_INIT_OP)[kind]
+        if not meta.is_saved_model:
             suggestion = _KEEP_INITIALIZER
-        if meta.has_object_graph:
-            is_keras = kind == "variable" and not node.function
-            suggestion = _RESTORE_AS_KERAS if is_keras else "assign it to the module that you save"
         problem = Problem(rules.UNINITIALIZED_STATE, node.op, "", message, suggestion)
         self._problems.add(problem, effects, [node.full_name])
+
+
+def _is_anonymous(node: Node) -> bool:
+    """Return whether a node creates new state in each step, which ends with that step."""
+    return node.op == "AnonymousHashTable" or items_of(node.attrs, "shared_name") == (_ANONYMOUS,)
 
 
 def _identity(node: Node, loader: Loader = Loader.CPP) -> Hashable:
@@ -227,7 +244,7 @@ def _identity(node: Node, loader: Loader = Loader.CPP) -> Hashable:
     is_named_by_node = items_of(node.attrs, "use_node_name_sharing") == (True,)
     # Python's loader gives each table a name of its own, unless the table has that attr.
     is_renamed = loader is Loader.PYTHON and node.op == "HashTableV2" and not is_named_by_node
-    if shared_name == _ANONYMOUS or is_renamed:
+    if _is_anonymous(node) or is_renamed:
         return node.function, node.name
     if not shared_name and not (is_named_by_node or node.op in REF_VARIABLES):
         return node.function, node.name

@@ -41,13 +41,11 @@ def check_variables(
     folder: Path, meta: MetaInfo, state: StateCheck, tracer: Tracer, problems: Problems
 ) -> None:
     """Add the problems with the files in a SavedModel's folder `variables`."""
-    if not meta.restore_op:
+    if not (meta.restore_op or meta.has_object_graph):
         if meta.lists_variables:
             problems.add(_unchecked("the graph has no saver"), Effects(Effect.MAY_PREVENT_LOADING))
     elif os.path.exists(folder / _INDEX):
-        # The C++ loader may optimize away a restore op whose results nothing uses.
-        is_used = any(use.action is Action.WRITE for use in state.restoring)
-        limit = Effect.PREVENTS_LOADING if is_used else Effect.MAY_PREVENT_LOADING
+        limit = _effect_of_failed_restore(meta, state.restoring)
         wanted = _wanted_tensors(state.restoring, tracer)
         for problem, effects in _checkpoint_problems(folder, wanted, meta):
             problems.add(problem, effects._replace(cpp=min(effects.cpp, limit)))
@@ -58,6 +56,15 @@ def check_variables(
     else:
         problem = _missing(f"the variables are missing: there is no {quoted(_INDEX)}")
         problems.add(problem, Effects(Effect.PREVENTS_LOADING, state.effect_of_not_restoring()))
+
+
+def _effect_of_failed_restore(meta: MetaInfo, uses: Sequence[Use]) -> Effect:
+    """Return what a bad checkpoint does to the C++ loader, which only runs the restore op."""
+    if not meta.restore_op:
+        return Effect.NONE
+    # The optimizer may remove a restore op whose results nothing uses.
+    is_used = any(use.action is Action.WRITE for use in uses)
+    return Effect.PREVENTS_LOADING if is_used else Effect.MAY_PREVENT_LOADING
 
 
 def _invalid(message: str, suggestion: str) -> Problem:

@@ -99,7 +99,7 @@ def _read_range(content: bytes, offset: int) -> tuple[range, int]:
 def _block_entries(content: bytes, place: range) -> Iterator[tuple[bytes, bytes]]:
     block = content[place.start : place.stop]
     trailer = content[place.stop : place.stop + _TRAILER_SIZE]
-    if checksum(block + trailer[:1]) != trailer[1:]:
+    if not trailer or checksum(block + trailer[:1]) != trailer[1:]:
         raise UnreadableError("a checksum is wrong")
     if trailer[0]:
         raise UnreadableError("it is compressed", cause=Cause.UNSUPPORTED)
