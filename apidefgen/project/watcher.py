@@ -127,7 +127,7 @@ def _trees(settings: Settings, source_roots: list[Path]) -> Iterator[Tree]:
     of_targets = (target.templates for target in settings.targets.values())
     for folder in _spellings([settings.templates, settings.stubs.modules, *of_targets]):
         yield Tree(folder, _is_visible)
-    for folder in _spellings(filter(Path.is_dir, source_roots)):
+    for folder in _spellings(root for root in source_roots if root.is_dir()):
         yield Tree(folder, _is_cpp_file, _ignored_in(folder), is_wide=True)
     for folder in _spellings([settings.python.source]):
         skipped = _ignored_in(folder)
