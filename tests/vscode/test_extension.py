@@ -114,14 +114,15 @@ def test_typing_a_path_in_the_config_gives_one_error_at_its_line(window, example
 def test_tab_moves_on_in_a_snippet_after_a_name_is_completed(window, example, install):
     install(example / ".venv/bin")
     window.trust()
-    window.open("api_defs/python_api/api_def_MatMul.pbtxt", 8, 4)
-    expect(window.breadcrumbs).to_contain_text(re.compile(r"pbtxt.*MatMul"))
-    window.press("Enter")
-    window.complete("att", "attr")
-    window.complete("tr_b", "transpose_b")
+    window.open(LEAKY_RELU, 4, 14)
+    expect(window.breadcrumbs).to_contain_text("nn.LeakyRelu")
+    window.press("Control+End")
+    window.complete("op", "op")
+    window.complete("AddN", "AddN")
     window.press("Tab")
-    window.type(" # Outside.")
-    expect(window.editor).to_contain_text('name: "transpose_b" # Outside.')
+    window.type("# Next.")
+    expect(window.editor).to_contain_text('graph_op_name: "AddN" # Next.}')
+    expect(window.status_bar).to_contain_text("Ln 16,")
 
 
 def test_renaming_keeps_review_passing(window, example, install):
