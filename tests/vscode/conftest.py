@@ -58,8 +58,9 @@ def window(vscode, example, tmp_path):
     opened = vscode(example)
     yield opened
     opened.page.screenshot(path=tmp_path / "last.png")
+    complaints = opened.complaints()
     opened.page.context.close()
-    assert opened.complaints == []
+    assert complaints == []
 
 
 @pytest.fixture

@@ -202,11 +202,11 @@ def test_the_program_is_searched_for_in_order(window, home, example, install, tm
     started = tmp_path / "started"
     started.touch()
     window.trust()
-    window.expect_complaint("apidefgen was not found")
+    expect(window.notifications).to_contain_text("apidefgen was not found")
     window.notifications.get_by_role("button", name="Open Setting").click()
     expect(window.page.locator(".settings-editor")).to_contain_text("The path of the apidefgen")
     window.run("apidefgen: Restart Server")
-    window.expect_complaint("apidefgen was not found")
+    expect(window.notifications).to_contain_text("apidefgen was not found")
     install(home / "bin")
     window.notifications.get_by_role("button", name="Retry").click()
     wait_until(lambda: started.read_text() == f"{home / 'bin'}\n")

@@ -38,16 +38,6 @@ PYTHON_EXTENSION = """exports.activate = () => ({ environments: {
   resolveEnvironment: async ({ path }) => ({ executable: { sysPrefix: path } }),
   onDidChangeActiveEnvironmentPath: () => {},
 } });"""
-# Reports each error and warning as it appears, because a notification soon hides itself.
-REPORT_NOTIFICATIONS = """new MutationObserver(() => {
-  for (const item of document.querySelectorAll(".notifications-toasts .notification-list-item")) {
-    const text = item.querySelector(".notification-list-item-message")?.textContent;
-    if (text && item.querySelector(".codicon-error, .codicon-warning") && item.reported !== text) {
-      item.reported = text;
-      reportNotification(text);
-    }
-  }
-}).observe(document, { childList: true, subtree: true });"""
 
 
 @contextmanager
@@ -99,10 +89,6 @@ class Window:
         # A webview is two nested frames, and the site is a third.
         webview = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         self.preview = webview.frame_locator("iframe")
-        #: The texts of the error and warning notifications that no test has expected.
-        self.complaints = []
-        page.expose_function("reportNotification", lambda text: self.complaints.append(text))
-        page.add_init_script(REPORT_NOTIFICATIONS)
         page.goto(f"{url}?{urlencode({'folder': folder})}")
         expect(self.status_bar).to_contain_text("Restricted Mode")
 
@@ -133,12 +119,17 @@ class Window:
         expect(self.status_bar).not_to_contain_text("Restricted Mode")
         self.run("View: Close Editor")
 
-    def expect_complaint(self, text):
-        """Wait for an error or warning notification, which then does not fail the test."""
-        expect(self.notifications).to_contain_text(text)
-        while not any(text in each for each in self.complaints):
-            self.page.wait_for_timeout(100)
-        self.complaints[:] = [each for each in self.complaints if text not in each]
+    def complaints(self):
+        """Return the error and warning notifications that were not answered with a button.
+
+        They are read from the notification center, because not all of them appear as toasts.
+        """
+        self.press("Escape")
+        self.page.locator('[id="status.notifications"]').click()
+        center = self.page.locator(".notifications-center")
+        expect(center).to_be_visible()
+        icon = self.page.locator(".codicon-error, .codicon-warning")
+        return center.locator(".notification-list-item").filter(has=icon).all_inner_texts()
 
     def expect_errors(self, count):
         label = re.compile(f"Errors: {count}" if count else "No Problems")
