@@ -15,6 +15,7 @@ from apidefgen.syntax.fields import fields_of
 MAX_NAME_LENGTH = 150
 #: Some work is quadratic within one op. The largest real ones have about 30 members and 5 names.
 MAX_MEMBERS = 500
+TOO_MANY_MEMBERS = f"this op has more than the limit of {MAX_MEMBERS} args and attrs"
 MAX_ENDPOINTS = 100
 #: In characters. Wrapping one long word into lines of source code takes quadratic time.
 MAX_DEPRECATION_LENGTH = 100_000
@@ -56,9 +57,7 @@ def op_problems(op: OpDef, attr_names: list[str]) -> Iterator[Problem]:
         limit = f"the limit of {MAX_DEPRECATION_LENGTH:,} characters"
         yield Problem(op.location, f"the explanation of this op's deprecation is over {limit}")
     if len(op.inputs) + len(op.outputs) + len(attr_names) > MAX_MEMBERS:
-        yield Problem(
-            op.location, f"this op has more than the limit of {MAX_MEMBERS} args and attrs"
-        )
+        yield Problem(op.location, TOO_MANY_MEMBERS)
         return
     input_names = [arg.name for arg in op.inputs]
     for names in (input_names + attr_names, [arg.name for arg in op.outputs]):

@@ -8,7 +8,14 @@ from typing import NamedTuple
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, did_you_mean, quoted
 from apidefgen.load.inputs import Registration
-from apidefgen.load.op_checks import Problem, member_problems, op_problems, registration_problems
+from apidefgen.load.op_checks import (
+    MAX_MEMBERS,
+    TOO_MANY_MEMBERS,
+    Problem,
+    member_problems,
+    op_problems,
+    registration_problems,
+)
 from apidefgen.load.registrations.dtypes import RELEASES, Release, dtypes_by_name
 from apidefgen.load.registrations.specs import SpecError, parse_arg, parse_attr
 from apidefgen.load.registrations.strings import Text
@@ -39,10 +46,11 @@ class OpBuilder:
         """Return the registration. If TensorFlow would reject it, it has errors and no op."""
         name, location = self.name.printable, self.name.location
         attr_list = [attr for spec in self.attrs if (attr := self._attr(spec, release))]
-        attrs = {attr.name: attr for attr in attr_list}
         op = None
-        if len(attr_list) == len(self.attrs):  # Otherwise the args would seem to be wrong too.
-            op = self._op(attrs)
+        if len(self.attrs) + len(self.inputs) + len(self.outputs) > MAX_MEMBERS:
+            self.problems = [Problem(location, TOO_MANY_MEMBERS)]
+        elif len(attr_list) == len(self.attrs):  # Otherwise the args would seem to be wrong too.
+            op = self._op({attr.name: attr for attr in attr_list})
         if op and not self.problems:
             self.problems += op_problems(op, [attr.name for attr in attr_list])
         if op and not self.problems:

@@ -5,11 +5,11 @@ It does not look inside functions, so it never mistakes a local variable for a c
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from apidefgen.load.registrations.macros import MARKERS
+from apidefgen.load.registrations.macros import MARKERS, MAX_NESTING
 from apidefgen.load.registrations.tokens import Token, closing
 
 #: The names of the enclosing namespaces and classes, outermost first.
@@ -44,6 +44,7 @@ class Outline:
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         self._by_name: dict[str, list[Declaration]] = defaultdict(list)
+        self._by_path: dict[Scope, list[Declaration]] = defaultdict(list)
         self._classes: set[str] = set()
         self._statements = [Statement(0, 0, None)]
         scopes: list[Scope] = [()]
@@ -53,7 +54,7 @@ class Outline:
             text, ends_here = tokens[index].text, True
             if text == "{" and not is_initializer:
                 inner = self._open_scope(tokens[start:index], scopes[-1])
-                if inner is not None:
+                if inner is not None and len(inner) <= MAX_NESTING:
                     scopes.append(inner)
                 else:
                     body, index = index - start, closing(tokens, index)
@@ -65,7 +66,7 @@ class Outline:
                 self._add_variable(tokens[start:index], scopes[-1])
                 self._statements.append(Statement(start, index, scopes[-1]))
             elif text == "}":
-                scopes = scopes[:-1] or scopes
+                del scopes[max(len(scopes) - 1, 1) :]
             else:
                 ends_here = False
                 has_parentheses |= text == "("
@@ -82,27 +83,26 @@ class Outline:
 
     def find(self, kind: Kind, path: Sequence[str], scope: Scope) -> list[Declaration]:
         """Return the definitions that a name such as `Op::kName` can mean in a scope."""
+        for depth in range(len(scope), -1, -1):
+            exact = self._by_path.get((*scope[:depth], *path), ())
+            if found := [each for each in exact if each.kind == kind]:
+                return found
         *qualifiers, name = path
         named = [each for each in self._by_name.get(name, ()) if each.kind == kind]
-        for depth in range(len(scope), -1, -1):
-            if found := [each for each in named if each.scope == (*scope[:depth], *qualifiers)]:
-                return found
         # A `using` may have made the names of any namespace visible.
         if qualifiers:
             return [each for each in named if list(each.scope[-len(qualifiers) :]) == qualifiers]
         return [each for each in named if self._classes.isdisjoint(each.scope)]
 
-    def behind(self, words: Iterable[str]) -> list[Declaration]:
-        """Return the declarations of the words, and those that they depend on at any depth."""
-        found: list[Declaration] = []
+    def behind(self, words: Iterable[str]) -> Iterator[Declaration]:
+        """Yield the declarations of the words, and those that they depend on at any depth."""
         pending, seen = list(words), set()
         while pending:
             if (word := pending.pop()) not in seen:
                 seen.add(word)
                 for declaration in self._by_name.get(word, ()):
-                    found.append(declaration)
+                    yield declaration
                     pending += [token.text for token in declaration.tokens]
-        return found
 
     def _open_scope(self, head: Sequence[Token], scope: Scope) -> Scope | None:
         """Return the scope that a `{` opens. None if it is not that of a namespace or a class."""
@@ -119,7 +119,7 @@ class Outline:
         ]
         name = next(text for text in reversed(before_bases) if text != "final")
         self._classes.add(name)
-        self._by_name[name].append(Declaration("class", scope, head, head))
+        self._add("class", (name,), scope, head, head)
         return *scope, name
 
     def _add_function(self, tokens: Sequence[Token], body: int, scope: Scope) -> None:
@@ -149,7 +149,9 @@ class Outline:
         self, kind: Kind, path: Scope, scope: Scope, tokens: Sequence[Token], value: Sequence[Token]
     ) -> None:
         if path:
-            self._by_name[path[-1]].append(Declaration(kind, (*scope, *path[:-1]), tokens, value))
+            declaration = Declaration(kind, (*scope, *path[:-1]), tokens, value)
+            self._by_name[path[-1]].append(declaration)
+            self._by_path[(*scope, *path)].append(declaration)
 
 
 def _outside_angles(tokens: Sequence[Token]) -> Iterable[int]:

@@ -147,13 +147,14 @@ class Macros:
             limit = f"the limit of {MAX_EXPANDED_TOKENS:,} tokens"
             raise UnreadableError(name, f"the expansion of {quoted(name.text)} is over {limit}")
 
-    def words_behind(self, name: str) -> list[str]:
+    def words_behind(self, name: Token) -> list[str]:
         """Return the text of a macro, and that of every macro which it mentions at any depth."""
         words: list[str] = []
-        pending, seen = [name], {name}
+        pending, seen = [name.text], {name.text}
         while pending:
             for macro in self.definitions[pending.pop()]:
                 words += macro.texts
+                self._spend(name, len(macro.texts))
                 new = [w for w in dict.fromkeys(macro.texts) if w in self.definitions]
                 pending += [word for word in new if word not in seen]
                 seen.update(new)

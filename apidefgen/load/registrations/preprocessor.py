@@ -8,11 +8,14 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
+from apidefgen.diagnostics import quoted
 from apidefgen.load.registrations.macros import ELSE, ENDIF, IF, MAX_NESTING, Macro, Macros
 from apidefgen.load.registrations.tokens import Code, Directive, Token, UnreadableError
 
 #: For one file with its headers, counting each time that one is included.
 MAX_INCLUDES = 10_000
+#: How many definitions the branches of `#if`s may give one macro.
+MAX_DEFINITIONS = 200
 
 _CONSTANT = re.compile(r"\(*(?:(?P<false>0|false)\)*(?:&&[^|?]*)?|(?:1|true)\)*)")
 
@@ -64,6 +67,8 @@ class Preprocessor:
             elif part.name.text in ("if", "ifdef", "ifndef"):
                 self._conditionals.append(_Conditional(is_skipping=True, is_exhausted=is_skipping))
                 self._start_branch(part)
+                if len(self._conditionals) > MAX_NESTING:
+                    raise UnreadableError(part.name, f"'#if' is nested over {MAX_NESTING} deep")
             elif part.name.text.startswith(("el", "endif")) and len(self._conditionals) > outer:
                 self._end_branch()
                 if part.name.text == "endif":
@@ -89,7 +94,7 @@ class Preprocessor:
             name = self.tokens[index].text
             if name in defined and name not in self._watched_words:
                 if name not in texts:
-                    words = self._macros.words_behind(name)
+                    words = self._macros.words_behind(self.tokens[index])
                     texts[name] = [] if self._watched_words.isdisjoint(words) else words
                 if texts[name]:
                     self.unexpanded[index] = texts[name]
@@ -158,7 +163,10 @@ class Preprocessor:
         for name in dict.fromkeys(name for outcome in outcomes for name in outcome):
             before = self._macros.definitions.get(name, ())
             possible = (macro for outcome in outcomes for macro in outcome.get(name, before))
-            self._define(name, tuple(dict.fromkeys(possible)))
+            macros = tuple(dict.fromkeys(possible))
+            if len(macros) > MAX_DEFINITIONS:
+                raise UnreadableError(at, f"{quoted(name)} has over {MAX_DEFINITIONS} definitions")
+            self._define(name, macros)
 
 
 def _constant_condition(directive: Directive) -> bool | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from hashlib import blake2b
+from itertools import islice
 from typing import NamedTuple
 
 from apidefgen.diagnostics import quoted
@@ -29,6 +30,8 @@ from apidefgen.model import Deprecation
 #: How many ways there may be through the `#if`s inside one registration.
 MAX_VARIANTS = 64
 
+#: An unreadable registration that uses more declarations counts as using the whole file.
+_MAX_DEPENDENCIES = 100
 _FLAGS = {
     "SetIsStateful": "is_stateful",
     "SetDoNotOptimize": "is_stateful",
@@ -202,9 +205,19 @@ class StatementReader:
         return self._function_digests[statement] + self._hash(words)
 
     def _hash(self, words: list[str]) -> str:
-        used = (token.text for each in self._outline.behind(words) for token in each.tokens)
-        text = " ".join(word for word in (*words, *used) if word not in MARKERS)
-        return blake2b(text.encode(), digest_size=16).hexdigest()
+        used = list(islice(self._outline.behind(words), _MAX_DEPENDENCIES))
+        if len(used) == _MAX_DEPENDENCIES:
+            return _hash_of(words) + self._hash_of_everything
+        return _hash_of([*words, *(token.text for each in used for token in each.tokens)])
+
+    @cached_property
+    def _hash_of_everything(self) -> str:
+        return _hash_of([token.text for token in self._tokens])
+
+
+def _hash_of(words: list[str]) -> str:
+    text = " ".join(word for word in words if word not in MARKERS)
+    return blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def _calls(tokens: Sequence[Token]) -> Iterator[_Call]:
