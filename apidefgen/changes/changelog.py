@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from typing_extensions import assert_never
 
@@ -22,10 +22,12 @@ from apidefgen.changes.docs import DocsEdited
 from apidefgen.changes.finding import Change, Finding, accept
 from apidefgen.changes.notes import HEADINGS, Entry, Heading, ReleaseNotes, VersionPart
 from apidefgen.changes.pairs import ApiPair, SymbolPair
-from apidefgen.changes.signatures import ParameterAdded
+from apidefgen.changes.plan.derive import moved_symbol
+from apidefgen.changes.signatures import ParameterAdded, ParameterRemoved
 from apidefgen.diagnostics import as_sentence, first_few
 from apidefgen.report.markdown import code, codes, prose
 from apidefgen.rules import Severity
+from apidefgen.targets.api import Symbol
 
 _LONG_SIGNATURE = 120
 _DEPRECATIONS = {kinds.DEPRECATED.id, kinds.REMOVAL_BROUGHT_FORWARD.id}
@@ -43,6 +45,8 @@ class _Item(NamedTuple):
     change: Change
     pair: SymbolPair
     finding: Finding
+    #: The name that is new or gone, if the entry of its class or module (`pair`) lists it.
+    member: str = ""
 
     @property
     def heading(self) -> Heading:
@@ -89,7 +93,7 @@ def _items(findings: Sequence[Finding], apis: ApiPair, changes: Changes) -> Iter
 def _notes(apis: ApiPair, items: Sequence[_Item]) -> ReleaseNotes:
     """Give each symbol one entry, under the most severe heading that any of its changes has."""
     by_symbol: dict[str, list[_Item]] = defaultdict(list)
-    for item in filter(_concerns_users, items):
+    for item in _folded(apis, list(filter(_concerns_users, items))):
         by_symbol[item.pair.title].append(item)
     entries: dict[Heading, list[Entry]] = {heading: [] for heading in HEADINGS}
     mentioned: list[_Item] = []
@@ -106,6 +110,33 @@ def _notes(apis: ApiPair, items: Sequence[_Item]) -> ReleaseNotes:
     return ReleaseNotes(apis.new.title, sections, _version_part(mentioned))
 
 
+def _folded(apis: ApiPair, items: Sequence[_Item]) -> Iterator[_Item]:
+    """Move minor additions and removals to the entries of their classes and modules."""
+    pairs = {(each.old.names or each.new.names)[0].path: each for each in apis.other_pairs()}
+    added = [item.change.name.path for item in items if isinstance(item.change, names.ExportAdded)]
+    parents = {path[:-1] for path in added if pairs[path].new.kind != "module"}
+    for item in items:
+        if not isinstance(item.change, names.ExportAdded | names.ExportRemoved):
+            yield item
+            continue
+        path = item.change.name.path
+        symbol = item.pair.new if item.pair.new.names else item.pair.old
+        parent = pairs.get(path[:-1])
+        if symbol.kind == "module":
+            # A new module is of no interest if its names are at shorter paths too.
+            if path in parents or isinstance(item.change, names.ExportRemoved):
+                yield item
+        elif parent and parent.new.names and (not parent.old.names or _is_minor(symbol)):
+            yield item._replace(pair=parent, member=path[-1])
+        else:
+            yield item
+
+
+def _is_minor(symbol: Symbol) -> bool:
+    """Return whether there is nothing to say about a symbol but its name."""
+    return not (symbol.signature or symbol.docstring or symbol.deprecation)
+
+
 def _concerns_users(item: _Item) -> bool:
     """Return False for a change that only affects an op that is hidden or has no function."""
     pair = item.pair
@@ -115,32 +146,52 @@ def _concerns_users(item: _Item) -> bool:
 
 
 def _sentences(items: Sequence[_Item]) -> list[str]:
-    """Return the sentences about one symbol. Its new parameters are listed together."""
-    added = [item.change for item in items if isinstance(item.change, ParameterAdded)]
-    others = [item for item in items if not isinstance(item.change, ParameterAdded)]
+    """Return the sentences about one symbol. Parameters and members are listed together."""
+    pair, own = items[0].pair, [item for item in items if not item.member]
+    added = [item.change for item in own if isinstance(item.change, ParameterAdded)]
+    removed = [item.change for item in own if _is_plain_removal(item.change)]
+    listed = [*added, *(removed if len(removed) > 1 else [])]
+    others = [item for item in own if not any(item.change is each for each in listed)]
     sentences = [_release_note(item.change, item.pair) for item in others]
+    if len(removed) > 1:
+        sentences.append(f"The parameters {codes(each.old.name for each in removed)} are removed.")
+    sentences += _new_parameters(added, pair)
+    if gone := [item.member for item in items if item.member and item.heading != "Added"]:
+        sentences.append(f"It no longer has {codes(gone)}.")
+    if new := [item.member for item in items if item.member and item.heading == "Added"]:
+        sentences.append(f"It {'now ' if pair.old.names else ''}has {codes(new)}.")
+    if any(item.finding.rule == kinds.NOT_COMPARED.id for item in items):
+        sentences.append("Existing code may be affected.")
+    if any(item.finding.breaks_graphs for item in items):
+        sentences.append("Saved models that use it may be affected.")
+    also = (name for item in own if item.heading != "Added" for name in item.finding.also)
+    if affected := list(dict.fromkeys(map(code, also))):
+        sentences.append(f"Also affected: {first_few(affected)}.")
+    return list(filter(None, sentences))
+
+
+def _is_plain_removal(change: Change) -> TypeGuard[ParameterRemoved]:
+    return isinstance(change, ParameterRemoved) and not (change.is_absorbed or change.replacement)
+
+
+def _new_parameters(added: Sequence[ParameterAdded], pair: SymbolPair) -> Iterator[str]:
     for kind, is_required in (("required", True), ("optional", False)):
         group = [change for change in added if change.new.is_required == is_required]
         if len(group) > 1:
-            listed = codes(change.new.name for change in group)
-            sentences.append(f"It has the new {kind} parameters {listed}.")
+            yield f"It has the new {kind} parameters {codes(each.new.name for each in group)}."
         elif group:
-            sentences.append(_release_note(group[0], items[0].pair))
+            yield _release_note(group[0], pair)
     shifted = (each for change in added if change.new.default for each in change.shifted)
     if listed := codes(dict.fromkeys(each.name for each in shifted if each.passing.allows_name)):
-        sentences.append(f"Pass {listed} by keyword.")
-    is_new = all(isinstance(item.change, names.ExportAdded) for item in items)
-    if not is_new and (also := list(dict.fromkeys(n for item in items for n in item.finding.also))):
-        sentences.append(f"This also affects {first_few(list(map(code, also)))}.")
-    if any(item.finding.breaks_graphs for item in items):
-        sentences.append("Saved models that use it may be affected.")
-    return list(filter(None, sentences))
+        yield f"Pass {listed} by keyword."
 
 
 def _release_note(change: Change, pair: SymbolPair) -> str:
     """Describe a change for users, in Markdown. Return "" if they are not affected."""
     if isinstance(change, package.PackageChange):
         return package.release_note(change)
+    if isinstance(change, names.ExportRemoved) and (moved := moved_symbol(pair)).names:
+        return f"Removed. Use {code(pair.apis.new.spell(moved.names[0]))} instead."
     if isinstance(change, names.NameChange):
         return names.release_note(change, pair)
     if isinstance(change, signatures.SignatureChange):

@@ -172,10 +172,10 @@ class Changes:
 def compare(comparison: Comparison) -> Changes:
     """Compare two projects. Raises InputError or RunError unless both can be read completely."""
     base, head = comparison.base, comparison.head
-    if head.unreadable_part:
-        raise InputError(head.diagnostics.errors())
+    if head.unreadable_beside(base):
+        raise InputError(head.errors)
     changes = Changes(base, head)
-    if cause := comparison.base_problem or base.unreadable_part or changes.base_problem:
+    if cause := comparison.base_problem or base.unreadable_beside(head) or changes.base_problem:
         raise RunError(f"cannot read the base: {cause}")
     return changes
 

@@ -3,6 +3,7 @@
 A difference is either explained by one of the rules here, or reported as `not-compared`.
 """
 
+import ast
 import builtins
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from apidefgen.changes import kinds, signatures
 from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.text_diff import text_diff
-from apidefgen.changes.wording import Where, Wording
+from apidefgen.changes.wording import Where, Wording, sample_call
 from apidefgen.diagnostics import quoted
 from apidefgen.pysource.bodies import ExtraArguments, Received, body_of
 from apidefgen.pysource.declarations import Declaration
@@ -50,23 +51,6 @@ class DeclarationChanged(NamedTuple):
     def message(self) -> str:
         """Return the phrase as plain text."""
         return self.phrase.format(*map(quoted, self.values))
-
-
-class Break(NamedTuple):
-    """A change that may break callers, and that neither signatures nor kinds show."""
-
-    message: str
-    #: Whether it only affects code that inherits from the class.
-    only_subclasses: bool
-
-
-def declaration_breaks(pair: SymbolPair) -> list[Break]:
-    """Return the changes to a declaration that fail a review."""
-    return [
-        Break(change.message, change.kind is kinds.ABSTRACT_METHOD_CHANGED)
-        for change in declaration_changes(pair)
-        if change.kind.severity is Severity.ERROR
-    ]
 
 
 def breaks_callers(change: DeclarationChanged) -> bool:
@@ -112,54 +96,72 @@ def import_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
 
 def effect_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:
     """Yield a change for each module whose statements may now define or patch other names."""
-    if not (apis.old.code and apis.new.code):
+    old, new = apis.normalizers
+    if not (old and new):
         return
-    packages = apis.old.code.package, apis.new.code.package
-    old, new = ({each.path: each for each in package.modules.values()} for package in packages)
-    for path in sorted(old | new):
-        is_in_both = path in old and path in new
-        before, after = (
-            [
-                each.code
-                for each in effects_of(package, side[path])
-                if is_in_both or not each.is_local
-            ]
-            if path in side
+    before, after = ({m.path: m for m in side.package.modules.values()} for side in (old, new))
+    for path in sorted(before | after):
+        is_in_both = path in before and path in after
+        old_code, new_code = (
+            [each.code for each in effects_of(side, module) if is_in_both or not each.is_local]
+            if module
             else []
-            for package, side in zip(packages, (old, new), strict=True)
+            for side, module in ((old, before.get(path)), (new, after.get(path)))
         )
-        for change in _differences("code", before, after):
+        for change in _differences("code", old_code, new_code):
             phrase = "code in {} that can define or replace names has changed"
-            module = (new.get(path) or old[path]).name
-            yield change._replace(phrase=phrase, values=(module,), subject=path)
+            module_name = (after.get(path) or before[path]).name
+            yield change._replace(phrase=phrase, values=(module_name,), subject=path, dependency="")
 
 
 def _differences(
     label: str, old: Sequence[Code], new: Sequence[Code]
 ) -> Iterator[DeclarationChanged]:
-    """Yield one `not-compared` change, unless the two lists of code mean the same."""
+    """Yield `not-compared` changes, unless the two lists of code mean the same.
+
+    `label` says what the code is, as in "its decorators".
+    """
     if are_same(old, new):
         return
+    kind, subject = kinds.NOT_COMPARED, label.removeprefix("its ")
+    if [each.text for each in old] == [each.text for each in new]:
+        if changes := list(_dependency_changes(old, new)):
+            yield from changes
+            return
     gone = [each for each in old if not any(map(each.is_same, new))]
     added = [each for each in new if not any(map(each.is_same, old))]
     where = Where(gone[0].location, is_in_base=True) if gone else None
     where = Where(added[0].location) if added else where
     values: tuple[str, ...] = ()
-    dependency = ""
-    if [each.text for each in old] == [each.text for each in new]:
-        dependency = added[0].first_difference(gone[0]) if added and gone else ""
-        values = (dependency,)
-        phrase = f"{label} depend{'' if label.endswith('s') else 's'} on {{}}, which has changed"
-    elif label.endswith("decorators") and len(gone) + len(added) == 1:
+    if label.endswith("decorators") and len(gone) + len(added) == 1:
         owner = "its constructor" if "constructor" in label else "it"
         phrase = f"{owner} {'now has' if added else 'no longer has'} the decorator {{}}"
-        values = ("@" + (added or gone)[0].text.partition("(")[0],)
+        values = ("@" + _as_written((added or gone)[0]).partition("(")[0],)
+    elif subject.startswith("_"):
+        phrase = f"its special member {{}} {'has changed' if old and new else 'is new' if new else 'is gone'}"
+        values = (subject,)
     else:
         phrase = f"{label} ha{'ve' if label.endswith('s') else 's'} changed"
     before, after = ("\n".join(each.full_text for each in side) for side in (old, new))
-    subject = label.removeprefix("its ")
-    texts, kind = (before, after), kinds.NOT_COMPARED
-    yield DeclarationChanged(kind, phrase, values, subject, where, texts, dependency=dependency)
+    yield DeclarationChanged(kind, phrase, values, subject, where, (before, after))
+
+
+def _dependency_changes(old: Sequence[Code], new: Sequence[Code]) -> Iterator[DeclarationChanged]:
+    """Yield a change for each definition that both versions of some code use, and that differs."""
+    before = {name: text for each in old for name, text in each.definitions.items()}
+    after = {name: text for each in new for name, text in each.definitions.items()}
+    for name in before:
+        if before[name] != after.get(name, before[name]):
+            found = new[0].normalizer.package.find(name)
+            where = Where(found.location if isinstance(found, Definition) else new[0].location)
+            phrase, texts = "it depends on {}, which has changed", (before[name], after[name])
+            yield DeclarationChanged(
+                kinds.NOT_COMPARED, phrase, (name,), name, where, texts, dependency=name
+            )
+
+
+def _as_written(code: Code) -> str:
+    return ast.unparse(code.nodes[0])
 
 
 def _generated_or_not(
@@ -202,7 +204,7 @@ def _origin(declaration: Declaration) -> str:
     if declaration.value:
         return declaration.value.full_text
     if isinstance(target, Function | Class):
-        return Code(declaration.package, target.parent, [target.node], target.short_name).text
+        return declaration.normalizer.code(target.parent, [target.node], target.short_name).text
     # A name that its own module makes at run time. The module's effects are compared.
     is_dynamic = target.name.startswith(f"{declaration.package.name}.")
     return target.name.removeprefix(declaration.package.name) if is_dynamic else target.name
@@ -254,13 +256,8 @@ def _base_changes(
     # A further kind of exception is harmless. Any other class may override what callers use.
     others = [name for name in after if name not in before and not _is_exception(name)]
     is_reordered = [name for name in after if name in before] != before and not lost
-    if not are_same(old.computed_bases, new.computed_bases):
-        yield from _differences("its bases", old.computed_bases, new.computed_bases)
-        lost = []
-    elif others or is_reordered:
-        texts = ", ".join(before), ", ".join(after)
-        phrase, where = "its bases outside the package have changed", _edit_of_bases(old, new)
-        yield DeclarationChanged(kinds.NOT_COMPARED, phrase, (), "bases", where, texts)
+    if not are_same(old.computed_bases, new.computed_bases) or others or is_reordered:
+        yield from _replaced_bases(old, new)
         lost = []
     lost = lost[:1]  # The others are usually its own bases.
     for ancestor in old.classes[1:]:
@@ -270,6 +267,23 @@ def _base_changes(
     for name in lost:
         phrase, where = "it no longer inherits from {}", _edit_of_bases(old, new)
         yield DeclarationChanged(kinds.BASE_REMOVED, phrase, (name,), name, where)
+
+
+def _replaced_bases(old: Declaration, new: Declaration) -> Iterator[DeclarationChanged]:
+    """Yield the changes to the bases whose source is not read, such as those of other libraries."""
+    before, after = (", ".join(map(ast.unparse, each.unread_bases)) for each in (old, new))
+    if before == after and (
+        changes := list(_differences("its bases", old.computed_bases, new.computed_bases))
+    ):
+        yield from changes
+        return
+    texts = ", ".join(_outside_bases(old)), ", ".join(_outside_bases(new))
+    phrase, values = "it now inherits from {}, and not from {}", (after, before or "object")
+    if before == after or not after:
+        phrase, values = "it no longer inherits from {}", (texts[0],)
+    change = DeclarationChanged(kinds.NOT_COMPARED, phrase, values, "bases", texts=texts)
+    # Classes that switch to the same base share a finding.
+    yield change._replace(where=_edit_of_bases(old, new), dependency=after)
 
 
 def _outside_bases(declaration: Declaration) -> list[str]:
@@ -336,8 +350,9 @@ def _default_changes(
 
 
 def _default_difference(name: str, old: Code, new: Code) -> Iterator[DeclarationChanged]:
-    for change in _differences("default", [old], [new]):
-        phrase = f"the default of {{}}{change.phrase.removeprefix('default')}"
+    for change in _differences("the default", [old], [new]):
+        cause = "depends on {}, which has changed" if change.dependency else "has changed"
+        phrase = f"the default of {{}} {cause}"
         yield change._replace(phrase=phrase, values=(name, *change.values), subject=name)
 
 
@@ -455,13 +470,25 @@ def wording(change: DeclarationChanged, pair: SymbolPair) -> Wording:
         change.where or Where(pair.new.defined_at or pair.new.names[0].location),
         change.message,
         change.subject,
+        _broken_call(change, pair),
         suggestion=signatures.HAND_WRITTEN_ADVICE.get(change.kind, ""),
         text_diff=text_diff(*change.texts, by_lines=True) if change.texts else None,
     )
 
 
+def _broken_call(change: DeclarationChanged, pair: SymbolPair) -> str:
+    """Return code that a change breaks, or "" if the simplest use will do."""
+    if change.kind is kinds.ABSTRACT_METHOD_CHANGED:
+        return f"class Mine({pair.title}): ..."
+    if change.kind is kinds.BASE_REMOVED:
+        return f"issubclass({pair.title}, {change.subject})"
+    call = sample_call(pair)
+    if change.kind is kinds.PARAMETER_REMOVED:
+        return f"{call[:-1]}{'' if call.endswith('()') else ', '}{change.subject}=...)"
+    return ""
+
+
 def release_note(change: DeclarationChanged) -> str:
     """Describe a change of a declaration for its users."""
     note = change.phrase.format(*map(code, change.values))
-    warning = " That may affect existing code." if change.kind is kinds.NOT_COMPARED else ""
-    return f"{note[0].upper()}{note[1:]}.{warning}"
+    return f"{note[0].upper()}{note[1:]}."

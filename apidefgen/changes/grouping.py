@@ -39,9 +39,8 @@ def _edit(finding: Finding) -> Hashable:
         symbol = pair.new if isinstance(change, ExportAdded) else pair.old
         op = symbol.resolved and symbol.resolved.name
         return finding.rule, symbol.definition or op or finding.subject
-    if isinstance(change, DeclarationChanged) and change.dependency and finding.text_diff:
-        edited = (line for line in finding.text_diff.lines if line.startswith(("-", "+")))
-        return change.dependency, *edited
+    if isinstance(change, DeclarationChanged) and change.dependency:
+        return change.dependency, change.texts
     return finding.rule, finding.message, finding.location
 
 

@@ -10,8 +10,10 @@ from apidefgen.changes.pairs import ABSENT, ApiPair, SymbolPair
 from apidefgen.changes.whole_ops import former_advice, introduction, removal
 from apidefgen.changes.wording import Where, Wording, edit_of, is_in_base, is_in_head, sample_call
 from apidefgen.model import Field, Visibility
+from apidefgen.pysource.bodies import is_inherited_from_outside
+from apidefgen.pysource.definitions import Class, Function
 from apidefgen.report.markdown import code, prose
-from apidefgen.targets.api import Symbol, SymbolKind
+from apidefgen.targets.api import Api, Symbol, SymbolKind
 from apidefgen.targets.naming import FunctionName
 
 #: For each kind of symbol, the other kinds that its callers can use in the same way.
@@ -183,10 +185,10 @@ def other_name_changes(pair: SymbolPair) -> Iterator[NameChange]:
     """Yield the changes to a name that belongs to no op in at least one version."""
     old, new = pair.old, pair.new
     if old is ABSENT:
-        if not _is_member_of_new_class(new.names[0], pair.apis):
+        if not (_is_member_of_new_class(new.names[0], pair.apis) or _overrides(new, pair.apis.old)):
             yield ExportAdded(new.names[0])
     elif new is ABSENT:
-        if _is_reported_as_removed(old.names[0], pair.apis):
+        if _is_reported_as_removed(old.names[0], pair.apis) and not _overrides(old, pair.apis.new):
             yield ExportRemoved(old.names[0])
     elif pair.has_ops and not pair.has_same_op:
         yield NameRetargeted(new.names[0], new)
@@ -199,6 +201,15 @@ def other_name_changes(pair: SymbolPair) -> Iterator[NameChange]:
 def _is_compatible(old: SymbolKind, new: SymbolKind) -> bool:
     """Return whether callers can use the new kind like the old one, as far as we can tell."""
     return old == new or "unknown" in (old, new) or new in _COMPATIBLE_KINDS.get(old, ())
+
+
+def _overrides(member: Symbol, other: Api) -> bool:
+    """Return whether the version without a method inherits it from a class of another library."""
+    name, method = member.names[0], member.definition
+    class_ = other.by_path.get(name.module, ABSENT).definition
+    if not (other.code and isinstance(method, Function) and isinstance(class_, Class)):
+        return False
+    return is_inherited_from_outside(other.code.package, class_, method)
 
 
 def _is_member_of_new_class(name: FunctionName, apis: ApiPair) -> bool:

@@ -8,6 +8,7 @@ from apidefgen.changes.renames import match_parameters, renames_in_body, with_fo
 from apidefgen.model import ArgDef, Group, Item, Member, OpDef
 from apidefgen.pysource.bodies import ExtraArguments, extra_arguments
 from apidefgen.pysource.declarations import Declaration
+from apidefgen.pysource.normalized import Normalizer
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
 from apidefgen.targets.api import Api, Parameter, Path, Symbol
@@ -92,6 +93,17 @@ class ApiPair:
                 # `import *` loses a name that `__all__` leaves out.
                 return code.importable[path] if listed is None or path[depth] in listed else ABSENT
         return ABSENT
+
+    @cached_property
+    def normalizers(self) -> tuple[Normalizer | None, Normalizer | None]:
+        """Return what compares each version's own code. None for a version that has none."""
+        old, new = (
+            Normalizer(api.code.package, {each.definition for each in api.others.values()})
+            if api.code
+            else None
+            for api in (self.old, self.new)
+        )
+        return old, new
 
     @cached_property
     def old_paths(self) -> dict[object, Path]:
@@ -224,7 +236,8 @@ class SymbolPair:
     @cached_property
     def declarations(self) -> tuple[Declaration | None, Declaration | None]:
         """Return what hand-written code declares in each version. None for any other symbol."""
-        return _declaration(self.apis.old, self.old), _declaration(self.apis.new, self.new)
+        old, new = self.apis.normalizers
+        return _declaration(old, self.old), _declaration(new, self.new)
 
     @cached_property
     def extra_arguments(self) -> tuple[ExtraArguments, ExtraArguments]:
@@ -276,7 +289,7 @@ class SymbolPair:
         for name, declared in self.apis.new_target.settings.python.renamed_parameters.items():
             path = tuple(name.removeprefix(f"{api.package}.").split("."))
             named = api.by_path.get(path) or (api.code and api.code.importable.get(path))
-            other = _declaration(api, named or ABSENT)
+            other = _declaration(self.apis.normalizers[1], named or ABSENT)
             is_own_name = any(each.path == path for each in (*self.old.names, *self.new.names))
             if is_own_name or (function and other and other.function is function):
                 renames.update(declared)
@@ -290,11 +303,11 @@ def _at(symbol: Symbol, path: Path) -> Symbol:
     return replace(symbol, names=tuple(name for name in symbol.names if name.path == path))
 
 
-def _declaration(api: Api, symbol: Symbol) -> Declaration | None:
-    if api.code is None or not (symbol.definition or symbol.kind == "unknown"):
+def _declaration(normalizer: Normalizer | None, symbol: Symbol) -> Declaration | None:
+    if normalizer is None or not (symbol.definition or symbol.kind == "unknown"):
         return None
-    name, package = api.spell(symbol.names[0]), api.code.package
-    return Declaration(package, name, symbol.definition or package.find(name))
+    name = f"{normalizer.package.name}.{symbol.names[0]}"
+    return Declaration(normalizer, name, symbol.definition or normalizer.package.find(name))
 
 
 def _fingerprint(symbol: Symbol, api: Api) -> object:

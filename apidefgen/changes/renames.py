@@ -41,14 +41,15 @@ def renames_in_body(
     if not (old.function and new.function):
         return {}
     old_body, new_body = body_of(old.function), body_of(new.function)
-    old_decorators = unknown_decorators(old.package, old.function)
-    new_decorators = unknown_decorators(new.package, new.function)
+    old_decorators = unknown_decorators(old.normalizer, old.function)
+    new_decorators = unknown_decorators(new.normalizer, new.function)
     if old_body.text != new_body.text or not are_same(old_decorators, new_decorators):
         return {}
-    renames = {  # The body does not use these, so only their places can tell.
+    renames = {  # The body does not use these, so only their declarations can tell.
         one.name: other.name
         for one, other in zip(before, after, strict=False)
         if one.name not in old_body.parameters and other.name not in new_body.parameters
+        if one.default == other.default and len({one.annotation, other.annotation} - {""}) < 2
     }
     renames.update(zip(old_body.parameters, new_body.parameters, strict=True))
     kept = {each.name for each in before} & {each.name for each in after}

@@ -1,5 +1,6 @@
 """Ops that are added or removed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from apidefgen.changes import kinds
 from apidefgen.changes.pairs import SymbolPair
 from apidefgen.changes.wording import Where, Wording
+from apidefgen.diagnostics import as_sentence
 from apidefgen.model import OpDef
 from apidefgen.report.markdown import codes, prose
 from apidefgen.targets.docs import whole_docs
@@ -28,7 +30,9 @@ class OpRemoved(NamedTuple):
 def added_wording(change: OpAdded, pairs: Sequence[SymbolPair]) -> Wording:
     """Describe a new op for its reviewer, with its names in every target."""
     names = [pair.apis.new.spell(name) for pair in pairs for name in pair.new.names]
-    message = f"the op is new, at {', '.join(names)}" if names else "the op is new, and skipped"
+    message = f"the op is new, at {', '.join(names)}" if names else "the op is new"
+    if not names and any(pair.new.is_skipped for pair in pairs):
+        message += ", and skipped"
     return Wording(kinds.OP_ADDED, Where(change.op_def.location), message)
 
 
@@ -43,6 +47,9 @@ def introduction(pair: SymbolPair) -> str:
     """Return the release note for a symbol that is new to users: its summary and other names."""
     new = pair.new
     summary = whole_docs(new.resolved).summary if new.resolved else new.summary
+    if new.docstring:  # Its first line may end in the middle of a sentence.
+        paragraph = " ".join(new.docstring.text.partition("\n\n")[0].split())
+        summary = as_sentence(re.split(r"(?<=[a-z`)]{2}\.) ", paragraph)[0]) if paragraph else ""
     note = prose(summary) or f"A new {'name' if new.kind == 'unknown' else new.kind}."
     others = codes(map(pair.apis.new.spell, new.names[1:]))
     return f"{note} Also at {others}." if others else note

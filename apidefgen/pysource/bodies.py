@@ -11,6 +11,7 @@ from apidefgen.pysource.constants import string_value
 from apidefgen.pysource.declarations import Declaration, unknown_decorators
 from apidefgen.pysource.definitions import (
     Class,
+    External,
     Function,
     Value,
     dotted_parts,
@@ -19,6 +20,13 @@ from apidefgen.pysource.definitions import (
 from apidefgen.pysource.normalized import Code, without_docstring
 from apidefgen.pysource.package import Package, Target
 from apidefgen.pysource.signatures import constructor_of, signature_of
+
+#: What Keras's classes define, and subclasses often override.
+_KERAS_METHODS = "get_config", "from_config"
+_KERAS_METHODS_BY_BASE = {
+    "Layer": ("build", "compute_mask", "compute_output_shape"),
+    "Metric": ("reset_state", "reset_states"),
+}
 
 
 class Body(NamedTuple):
@@ -71,6 +79,20 @@ def replaced_keywords(package: Package, function: Function) -> dict[str, str]:
     return {deprecated[0]: recommended.pop()}
 
 
+def is_inherited_from_outside(package: Package, class_: Class, method: Function) -> bool:
+    """Return whether a class is known to get a method of this name from another library."""
+    name = method.short_name
+    bases = [each.name for each in package.ancestors(class_) if isinstance(each, External)]
+    for base in filter(lambda base: "keras" in base.split("."), bases):
+        if name in _KERAS_METHODS or name in _KERAS_METHODS_BY_BASE.get(base.split(".")[-1], ()):
+            return True
+    for node in ast.walk(method.node):
+        match node:
+            case ast.Attribute(ast.Call(ast.Name("super")), attribute) if attribute == name:
+                return bool(bases)
+    return False
+
+
 class Received(NamedTuple):
     """A parameter of another function, which callers reach through `*args` or `**kwargs`."""
 
@@ -94,7 +116,7 @@ class ExtraArguments:
 
 def extra_arguments(declaration: Declaration) -> ExtraArguments:
     """Follow a function's `*args` and `**kwargs` through the package."""
-    found, package = ExtraArguments(), declaration.package
+    found, package, normalizer = ExtraArguments(), declaration.package, declaration.normalizer
     outer = declaration.classes or [package.find(declaration.name.rpartition(".")[0])]
     owner = outer[0] if isinstance(outer[0], Class) else None
     seen = {declaration.function}
@@ -114,11 +136,11 @@ def extra_arguments(declaration: Declaration) -> ExtraArguments:
             target, inner_class, skipped = _callee(package, function, class_, call.func)
             if isinstance(target, Value) and target.statements:
                 name = target.short_name
-                found.unknown.append(Code(package, target.parent, target.statements, name))
+                found.unknown.append(normalizer.code(target.parent, target.statements, name))
             if not isinstance(target, Function | Class):
                 found.others += [target] if target else []
                 continue
-            receiver = Declaration(package, target.name, target)
+            receiver = Declaration(normalizer, target.name, target)
             count = (starred.index(True) if any(starred) else len(call.args)) - skipped
             left = _parameters_left(receiver, count, {each.arg for each in call.keywords})
             for each in left:
@@ -128,7 +150,7 @@ def extra_arguments(declaration: Declaration) -> ExtraArguments:
                     found.by_position.append(Received(each, receiver))
             if receiver.function and receiver.function not in seen:
                 seen.add(receiver.function)
-                found.unknown += unknown_decorators(package, receiver.function)
+                found.unknown += unknown_decorators(normalizer, receiver.function)
                 fixed = {each.arg for each in call.keywords if each.arg}
                 pending.append((receiver.function, inner_class, taken | fixed))
     return found

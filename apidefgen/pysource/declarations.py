@@ -18,7 +18,7 @@ from apidefgen.pysource.definitions import (
     find_decorator,
     last_name,
 )
-from apidefgen.pysource.normalized import Binding, Code, without_docstring
+from apidefgen.pysource.normalized import Binding, Code, Normalizer, without_docstring
 from apidefgen.pysource.package import Package, Target
 from apidefgen.pysource.public import is_public_member
 from apidefgen.pysource.signatures import annotation_text, constructor_of
@@ -64,10 +64,14 @@ class Declaration:
     For example, `@retry async def f(n=N)` has `is_async`, the default `N`, and `retry` in `parts`.
     """
 
-    package: Package
+    normalizer: Normalizer
     #: The full name by which callers reach it.
     name: str
     target: Target
+
+    @property
+    def package(self) -> Package:
+        return self.normalizer.package
 
     @cached_property
     def function(self) -> Function | None:
@@ -91,12 +95,12 @@ class Declaration:
     def parts(self) -> dict[str, list[Code]]:
         """Return the code that no rule explains, by a phrase for it such as "its decorators"."""
         bindings = [] if isinstance(self.target, Value) else self._own_bindings  # See `value`.
-        later = [code for each in bindings for code in _later_code(self.package, each)]
+        later = [code for each in bindings for code in _later_code(self.normalizer, each)]
         parts = {"its definition": later, "its decorators": []}
         if isinstance(self.target, Function):
-            parts["its decorators"] += unknown_decorators(self.package, self.target)
+            parts["its decorators"] += unknown_decorators(self.normalizer, self.target)
         for class_ in self.classes:
-            parts["its decorators"] += unknown_decorators(self.package, class_)
+            parts["its decorators"] += unknown_decorators(self.normalizer, class_)
         if isinstance(self.target, Class):
             parts |= self._class_parts(self.target)
         return parts
@@ -110,7 +114,7 @@ class Declaration:
         start = (module, name) if module in self.package.modules else tuple(self.name.split("."))
         steps = map(Binding._make, self.package.names.follow(start).steps)
         others = (each for each in steps if each not in self._own_bindings)
-        return [code for each in others for code in _later_code(self.package, each)]
+        return [code for each in others for code in _later_code(self.normalizer, each)]
 
     # Functions
 
@@ -131,10 +135,10 @@ class Declaration:
     def defaults(self) -> dict[str, Code]:
         """Return the default of each parameter that has one."""
         if self.function:
-            return defaults_of(self.package, self.function)
+            return defaults_of(self.normalizer, self.function)
         defaults = {name: _field_default(field) for name, field in self.fields.items()}
         return {
-            name: Code(self.package, self.fields[name].parent, [default])
+            name: self.normalizer.code(self.fields[name].parent, [default])
             for name, default in defaults.items()
             if default
         }
@@ -169,13 +173,13 @@ class Declaration:
         value = self.target
         if not isinstance(value, Value) or value.is_instance_attribute or _is_field(value):
             return None
-        binding = Binding(value.parent, value.short_name)
+        binding = Binding.of(value)
         expression = value.expression
         if expression is None or len(binding.statements) > 1 or binding.later_statements:
-            return Code(self.package, value.parent, binding.statements, binding.name)
+            return self.normalizer.code(value.parent, binding.statements, binding.name)
         if self.is_enum_member and last_name(getattr(expression, "func", expression)) == "auto":
             expression = _automatic_value(self.package, value)
-        return Code(self.package, value.parent, [expression])
+        return self.normalizer.code(value.parent, [expression])
 
     @property
     def is_enum_member(self) -> bool:
@@ -200,14 +204,24 @@ class Declaration:
             each.short_name: each for each in members if isinstance(each, Value) and _is_field(each)
         }
 
+    @property
+    def unread_bases(self) -> list[ast.expr]:
+        """Return the bases, also of its ancestors, that are not classes of the package."""
+        return [
+            node
+            for owner in self.classes
+            for node in owner.node.bases
+            if not isinstance(self.package.resolve(owner.parent, node), Class)
+        ]
+
     @cached_property
     def computed_bases(self) -> list[Code]:
         """Return the bases, also of its ancestors, that a call or a condition decides."""
         return [
-            Code(self.package, owner.parent, [node])
+            self.normalizer.code(owner.parent, [node])
             for owner in self.classes
             for node in owner.node.bases
-            if _is_computed_base(self.package, owner.parent, node)
+            if _is_computed_base(self.normalizer, owner.parent, node)
         ]
 
     @cached_property
@@ -248,11 +262,10 @@ class Declaration:
         return value.value if isinstance(value, ast.Constant) else value and ast.unparse(value)
 
     def _class_parts(self, class_: Class) -> dict[str, list[Code]]:
-        package = self.package
+        normalizer = self.normalizer
         parts: dict[str, list[Code]] = {
             "its class keywords": [
-                Code(
-                    package,
+                normalizer.code(
                     owner.parent,
                     [ast.Call(ast.Name("dict", ast.Load()), [], owner.node.keywords)],
                 )
@@ -260,24 +273,24 @@ class Declaration:
                 if not all(last_name(each.value) == "ABCMeta" for each in owner.node.keywords)
             ],
             "the statements in its body": [
-                Code(package, owner, [statement])
+                normalizer.code(owner, [statement])
                 for owner in self.classes
                 for statement in _unbound_statements(owner)
             ],
             "its fields' options": [
-                Code(package, class_.module, [ast.parse(text, mode="eval").body])
+                normalizer.code(class_.module, [ast.parse(text, mode="eval").body])
                 for text in self._field_options()
             ],
         }
         if self.function:
-            parts["its constructor's decorators"] = unknown_decorators(package, self.function)
-            binding = Binding(self.function.parent, self.function.short_name)
-            parts["its constructor's definition"] = _later_code(package, binding)
-        for name, member in package.members(class_).items():
+            parts["its constructor's decorators"] = unknown_decorators(normalizer, self.function)
+            binding = Binding.of(self.function)
+            parts["its constructor's definition"] = _later_code(normalizer, binding)
+        for name, member in self.package.members(class_).items():
             is_special = name.startswith("_") and name.endswith("_") and not is_public_member(name)
             if is_special and name not in _UNREMARKABLE and member is not self.function:
                 runs = name in _DEFINE_MEMBERS
-                code = Code(package, member.parent, member.statements, name, is_called=runs)
+                code = normalizer.code(member.parent, member.statements, name, is_called=runs)
                 parts[f"its {name}"] = [code] if member.statements else []
         return parts
 
@@ -302,12 +315,12 @@ class Declaration:
     def _own_bindings(self) -> list[Binding]:
         """Return the names that the definition and its ancestors have where they are defined."""
         owners = self.classes or ([self.target] if isinstance(self.target, Definition) else [])
-        return [Binding(each.parent, each.short_name) for each in owners]
+        return [Binding.of(each) for each in owners]
 
 
-def unknown_decorators(package: Package, definition: Function | Class) -> list[Code]:
+def unknown_decorators(normalizer: Normalizer, definition: Function | Class) -> list[Code]:
     """Return the decorators whose effect no rule describes, outermost first."""
-    found = []
+    found, package = [], normalizer.package
     for each in definition.decorators:
         is_outside = isinstance(package.resolve(definition.parent, each.function), External)
         is_understood = each.name == "deprecated" or (is_outside and each.name in _UNDERSTOOD)
@@ -316,11 +329,11 @@ def unknown_decorators(package: Package, definition: Function | Class) -> list[C
                 each.node.args or each.node.keywords
             )
             node = each.function if is_outside and has_no_arguments else each.node
-            found.append(Code(package, definition.parent, [node], is_called=True))
+            found.append(normalizer.code(definition.parent, [node], is_called=True))
     return found
 
 
-def defaults_of(package: Package, function: Function) -> dict[str, Code]:
+def defaults_of(normalizer: Normalizer, function: Function) -> dict[str, Code]:
     """Return the default of each of a function's parameters that has one."""
     arguments = function.node.args
     positional = reversed([*arguments.posonlyargs, *arguments.args])
@@ -328,12 +341,12 @@ def defaults_of(package: Package, function: Function) -> dict[str, Code]:
         *zip(positional, reversed(arguments.defaults), strict=False),
         *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
     ]
-    return {each.arg: Code(package, function.parent, [node]) for each, node in pairs if node}
+    return {each.arg: normalizer.code(function.parent, [node]) for each, node in pairs if node}
 
 
-def _later_code(package: Package, binding: Binding) -> list[Code]:
+def _later_code(normalizer: Normalizer, binding: Binding) -> list[Code]:
     statements = binding.later_statements
-    return [Code(package, binding.scope, statements, binding.name)] if statements else []
+    return [normalizer.code(binding.scope, statements, binding.name)] if statements else []
 
 
 def _registers_computed_name(package: Package, scope: Scope, decorator: Decorator) -> bool:
@@ -344,13 +357,15 @@ def _registers_computed_name(package: Package, scope: Scope, decorator: Decorato
     return any(string_value(package, scope, each) is None for each in computed)
 
 
-def _is_computed_base(package: Package, scope: Scope, node: ast.expr) -> bool:
+def _is_computed_base(normalizer: Normalizer, scope: Scope, node: ast.expr) -> bool:
     """Return whether a base is the result of a call, or a name that may be one of several."""
     generic = node.value if isinstance(node, ast.Subscript) else node
     if not last_name(generic):
         return True
-    code = Code(package, scope, [generic])
-    return code.text != code.full_text and not isinstance(package.resolve(scope, generic), Class)
+    code = normalizer.code(scope, [generic])
+    return bool(code.definitions) and not isinstance(
+        normalizer.package.resolve(scope, generic), Class
+    )
 
 
 def _unbound_statements(class_: Class) -> list[ast.stmt]:

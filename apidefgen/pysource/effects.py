@@ -17,7 +17,7 @@ from apidefgen.pysource.definitions import (
 )
 from apidefgen.pysource.exports import changes_exports
 from apidefgen.pysource.imports import known_outcome
-from apidefgen.pysource.normalized import Code, without_docstring
+from apidefgen.pysource.normalized import Code, Normalizer, without_docstring, without_marks
 from apidefgen.pysource.package import Package
 
 _REFLECTION = {"delattr", "eval", "exec", "globals", "locals", "setattr", "sys.modules", "vars"}
@@ -32,18 +32,18 @@ class Effect(NamedTuple):
     is_local: bool
 
 
-def effects_of(package: Package, module: Module) -> list[Effect]:
+def effects_of(normalizer: Normalizer, module: Module) -> list[Effect]:
     """Return a module's effects, in order. Loading an op library is understood, so it is none."""
-    found = []
+    found, package = [], normalizer.package
     for statement in without_docstring(module.tree.body if module.tree else []):
         if isinstance(statement, ast.If) and known_outcome(statement.test) is False:
             statement = ast.If(statement.test, [ast.Pass()], statement.orelse)
         is_hook = getattr(statement, "name", "") in ("__getattr__", "__dir__")
-        code = Code(package, module, [statement], is_called=is_hook)
+        code = normalizer.code(module, [statement], is_called=is_hook)
         nodes = list(_nodes_that_run(statement))
         if is_hook or any(_hides_names(package, module, node) for node in nodes):
             found.append(Effect(code, is_local=True))
-        elif any(_may_patch(package, module, node) for node in nodes):
+        elif any(_may_patch(normalizer, module, node) for node in nodes):
             found.append(Effect(code, is_local=False))
     return [each for each in found if ".load_op_library(" not in each.code.full_text]
 
@@ -73,20 +73,21 @@ def _hides_names(package: Package, module: Module, node: ast.AST) -> bool:
     return isinstance(node, ast.stmt) and changes_exports(node) and bool(module.computed_exports)
 
 
-def _may_patch(package: Package, module: Module, node: ast.AST) -> bool:
+def _may_patch(normalizer: Normalizer, module: Module, node: ast.AST) -> bool:
     """Return whether a node may change something of the package behind its definition's back."""
+    package = normalizer.package
     match node:
         case ast.Attribute(owner, _, ast.Store() | ast.Del()) | ast.Subscript(
             owner, _, ast.Store() | ast.Del()
         ):
             return last_name(node) != "__doc__" and _is_from_another_module(package, module, owner)
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+        case ast.FunctionDef(name) if name.startswith("_"):
             # As in `@convert.register`, which changes `convert`.
             called = (getattr(each, "func", each) for each in node.decorator_list)
             owners = (each.value for each in called if isinstance(each, ast.Attribute))
-            return any(isinstance(package.resolve(module, each), Definition) for each in owners)
-        case ast.Call(function, [name, *_]) if _is_registration(node):
-            return string_value(package, module, name) is None
+            return any(isinstance(package.resolve(module, each), Function) for each in owners)
+        case ast.Call(_, [op, *_]) if _is_registration(node):
+            return string_value(package, module, op) is None
         case ast.Expr(ast.Call(function) as call) if _passes_a_definition(package, module, call):
             return not any(map(_is_registration, ast.walk(call)))
         case ast.Expr(ast.Call(ast.Attribute(owner))) if isinstance(
@@ -94,7 +95,7 @@ def _may_patch(package: Package, module: Module, node: ast.AST) -> bool:
         ):
             return _is_from_another_module(package, module, owner)
         case ast.Call(function) if isinstance(package.resolve(module, function), Function | Class):
-            return _runs_a_patch(package, Code(package, module, [node]))
+            return _runs_a_patch(package, normalizer.code(module, [node]))
         case ast.Name() | ast.Attribute():
             return ".".join(dotted_parts(node)) in _REFLECTION
     return False
@@ -128,8 +129,8 @@ def _runs_a_patch(package: Package, code: Code) -> bool:
                     return True
             case ast.Name(name, ast.Load()) if name in _REFLECTION:
                 return True
-            case ast.Name(name, ast.Store()) if name.startswith(f"{package.name}."):
-                if not isinstance(package.find(name), Value):
+            case ast.Name(name, ast.Store()) if without_marks(name).startswith(f"{package.name}."):
+                if not isinstance(package.find(without_marks(name)), Value):
                     return True
             case ast.Call(ast.Name(name), [first, *_]) if name.split(".")[-1] in _REGISTRATIONS:
                 if not isinstance(first, ast.Constant):

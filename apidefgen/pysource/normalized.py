@@ -1,8 +1,9 @@
 """Compares pieces of code from two versions of a package, with the definitions that they use."""
 
 import ast
+import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,20 +12,25 @@ from apidefgen.pysource.constants import normal_form
 from apidefgen.pysource.definitions import (
     Class,
     Definition,
-    Function,
     FunctionNode,
     Reference,
     Scope,
     Value,
     dotted_parts,
+    last_name,
     reference_in,
 )
 from apidefgen.pysource.imports import read_imports
 from apidefgen.pysource.names import Missing
-from apidefgen.pysource.package import Package
+from apidefgen.pysource.package import Method, Package
 from apidefgen.source import Location
 
 _BLOCKS = "body", "orelse", "finalbody"
+_SELF = ("self",), ("cls",)
+_WRAPPING = "__call__", "__get__"
+#: These go around the name of a definition, so that it can be replaced by a number.
+_MARKS = "⟦⟧"
+_MARKED = re.compile(r"⟦([\w.]+)⟧")
 _WITHOUT_A_BODY = [ast.Expr(ast.Constant(...))]
 
 
@@ -33,6 +39,15 @@ class Binding(NamedTuple):
 
     scope: Scope
     name: str
+
+    @classmethod
+    def of(cls, definition: Definition) -> "Binding":
+        """Return the name that a definition has where it is defined."""
+        return cls(definition.parent, definition.short_name)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.scope.name}.{self.name}"
 
     @property
     def statements(self) -> list[ast.stmt]:
@@ -50,24 +65,73 @@ class Binding(NamedTuple):
         return statements[max(simple, default=0) :]
 
 
+class _Use(NamedTuple):
+    """A definition that some code names."""
+
+    binding: Binding
+    #: Whether the code may call it.
+    runs: bool
+    #: Whether its name is all that matters, as for a function that is only passed around.
+    is_opaque: bool = False
+
+
+class _Written(NamedTuple):
+    """The normal form of some code. The names of the package's definitions are in `_MARKS`."""
+
+    text: str
+    trees: list[ast.AST]
+    uses: list[_Use]
+
+
+class Normalizer:
+    """Makes the `Code` of one version of a package, and writes each definition only once."""
+
+    def __init__(self, package: Package, public: Collection[object]) -> None:
+        """`public` has the definitions that are compared under names of their own."""
+        self.package, self.public = package, public
+        self._codes: dict[object, Code] = {}
+        self._definitions: dict[tuple[Binding, bool], _Written] = {}
+
+    def code(
+        self,
+        scope: Scope,
+        nodes: Sequence[ast.expr | ast.stmt],
+        subject: str = "",
+        *,
+        is_called: bool = False,
+    ) -> "Code":
+        """Return the code of some nodes. See `Code` for the arguments."""
+        key = scope, *nodes, subject, is_called
+        if key not in self._codes:
+            self._codes[key] = Code(self, scope, nodes, subject, is_called)
+        return self._codes[key]
+
+    def definition(self, binding: Binding, runs: bool) -> _Written:
+        """Return the normal form of a name's statements, with function bodies if it `runs`."""
+        if (binding, runs) not in self._definitions:
+            written = _Writer(self).write(binding.statements, binding, runs)
+            self._definitions[binding, runs] = written
+        return self._definitions[binding, runs]
+
+
 @dataclass(frozen=True, eq=False)
 class Code:
     """Some expressions or statements, whose meaning can be compared between two versions.
 
     The normal form has no comments, docstrings or annotations. Constants are replaced by their
     values, and other names are written in full. The package's own definitions that the code uses
-    come after it, with the bodies of the functions that it may run.
+    come after it: the functions that it may call with their bodies, and classes without.
 
     For example, the code of `@retry(LIMIT)` is `acme.tools.retry(3)`, and then all of `retry`.
     """
 
-    package: Package
+    normalizer: Normalizer
     scope: Scope
     nodes: Sequence[ast.expr | ast.stmt]
     #: The name that the statements are about. Their other parts are left out.
-    subject: str = ""
+    subject: str
     #: Whether Python calls what the nodes evaluate to or define, as it does with a decorator.
-    is_called: bool = False
+    is_called: bool
 
     @property
     def location(self) -> Location:
@@ -75,37 +139,65 @@ class Code:
         first = self.nodes[0]
         return self.scope.module.locate(first) if hasattr(first, "lineno") else self.scope.location
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Return the normal form of the code itself."""
-        return self._named.own_text
+        return without_marks(self._own.text)
 
-    @property
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        """Return the normal form of each definition that the code uses, by its full name."""
+        used = self._closure(with_opaque=False)
+        return {each.full_name: without_marks(written.text) for each, written in used.items()}
+
+    @cached_property
     def full_text(self) -> str:
-        """Return the normal form of the code, and of the definitions that it uses."""
-        return self._named.full_text
+        """Return `text`, followed by the definitions."""
+        return "\n".join(dict.fromkeys([self.text, *self.definitions.values()]))
 
     @property
     def trees(self) -> list[ast.AST]:
         """Return the syntax trees of `full_text`. A full name is one `Name` in them."""
-        return self._named.trees
+        written = self._own, *self._closure(with_opaque=False).values()
+        return [tree for each in written for tree in each.trees]
 
     def is_same(self, other: "Code") -> bool:
         """Return whether both mean the same, even if the definitions were moved or renamed."""
         return self.full_text == other.full_text or self._anonymous == other._anonymous
 
-    def first_difference(self, other: "Code") -> str:
-        """Return the full name of the first definition in use that differs in `other`."""
-        ours, theirs = self._named.definitions, other._named.definitions
-        return next((name for name in ours | theirs if ours.get(name) != theirs.get(name)), "")
-
     @cached_property
-    def _named(self) -> "_Writer":
-        return _Writer(self, is_anonymous=False)
+    def _own(self) -> _Written:
+        binding = Binding(self.scope, self.subject)
+        return _Writer(self.normalizer).write(self.nodes, binding, self.is_called)
 
     @cached_property
     def _anonymous(self) -> str:
-        return _Writer(self, is_anonymous=True).full_text
+        """Return the normal form with numbers for names, and the code behind every number."""
+        numbers: dict[str, int] = {}
+        written = self._own, *self._closure(with_opaque=True).values()
+        text = "\n".join(each.text for each in written)
+        return _MARKED.sub(lambda name: f"#{numbers.setdefault(name[0], len(numbers))}", text)
+
+    def _closure(self, *, with_opaque: bool) -> dict[Binding, _Written]:
+        """Return the definitions that the code uses, at any depth, in the order of first use."""
+        found: dict[Binding, _Written] = {}
+        own, seen = Binding(self.scope, self.subject), set()
+        pending = deque(self._own.uses)
+        while pending:
+            binding, runs, is_opaque = pending.popleft()
+            runs = runs or is_opaque
+            is_done = (binding, runs) in seen or (binding, True) in seen
+            if binding == own or is_done or (is_opaque and not with_opaque):
+                continue
+            seen.add((binding, runs))
+            found[binding] = self.normalizer.definition(binding, runs)
+            pending += found[binding].uses
+        return found
+
+
+def without_marks(text: str) -> str:
+    """Return a part of a normal form as plain code."""
+    return _MARKED.sub(r"\1", text)
 
 
 def are_same(old: Sequence[Code], new: Sequence[Code]) -> bool:
@@ -138,38 +230,27 @@ class _Place(NamedTuple):
 
 
 class _Writer:
-    """Writes the normal form of a `Code`. The anonymous form numbers the package's definitions."""
+    """Writes the normal form of some code, and notes the definitions that it names."""
 
-    def __init__(self, code: Code, *, is_anonymous: bool) -> None:
-        self._package, self._is_anonymous = code.package, is_anonymous
-        self._numbers: dict[Binding, int] = {}
-        self._own = Binding(code.scope, code.subject)
-        self._seen: set[tuple[Binding, bool]] = set()
-        self._written = set() if code.subject else set(map(id, code.nodes))
-        self._pending: deque[tuple[Binding, bool]] = deque()
-        self._used_attributes: set[str] = set()
-        self.trees: list[ast.AST] = []
-        place = _Place(code.scope, code.is_called, code.is_called)
-        self.own_text = self._write(code.nodes, code.subject, place)
-        self.definitions: dict[str, str] = {}
-        while self._pending:
-            binding, runs = self._pending.popleft()
-            place = _Place(binding.scope, runs, runs)
-            if runs or (binding, True) not in self._seen:
-                others = [each for each in binding.statements if id(each) not in self._written]
-                text = self._write(others, binding.name, place)
-                self.definitions[f"{binding.scope.name}.{binding.name}"] = text
-        self.full_text = "\n".join(filter(None, [self.own_text, *self.definitions.values()]))
+    def __init__(self, normalizer: Normalizer) -> None:
+        self._package, self._public = normalizer.package, normalizer.public
+        self._uses: list[_Use] = []
 
-    def _write(self, nodes: Sequence[ast.expr | ast.stmt], subject: str, place: _Place) -> str:
+    def write(self, nodes: Sequence[ast.expr | ast.stmt], subject: Binding, runs: bool) -> _Written:
+        scope, place = subject.scope, _Place(subject.scope, runs, runs)
         try:
-            trees = [self._visit(_about(node, subject), place) for node in nodes]
+            trees = [self._visit(_about(node, subject.name), place) for node in nodes]
             text = "\n".join(ast.unparse(ast.fix_missing_locations(each)) for each in trees)
         except (RecursionError, ValueError):  # A sum of hundreds of terms, or a huge integer.
-            source = place.scope.module.source.text or ""
-            return "\n".join(ast.get_source_segment(source, node) or "" for node in nodes)
-        self.trees += trees
-        return "\n".join(filter(None, text.splitlines()))
+            source = scope.module.source.text or ""
+            text = "\n".join(ast.get_source_segment(source, node) or "" for node in nodes)
+            return _Written(text, [], self._uses)
+        if runs and isinstance(scope, Class):  # A method may call the others.
+            members = self._package.members(scope)
+            for node in (each for node in nodes for each in ast.walk(node)):
+                if isinstance(node, ast.Attribute) and dotted_parts(node.value) in _SELF:
+                    self._use(members.get(node.attr), runs=True)
+        return _Written("\n".join(filter(None, text.splitlines())), trees, self._uses)
 
     def _visit(self, node: Any, place: _Place) -> Any:
         match node:
@@ -197,8 +278,6 @@ class _Writer:
                 place = place._replace(runs=True)
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 place = place._replace(variables=self._variables(node, place))
-            case ast.Attribute(_, attribute):
-                self._used_attributes.add(attribute)
         if not isinstance(node, ast.AST):
             return node
         return type(node)(**{key: self._visit(each, place) for key, each in ast.iter_fields(node)})
@@ -217,15 +296,11 @@ class _Writer:
         return type(node)(**fields)
 
     def _class(self, node: ast.ClassDef, place: _Place) -> ast.AST:
-        """Write a class, with the bodies of only those methods that the code may call."""
-        inside = place._replace(attributes=frozenset(_stored_names(node.body)), runs=False)
-        statements = without_docstring(node.body)
-        called = _reachable_methods(statements, self._used_attributes)
-        body = []
-        for each in statements:
-            is_called = not isinstance(each, FunctionNode) or each.name in called
-            keeps_bodies = place.keeps_bodies and is_called
-            body.append(self._visit(each, inside._replace(keeps_bodies=keeps_bodies)))
+        """Write a class. Its methods keep their bodies only if it can wrap a function or class."""
+        attributes = frozenset(_stored_names(node.body))
+        keeps_bodies = place.keeps_bodies and _can_wrap(node)
+        inside = place._replace(attributes=attributes, runs=False, keeps_bodies=keeps_bodies)
+        body = self._visit(without_docstring(node.body), inside)
         running = place._replace(runs=True)
         fields = dict(ast.iter_fields(node), body=body or _WITHOUT_A_BODY)
         fields.update(
@@ -268,14 +343,13 @@ class _Writer:
     def _name(self, node: ast.Name | ast.Attribute, place: _Place) -> ast.expr:
         first, *attributes = dotted_parts(node)
         variables = place.variables or {}
-        self._used_attributes.update(attributes)
         is_read = isinstance(node.ctx, ast.Load)
         if imported := variables.get(first):
             name = self._reference((*imported, *attributes), place.runs)
         elif first in variables or first in (place.attributes or ()):
             name = ".".join([first, *attributes])
         elif not (is_read or attributes):
-            name = self._label(Binding(place.scope, first))
+            name = _marked(Binding(place.scope, first))
         elif is_read and (constant := self._constant(node, place)):
             return constant
         else:
@@ -284,41 +358,58 @@ class _Writer:
 
     def _defined_name(self, name: str, place: _Place) -> str:
         is_local = place.variables is not None or place.attributes is not None
-        return name if is_local else self._label(Binding(place.scope, name))
+        return name if is_local else _marked(Binding(place.scope, name))
 
     def _reference(self, reference: Reference, runs: bool) -> str:
         """Return the name for what a reference leads to, and queue the definitions on the way."""
         target, rest, steps = self._package.names.follow(reference)
-        for step in map(Binding._make, steps):
-            if step.later_statements:
-                self._queue(step, runs)
+        self._uses += [
+            _Use(each, runs) for each in map(Binding._make, steps) if each.later_statements
+        ]
         if isinstance(target, Class) and rest:
             member = self._package.members(target).get(rest[0])
-            if isinstance(member, Value) and not _is_numbered(member, rest):
-                target, rest = member, rest[1:]
+            if member and not _is_numbered(member, rest):
+                self._use(member, runs)
+                return ".".join([self._class_name(target), *rest])
+            if member:
+                self._uses.append(_Use(Binding.of(target), runs=False))
+        if isinstance(target, Value) and rest and runs:  # As in `@registry.add`.
+            for each in self._package.objects(reference):
+                self._use(each.function if isinstance(each, Method) else None, runs)
         if isinstance(target, Definition):
-            binding = Binding(target.parent, target.short_name)
-            if isinstance(target, Value) or runs or rest or self._is_anonymous:
-                self._queue(binding, runs or (self._is_anonymous and isinstance(target, Function)))
-            return ".".join([self._label(binding), *rest])
+            self._use(target, runs)
+            name = self._class_name(target) if isinstance(target, Class) else None
+            return ".".join([name or _marked(Binding.of(target)), *rest])
         if isinstance(target, Missing) and target.module.name != reference[0]:
             return ".".join([target.module.name, target.name, *rest])
         return ".".join([target.name, *rest])
 
-    def _queue(self, binding: Binding, runs: bool) -> None:
-        if binding != self._own and (binding, runs) not in self._seen:
-            self._seen.add((binding, runs))
-            self._pending.append((binding, runs))
+    def _use(self, definition: Definition | None, runs: bool) -> None:
+        if isinstance(definition, Class) and definition in self._public:
+            if not (runs and _can_wrap(definition.node)):
+                return  # It has findings of its own.
+        if definition:
+            is_opaque = not (runs or isinstance(definition, Value))
+            self._uses.append(_Use(Binding.of(definition), runs, is_opaque))
 
-    def _label(self, binding: Binding) -> str:
-        if self._is_anonymous:
-            return f"#{self._numbers.setdefault(binding, len(self._numbers))}"
-        return f"{binding.scope.name}.{binding.name}"
+    def _class_name(self, class_: Class) -> str:
+        """Return the name of a class. A public one is known by its own name, wherever it is."""
+        return class_.short_name if class_ in self._public else _marked(Binding.of(class_))
 
 
-def _is_numbered(member: Value, attributes: tuple[str, ...]) -> bool:
+def _marked(binding: Binding) -> str:
+    return f"{_MARKS[0]}{binding.full_name}{_MARKS[1]}"
+
+
+def _can_wrap(node: ast.ClassDef) -> bool:
+    """Return whether a class may be a decorator or a metaclass, whose methods shape an API."""
+    is_metaclass = any(last_name(base).endswith(("type", "Meta")) for base in node.bases)
+    return is_metaclass or any(getattr(each, "name", "") in _WRAPPING for each in node.body)
+
+
+def _is_numbered(member: Definition, attributes: tuple[str, ...]) -> bool:
     """Return whether this may be the value of an enum's `auto()`, which the others decide."""
-    return len(attributes) > 1 and isinstance(member.expression, ast.Call)
+    return len(attributes) > 1 and isinstance(getattr(member, "expression", None), ast.Call)
 
 
 def _defines(statement: ast.stmt, name: str) -> bool:
@@ -374,17 +465,3 @@ def _stored_names(nodes: Sequence[ast.AST]) -> Iterator[str]:
                 if isinstance(other, ast.ExceptHandler | ast.MatchAs) and other.name:
                     yield other.name
                 pending += ast.iter_child_nodes(other)
-
-
-def _reachable_methods(body: list[ast.stmt], used: set[str]) -> set[str]:
-    """Return the special methods of a class, those that are `used`, and all that they name."""
-    methods = [each for each in body if isinstance(each, FunctionNode)]
-    found = {each.name for each in methods if each.name in used or each.name.startswith("__")}
-    pending = list(found)
-    while pending:
-        name = pending.pop()
-        nodes = (node for each in methods if each.name == name for node in ast.walk(each))
-        named = {node.attr for node in nodes if isinstance(node, ast.Attribute)} - found
-        found |= named
-        pending += named
-    return found
