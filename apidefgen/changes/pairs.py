@@ -8,6 +8,8 @@ from apidefgen.changes.renames import match_parameters, renames_in_body, with_fo
 from apidefgen.model import ArgDef, Group, Item, Member, OpDef
 from apidefgen.pysource.bodies import ExtraArguments, extra_arguments
 from apidefgen.pysource.declarations import Declaration
+from apidefgen.pysource.definitions import External
+from apidefgen.pysource.names import Missing
 from apidefgen.pysource.normalized import Normalizer
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
@@ -85,7 +87,9 @@ class ApiPair:
         if symbol := self.new.by_path.get(path):
             return symbol
         code = self.new.code
-        if code is None or path not in code.importable:
+        found = code and code.package.find(".".join([self.new.package, *path]))
+        # Listing all importable names is slow, and most removed names need no list.
+        if code is None or isinstance(found, Missing | External) or path not in code.importable:
             return ABSENT
         for depth in reversed(range(len(path))):
             if module := code.package.modules.get(".".join([self.new.package, *path[:depth]])):
@@ -262,6 +266,8 @@ class SymbolPair:
 
     def with_former_names(self) -> "SymbolPair":
         """Return the pair with each keyword that `@deprecated_args` replaces as a former name."""
+        if self.old.signature == self.new.signature:
+            return self
         symbols = [self.old, self.new]
         for at, declaration in enumerate(self.declarations):
             symbol, other = (self.new, self.old) if at else (self.old, self.new)

@@ -330,7 +330,8 @@ def _wording(change: SignatureChange, pair: SymbolPair) -> Wording | None:
         case DefaultChanged(old, new):
             kind = kinds.DEFAULT_CHANGED if new.default else kinds.DEFAULT_REMOVED
             now = new.default or "gone"
-            message = f"the default of '{old.name if pair.has_ops else new.name}' was {old.default}, and is now {now}"
+            name = old.name if pair.has_ops else new.name
+            message = f"the default of '{name}' was {old.default}, and is now {now}"
             where = edit_of(pair, Field.DEFAULT_VALUE, old.member, new.name)
             return Wording(kind, where, message, _subject(old))
         case DefaultAdded():

@@ -126,9 +126,10 @@ def extra_arguments(declaration: Declaration) -> ExtraArguments:
         if function is None or not (function.node.args.kwarg or function.node.args.vararg):
             continue
         taken |= {each.name for each in signature_of(package, function).parameters}
-        keywords, positions = _variables(function)
-        found.read.update(_looked_up_keys(function, keywords))
-        for call in (each for each in ast.walk(function.node) if isinstance(each, ast.Call)):
+        nodes = list(ast.walk(function.node))
+        keywords, positions = _variables(function, nodes)
+        found.read.update(_looked_up_keys(nodes, keywords))
+        for call in (each for each in nodes if isinstance(each, ast.Call)):
             by_name = any(not k.arg and _uses(k.value, keywords) for k in call.keywords)
             starred = [isinstance(a, ast.Starred) and _uses(a, positions) for a in call.args]
             if not (by_name or any(starred)):
@@ -156,11 +157,11 @@ def extra_arguments(declaration: Declaration) -> ExtraArguments:
     return found
 
 
-def _variables(function: Function) -> tuple[set[str], set[str]]:
+def _variables(function: Function, nodes: list[ast.AST]) -> tuple[set[str], set[str]]:
     """Return the variables that hold the extra keywords, and those that hold the positions."""
     arguments = function.node.args
     keywords, positions = ({e.arg} if e else set() for e in (arguments.kwarg, arguments.vararg))
-    for node in ast.walk(function.node):
+    for node in nodes:
         match node:
             case ast.Assign([ast.Name(copy)], source) | ast.Call(
                 ast.Attribute(ast.Name(copy), "update"), [source]
@@ -174,9 +175,9 @@ def _uses(node: ast.AST, variables: set[str]) -> bool:
     return any(isinstance(each, ast.Name) and each.id in variables for each in ast.walk(node))
 
 
-def _looked_up_keys(function: Function, keywords: set[str]) -> Iterator[str]:
-    discarded = [each.value for each in ast.walk(function.node) if isinstance(each, ast.Expr)]
-    for node in ast.walk(function.node):
+def _looked_up_keys(nodes: list[ast.AST], keywords: set[str]) -> Iterator[str]:
+    discarded = {each.value for each in nodes if isinstance(each, ast.Expr)}
+    for node in nodes:
         match node:
             case ast.Call(
                 ast.Attribute(ast.Name(name), "get" | "pop"), [ast.Constant(str(key)), *_]

@@ -48,9 +48,19 @@ _FIELD_OPTIONS = "compare", "hash"
 class Annotation(NamedTuple):
     """The type of a parameter, result or value."""
 
-    written: str
-    #: Equal for two spellings of one type, such as `Optional[List[int]]` and `list[int] | None`.
-    meaning: object
+    package: Package
+    scope: Scope
+    node: ast.expr
+
+    @property
+    def written(self) -> str:
+        return annotation_text(self.scope.module, self.node)
+
+    def is_same(self, other: "Annotation") -> bool:
+        """Return whether both spell one type, as `Optional[List]` and `list | None` do."""
+        if self.node is other.node or self.written == other.written:
+            return True
+        return _type_meaning(*self) == _type_meaning(*other)
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,13 +167,8 @@ class Declaration:
             nodes[""] = owner.annotation
         else:
             return {}
-        return {
-            name: Annotation(
-                annotation_text(owner.module, node), _type_meaning(self.package, owner.parent, node)
-            )
-            for name, node in nodes.items()
-            if node
-        }
+        scope = owner.parent
+        return {name: Annotation(self.package, scope, node) for name, node in nodes.items() if node}
 
     # Values
 

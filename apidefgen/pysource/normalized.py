@@ -163,6 +163,9 @@ class Code:
 
     def is_same(self, other: "Code") -> bool:
         """Return whether both mean the same, even if the definitions were moved or renamed."""
+        match self.nodes, other.nodes:
+            case [ast.Constant(ours)], [ast.Constant(theirs)]:  # Most defaults are.
+                return type(ours) is type(theirs) and ours == theirs
         return self.full_text == other.full_text or self._anonymous == other._anonymous
 
     @cached_property
@@ -247,7 +250,7 @@ class _Writer:
             return _Written(text, [], self._uses)
         if runs and isinstance(scope, Class):  # A method may call the others.
             members = self._package.members(scope)
-            for node in (each for node in nodes for each in ast.walk(node)):
+            for node in (each for outer in nodes for each in ast.walk(outer)):
                 if isinstance(node, ast.Attribute) and dotted_parts(node.value) in _SELF:
                     self._use(members.get(node.attr), runs=True)
         return _Written("\n".join(filter(None, text.splitlines())), trees, self._uses)
@@ -328,8 +331,8 @@ class _Writer:
             if isinstance(each, ast.Import | ast.ImportFrom):
                 imports = read_imports(each, place.scope.module)
                 variables.update((one.variable, one.target) for one in imports)
-        for name in (n for e in ast.walk(node) if isinstance(e, ast.Global) for n in e.names):
-            variables.pop(name, None)
+            elif isinstance(each, ast.Global):
+                variables = {name: to for name, to in variables.items() if name not in each.names}
         return variables
 
     def _constant(self, node: ast.expr, place: _Place) -> ast.expr | None:
@@ -339,6 +342,9 @@ class _Writer:
             return None
         value = normal_form(self._package, place.scope, node)
         return None if any(isinstance(each, ast.Name) for each in ast.walk(value)) else value
+
+    def _is_value(self, node: ast.expr, place: _Place) -> bool:
+        return isinstance(self._package.resolve(place.scope, node), Value)
 
     def _name(self, node: ast.Name | ast.Attribute, place: _Place) -> ast.expr:
         first, *attributes = dotted_parts(node)
@@ -350,7 +356,7 @@ class _Writer:
             name = ".".join([first, *attributes])
         elif not (is_read or attributes):
             name = _marked(Binding(place.scope, first))
-        elif is_read and (constant := self._constant(node, place)):
+        elif is_read and self._is_value(node, place) and (constant := self._constant(node, place)):
             return constant
         else:
             name = self._reference(reference_in(place.scope, node), place.runs)
@@ -385,8 +391,8 @@ class _Writer:
         return ".".join([target.name, *rest])
 
     def _use(self, definition: Definition | None, runs: bool) -> None:
-        if isinstance(definition, Class) and definition in self._public:
-            if not (runs and _can_wrap(definition.node)):
+        match definition:
+            case Class(node=node) if definition in self._public and not (runs and _can_wrap(node)):
                 return  # It has findings of its own.
         if definition:
             is_opaque = not (runs or isinstance(definition, Value))

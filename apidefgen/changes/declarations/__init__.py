@@ -1,0 +1,254 @@
+"""Changes to what hand-written code declares, beyond its names and signatures.
+
+A difference is either explained by one of the rules here, or reported as `not-compared`.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from apidefgen.changes import kinds, signatures
+from apidefgen.changes.declarations.change import (
+    DeclarationChanged,
+    default_difference,
+    differences,
+    parameter_place,
+)
+from apidefgen.changes.declarations.classes import base_changes, class_changes
+from apidefgen.changes.declarations.forwarding import forwarding_changes
+from apidefgen.changes.pairs import ApiPair, SymbolPair
+from apidefgen.changes.text_diff import text_diff
+from apidefgen.changes.wording import Where, Wording, sample_call
+from apidefgen.diagnostics import quoted
+from apidefgen.pysource.bodies import ExtraArguments, Received, body_of
+from apidefgen.pysource.declarations import Declaration
+from apidefgen.pysource.definitions import Class, Definition, External, Function, Module, Value
+from apidefgen.pysource.effects import effects_of
+from apidefgen.pysource.normalized import Code, are_same
+from apidefgen.pysource.package import LibraryFunction, Target
+from apidefgen.pysource.signatures import signature_of
+from apidefgen.report.markdown import code
+from apidefgen.rules import Severity
+from apidefgen.source import Location
+from apidefgen.targets.api import Api
+
+__all__ = [
+    "DeclarationChanged",
+    "breaks_callers",
+    "declaration_changes",
+    "effect_changes",
+    "import_changes",
+    "release_note",
+    "wording",
+]
+
+_MAX_VALUE_LENGTH = 60
+
+
+def breaks_callers(change: DeclarationChanged) -> bool:
+    """Return whether a change is known to make working code fail or behave differently."""
+    return change.kind.severity is Severity.ERROR and change.kind is not kinds.NOT_COMPARED
+
+
+def declaration_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
+    """Yield the differences between two declarations of a name that both versions have."""
+    old, new = pair.declarations
+    if not (pair.old.names and pair.new.names and (old or new)):
+        return
+    if not (old and new):
+        yield from _generated_or_not(old, new)
+        return
+    if unreadable := _unreadable_change(pair, old, new):
+        yield unreadable
+        return
+    if _is_retargeted(old, new):
+        phrase, names = "it now refers to {}, not {}", (new.target.name, old.target.name)
+        yield DeclarationChanged(kinds.DEFINITION_REPLACED, phrase, names)
+    if old.call_style != new.call_style:
+        phrase = f"it was {old.call_style}, and is now {new.call_style}"
+        yield DeclarationChanged(kinds.KIND_CHANGED, phrase)
+    yield from _value_changes(pair, old, new)
+    if isinstance(old.target, Class) and isinstance(new.target, Class):
+        yield from base_changes(pair.apis, old, new)
+        yield from class_changes(old, new)
+    yield from _default_changes(pair, old, new)
+    yield from forwarding_changes(pair)
+    yield from _annotation_changes(pair, old, new)
+    yield from import_changes(pair)
+    for label in old.parts | new.parts:
+        yield from differences(label, old.parts.get(label, []), new.parts.get(label, []))
+
+
+def import_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
+    """Yield a change if the imports that lead to a name differ in a way that was not followed."""
+    old, new = pair.declarations
+    if old and new:
+        yield from differences("its import", old.imports, new.imports)
+
+
+def effect_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:
+    """Yield a change for each module whose statements may now define or patch other names."""
+    old, new = apis.normalizers
+    if not (old and new):
+        return
+    before, after = ({m.path: m for m in side.package.modules.values()} for side in (old, new))
+    for path in sorted(before | after):
+        is_in_both = path in before and path in after
+        old_code, new_code = (
+            [each.code for each in effects_of(side, module) if is_in_both or not each.is_local]
+            if module
+            else []
+            for side, module in ((old, before.get(path)), (new, after.get(path)))
+        )
+        for change in differences("code", old_code, new_code):
+            phrase = "code in {} that can define or replace names has changed"
+            module_name = (after.get(path) or before[path]).name
+            yield change._replace(phrase=phrase, values=(module_name,), subject=path, dependency="")
+
+
+def _generated_or_not(
+    old: Declaration | None, new: Declaration | None
+) -> Iterator[DeclarationChanged]:
+    """Compare hand-written code with the op's function that it replaces, or that replaces it."""
+    own = old or new
+    assert own
+    if not isinstance(own.target, Function | Class):
+        phrase = f"its value {'was' if old else 'is now'} only known at run time"
+        yield DeclarationChanged(kinds.NOT_COMPARED, phrase, subject="definition")
+    elif own.call_style != "a plain function":
+        phrase = f"it is {'no longer' if old else 'now'} {own.call_style}"
+        yield DeclarationChanged(kinds.KIND_CHANGED, phrase)
+    for label, part in own.parts.items():
+        yield from differences(label, part if old else [], part if new else [])
+
+
+def _unreadable_change(
+    pair: SymbolPair, old: Declaration, new: Declaration
+) -> DeclarationChanged | None:
+    """Return a change if a name now comes from elsewhere, and one of the two cannot be read."""
+    if isinstance(old.target, Value) and isinstance(new.target, Value):
+        return None
+    has_no_source = pair.old.definition is None or pair.new.definition is None
+    if not (has_no_source or "unknown" in (pair.old.kind, pair.new.kind)):
+        return None
+    before, after = map(_origin, (old, new))
+    if before == after:
+        return None
+    if old.is_plain_data and new.is_plain_data:
+        return _value_changed(kinds.VALUE_CHANGED, before, after)
+    phrase = "its definition has changed"
+    return DeclarationChanged(kinds.NOT_COMPARED, phrase, (), "definition", texts=(before, after))
+
+
+def _origin(declaration: Declaration) -> str:
+    """Return what a name refers to, as code."""
+    target = declaration.target
+    if declaration.value:
+        return declaration.value.full_text
+    if isinstance(target, Function | Class):
+        return declaration.normalizer.code(target.parent, [target.node], target.short_name).text
+    # A name that its own module makes at run time. The module's effects are compared.
+    is_dynamic = target.name.startswith(f"{declaration.package.name}.")
+    return target.name.removeprefix(declaration.package.name) if is_dynamic else target.name
+
+
+def _is_retargeted(old: Declaration, new: Declaration) -> bool:
+    """Return whether a name has switched between two definitions that both versions have."""
+    before, after = old.target, new.target
+    if isinstance(before, Value) or before.name == after.name:
+        return False
+    for package, target in ((new.package, before), (old.package, after)):
+        found = package.find(target.name)
+        if not isinstance(found, Definition | Module) or found.name != target.name:
+            return False
+    if isinstance(before, Function) and isinstance(after, Function):
+        return body_of(before).text != body_of(after).text
+    return True
+
+
+def _value_changes(
+    pair: SymbolPair, old: Declaration, new: Declaration
+) -> Iterator[DeclarationChanged]:
+    if old.value and isinstance(old.target, Value) and isinstance(old.target.parent, Class):
+        is_instance_attribute = getattr(new.target, "is_instance_attribute", False)
+        if is_instance_attribute or pair.new.kind == "property":
+            phrase = "it can now be read only from an instance, and not from the class"
+            yield DeclarationChanged(kinds.KIND_CHANGED, phrase)
+    if not (old.value and new.value) or old.value.is_same(new.value):
+        return
+    if old.is_enum_member:
+        yield _value_changed(kinds.ENUM_VALUE_CHANGED, old.value.full_text, new.value.full_text)
+    elif not (old.is_plain_data and new.is_plain_data):
+        yield from differences("its value", [old.value], [new.value])
+    elif not pair.new.names[0].function.startswith("__"):
+        yield _value_changed(kinds.VALUE_CHANGED, old.value.full_text, new.value.full_text)
+
+
+def _value_changed(kind: kinds.Kind, before: str, after: str) -> DeclarationChanged:
+    if "\n" in before + after or max(len(before), len(after)) > _MAX_VALUE_LENGTH:
+        return DeclarationChanged(kind, "its value has changed", texts=(before, after))
+    return DeclarationChanged(kind, "its value is now {}, not {}", (after, before))
+
+
+def _default_changes(
+    pair: SymbolPair, old: Declaration, new: Declaration
+) -> Iterator[DeclarationChanged]:
+    """Yield a change for each default that reads the same, but may have another value."""
+    for before in pair.old.parameters:
+        after = pair.successors.get(before.name)
+        if after and before.default and before.default == after.default:
+            codes = old.defaults.get(before.name), new.defaults.get(after.name)
+            if codes[0] and codes[1]:
+                yield from default_difference(before.name, codes[0], codes[1])
+
+
+def _annotation_changes(
+    pair: SymbolPair, old: Declaration, new: Declaration
+) -> Iterator[DeclarationChanged]:
+    """Yield the annotations that differ. One that is new or gone changes nothing that was known."""
+    for name, before in old.annotations.items():
+        successor = pair.successors.get(name)
+        after = new.annotations.get(successor.name if successor else name)
+        if after and not before.is_same(after):
+            types = after.written, before.written
+            if name:
+                phrase = "the type of {} is now {}, not {}"
+                where = parameter_place(name, new)
+                yield DeclarationChanged(
+                    kinds.ANNOTATION_CHANGED, phrase, (name, *types), name, where
+                )
+            else:
+                phrase = f"its {'return ' if pair.new.signature else ''}type is now {{}}, not {{}}"
+                yield DeclarationChanged(kinds.ANNOTATION_CHANGED, phrase, types)
+
+
+def wording(change: DeclarationChanged, pair: SymbolPair) -> Wording:
+    """Describe a change of a declaration for its reviewer."""
+    return Wording(
+        change.kind,
+        change.where or Where(pair.new.defined_at or pair.new.names[0].location),
+        change.message,
+        change.subject,
+        _broken_call(change, pair),
+        suggestion=signatures.HAND_WRITTEN_ADVICE.get(change.kind, ""),
+        text_diff=text_diff(*change.texts, by_lines=True) if change.texts else None,
+    )
+
+
+def _broken_call(change: DeclarationChanged, pair: SymbolPair) -> str:
+    """Return code that a change breaks, or "" if the simplest use will do."""
+    if change.kind is kinds.ABSTRACT_METHOD_CHANGED:
+        return f"class Mine({pair.title}): ..."
+    if change.kind is kinds.BASE_REMOVED:
+        return f"issubclass({pair.title}, {change.subject})"
+    call = sample_call(pair)
+    if change.kind is kinds.PARAMETER_REMOVED:
+        return f"{call[:-1]}{'' if call.endswith('()') else ', '}{change.subject}=...)"
+    return ""
+
+
+def release_note(change: DeclarationChanged) -> str:
+    """Describe a change of a declaration for its users."""
+    note = change.phrase.format(*map(code, change.values))
+    return f"{note[0].upper()}{note[1:]}."
