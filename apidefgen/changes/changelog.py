@@ -22,7 +22,7 @@ from apidefgen.changes.docs import DocsEdited
 from apidefgen.changes.finding import Change, Finding, accept
 from apidefgen.changes.notes import HEADINGS, Entry, Heading, ReleaseNotes, VersionPart
 from apidefgen.changes.pairs import ApiPair, SymbolPair
-from apidefgen.changes.plan.derive import moved_symbol
+from apidefgen.changes.plan.derive import entries_of
 from apidefgen.changes.signatures import ParameterAdded, ParameterRemoved
 from apidefgen.diagnostics import as_sentence, first_few
 from apidefgen.report.markdown import code, codes, prose
@@ -190,8 +190,10 @@ def _release_note(change: Change, pair: SymbolPair) -> str:
     """Describe a change for users, in Markdown. Return "" if they are not affected."""
     if isinstance(change, package.PackageChange):
         return package.release_note(change)
-    if isinstance(change, names.ExportRemoved) and (moved := moved_symbol(pair)).names:
-        return f"Removed. Use {code(pair.apis.new.spell(moved.names[0]))} instead."
+    if isinstance(change, names.ExportRemoved):
+        entry = next(entries_of(pair), None)
+        if new_name := getattr(entry, "new_name", None):
+            return f"Removed. Use {code(new_name)} instead."
     if isinstance(change, names.NameChange):
         return names.release_note(change, pair)
     if isinstance(change, signatures.SignatureChange):

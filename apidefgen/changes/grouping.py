@@ -14,7 +14,7 @@ from apidefgen.pysource.definitions import Class
 def one_for_each_edit(findings: Sequence[Finding]) -> list[Finding]:
     """Return one finding for each edit, at the name closest to it, with the others in `also`."""
     # A change to a function also reaches those that pass their `**kwargs` on to it.
-    direct = {
+    direct: dict[tuple[object, str], Finding] = {
         (declaration.function or declaration.target, finding.subject): finding
         for finding in findings
         if finding.hurts and not _receiver(finding)

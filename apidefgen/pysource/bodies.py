@@ -117,8 +117,8 @@ class ExtraArguments:
 def extra_arguments(declaration: Declaration) -> ExtraArguments:
     """Follow a function's `*args` and `**kwargs` through the package."""
     found, package, normalizer = ExtraArguments(), declaration.package, declaration.normalizer
-    outer = declaration.classes or [package.find(declaration.name.rpartition(".")[0])]
-    owner = outer[0] if isinstance(outer[0], Class) else None
+    outer = package.find(declaration.name.rpartition(".")[0])
+    owner = next((each for each in (declaration.target, outer) if isinstance(each, Class)), None)
     seen = {declaration.function}
     # Each function, with the class of its `self`, and the keywords that callers cannot pass to it.
     pending = [(declaration.function, owner, frozenset[str]())]

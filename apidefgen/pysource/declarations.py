@@ -1,7 +1,7 @@
 """Everything that a public name's source says about it, other than bodies and docstrings."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -319,8 +319,8 @@ class Declaration:
     @cached_property
     def _own_bindings(self) -> list[Binding]:
         """Return the names that the definition and its ancestors have where they are defined."""
-        owners = self.classes or ([self.target] if isinstance(self.target, Definition) else [])
-        return [Binding.of(each) for each in owners]
+        owners: Sequence[Target] = self.classes or [self.target]
+        return [Binding.of(each) for each in owners if isinstance(each, Definition)]
 
 
 def unknown_decorators(normalizer: Normalizer, definition: Function | Class) -> list[Code]:

@@ -292,7 +292,7 @@ class _Writer:
             return ast.Lambda(arguments, self._visit(node.body, inside))
         body = self._visit(without_docstring(node.body), inside) if place.keeps_bodies else []
         decorators = self._visit(node.decorator_list, place._replace(runs=True))
-        fields = dict(
+        fields: dict[str, Any] = dict(
             ast.iter_fields(node), args=arguments, decorator_list=decorators, returns=None
         )
         fields.update(name=self._defined_name(node.name, place), body=body or _WITHOUT_A_BODY)
@@ -305,14 +305,14 @@ class _Writer:
         inside = place._replace(attributes=attributes, runs=False, keeps_bodies=keeps_bodies)
         body = self._visit(without_docstring(node.body), inside)
         running = place._replace(runs=True)
-        fields = dict(ast.iter_fields(node), body=body or _WITHOUT_A_BODY)
+        fields: dict[str, Any] = dict(ast.iter_fields(node), body=body or _WITHOUT_A_BODY)
         fields.update(
             name=self._defined_name(node.name, place),
             bases=self._visit(node.bases, place),
             keywords=self._visit(node.keywords, running),
             decorator_list=self._visit(node.decorator_list, running),
         )
-        return ast.ClassDef(**fields)  # type: ignore[arg-type]
+        return ast.ClassDef(**fields)
 
     def _import(self, node: ast.Import | ast.ImportFrom, place: _Place) -> ast.AST:
         """Write an import as an assignment, which is the same wherever the module is."""

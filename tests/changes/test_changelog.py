@@ -128,6 +128,15 @@ def test_a_program_with_the_old_names_runs_on_the_new_package(workspace, tf):
     assert [(each.category, each.filename) for each in ours] == [(DeprecationWarning, __file__)] * 2
 
 
+def test_a_removed_function_keeps_its_deprecation_message(workspace):
+    ops, layer = (
+        PLAIN.ops + op("B"),
+        api_def("A", 'deprecation_message: "Use B." deprecation_version: 2'),
+    )
+    text = notes(workspace, Tree(ops, (layer,)), Tree(ops, (layer,), "api_version: 2"))
+    assert "The name `tfops.a` is removed. Use `tfops.b`.\n" in text
+
+
 def test_a_renamed_function_gives_its_new_name_once(workspace):
     text = notes(workspace, PLAIN, tree(layers=[endpoints("B")]))
     assert "The name `tfops.a` is removed. Use `tfops.b` instead.\n" in text

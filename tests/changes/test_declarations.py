@@ -135,6 +135,17 @@ UNKNOWN = {
     "decorator": ("import other\n{}\ndef f(): ...", "", "@other.wrap"),
     "decorator's argument": ("import other\n_N = {}\n@other.wrap(_N)\ndef f(): ...", "1", "2"),
     "decorator's body": (WRAP + "@_wrap\ndef f(): ...", "function", "lambda: 1"),
+    "decorator class": (
+        "class _D:\n def __call__(self, f): return {}\n@_D()\ndef f(): ...",
+        "f",
+        "print",
+    ),
+    "method as a decorator": (
+        "class R:\n def add(self, f): return self._g(f)\n def _g(self, f): return {}\n"
+        "_r = R()\n@_r.add\ndef f(): ...",
+        "f",
+        "print",
+    ),
     "helper of a decorator": (
         "def _help(): return {}\n" + WRAP.format("_help()") + "@_wrap\ndef f(): ...",
         "print",
@@ -314,6 +325,28 @@ def test_a_change_to_a_decorator_is_one_finding(workspace):
     (finding,) = review(workspace, code.format("function"), code.format("print"))
     assert (finding["op"], finding["also"]) == ("acme.m.f", ["acme.m.g"])
     assert "'acme.m._wrap', which has changed" in finding["message"]
+
+
+def test_an_override_of_a_method_from_another_library_is_no_change(workspace):
+    layer = "import keras\nclass C(keras.layers.Layer):\n def call(self): ...\n"
+    overrides = " def get_config(self): ...\n def run(self): return super().run()\n"
+    assert review(workspace, layer + overrides, layer) == []
+    assert review(workspace, layer, layer + overrides) == []
+
+
+def test_a_factory_does_not_depend_on_bodies_of_methods_or_on_public_classes(workspace):
+    public = "class Base:\n def run(self{}): ...\n"
+    code = public + FACTORY.replace("class C:", "class C(Base):")
+    found = review(workspace, code.format("", "a", 1), code.format(", n=0", "a", 2))
+    assert summary(found) == "safe optional-parameter-added"
+
+
+def test_release_notes_list_plain_attributes_with_their_class(workspace):
+    code = "class C:\n def __init__(self):\n  self.{} = self.{} = 1"
+    review(workspace, code.format("a", "b"), code.format("c", "d"))
+    assert "- **`acme.m.C`**: It no longer has `a` and `b`. It now has `c` and `d`.\n" in notes(
+        workspace
+    )
 
 
 def test_calls_are_said_to_run_only_if_that_is_true_of_the_whole_entry(workspace):

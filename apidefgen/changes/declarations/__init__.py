@@ -3,10 +3,7 @@
 A difference is either explained by one of the rules here, or reported as `not-compared`.
 """
 
-import ast
-import builtins
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from apidefgen.changes import kinds, signatures
 from apidefgen.changes.declarations.change import (
@@ -20,18 +17,12 @@ from apidefgen.changes.declarations.forwarding import forwarding_changes
 from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.text_diff import text_diff
 from apidefgen.changes.wording import Where, Wording, sample_call
-from apidefgen.diagnostics import quoted
-from apidefgen.pysource.bodies import ExtraArguments, Received, body_of
+from apidefgen.pysource.bodies import body_of
 from apidefgen.pysource.declarations import Declaration
-from apidefgen.pysource.definitions import Class, Definition, External, Function, Module, Value
+from apidefgen.pysource.definitions import Class, Definition, Function, Module, Value
 from apidefgen.pysource.effects import effects_of
-from apidefgen.pysource.normalized import Code, are_same
-from apidefgen.pysource.package import LibraryFunction, Target
-from apidefgen.pysource.signatures import signature_of
 from apidefgen.report.markdown import code
 from apidefgen.rules import Severity
-from apidefgen.source import Location
-from apidefgen.targets.api import Api
 
 __all__ = [
     "DeclarationChanged",

@@ -45,6 +45,7 @@ def _replaced_bases(old: Declaration, new: Declaration) -> Iterator[DeclarationC
         yield from changes
         return
     texts = ", ".join(_outside_bases(old)), ", ".join(_outside_bases(new))
+    values: tuple[str, ...]
     phrase, values = "it now inherits from {}, and not from {}", (after, before or "object")
     if before == after or not after:
         phrase, values = "it no longer inherits from {}", (texts[0],)
