@@ -22,7 +22,7 @@ from apidefgen.pysource.definitions import (
     location_at,
     reference_in,
 )
-from apidefgen.pysource.exports import read_exports
+from apidefgen.pysource.exports import read_exports, read_function
 from apidefgen.pysource.imports import known_outcome, read_imports
 
 _DOC_COMMENT = re.compile(r"[ \t]*#: ?(.*)")
@@ -33,6 +33,9 @@ def bind_names(module: Module, body: list[ast.stmt]) -> None:
     """Fill in a module's docstring, members and exports from its statements."""
     module.docstring = _docstring(module, body)
     _Binder(module).bind_all(body)
+    for definition in module.definitions:
+        if isinstance(definition, Function):
+            read_function(module, definition.node)
     if "__getattr__" in module.members:  # This is how a module declares what it imports lazily.
         module.ambiguous |= module.typing_imports.keys() - module.members.keys()
         module.members = {**module.typing_imports, **module.members}

@@ -2,7 +2,14 @@
 
 import ast
 
-from apidefgen.pysource.definitions import Module, Value, dotted_parts, last_name
+from apidefgen.pysource.definitions import (
+    FunctionNode,
+    Module,
+    Value,
+    dotted_parts,
+    last_name,
+    location_at,
+)
 
 
 def read_exports(module: Module, statement: ast.stmt, *, is_conditional: bool) -> None:
@@ -38,6 +45,14 @@ def read_exports(module: Module, statement: ast.stmt, *, is_conditional: bool) -
             return
     if is_conditional:
         module.computed_exports.append(module.locate(statement))
+
+
+def read_function(module: Module, function: FunctionNode) -> None:
+    """Record where a function changes `__all__`, as an `@export` decorator does."""
+    end = location_at(module.source, function.end_lineno or 1, function.end_col_offset or 0)
+    if "__all__" in (module.source.text or "")[module.locate(function).offset : end.offset]:
+        statements = (each for each in ast.walk(function) if isinstance(each, ast.stmt))
+        module.computed_exports += map(module.locate, filter(changes_exports, statements))
 
 
 def changes_exports(statement: ast.stmt) -> bool:

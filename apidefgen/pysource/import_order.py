@@ -1,10 +1,11 @@
-"""Finds the imports that fail because a module uses a name before another module has defined it."""
+"""Finds the imports that fail because a name is not defined yet, or is not defined any more."""
 
 import ast
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from apidefgen.pysource.definitions import Alias, Module
+from apidefgen.pysource.definitions import Alias, Definition, External, Module
+from apidefgen.pysource.names import Missing
 from apidefgen.pysource.package import Package
 from apidefgen.pysource.scanning import Use, code_of
 from apidefgen.source import Location
@@ -36,6 +37,23 @@ def early_uses(package: Package, entries: Iterable[Module]) -> list[EarlyUse]:
             importer.finished -= in_cycles  # Another entry goes through a cycle in another order.
             reruns += 1
     return list(importer.found.values())
+
+
+def lost_imports(old: Package, new: Package) -> Iterator[tuple[str, Location]]:
+    """Yield each full name that `new` still imports, and that only `old` has the source of.
+
+    One version alone cannot tell such a name from a module that its build makes.
+    """
+    for body in new.bodies:
+        for use in code_of(body).uses:
+            if use.is_guarded or not isinstance(use.node, ast.alias):
+                continue
+            name, gone = ".".join(use.reference), new.names.follow(use.reference).target
+            if not (isinstance(gone, Missing) and gone.name in name.split(".")):
+                continue
+            is_unexplained = isinstance(new.follow(use.reference), External)
+            if is_unexplained and isinstance(old.follow(use.reference), Definition | Module):
+                yield name, body.module.locate(use.node)
 
 
 def order_of_providers(package: Package) -> list[str]:

@@ -202,6 +202,9 @@ class Package:
             for name in _DEFINERS_OF_NAMES:
                 if (module.name, name) in called:
                     yield f"it calls {name}(), which may define names"
+        for each in module.definitions:
+            if code_of(each).changes_globals:
+                yield f"{each.short_name} may define names in it"
 
     def _unknown_stars(self, module: Module) -> Iterator[str]:
         seen = {module}

@@ -76,6 +76,8 @@ class Code:
     returned: tuple[Reference, ...] = ()
     #: What the arguments of `globals().update(...)` mention.
     copied_to_globals: list[Reference] = field(default_factory=list)
+    #: Whether it may add names to its module, as in `globals()[name] = value`.
+    changes_globals: bool = False
     gradients: list[Gradient] = field(default_factory=list)
     #: Whether it defines a function or class, as a factory does.
     makes_callable: bool = False
@@ -171,6 +173,9 @@ class _Scanner:
         name = last_name(function)
         if name in _MAKERS_OF_CALLABLES or (name == "type" and len(node.args) == 3):
             self._code.makes_callable = True
+        elif name == "setattr" and node.args:  # As in `setattr(sys.modules[__name__], ...)`.
+            inner_names = (getattr(each, "id", "") for each in ast.walk(node.args[0]))
+            self._code.changes_globals |= "__name__" in inner_names
         elif name in _MUTATORS and isinstance(function, ast.Attribute):
             changed = function.value
             if isinstance(changed, ast.Call) and last_name(changed.func) == "globals":
@@ -291,6 +296,8 @@ class _Scanner:
         for target, value in self._attributes:
             code.stores += [Store(each, self._known([value])) for each in self._known([target])]
         code.mutated += self._known(self._mutated, limit=None)
+        changes_namespace = (self._module.name, "globals", CALL) in code.mutated
+        code.changes_globals |= changes_namespace or bool(self._copied)
         code.copied_to_globals += self._known(self._copied, limit=None)
         code.returned = self._known(self._returned)
         for reference, alias in self._imports:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apidefgen.pysource.definitions import Class, Function
-from apidefgen.pysource.import_order import early_uses
+from apidefgen.pysource.import_order import early_uses, lost_imports
 from apidefgen.pysource.package import Package
 from apidefgen.pysource.parsing import File, parse_modules
 from apidefgen.pysource.public import Privacy, public_names
@@ -96,6 +96,16 @@ def test_an_import_cycle_is_reported_if_and_only_if_python_fails(tmp_path_factor
     fails = [isinstance(real_import(folder, files, each)[1], Exception) for each in "abc"]
     package = package_of(files)
     assert bool(early_uses(package, package.modules.values())) == any(fails)
+
+
+def test_an_import_is_lost_if_only_the_old_version_has_its_source():
+    def unbuilt(files):
+        return Package("acme", package_of(files).modules.values())
+
+    user = {"m.py": "from ._built import a\nfrom ._kept import b\ndef f():\n from ._gone import c"}
+    old = unbuilt({**user, "_kept.py": "b = 1", "_gone.py": "c = 1"})
+    found = lost_imports(old, unbuilt({**user, "_kept.py": "b = 2"}))
+    assert [(name, location.line) for name, location in found] == [("acme._gone.c", 4)]
 
 
 def paths(package):

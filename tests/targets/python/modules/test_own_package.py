@@ -186,6 +186,28 @@ def test_what_is_public(workspace, write_files, load_api):
     assert ("layers", "Vector") not in importable
 
 
+def test_names_that_a_decorator_adds_to_all_are_not_lost(project, load_api):
+    code = "__all__ = []\ndef _export(f):\n __all__.append(f.__name__)\n return f\n"
+    project.write("acme/m.py", f"{code}@_export\ndef f(): ...")
+    symbols = load_api().others
+    assert (list(symbols), symbols["m"].unreadable) == (["m", "m.f"], "its __all__ is computed")
+
+
+@pytest.mark.parametrize(
+    ("line_end", "encoding"), [("\r\n", "utf-8"), ("\r", "utf-8"), ("\n", "utf-8-sig")]
+)
+def test_a_module_is_read_however_it_was_saved(project, load_api, line_end, encoding):
+    code = "'Größe.'\n\x0c\n#: Größe.\nÄ = 'é'; B = 1  #: Bé.\ndef f():\n\t'Größe.'"
+    project.write("acme/m.py", code.replace("\n", line_end).encode(encoding))
+    found = {path: (s.summary, s.location.line) for path, s in load_api().others.items()}
+    assert found == {
+        "m": ("Größe.", 1),
+        "m.B": ("Bé.", 4),
+        "m.f": ("Größe.", 5),
+        "m.Ä": ("Größe.", 4),
+    }
+
+
 def test_a_syntax_error_is_a_finding_and_the_rest_gets_its_pages(project):
     project.write("acme/broken.py", "x = 1\nprint 'old'")
     project.write("acme/user.py", "from .broken import x\ndef f(): 'Works.'")

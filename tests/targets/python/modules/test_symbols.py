@@ -357,6 +357,8 @@ def test_deprecations_and_registrations(read):
         ("class A(dict): ...", "m.A", "base class dict is outside"),
         ("import functools\nf = functools.partial(print, 1)", "m.f", "its value is computed"),
         ("globals()['f'] = print", "m", "it calls globals()"),
+        ("def _add(name): globals()[name] = 1", "m", "_add may define names"),
+        ("import sys\ndef _a(n): setattr(sys.modules[__name__], n, 1)", "m", "_a may define names"),
         ("def __getattr__(name): ...", "m", "it has a __getattr__"),
         ("from numpy import *", "m", "it imports * from numpy"),
         ("if input():\n def f(a): ...\nelse:\n def f(b): ...", "m.f", "defined more than once"),
