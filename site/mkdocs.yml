@@ -26,7 +26,7 @@ nav:
       - Changing an API: releases.md
   - Guides:
       - The package: package.md
-      - Hand-written modules: modules.md
+      - Your own Python: modules.md
       - Types for your own loader: ops-stub.md
       - Wheels: wheels.md
       - Op libraries: libraries.md
