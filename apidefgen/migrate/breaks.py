@@ -23,7 +23,7 @@ class Breaks:
         self.members: dict[str, list[tuple[Function, Method]]] = defaultdict(list)
         #: For each keyword that a hand-written function lost, that function's name.
         self.lost_keywords: dict[str, str] = {}
-        #: For each class that no longer catches one of the package's exceptions, such an exception.
+        #: For each class that lost a subclass in the package, the name of that subclass.
         self.lost_bases: dict[str, str] = {}
         self._members_of: dict[str, list[Method]] = defaultdict(list)
         self._constructors: dict[str, Function] = {}

@@ -25,7 +25,7 @@ def check_member(code: ParsedCode, use: cst.CSTNode, method: Method) -> None:
     if method.removed:
         raise CannotRewriteError(rules.REMOVED_NAME, "it was removed")
     if method.other_change:
-        raise CannotRewriteError(rules.CHANGED_BEHAVIOR, method.other_change)
+        raise rules.changed_behavior(method.other_change)
     if method.read_only and code.is_assigned(use):
         raise CannotRewriteError(rules.CHANGED_BEHAVIOR, "it can no longer be assigned")
 
@@ -80,7 +80,7 @@ def edit_instance(
     if constructor := cls.method("__new__"):
         check_member(caller.code, call, constructor)
     if abstract := next(filter(None, (each.subclass_change for each in cls.methods)), None):
-        raise CannotRewriteError(rules.CHANGED_BEHAVIOR, abstract)
+        raise rules.changed_behavior(abstract)
     edits = []
     for use in uses_of_result(caller, call).certain:
         parent = caller.code.parent(use)
@@ -114,13 +114,13 @@ def edit_subclass(
 def check_overrides(subclass: cst.ClassDef, cls: Function) -> None:
     """Raise CannotRewriteError if a subclass no longer fits what its base class expects of it."""
     if cls.other_change:
-        raise CannotRewriteError(rules.CHANGED_BEHAVIOR, cls.other_change)
+        raise rules.changed_behavior(cls.other_change)
     own = members_of(subclass)
     for method in cls.methods:
         override, name = own.get(method.name), quoted(method.name)
         if override is None:
             if method.subclass_change:
-                raise CannotRewriteError(rules.CHANGED_BEHAVIOR, method.subclass_change)
+                raise rules.changed_behavior(method.subclass_change)
         elif method.removed or method.other_change or not _has_new_parameters(override, method):
             change = "was removed" if method.removed else "changed"
             problem = f"{name} {change}, and {subclass.name.value} overrides it"

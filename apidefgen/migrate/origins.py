@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import builtins
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
@@ -72,6 +73,8 @@ _PASSING_BUILTINS = {"abs", "anext", "getattr", "max", "min", "next", "pow", "ro
 #: The package's classes can derive from those of these libraries, or fit their protocols.
 _LIBRARIES_OF_BASES = {"abc", "collections", "keras", "tensorflow", "tf_keras", "typing"}
 _CONCRETE_TYPES = {"Dict", "List", "Set", "Tensor", "Tuple", "Variable"}
+#: The functions of NumPy and TensorFlow, without those that load or pass on any object.
+_GIVES_AN_ARRAY = re.compile(r"(numpy|tensorflow)\.(?!.*(keras|load|nest|function|cond|case))")
 #: How many parsed modules to keep for the files that import them.
 _KEPT_MODULES = 64
 
@@ -339,7 +342,9 @@ class Origins:
         """Return the origin of an instance of a class, as far as its bases decide it."""
         values = (base.value for base in cls.bases)
         bases = (each.value if isinstance(each, cst.Subscript) else each for each in values)
-        origins = [self._made_by(self.of(base), is_class=True) for base in bases]
+        # What other code computes, as `namedtuple` does, is not a class of the package.
+        classes = (origin for base in bases if (origin := self.of(base)).kind is not Kind.RESULT)
+        origins = [self._made_by(origin, is_class=True) for origin in classes]
         return _either(origins)._replace(name="")
 
     def _self_in(self, cls: cst.ClassDef) -> Origin:
@@ -420,7 +425,13 @@ class Origins:
             return arguments[0]._replace(name="", is_class=True)
         if is_builtin and word not in _PASSING_BUILTINS:
             return _OTHER
+        if callee.kind is Kind.FOREIGN and _GIVES_AN_ARRAY.match(callee.name):
+            return Origin(Kind.FOREIGN)
         origin = self._made_by(callee, _looks_like_a_class(word))
         is_exact = callee.is_class or (callee.kind is Kind.PACKAGE and callee.name)
-        # Any other function may return its argument, or an object that stands for it.
-        return _OBJECT if not is_exact and _part_of(arguments) is _OBJECT else origin
+        if is_exact or all(each.kind < Kind.OBJECT for each in arguments):
+            return origin
+        # Any other function may return its argument, or an object that stands for it. If that
+        # has a known class, passing it was reported already.
+        is_opaque = any(each.kind is Kind.OBJECT and each.classes == _OPEN for each in arguments)
+        return _OBJECT if is_opaque else _either([origin, _RESULT])

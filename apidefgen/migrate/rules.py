@@ -65,6 +65,11 @@ class CannotRewriteError(Exception):
         self.suggestion = suggestion
 
 
+def changed_behavior(change: str) -> CannotRewriteError:
+    advice = "no rewrite undoes that, so check this code against the new version"
+    return CannotRewriteError(CHANGED_BEHAVIOR, change, advice)
+
+
 def used_as_value() -> CannotRewriteError:
     problem = "it changed, and is used as a value here, so its calls cannot be found"
     return CannotRewriteError(INDIRECT_USE, problem)

@@ -23,7 +23,7 @@ def edit_use(
     """
     code, parent = caller.code, caller.code.parent(node)
     if function.other_change and not code.is_in_annotation(node):
-        raise CannotRewriteError(rules.CHANGED_BEHAVIOR, function.other_change)
+        raise rules.changed_behavior(function.other_change)
     if call := code.call_of(node):
         again = next_run.signatures if next_run else None
         edits = edit_call(caller, call, function.signatures, again)

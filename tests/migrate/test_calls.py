@@ -125,6 +125,7 @@ REPORTED = [
     ("def f(): return tfops.math.top_k(x)", "changed-result"),
     ("r = tfops.math.top_k(x)\nif c: r = other()\nr.values", "changed-result"),
     ("t = tfops.Tokenizer.load(f); t.split(input=s)", "ambiguous-name"),
+    ("tfops.trim(x).values", "ambiguous-name"),
     ("def f(tfops): tfops.subtract(a, b)", "ambiguous-name"),
     ("other.tfops.subtract(a, b)", "ambiguous-name"),
     ("[tfops.subtract(a, b) for tfops in modules]", "ambiguous-name"),

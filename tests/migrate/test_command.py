@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from apidefgen.migrate import run
 from tests.support import ROOT, SUB, api_def, op, read_tree, run_process
 
 OLD, NEW = "import tfops\ntfops.inv(x)\n", "import tfops\ntfops.linalg.inverse(x)\n"
@@ -150,6 +151,22 @@ def test_findings_are_located_in_the_file_as_the_run_leaves_it(workspace, migrat
     assert migrate(".", "--format", "github", code=1).stdout.startswith("::error file=a.py,line=3")
     [run] = json.loads(migrate(".", "--format", "sarif", code=1).stdout)["runs"]
     assert run["results"][0]["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
+
+
+def test_a_file_that_is_saved_during_the_run_is_left_alone(workspace, migrate, monkeypatch):
+    saved, other = workspace.write("a.py", OLD), workspace.write("b.py", OLD)
+    migrate_files = run.migrate_files
+
+    def save_afterwards(*arguments):
+        results = migrate_files(*arguments)
+        saved.write_text(f"{OLD}more = 1\n")
+        return results
+
+    monkeypatch.setattr(run, "migrate_files", save_afterwards)
+    stderr = migrate(".", code=2).stderr
+    assert "1 file migrated" in stderr
+    assert "left alone: a.py" in stderr
+    assert (saved.read_text(), other.read_text()) == (f"{OLD}more = 1\n", NEW)
 
 
 def test_swapped_keywords_need_once(workspace, migrate):

@@ -3,12 +3,18 @@
 A break that no rule here recognizes affects every use. So a new kind of break needs no change here.
 """
 
+import builtins
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from apidefgen.changes import kinds
-from apidefgen.changes.declarations import DeclarationChanged, declaration_changes, effect_changes
+from apidefgen.changes.declarations import (
+    DeclarationChanged,
+    declaration_changes,
+    effect_changes,
+    import_changes,
+)
 from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.rules import Severity
 from apidefgen.targets.api import Passing
@@ -28,11 +34,29 @@ class DeclaredBreaks:
     defaults: set[str] = field(default_factory=set)
     #: The changed parameters of the functions to which it passes its `**kwargs`.
     forwarded: list[str] = field(default_factory=list)
-    #: The full names of the classes that it no longer inherits from.
+    #: The full names of its former bases, if only `isinstance` and `except` notice their loss.
     lost_bases: list[str] = field(default_factory=list)
 
 
 def declared_breaks(pair: SymbolPair) -> DeclaredBreaks:
+    if pair.apis.old_target is pair.apis.new_target:  # A plan of deprecations has one version.
+        return DeclaredBreaks()
+    old, new = pair.old.definition, pair.new.definition
+    if not (old and new) or any(import_changes(pair)):
+        return _sorted_breaks(pair)
+    known = _breaks_by_definitions(pair.apis)
+    if (old, new) not in known:
+        known[old, new] = _sorted_breaks(pair)
+    return known[old, new]
+
+
+@lru_cache(maxsize=1)
+def _breaks_by_definitions(apis: ApiPair) -> dict[tuple[object, object], DeclaredBreaks]:
+    """Return the cache for one comparison. A definition has many paths, and comparing is slow."""
+    return {}
+
+
+def _sorted_breaks(pair: SymbolPair) -> DeclaredBreaks:
     breaks = DeclaredBreaks()
     changes = [each for each in declaration_changes(pair) if each.kind.severity is Severity.ERROR]
     for change in (*changes, *_patches_of(pair)):
@@ -45,13 +69,19 @@ def declared_breaks(pair: SymbolPair) -> DeclaredBreaks:
                 breaks.forwarded.append(name)
         elif change.receiver and _forwards_only_keywords(pair):
             breaks.forwarded.append(name)
+        elif change.kind is kinds.BASE_REMOVED and _adds_no_members(name, pair):
+            breaks.lost_bases.append(name)
         else:
             breaks.of_every_use = breaks.of_every_use or change.message
             is_constructor = change.receiver or "constructor" in name or "extra arguments" in name
-            breaks.affects_objects |= not (is_constructor or change.kind is kinds.BASE_REMOVED)
-            if change.kind is kinds.BASE_REMOVED:
-                breaks.lost_bases.append(name)
+            breaks.affects_objects |= not is_constructor
     return breaks
+
+
+def _adds_no_members(base: str, pair: SymbolPair) -> bool:
+    """Return whether a class got nothing from a base, apart from members that are compared."""
+    is_exception = BaseException in getattr(getattr(builtins, base, None), "__mro__", ())
+    return is_exception or base.startswith(f"{pair.apis.old.package}.")
 
 
 def _is_about_a_default(change: DeclarationChanged, pair: SymbolPair) -> bool:

@@ -6,7 +6,11 @@ from dataclasses import replace
 from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.plan.arguments import is_called_the_same
 from apidefgen.changes.plan.generated import op_entries, spell
-from apidefgen.changes.plan.hand_written import hand_written_entries, member_entry
+from apidefgen.changes.plan.hand_written import (
+    hand_written_entries,
+    makers_of_changed_objects,
+    member_entry,
+)
 from apidefgen.changes.plan.model import Function, Method, Plan
 from apidefgen.changes.plan.paths import Paths, paths_of
 from apidefgen.targets.api import Api
@@ -16,9 +20,11 @@ def derive_plan(apis: ApiPair) -> Plan:
     """Return the plan that takes callers from the old API to the new one."""
     old, new = paths_of(apis.old), paths_of(apis.new)
     entries = [each for name in apis.old.ops for each in op_entries(apis.op_pair(name))]
+    makers = makers_of_changed_objects(apis)
     for path in old.symbols:
-        own = hand_written_entries(apis, path)
-        entries += (replace(each, incidental=old.is_incidental(path)) for each in own)
+        for entry in hand_written_entries(apis, path):
+            change = entry.other_change or makers.get(path, "")
+            entries.append(replace(entry, other_change=change, incidental=old.is_incidental(path)))
     # A wrapper comes last, so it replaces the entry of an op whose name it took.
     by_name = dict(sorted({entry.name: entry for entry in entries}.items()))
     removed_modules = {spell(apis.old, path) for path in old.modules - new.modules} - by_name.keys()
@@ -60,7 +66,7 @@ def entries_of(pair: SymbolPair) -> Iterator[Function | Method]:
 
 
 def _affects_callers(entry: Function, plan: Plan) -> bool:
-    has_changes = entry.signatures or entry.methods or entry.other_change
+    has_changes = entry.signatures or entry.methods or entry.other_change or entry.lost_bases
     return bool(has_changes or entry.deprecated) or entry.new_name != plan.in_new_package(
         entry.name
     )
@@ -74,7 +80,13 @@ def _with_bystanders(plan: Plan, api: Api, old: Paths, new: Paths) -> Plan:
     if not members:
         classes = [name for name in classes if name in changed]
         classes = [name for name in classes if not is_called_the_same(changed[name])]
-    other_classes = (name for name in classes if not (name in changed and changed[name].methods))
+    other_classes = [name for name in classes if not (name in changed and changed[name].methods)]
+    other_classes += (
+        spell(api, path)
+        for path, symbol in old.symbols.items()
+        if spell(api, path) not in changed and len(symbol.outputs) > 1
+        if any(output.name in plan.changed_outputs for output in symbol.outputs)
+    )
     namesakes = {spell(api, path) for path in (*old.symbols, *new.symbols) if path[-1] in members}
     return replace(
         plan,

@@ -1,6 +1,7 @@
 """The plan's entries for the package's own Python: its functions, classes, values and exports."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -55,14 +56,8 @@ def _member_pair(cls: SymbolPair, name: str) -> SymbolPair:
 
 def _methods(cls: SymbolPair, breaks: DeclaredBreaks) -> dict[str, Method]:
     """Return the entries for the members of a class, by name."""
-    methods = {}
-    for name in cls.old.members:
-        method = member_entry(name, _member_pair(cls, name))
-        if breaks.affects_objects:  # Code can get an object without naming its class.
-            change = f"its class changed: {breaks.of_every_use}"
-            method = method if method and method.removed else Method(name, other_change=change)
-        if method:
-            methods[name] = method
+    entries = (member_entry(name, _member_pair(cls, name)) for name in cls.old.members)
+    methods = {method.name: method for method in entries if method}
     declaration = cls.declarations[0]
     for name, message in breaks.abstract_methods.items():
         method = methods.get(name, Method(name))
@@ -84,6 +79,45 @@ def member_entry(name: str, pair: SymbolPair) -> Method | None:
     breaks = declared_breaks(pair)
     entry = Method(name, False, signatures_of(pair, breaks), is_read_only, breaks.of_every_use)
     return entry if entry != Method(name) else None
+
+
+def makers_of_changed_objects(apis: ApiPair) -> dict[Path, str]:
+    """Return the functions and constants that may give an object whose class changed as a whole.
+
+    Callers of these never name the class. Each path is mapped to the change.
+    """
+    old, new = paths_of(apis.old), paths_of(apis.new)
+    changes: dict[str, str] = {}  # By the last word of a name, which is what a call shows.
+    for word, symbols in old.definitions.items():
+        for symbol in symbols:
+            if symbol.kind == "class":
+                successor = new.symbols.get(symbol.names[0].path) or _moved(symbol, old, new)
+                breaks = declared_breaks(SymbolPair(apis, symbol, successor))
+                if breaks.affects_objects:
+                    changes[word] = f"it may give a {word}, which changed: {breaks.of_every_use}"
+    makers: dict[Path, str] = {}
+    pending = {
+        symbol: _words_for_results(symbol)
+        for symbols in (old.definitions.values() if changes else ())
+        for symbol in symbols
+    }
+    while found := [symbol for symbol, words in pending.items() if words & changes.keys()]:
+        for symbol in found:
+            change = changes[min(pending.pop(symbol) & changes.keys())]
+            changes.setdefault(symbol.defined_as.rpartition(".")[2], change)
+            makers |= dict.fromkeys(old.paths_to(symbol), change)
+    return makers
+
+
+def _words_for_results(symbol: Symbol) -> set[str]:
+    """Return the last words of what a function or constant calls, or is annotated to give."""
+    definition = symbol.definition
+    node = getattr(definition, "node", None) or getattr(definition, "expression", None)
+    if node is None or symbol.kind == "class":
+        return set()
+    called = (each.func for each in ast.walk(node) if isinstance(each, ast.Call))
+    words = {getattr(each, "attr", None) or getattr(each, "id", "") for each in called}
+    return words.union(re.findall(r"\w+", symbol.signature.returns if symbol.signature else ""))
 
 
 def _names_of(base: str, api: Api) -> list[str]:

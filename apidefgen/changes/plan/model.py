@@ -171,7 +171,7 @@ class Plan:
         "The new version's modules that may need their own import.", ()
     )
     other_classes: tuple[DottedName, ...] = key(
-        "Classes whose members did not change, to tell their objects from those of others.", ()
+        "Classes and ops whose objects and results have no changed member, but may seem to.", ()
     )
     namesakes: tuple[DottedName, ...] = key(
         "The unchanged functions and constants that have the name of a changed member.", ()
@@ -197,8 +197,19 @@ class Plan:
     def _classes(self) -> set[str]:
         return {*self.other_classes, *(each.name for each in self.functions if each.methods)}
 
+    @cached_property
+    def changed_outputs(self) -> dict[str, Function]:
+        """Return an op's function for each field that its named tuple no longer has."""
+        return {
+            output.name: function
+            for function in self.functions
+            if function.signatures and len(function.signatures.old_outputs) > 1
+            for output in function.signatures.old_outputs
+            if output.new_name != output.name
+        }
+
     def knows_members_of(self, name: str) -> bool:
-        """Return whether a name is a class, so that the plan has all the changes of its members."""
+        """Return whether the plan has all the changes to the objects that calling a name gives."""
         return name in self._classes
 
     def covers(self, name: str) -> bool:

@@ -29,8 +29,11 @@ def _all(caller: Caller) -> Iterator[Leftover]:
             yield from functions.check_name(caller, node)
         if isinstance(node, cst.Attribute) and node not in caller.settled:
             yield from members.check_attribute(caller, node)
+            yield from members.check_output(caller, node)
         if isinstance(node, cst.Call) and node.func not in caller.settled:
             yield from members.check_construction(caller, node)
+        if isinstance(node, cst.Name | cst.Attribute) and caller.breaks.lost_bases:
+            yield from members.check_base(caller, node)
         if caller.breaks.classes:
             yield from objects.check_object(caller, node)
     for subclass in code.nodes(cst.ClassDef):
@@ -38,7 +41,5 @@ def _all(caller: Caller) -> Iterator[Leftover]:
             yield from members.check_subclass(caller, subclass)
     for pattern in code.nodes(cst.MatchKeywordElement):
         yield from members.check_pattern(caller, pattern)
-    for handler in code.nodes(cst.ExceptHandler):
-        yield from members.check_handler(caller, handler)
     for string in code.nodes(cst.SimpleString):
         yield from strings.check_string(caller, string)

@@ -41,6 +41,17 @@ def check_attribute(caller: Caller, node: cst.Attribute) -> Iterator[Leftover]:
                 yield from check_use(caller, node, cls, method, is_certain, passes_self=True)
 
 
+def check_output(caller: Caller, node: cst.Attribute) -> Iterator[Leftover]:
+    """Check a field of what a function of the package returns, which may be an op's result."""
+    function = caller.plan.changed_outputs.get(node.attr.value)
+    if function and not caller.code.call_of(node):
+        owner = caller.origins.of(node.value)
+        if owner.kind is Kind.OBJECT and owner.classes == {ANY_CLASS}:
+            problem = f"its output {quoted(node.attr.value)} was renamed or removed"
+            error = CannotRewriteError(rules.CHANGED_RESULT, problem)
+            yield Leftover(possible(error), function.name, node)
+
+
 def check_pattern(caller: Caller, pattern: cst.MatchKeywordElement) -> Iterator[Leftover]:
     """Check the `size` of `case Box(size=1)`."""
     for cls, method in caller.breaks.members.get(pattern.key.value, ()):
@@ -101,9 +112,7 @@ def check_construction(caller: Caller, call: cst.Call) -> Iterator[Leftover]:
     if callee.is_class:
         if "__init__" not in callee.own_members:
             for cls in caller.breaks.constructors_of(callee.classes):
-                method = Method(
-                    "__init__", signatures=cls.signatures, other_change=cls.other_change
-                )
+                method = Method("__init__", signatures=cls.signatures)
                 yield from check_use(caller, call.func, cls, method, False, passes_self)
     elif word in _COPYING or (isinstance(call.func, cst.Name) and callee.kind >= Kind.RESULT):
         for keyword in (argument.keyword.value for argument in call.args if argument.keyword):
@@ -125,19 +134,25 @@ def check_subclass(caller: Caller, subclass: cst.ClassDef) -> Iterator[Leftover]
                 yield Leftover(error, cls.name, base.value)
 
 
-def check_handler(caller: Caller, handler: cst.ExceptHandler) -> Iterator[Leftover]:
-    """Check an `except` for a class that an exception of the package no longer inherits from."""
-    if not (handler.type and caller.breaks.lost_bases):
+def check_base(caller: Caller, node: cst.Name | cst.Attribute) -> Iterator[Leftover]:
+    """Check a class that an object is tested for, as by `except`, `isinstance` or `raises`."""
+    code = caller.code
+    subclass = caller.breaks.lost_bases.get(caller.origins.of(node).name)
+    if subclass is None:
         return
-    is_tuple = isinstance(handler.type, cst.Tuple)
-    caught = [children(each)[0] for each in children(handler.type)] if is_tuple else [handler.type]
-    names = [caller.origins.of(each).name for each in caught]
-    for node, name in zip(caught, names, strict=True):
-        exception = caller.breaks.lost_bases.get(name)
-        if exception and exception not in names and _may_call_package(caller, handler):
-            problem = f"it no longer inherits from {quoted(last_word(node))}, so this misses it"
-            error = CannotRewriteError(rules.CHANGED_BEHAVIOR, problem, "catch it by its own name")
-            yield Leftover(error, exception, node)
+    user = code.parent(node)
+    if isinstance(user, cst.Element):
+        user = code.parent(code.parent(user))
+    if isinstance(user, cst.ExceptHandler):
+        is_tested = _may_call_package(caller, user)
+    else:
+        is_argument = isinstance(user, cst.Arg) and isinstance(code.parent(user), cst.Call)
+        is_tested = is_argument or isinstance(user, cst.MatchClass)
+    beside = children(code.parent(code.parent(node))) if code.parent(node) is not user else []
+    if is_tested and all(caller.origins.of(children(each)[0]).name != subclass for each in beside):
+        problem = f"it no longer inherits from {quoted(last_word(node))}, so this test misses it"
+        error = CannotRewriteError(rules.CHANGED_BEHAVIOR, problem, "test for both classes")
+        yield Leftover(error, subclass, node)
 
 
 def _may_call_package(caller: Caller, handler: cst.ExceptHandler) -> bool:

@@ -44,6 +44,7 @@ def check_object(caller: Caller, node: cst.BaseExpression) -> Iterator[Leftover]
     """Check an expression whose value may be an instance of a class whose members changed."""
     code, origin = caller.code, caller.origins.of(node)
     is_constant = origin.kind is Kind.PACKAGE and last_word(node).isupper()
+    is_constant = is_constant and not caller.plan.knows_members_of(origin.name)
     if not (origin.kind is Kind.OBJECT or is_constant) or origin.is_class:
         return
     known, is_called = origin.classes - {ANY_CLASS}, code.call_of(node) is not None
@@ -95,9 +96,11 @@ def _check_escape(
     has_name = receiver and any(isinstance(each.value, cst.SimpleString) for each in receiver.args)
     if receiver and has_name and last_word(receiver.func) in REFLECTING:
         return  # That string is checked.
-    # Another library can call any member, and its code is not searched.
-    is_given_away = receiver and caller.origins.of(receiver.func).kind is Kind.FOREIGN
-    is_given_away = is_given_away and builtin in (None, *_REFLECTING_BUILTINS)
+    # Another library can call any member, and its code is not searched. What TensorFlow calls is
+    # a matter between it and the package.
+    callee = caller.origins.of(receiver.func) if receiver else Origin(Kind.OTHER)
+    is_library = callee.name.partition(".")[0] not in ("builtins", "keras", "tensorflow")
+    is_given_away = callee.kind is Kind.FOREIGN and (is_library or builtin in _REFLECTING_BUILTINS)
     changed = [
         quoted(method.name)
         for method in caller.breaks.members_of(cls)
