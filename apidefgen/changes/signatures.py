@@ -397,6 +397,8 @@ def _renamed(change: ParameterRenamed, pair: SymbolPair) -> Wording:
             message=f"{words.message}, and the old keyword still works, with a warning",
             suggestion="keep the alias for a release or more",
         )
+    if pair.has_ops and not (pair.apis.new.has_keyword_aliases or pair.apis.new.has_manifest):
+        return words._replace(suggestion="keep the old name")  # No ApiDef applies to it.
     is_in_use = any(each.name == old.name for each in pair.new.parameters)
     if is_in_use or not pair.apis.new.has_keyword_aliases:
         return words

@@ -17,8 +17,9 @@ from apidefgen.pysource.definitions import (
     dotted_parts,
     find_decorator,
 )
-from apidefgen.pysource.normalized import Code, without_docstring
-from apidefgen.pysource.package import Package, Target
+from apidefgen.pysource.normalized import Code, Normalizer, without_docstring
+from apidefgen.pysource.package import Instance, LibraryFunction, Method, Package, Target
+from apidefgen.pysource.scanning import code_of
 from apidefgen.pysource.signatures import constructor_of, signature_of
 
 #: What Keras's classes define, and subclasses often override.
@@ -113,6 +114,14 @@ class ExtraArguments:
     #: The receivers that are not hand-written, such as the functions of ops.
     others: list[Target] = field(default_factory=list)
 
+    def add_unread(self, normalizer: Normalizer, receiver: Target) -> None:
+        """Note a receiver that is not a function or class of the package."""
+        if not isinstance(receiver, Value):
+            self.others.append(receiver)
+        elif receiver.statements:
+            code = normalizer.code(receiver.parent, receiver.statements, receiver.short_name)
+            self.unknown.append(code)
+
 
 def extra_arguments(declaration: Declaration) -> ExtraArguments:
     """Follow a function's `*args` and `**kwargs` through the package."""
@@ -134,26 +143,23 @@ def extra_arguments(declaration: Declaration) -> ExtraArguments:
             starred = [isinstance(a, ast.Starred) and _uses(a, positions) for a in call.args]
             if not (by_name or any(starred)):
                 continue
-            target, inner_class, skipped = _callee(package, function, class_, call.func)
-            if isinstance(target, Value) and target.statements:
-                name = target.short_name
-                found.unknown.append(normalizer.code(target.parent, target.statements, name))
-            if not isinstance(target, Function | Class):
-                found.others += [target] if target else []
-                continue
-            receiver = Declaration(normalizer, target.name, target)
-            count = (starred.index(True) if any(starred) else len(call.args)) - skipped
-            left = _parameters_left(receiver, count, {each.arg for each in call.keywords})
-            for each in left:
-                if by_name and each.passing.allows_name and each.name not in taken:
-                    found.by_name.setdefault(each.name, Received(each, receiver))
-                if any(starred) and each.passing.allows_position:
-                    found.by_position.append(Received(each, receiver))
-            if receiver.function and receiver.function not in seen:
-                seen.add(receiver.function)
-                found.unknown += unknown_decorators(normalizer, receiver.function)
+            for target, inner_class in _callees(package, function, class_, call):
+                if not isinstance(target, Function | Class):
+                    found.add_unread(normalizer, target)
+                    continue
+                receiver = Declaration(normalizer, target.name, target)
+                count = starred.index(True) if any(starred) else len(call.args)
+                count -= _passes_self(function, call, target)
                 fixed = {each.arg for each in call.keywords if each.arg}
-                pending.append((receiver.function, inner_class, taken | fixed))
+                for each in _parameters_left(receiver, count, fixed):
+                    if by_name and each.passing.allows_name and each.name not in taken:
+                        found.by_name.setdefault(each.name, Received(each, receiver))
+                    if any(starred) and each.passing.allows_position:
+                        found.by_position.append(Received(each, receiver))
+                if receiver.function and receiver.function not in seen:
+                    seen.add(receiver.function)
+                    found.unknown += unknown_decorators(normalizer, receiver.function)
+                    pending.append((receiver.function, inner_class, taken | fixed))
     return found
 
 
@@ -187,38 +193,39 @@ def _looked_up_keys(nodes: list[ast.AST], keywords: set[str]) -> Iterator[str]:
                 yield key
 
 
-def _callee(
-    package: Package, caller: Function, class_: Class | None, node: ast.expr
-) -> tuple[Target | None, Class | None, int]:
-    """Return what a function calls, the class of its `self`, and whether the call passes `self`."""
-    parts, arguments = dotted_parts(node), [*caller.node.args.posonlyargs, *caller.node.args.args]
-    is_own = caller.is_bound and bool(arguments) and parts[:1] == (arguments[0].arg,)
-    if class_ and is_own:
-        return (package.members(class_).get(parts[1]) if parts[1:] else class_), class_, 0
-    match node:
-        case ast.Attribute(ast.Call(ast.Name("super")), name) if class_:
-            return _inherited(package, class_, caller, name), class_, 0
-    if not parts or parts[0] in {each.arg for each in arguments}:
-        return None, None, 0
-    target = package.resolve(caller.module, node)
-    if isinstance(target, Function) and target.is_bound:
-        return target, class_, int(not find_decorator(target, "classmethod"))
-    return target, target if isinstance(target, Class) else None, 0
+def _callees(
+    package: Package, caller: Function, class_: Class | None, call: ast.Call
+) -> Iterator[tuple[Target, Class | None]]:
+    """Yield what a call may run, each with the class of its `self`."""
+    inside = Method(caller, class_) if class_ else None
+    uses = (each for each in code_of(caller).uses if each.call is call)
+    named = [one for each in uses for one in package.objects(each.reference, inside)]
+    for each in dict.fromkeys([*named, *package.evaluate(named)]):
+        match each:
+            case Method(function, receiver):
+                yield function, class_ if _passes_self(caller, call, function) else receiver
+            case Instance(of) if find_decorator(caller, "classmethod"):  # It is `cls`.
+                yield of, of
+            case Instance(of):
+                if method := package.members(of).get("__call__"):
+                    yield method, of
+            case Class():
+                yield each, each
+            case Function() | Value() | External() | LibraryFunction():
+                yield each, None
 
 
-def _inherited(package: Package, class_: Class, caller: Function, name: str) -> Target | None:
-    ancestors = package.ancestors(class_)
-    later = ancestors[ancestors.index(caller.parent) + 1 :] if caller.parent in ancestors else []
-    for each in later:
-        if isinstance(each, Class):
-            if isinstance(member := each.members.get(name), Function | Value):
-                return member
-            if name == "__init__" and find_decorator(each, "dataclass"):
-                return each
-    return None
+def _passes_self(caller: Function, call: ast.Call, callee: Function | Class) -> bool:
+    """Return whether a call is like `Base.__init__(self)`."""
+    is_method = isinstance(callee, Function) and callee.is_bound and caller.is_bound
+    parameters = [*caller.node.args.posonlyargs, *caller.node.args.args]
+    if not (is_method and parameters and call.args):
+        return False
+    own = (parameters[0].arg,)
+    return dotted_parts(call.args[0]) == own and dotted_parts(call.func)[:1] not in (own, ())
 
 
-def _parameters_left(receiver: Declaration, count: int, named: set[str | None]) -> list[Parameter]:
+def _parameters_left(receiver: Declaration, count: int, named: set[str]) -> list[Parameter]:
     """Return the parameters that remain once a call has passed `count` and some by name."""
     target = receiver.target
     assert isinstance(target, Function | Class)

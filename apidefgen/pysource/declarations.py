@@ -15,9 +15,11 @@ from apidefgen.pysource.definitions import (
     Function,
     Scope,
     Value,
+    dotted_parts,
     find_decorator,
     last_name,
 )
+from apidefgen.pysource.names import Missing
 from apidefgen.pysource.normalized import Binding, Code, Normalizer, without_docstring
 from apidefgen.pysource.package import Package, Target
 from apidefgen.pysource.public import is_public_member
@@ -37,6 +39,8 @@ _UNDERSTOOD = {
 _UNREMARKABLE = {"__init__", "__post_init__", "__repr__", "__str__", "__doc__", "__module__"}
 #: Special methods whose bodies decide which members a class has.
 _DEFINE_MEMBERS = {"__getattr__", "__getattribute__", "__init_subclass__"}
+#: Libraries whose classes give no meaning to annotated attributes, or one that has its own rule.
+_WITHOUT_FIELDS = {"abc", "enum", "keras", "tensorflow", "torch", "typing", "typing_extensions"}
 #: Calls whose result is data, and never something that callers call.
 _DATA_CALLS = {"TypeVar", "compile", "dict", "float", "frozenset", "getLogger", "int", "list"}
 _DATA_CALLS |= {"object", "range", "set", "str", "tuple", "append", "extend", "update", "add"}
@@ -109,6 +113,7 @@ class Declaration:
         parts = {"its definition": later, "its decorators": []}
         if isinstance(self.target, Function):
             parts["its decorators"] += unknown_decorators(self.normalizer, self.target)
+            parts["its accessors"] = list(self._unusual_accessors(self.target))
         for class_ in self.classes:
             parts["its decorators"] += unknown_decorators(self.normalizer, class_)
         if isinstance(self.target, Class):
@@ -170,12 +175,38 @@ class Declaration:
         scope = owner.parent
         return {name: Annotation(self.package, scope, node) for name, node in nodes.items() if node}
 
+    @property
+    def own_deprecator(self) -> Code | None:
+        """Return the package's own `@deprecated`, without its message, if the name has that."""
+        target = self.target
+        if not isinstance(target, Function | Class):
+            return None
+        decorator = find_decorator(target, "deprecated")
+        if not decorator or isinstance(
+            self.package.resolve(target.parent, decorator.function), External
+        ):
+            return None
+        return self.normalizer.code(target.parent, [decorator.function], is_called=True)
+
+    def _unusual_accessors(self, getter: Function) -> Iterator[Code]:
+        """Yield a property's deleter, and its setter if that has further decorators."""
+        for each in getter.statements if getter.is_property else []:
+            is_accessor = isinstance(each, ast.FunctionDef) and each is not getter.node
+            decorators = list(map(last_name, getattr(each, "decorator_list", [])))
+            if is_accessor and decorators != ["setter"]:
+                yield self.normalizer.code(getter.parent, [each], getter.short_name)
+
     # Values
 
     @cached_property
     def value(self) -> Code | None:
         """Return what is assigned to a variable. None for a field, or if `__init__` assigns it."""
         value = self.target
+        if isinstance(value, External | Missing):  # As in `run = _session.run`.
+            module, _, name = self.name.rpartition(".")
+            if module in self.package.modules:
+                reference = ast.parse(name, mode="eval").body
+                return self.normalizer.code(self.package.modules[module], [reference])
         if not isinstance(value, Value) or value.is_instance_attribute or _is_field(value):
             return None
         binding = Binding.of(value)
@@ -195,9 +226,13 @@ class Declaration:
     @property
     def is_plain_data(self) -> bool:
         """Return whether it is a constant or a type, and so nothing that callers call."""
-        if isinstance(self.target, External):
-            return self.name.rpartition(".")[2].isupper()
-        return self.value is not None and all(map(_is_data, self.value.nodes))
+        if self.value is None or not all(map(_is_data, self.value.nodes)):
+            return False
+        first = self.value.nodes[0]
+        if isinstance(first, ast.expr) and dotted_parts(first):  # It may be an alias of a function.
+            is_variable = isinstance(self.package.resolve(self.value.scope, first), Value)
+            return is_variable or self.name.rpartition(".")[2].isupper()
+        return True
 
     # Classes
 
@@ -245,6 +280,14 @@ class Declaration:
         }
 
     @property
+    def enforces_abstract_methods(self) -> bool:
+        """Return whether Python refuses to make an object of a class that has abstract methods."""
+        nodes = (
+            each for owner in self.classes for each in (*owner.node.bases, *owner.node.keywords)
+        )
+        return any(ast.unparse(each).endswith(("ABC", "ABCMeta")) for each in nodes)
+
+    @property
     def enum_members(self) -> list[str]:
         """Return the names of an enum's members, in the order in which it lists them."""
         class_ = self.target
@@ -287,6 +330,13 @@ class Declaration:
                 for text in self._field_options()
             ],
         }
+        if self._may_have_unknown_fields(class_):
+            parts["its annotated attributes"] = [
+                normalizer.code(owner, [_as_pair(statement)])
+                for owner in self.classes
+                for statement in owner.node.body
+                if isinstance(statement, ast.AnnAssign)
+            ]
         if self.function:
             parts["its constructor's decorators"] = unknown_decorators(normalizer, self.function)
             binding = Binding.of(self.function)
@@ -298,6 +348,13 @@ class Declaration:
                 code = normalizer.code(member.parent, member.statements, name, is_called=runs)
                 parts[f"its {name}"] = [code] if member.statements else []
         return parts
+
+    def _may_have_unknown_fields(self, class_: Class) -> bool:
+        """Return whether a library such as attrs or pydantic may make the class's constructor."""
+        bases = (each.name for each in self.package.ancestors(class_) if isinstance(each, External))
+        libraries = {name.partition(".")[0] for name in bases if "." in name} - _WITHOUT_FIELDS
+        decorated = any(unknown_decorators(self.normalizer, each) for each in self.classes)
+        return self.function is None and bool(libraries or decorated)
 
     def _field_options(self) -> Iterator[str]:
         """Yield, as source, what a dataclass or `NamedTuple` says besides its constructor."""
@@ -335,6 +392,8 @@ def unknown_decorators(normalizer: Normalizer, definition: Function | Class) -> 
             )
             node = each.function if is_outside and has_no_arguments else each.node
             found.append(normalizer.code(definition.parent, [node], is_called=True))
+        elif found and each.name.endswith("contextmanager"):  # The order of the two matters.
+            found.append(normalizer.code(definition.parent, [each.node]))
     return found
 
 
@@ -376,6 +435,12 @@ def _is_computed_base(normalizer: Normalizer, scope: Scope, node: ast.expr) -> b
 def _unbound_statements(class_: Class) -> list[ast.stmt]:
     bound = {id(each) for statements in class_.bindings.values() for each in statements}
     return [each for each in without_docstring(class_.node.body) if id(each) not in bound]
+
+
+def _as_pair(field: ast.AnnAssign) -> ast.expr:
+    """Return `("size", 1)` for `size: int = 1`, so that the name counts as well."""
+    parts = [ast.Constant(last_name(field.target)), field.value or ast.Constant(...)]
+    return ast.copy_location(ast.Tuple(parts, ast.Load()), field)
 
 
 def _is_data(node: ast.AST) -> bool:

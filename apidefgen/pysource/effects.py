@@ -19,8 +19,10 @@ from apidefgen.pysource.exports import changes_exports
 from apidefgen.pysource.imports import known_outcome
 from apidefgen.pysource.normalized import Code, Normalizer, without_docstring, without_marks
 from apidefgen.pysource.package import Package
+from apidefgen.pysource.scanning import code_of
 
 _REFLECTION = {"delattr", "eval", "exec", "globals", "locals", "setattr", "sys.modules", "vars"}
+_MUTATORS = ".add", ".append", ".extend", ".setdefault", ".update"
 _REGISTRATIONS = {"RegisterGradient", "no_gradient", "NoGradient", "NotDifferentiable"}
 
 
@@ -48,6 +50,25 @@ def effects_of(normalizer: Normalizer, module: Module) -> list[Effect]:
     return [each for each in found if ".load_op_library(" not in each.code.full_text]
 
 
+def is_imported_with_its_parent(package: Package, module: Module) -> bool:
+    """Return whether importing a module's package may import it too, and so bind its name."""
+    parent = module.name.rpartition(".")[0]
+    pending, seen = [parent], set()
+    while pending:
+        name = pending.pop()
+        if name in seen or name not in package.modules:
+            continue
+        seen.add(name)
+        uses = code_of(package.modules[name]).uses
+        imports = [each.reference for each in uses if isinstance(each.node, ast.alias)]
+        pending += [
+            name.rpartition(".")[0],
+            *(each[0] for each in imports),
+            *map(".".join, imports),
+        ]
+    return module.name in seen or "__getattr__" in package.modules[parent].members
+
+
 def _nodes_that_run(statement: ast.stmt) -> Iterator[ast.AST]:
     """Yield the parts of a statement, but of a function or class only its decorators."""
     pending: list[ast.AST] = [statement]
@@ -61,13 +82,15 @@ def _nodes_that_run(statement: ast.stmt) -> Iterator[ast.AST]:
 
 
 def _hides_names(package: Package, module: Module, node: ast.AST) -> bool:
-    """Return whether a node gives its module names, or exports, that were not read."""
+    """Return whether a node may give its module other names or exports than were read."""
     match node:
         case ast.ImportFrom(names=[ast.alias("*") as star]):
             targets = (
                 each.target[0] for each in module.star_imports if each.location.line == star.lineno
             )
             return any(not name.startswith(f"{package.name}.") for name in targets)
+        case ast.Raise():  # The module may no longer import at all.
+            return True
         case ast.NamedExpr() | ast.MatchAs(name=str()) | ast.Name("globals" | "locals" | "vars"):
             return True
     return isinstance(node, ast.stmt) and changes_exports(node) and bool(module.computed_exports)
@@ -122,16 +145,23 @@ def _passes_a_definition(package: Package, module: Module, call: ast.Call) -> bo
 
 def _runs_a_patch(package: Package, code: Code) -> bool:
     """Return whether the functions that some code calls assign to the package's own names."""
-    for node in (each for tree in code.trees for each in ast.walk(tree)):
+    functions = (
+        each for tree in code.trees for each in ast.walk(tree) if isinstance(each, FunctionNode)
+    )
+    for node in (each for function in functions for each in ast.walk(function)):
         match node:
             case ast.Global():
-                if not all(name.startswith("_") for name in node.names):
-                    return True
+                return True
             case ast.Name(name, ast.Load()) if name in _REFLECTION:
                 return True
-            case ast.Name(name, ast.Store()) if without_marks(name).startswith(f"{package.name}."):
-                if not isinstance(package.find(without_marks(name)), Value):
-                    return True
+            case ast.Name(name, ast.Store()) | ast.Subscript(ast.Name(name), _, ast.Store()) if (
+                without_marks(name).startswith(f"{package.name}.")
+            ):
+                return True
+            case ast.Call(ast.Name(name)) if name != without_marks(name) and name.endswith(
+                _MUTATORS
+            ):
+                return True
             case ast.Call(ast.Name(name), [first, *_]) if name.split(".")[-1] in _REGISTRATIONS:
                 if not isinstance(first, ast.Constant):
                     return True

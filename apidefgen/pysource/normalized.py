@@ -71,8 +71,8 @@ class _Use(NamedTuple):
     binding: Binding
     #: Whether the code may call it.
     runs: bool
-    #: Whether its name is all that matters, as for a function that is only passed around.
-    is_opaque: bool = False
+    #: Whether it is a function or class that is only passed around, so its body tells what it is.
+    is_passed: bool = False
 
 
 class _Written(NamedTuple):
@@ -147,7 +147,7 @@ class Code:
     @cached_property
     def definitions(self) -> dict[str, str]:
         """Return the normal form of each definition that the code uses, by its full name."""
-        used = self._closure(with_opaque=False)
+        used = self._closure(is_anonymous=False)
         return {each.full_name: without_marks(written.text) for each, written in used.items()}
 
     @cached_property
@@ -158,7 +158,7 @@ class Code:
     @property
     def trees(self) -> list[ast.AST]:
         """Return the syntax trees of `full_text`. A full name is one `Name` in them."""
-        written = self._own, *self._closure(with_opaque=False).values()
+        written = self._own, *self._closure(is_anonymous=False).values()
         return [tree for each in written for tree in each.trees]
 
     def is_same(self, other: "Code") -> bool:
@@ -177,20 +177,22 @@ class Code:
     def _anonymous(self) -> str:
         """Return the normal form with numbers for names, and the code behind every number."""
         numbers: dict[str, int] = {}
-        written = self._own, *self._closure(with_opaque=True).values()
+        written = self._own, *self._closure(is_anonymous=True).values()
         text = "\n".join(each.text for each in written)
         return _MARKED.sub(lambda name: f"#{numbers.setdefault(name[0], len(numbers))}", text)
 
-    def _closure(self, *, with_opaque: bool) -> dict[Binding, _Written]:
+    def _closure(self, *, is_anonymous: bool) -> dict[Binding, _Written]:
         """Return the definitions that the code uses, at any depth, in the order of first use."""
         found: dict[Binding, _Written] = {}
         own, seen = Binding(self.scope, self.subject), set()
         pending = deque(self._own.uses)
         while pending:
-            binding, runs, is_opaque = pending.popleft()
-            runs = runs or is_opaque
-            is_done = (binding, runs) in seen or (binding, True) in seen
-            if binding == own or is_done or (is_opaque and not with_opaque):
+            binding, runs, is_passed = pending.popleft()
+            is_public = binding.scope.members.get(binding.name) in self.normalizer.public
+            if is_passed and is_public and not is_anonymous:
+                continue  # It has findings of its own.
+            runs = runs or (is_passed and is_anonymous)
+            if binding == own or (binding, runs) in seen or (binding, True) in seen:
                 continue
             seen.add((binding, runs))
             found[binding] = self.normalizer.definition(binding, runs)
@@ -360,6 +362,7 @@ class _Writer:
             return constant
         else:
             name = self._reference(reference_in(place.scope, node), place.runs)
+            name += _time_of_use(node, first, place)
         return ast.Name(name, node.ctx)
 
     def _defined_name(self, name: str, place: _Place) -> str:
@@ -395,12 +398,21 @@ class _Writer:
             case Class(node=node) if definition in self._public and not (runs and _can_wrap(node)):
                 return  # It has findings of its own.
         if definition:
-            is_opaque = not (runs or isinstance(definition, Value))
-            self._uses.append(_Use(Binding.of(definition), runs, is_opaque))
+            is_passed = not (runs or isinstance(definition, Value))
+            self._uses.append(_Use(Binding.of(definition), runs, is_passed))
 
     def _class_name(self, class_: Class) -> str:
         """Return the name of a class. A public one is known by its own name, wherever it is."""
         return class_.short_name if class_ in self._public else _marked(Binding.of(class_))
+
+
+def _time_of_use(node: ast.expr, variable: str, place: _Place) -> str:
+    """Return a suffix like `@1` for a variable that is read after only one of its statements."""
+    statements = place.scope.module.bindings.get(variable, [])
+    if place.variables is not None or len(statements) < 2:
+        return ""
+    earlier = sum(each.lineno <= node.lineno for each in statements)
+    return f"@{earlier}" if earlier < len(statements) else ""
 
 
 def _marked(binding: Binding) -> str:

@@ -1,6 +1,7 @@
 """What review says about the declarations of a library's own Python."""
 
 import json
+import shutil
 
 import pytest
 
@@ -29,6 +30,7 @@ def write(workspace, at, code, config=""):
 
 def review(workspace, old, new, config=""):
     write(workspace, "old", old)
+    shutil.rmtree(workspace.path / "acme", ignore_errors=True)
     write(workspace, ".", new, config)
     result = workspace.run("review", "--base-dir", "old", "--format", "json", code=None)
     findings = json.loads(result.stdout)["findings"]
@@ -116,6 +118,21 @@ BREAKS = {
         FORWARDING.format("x, y"),
         "breaking required-parameter-added",
     ),
+    "receiver on an attribute": (
+        "class _I:\n def go(s, a=1): ...\ndef f(**kw): return _I().go(**kw)",
+        "class _I:\n def go(s, b=1): ...\ndef f(**kw): return _I().go(**kw)",
+        "breaking parameter-removed",
+    ),
+    "submodule no longer imported": (
+        {"__init__.py": "from . import m", "m.py": "def f(): ..."},
+        "def f(): ...",
+        "breaking kind-changed",
+    ),
+    "source of an import is gone": (
+        {"m.py": "from ._gone import f as _f", "_gone.py": "def f(): ..."},
+        "from ._gone import f as _f",
+        "breaking not-compared",
+    ),
     "bases swapped": (
         "class _A:\n def f(s): return 1\nclass _B:\n def f(s): return 2\nclass C(_A, _B): ...",
         "class _A:\n def f(s): return 1\nclass _B:\n def f(s): return 2\nclass C(_B, _A): ...",
@@ -135,6 +152,24 @@ UNKNOWN = {
     "decorator": ("import other\n{}\ndef f(): ...", "", "@other.wrap"),
     "decorator's argument": ("import other\n_N = {}\n@other.wrap(_N)\ndef f(): ...", "1", "2"),
     "decorator's body": (WRAP + "@_wrap\ndef f(): ...", "function", "lambda: 1"),
+    "own @deprecated": (
+        "def deprecated(m): return {}\n@deprecated('')\ndef f(): ...",
+        "print",
+        "len",
+    ),
+    "deleter": ("class C:\n @property\n def a(s): ...\n {}", "@a.deleter\n def a(s): ...", ""),
+    "function as a method": ("def _f(self, {}): ...\nclass C:\n run = _f", "a", "b"),
+    "table of functions": ("def _f({}): ...\nTABLE = dict(f=_f)", "a", "b"),
+    "bound method": ("class _S:\n def run(s, {}): ...\n_s = _S()\nrun = _s.run", "a", "b"),
+    "constant assigned later": (
+        "_N = 1\n{}",
+        "def f(n=_N): ...\n_N = 2",
+        "_N = 2\ndef f(n=_N): ...",
+    ),
+    "global": ("_N = 1\ndef _set():\n global _N\n _N = {}\n_set()\ndef f(n=_N): ...", "2", "3"),
+    "table filled by a call": ("_T = dict()\ndef _add(k): _T[k] = 1\n_add({})", "1", "2"),
+    "import fails": ("import a\nif a.version < {}:\n raise ImportError", "1", "2"),
+    "attrs": ("import attr\n@attr.define\nclass C:\n {}", "a: int\n b: int", "b: int\n a: int"),
     "decorator class": (
         "class _D:\n def __call__(self, f): return {}\n@_D()\ndef f(): ...",
         "f",
@@ -209,6 +244,10 @@ def test_what_was_not_compared_can_be_accepted(workspace):
 
 
 SAME = {
+    "submodule imported for a name": (
+        {"__init__.py": "from . import m", "m.py": "def _f(): ..."},
+        {"__init__.py": "from .m import _f", "m.py": "def _f(): ..."},
+    ),
     "arithmetic": ("def f(n=1024): ...", "_N = 2**10\ndef f(n=_N): ..."),
     "imported back": (
         "class C:\n def f(self): ...",

@@ -19,8 +19,10 @@ from apidefgen.changes.text_diff import text_diff
 from apidefgen.changes.wording import Where, Wording, sample_call
 from apidefgen.pysource.bodies import body_of
 from apidefgen.pysource.declarations import Declaration
-from apidefgen.pysource.definitions import Class, Definition, Function, Module, Value
-from apidefgen.pysource.effects import effects_of
+from apidefgen.pysource.definitions import Class, Definition, External, Function, Module, Value
+from apidefgen.pysource.effects import effects_of, is_imported_with_its_parent
+from apidefgen.pysource.import_order import lost_imports
+from apidefgen.pysource.normalized import Code
 from apidefgen.report.markdown import code
 from apidefgen.rules import Severity
 
@@ -67,6 +69,8 @@ def declaration_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
     yield from forwarding_changes(pair)
     yield from _annotation_changes(pair, old, new)
     yield from import_changes(pair)
+    if old.own_deprecator and new.own_deprecator:
+        yield from differences("its decorators", [old.own_deprecator], [new.own_deprecator])
     for label in old.parts | new.parts:
         yield from differences(label, old.parts.get(label, []), new.parts.get(label, []))
 
@@ -74,8 +78,22 @@ def declaration_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
 def import_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
     """Yield a change if the imports that lead to a name differ in a way that was not followed."""
     old, new = pair.declarations
-    if old and new:
+    if not (old and new):
+        return
+    if not isinstance(new.target, External):  # Otherwise its value includes them.
         yield from differences("its import", old.imports, new.imports)
+    module = new.target if isinstance(new.target, Module) and _is_bound_by_parent(old) else None
+    if module and module.name == new.name and not is_imported_with_its_parent(new.package, module):
+        yield DeclarationChanged(kinds.KIND_CHANGED, "importing its package no longer imports it")
+
+
+def _is_bound_by_parent(declaration: Declaration) -> bool:
+    """Return whether a name is a submodule that its package's own code imports by name."""
+    parent, _, name = declaration.name.rpartition(".")
+    is_submodule = (
+        isinstance(declaration.target, Module) and declaration.target.name == declaration.name
+    )
+    return is_submodule and name in declaration.package.modules[parent].members
 
 
 def effect_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:
@@ -83,6 +101,9 @@ def effect_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:
     old, new = apis.normalizers
     if not (old and new):
         return
+    for name, location in dict(lost_imports(old.package, new.package)).items():
+        phrase = "the package still imports {}, whose source is gone"
+        yield DeclarationChanged(kinds.NOT_COMPARED, phrase, (name,), name, Where(location))
     before, after = ({m.path: m for m in side.package.modules.values()} for side in (old, new))
     for path in sorted(before | after):
         is_in_both = path in before and path in after
@@ -124,12 +145,15 @@ def _unreadable_change(
     if not (has_no_source or "unknown" in (pair.old.kind, pair.new.kind)):
         return None
     before, after = map(_origin, (old, new))
-    if before == after:
+    if before == after or (old.value and new.value and old.value.is_same(new.value)):
         return None
     if old.is_plain_data and new.is_plain_data:
         return _value_changed(kinds.VALUE_CHANGED, before, after)
     phrase = "its definition has changed"
-    return DeclarationChanged(kinds.NOT_COMPARED, phrase, (), "definition", texts=(before, after))
+    change = DeclarationChanged(kinds.NOT_COMPARED, phrase, (), "definition", texts=(before, after))
+    if old.value and new.value:
+        return next(differences("its definition", [old.value], [new.value]), change)
+    return change
 
 
 def _origin(declaration: Declaration) -> str:
@@ -139,9 +163,7 @@ def _origin(declaration: Declaration) -> str:
         return declaration.value.full_text
     if isinstance(target, Function | Class):
         return declaration.normalizer.code(target.parent, [target.node], target.short_name).text
-    # A name that its own module makes at run time. The module's effects are compared.
-    is_dynamic = target.name.startswith(f"{declaration.package.name}.")
-    return target.name.removeprefix(declaration.package.name) if is_dynamic else target.name
+    return target.name
 
 
 def _is_retargeted(old: Declaration, new: Declaration) -> bool:
@@ -170,10 +192,18 @@ def _value_changes(
         return
     if old.is_enum_member:
         yield _value_changed(kinds.ENUM_VALUE_CHANGED, old.value.full_text, new.value.full_text)
-    elif not (old.is_plain_data and new.is_plain_data):
+    elif not (old.is_plain_data and new.is_plain_data) or _has_changed_code(old.value, new.value):
         yield from differences("its value", [old.value], [new.value])
     elif not pair.new.names[0].function.startswith("__"):
         yield _value_changed(kinds.VALUE_CHANGED, old.value.full_text, new.value.full_text)
+
+
+def _has_changed_code(old: Code, new: Code) -> bool:
+    """Return whether a function or class that both versions of some data refer to has changed."""
+    changed = (
+        name for name, text in old.definitions.items() if text != new.definitions.get(name, text)
+    )
+    return any(not isinstance(new.normalizer.package.find(name), Value) for name in changed)
 
 
 def _value_changed(kind: kinds.Kind, before: str, after: str) -> DeclarationChanged:

@@ -27,6 +27,8 @@ def base_changes(apis: ApiPair, old: Declaration, new: Declaration) -> Iterator[
         yield from _replaced_bases(old, new)
         lost = []
     lost = lost[:1]  # The others are usually its own bases.
+    if _is_generic(old) and not _is_generic(new):
+        lost.append("typing.Generic")
     for ancestor in old.classes[1:]:
         path = apis.old_paths.get(ancestor)
         if path and apis.new_symbol(path).definition not in (None, *new.classes):
@@ -65,6 +67,11 @@ def _outside_bases(declaration: Declaration) -> list[str]:
     return list(dict.fromkeys(reversed(names)))[::-1]
 
 
+def _is_generic(declaration: Declaration) -> bool:
+    bases = (base for each in declaration.classes for base in each.node.bases)
+    return any(isinstance(base, ast.Subscript) for base in bases)
+
+
 def _is_exception(name: str) -> bool:
     return BaseException in getattr(getattr(builtins, name, None), "__mro__", ())
 
@@ -92,9 +99,10 @@ def class_changes(old: Declaration, new: Declaration) -> Iterator[DeclarationCha
     before, after = old.enum_members, new.enum_members
     if [name for name in before if name in after] != [name for name in after if name in before]:
         yield DeclarationChanged(kinds.ENUM_VALUE_CHANGED, "its members are in another order")
+    is_newly_enforced = new.enforces_abstract_methods and not old.enforces_abstract_methods
     for name, method in new.abstract_methods.items():
         kind, where = kinds.ABSTRACT_METHOD_CHANGED, Where(method.location)
-        if name not in old.abstract_methods:
+        if name not in old.abstract_methods or is_newly_enforced:
             yield DeclarationChanged(kind, "subclasses must now define {}", (name,), name, where)
             continue
         was = signature_of(old.package, old.abstract_methods[name]).parameters
