@@ -35,6 +35,8 @@ class SearchEntry(NamedTuple):
     aliases: Sequence[str] = ()
     #: "hidden", "deprecated", "removed" or "" for each language that has the entry.
     badges: Mapping[str, str] = MappingProxyType({})
+    #: Whether it is a member that its class inherits. Only its own name finds it then.
+    is_inherited: bool = False
     #: For a removed op, a text that names the op to use instead.
     replaced_by: str = ""
 
@@ -48,6 +50,8 @@ def search_index(packages: Mapping[str, str], entries: Iterable[SearchEntry]) ->
     op_names = {entry.name for entry in entries if entry.kind == "op"}
     positions_by_word = defaultdict(list)
     for position, entry in enumerate(entries):
+        if entry.is_inherited:
+            continue
         # A namespace's summary only lists its functions, which are entries themselves.
         summary = "" if entry.kind == "namespace" else entry.summary
         for word in set(_WORD.findall(f"{summary} {entry.text}".lower())):
@@ -68,16 +72,17 @@ def plain_text(markup: str) -> str:
 def _record(
     entry: SearchEntry, packages: Mapping[str, str], op_names: Container[str]
 ) -> dict[str, object]:
-    """Return what the index stores for an entry. Empty fields and packages are left out."""
+    """Return what the index stores for an entry. What is empty or repeated is left out."""
     mentioned = (name for name in _OP_NAME.findall(entry.replaced_by) if name != entry.name)
     names = [
         [name.removeprefix(package) for name in entry.names.get(language, ())]
         for language, package in packages.items()
     ]
     badge = "removed" if entry.kind == "removed" else next(iter(entry.badges.values()), "")
+    first_name = next((name for each in packages for name in entry.names.get(each, ())), "")
     record = {
         "kind": entry.kind,
-        "name": entry.name,
+        "name": entry.name if entry.name != first_name else "",
         "url": entry.url,
         "detail": entry.detail,
         "summary": shortened(entry.summary),
@@ -85,6 +90,7 @@ def _record(
         "aliases": entry.aliases,
         "badge": badge,
         "badges": {language: each for language, each in entry.badges.items() if each != badge},
+        "inherited": entry.is_inherited,
         "replacement": next((name for name in mentioned if name in op_names), ""),
     }
     return {key: value for key, value in record.items() if value}

@@ -102,6 +102,7 @@ def test_it_knows_every_language_and_hand_written_names(visit, tmp_path):
         "java": ["org.shop.op.text.wordsOf"],
     }
     tokenizer, method = {"python": ["shop.Tokenizer"]}, "shop.Tokenizer.detokenize"
+    inherited = "shop.A.detokenize"
     entries = [
         SearchEntry("op", "Shop>Split", "a", names=spellings),
         SearchEntry(
@@ -110,6 +111,8 @@ def test_it_knows_every_language_and_hand_written_names(visit, tmp_path):
         SearchEntry("function", "shop.ngrams", "c", names={"python": ["shop.ngrams"]}),
         SearchEntry("class", "shop.Tokenizer", "d", text="Needs a vocabulary.", names=tokenizer),
         SearchEntry("namespace", "shop::v2::text", "f", names={"cpp": ["shop::v2::text"]}),
+        SearchEntry("member", inherited, "g", names={"python": [inherited]}, is_inherited=True),
+        SearchEntry("class", "shop.a.BertLayer", "h", names={"python": ["shop.a.BertLayer"]}),
         SearchEntry("member", method, "e", names={"python": [method]}),
     ]
     page = visit(search_page(tmp_path, search_index(packages, entries)))
@@ -128,6 +131,12 @@ def test_it_knows_every_language_and_hand_written_names(visit, tmp_path):
         ("t = sh.Tokenizer()", "shop.Tokenizer", "Tokenizer"),
         ("detokenize", method, "Tokenizer.detokenize"),
         ("words = tokenizer.detokenize(ids)", method, "Tokenizer.detokenize"),
+        ("A.detokenize", inherited, "A.detokenize"),
+        (
+            "Error in layer (type BertLayer): got x=tf.Tensor(1) and not a text",
+            "shop.a.BertLayer",
+            "a.BertLayer",
+        ),
         ("Tokenizer", "shop.Tokenizer", "Tokenizer"),
         ("vocabulary", "shop.Tokenizer", "Tokenizer"),
     ]:
@@ -298,8 +307,8 @@ def test_the_op_that_is_called_comes_first(visit, corpus_site):
         ('tf.io.read_file("data/train")', "ReadFile"),
     ]:
         assert names_found(page, query)[:1] == [first], query
-        # In Python, TensorFlow writes these two functions by hand.
-        is_op = not ("tf.matmul" in query or "tf.sqrt" in query)
+        # In Python, TensorFlow writes these functions by hand.
+        is_op = not any(f"tf.{name}" in query for name in ("matmul", "sqrt", "io.read_file"))
         assert page.locator(".adg-inexact").is_hidden() == is_op, query
     choose(page, "java")
     assert names_found(page, "tf.stack(values)")[0] == "Pack"

@@ -23,8 +23,11 @@ window.apidefgenNames = (packages) => {
   const TENSOR = /(?<![\w./>-])([\w.>-]+(?:\/[\w.>-]+)+|[\w>]+(?=:\d+\b(?!:)))(:\d)?/g;
   /** The start of a traceback's frame, or IPython's arrow at the line that failed. */
   const FRAME = /\bFile "[^"]*", line \d+|\bFile \S+:\d+, in|\bCell In ?\[\d+\]|-> \d+ /;
-  /** The id of a rule, as findings and configs write it. */
-  const RULE = /\b(?:error|warning|note):.*?\[([a-z][a-z-]*)\]|(?<![\w./-])([a-z]+(?:-[a-z]+)+)(?![\w/-])/gs;
+  const FINDING = /\b(?:error|warning|note):/;
+  /** The id of a rule, at the end of a finding. */
+  const RULE_OF_FINDING = /(?<=\[)[a-z][a-z-]*(?=\])/g;
+  /** Elsewhere, only hyphens tell an id from a word. */
+  const RULE = /(?<![\w./-])[a-z]+(?:-[a-z]+)+(?![\w/-])/g;
 
   const dotted = (name) => name.replaceAll("::", ".");
   const ownRoots = packages.map(dotted).filter(Boolean);
@@ -77,9 +80,8 @@ window.apidefgenNames = (packages) => {
       distinct(patterns.flatMap((each) => [...text.matchAll(each)]).map(([, name]) => ({ kind: "op", written: name, path: name })));
     // The last frame of a traceback is the one that failed.
     const names = text.split(FRAME).reverse().flatMap(namesInCode);
-    const rules = [...text.matchAll(RULE)];
     return {
-      rules: [...rules.map(([, ofFinding]) => ofFinding), ...rules.map(([, , other]) => other)].filter(Boolean),
+      rules: (FINDING.test(text) ? [RULE_OF_FINDING, RULE] : [RULE]).flatMap((each) => text.match(each) ?? []),
       failedOps: opsBy(FAILED_OP),
       nodes: distinct([...text.matchAll(NODE)].map(([, path]) => nodeNamed(path))),
       outerOps: opsBy(OUTER_OP),

@@ -35,17 +35,20 @@ window.apidefgenSearch = (index) => {
   }
 
   const entries = index.entries.map((record, position) => {
-    const { kind, name, url, detail = "", summary = "", aliases = [], badge = "", badges, replacement = "" } = record;
+    const { kind, url, detail = "", summary = "", aliases = [], badge = "", badges, replacement = "" } = record;
     const spellings = spellingsOf(record);
+    const name = record.name ?? spellings[0].full;
     const paths = [...spellings.map(({ path }) => path), ...aliases];
     const ownName = kind === "op" || kind === "section" ? name : lastPart(name);
     const publicPaths = paths.filter((path) => !/^_?internal\./.test(path));
     const keysOf = (names) => [...new Set(names.map(squeeze))];
+    const pathKeys = keysOf(paths);
     return {
       kind, name, url, detail, summary, badge, badges, replacement, position, spellings, aliases, ownName,
       key: squeeze(ownName),
       unversionedKey: squeeze(ownName.replace(/V\d+$/, "")),
-      pathKeys: keysOf(paths),
+      pathKeys,
+      allKeys: [squeeze(ownName), ...pathKeys].join(" "),
       shortKeys: keysOf([ownName, ...paths].map(lastPart)),
       // A class's name should not find each of its members.
       searchedKeys: keysOf(kind === "member" ? [ownName] : [ownName, ...publicPaths]),
@@ -55,21 +58,34 @@ window.apidefgenSearch = (index) => {
     };
   });
 
+  // Base classes have the same members, so these would only repeat results.
+  const rankedEntries = entries.filter(({ position }) => !index.entries[position].inherited);
+
   /** Returns a function from a key to the entries that have it. */
-  function lookUpBy(keysOf) {
+  function lookUpBy(keysOf, among = entries) {
     const table = new Map();
-    for (const entry of entries) {
+    for (const entry of among) {
       for (const key of new Set(keysOf(entry))) table.get(key)?.push(entry) ?? table.set(key, [entry]);
     }
     return (key) => table.get(key) ?? [];
   }
+
+  /** Returns a function from a key to the entries whose own differs by one typo. */
+  function lookUpByTypo(keysOf) {
+    const withKey = lookUpBy(keysOf, rankedEntries);
+    const keysOfLength = lookUpBy((key) => [key.length], new Set(rankedEntries.flatMap(keysOf)));
+    return (key) => [-1, 0, 1].flatMap((more) => keysOfLength(key.length + more).filter((each) => isOneTypo(each, key))).flatMap(withKey);
+  }
+
+  const byShortKeyTypo = lookUpByTypo(({ shortKeys }) => shortKeys);
+  const byPathKeyTypo = lookUpByTypo(({ pathKeys }) => pathKeys);
   const opsNamed = lookUpBy(({ kind, name }) => (kind === "op" ? [name, name.replaceAll(">", "_")] : []));
   const spelledAs = lookUpBy(({ spellings }) => spellings.map(({ full }) => full));
   const atPath = lookUpBy(({ spellings }) => spellings.map(({ path }) => path));
   const namespacesAt = lookUpBy(({ kind, spellings }) => (kind === "namespace" ? spellings.map(({ language, path }) => `${language} ${squeeze(path)}`) : []));
   const sectionsNamed = lookUpBy(({ kind, name }) => (kind === "section" ? [name] : []));
   const membersNamed = lookUpBy(({ kind, spellings }) => (kind === "member" ? spellings.map(({ path }) => path.split(".").slice(-2).join(".")) : []));
-  const withShortKey = lookUpBy(({ kind, shortKeys }) => (kind === "section" || kind === "namespace" ? [] : shortKeys));
+  const withShortKey = lookUpBy(({ kind, shortKeys }) => (kind === "section" || kind === "namespace" ? [] : shortKeys), rankedEntries);
   const nameVocabulary = new Set(entries.flatMap((entry) => entry.nameWords));
   const vocabulary = new Set([...nameVocabulary, ...index.words.map(([word]) => word)]);
 
@@ -145,6 +161,7 @@ window.apidefgenSearch = (index) => {
   /** Returns whether two words differ by one letter: changed, added, left out, or swapped with the next. */
   function isOneTypo(a, b) {
     if (Math.abs(a.length - b.length) > 1) return false;
+    if (a.length > 2 && a[0] !== b[0] && a.at(-1) !== b.at(-1)) return false; // Most words, and quickly.
     let at = 0;
     while (at < a.length && a[at] === b[at]) at++;
     const restIsEqual = (skipA, skipB) => a.slice(at + skipA) === b.slice(at + skipB);
@@ -170,7 +187,10 @@ window.apidefgenSearch = (index) => {
     return { inText, inName, inSummary };
   }
 
-  /** Returns the tests for a match, the best first. `text` is words, or the dotted path of a name. */
+  /**
+   * Returns the tests for a match, the best first, and a quick test that rules out most entries.
+   * `text` is words, or the dotted path of a name.
+   */
   function waysToMatch(text, isQualified) {
     const parts = isQualified ? text.split(".") : [text];
     const [key, shortKey] = [squeeze(text), squeeze(parts.at(-1))];
@@ -180,11 +200,13 @@ window.apidefgenSearch = (index) => {
     const words = wordsOf(parts.at(-1)).slice(0, MAX_WORDS);
     const [firstWord] = words;
     const terms = words.map((word) => term(word, isQualified));
-    const hasTypo = (entry) =>
-      shortKey.length > 1 &&
-      (entry.shortKeys.some((each) => isOneTypo(each, shortKey)) || entry.pathKeys.some((each) => isOneTypo(each, key)));
+    const withTypo = new Set(shortKey.length > 1 ? [...byShortKeyTypo(shortKey), ...byPathKeyTypo(key)] : []);
+    const hasTypo = (entry) => withTypo.has(entry);
     const isKnownWord = nameVocabulary.has(shortKey);
-    return [
+    // A name can abbreviate a function's to three letters.
+    const start = firstWord.slice(0, isQualified ? 3 : keyWithoutSize.length);
+    const mayMatch = (entry) => entry.allKeys.includes(start) || terms[0].inText(entry) || hasTypo(entry) || entry.kind === "section";
+    const ways = [
       (entry) => entry.kind === "section" && entry.name === text,
       (entry) => isQualified && entry.pathKeys.includes(key),
       (entry) => entry.key === key || (entry.kind === "section" && stem(entry.key) === stem(key)),
@@ -201,6 +223,7 @@ window.apidefgenSearch = (index) => {
       (entry) => terms.every((each) => each.inName(entry) || each.inText(entry)),
       hasTypo,
     ];
+    return { ways, mayMatch };
   }
 
   /** Returns a sort key for equal matches: current ops first, and plain ones before gradient or quantized ones. */
@@ -216,13 +239,13 @@ window.apidefgenSearch = (index) => {
   function rank(text, language, isQualified = false) {
     const [words, key] = [wordsOf(text), squeeze(text)];
     if (!squeeze(isQualified ? lastPart(text) : text)) return [];
-    const ways = waysToMatch(text, isQualified);
-    const ranked = [];
-    for (const entry of entries) {
-      const way = ways.findIndex((matches) => matches(entry));
-      if (way >= 0) ranked.push({ entry, way, penalty: penalty(entry, words, key, language) });
-    }
-    return ranked.sort((a, b) => a.way - b.way || a.penalty - b.penalty).map(({ entry }) => entry);
+    const { ways, mayMatch } = waysToMatch(text, isQualified);
+    const groups = ways.map(() => []);
+    for (const entry of rankedEntries.filter(mayMatch)) groups[ways.findIndex((matches) => matches(entry))]?.push(entry);
+    const sorted = (group) =>
+      group.map((entry) => [penalty(entry, words, key, language), entry]).sort(([a], [b]) => a - b).map(([, entry]) => entry);
+    // The matches that are not listed are only counted. Some before them may still be merged.
+    return groups.reduce((found, group) => found.concat(found.length < 2 * MAX_RESULTS ? sorted(group) : group), []);
   }
 
   function corrected(word) {
@@ -240,7 +263,7 @@ window.apidefgenSearch = (index) => {
   }
 
   /** Returns the names that a text is about, the main one first, or none if it is only words. */
-  function subjectsOf({ only, failedOps, nodes, outerOps, calls, tensors, references }, language) {
+  function subjectsOf({ only, failedOps, nodes, outerOps, calls, tensors, references, words }, language) {
     if (only) return [only];
     // Nodes and variables can have any name, so they count only if an entry has it too.
     const isKnown = (name) => closeMatches(name, language).length > 0;
@@ -255,7 +278,8 @@ window.apidefgenSearch = (index) => {
       ...tensors.filter(isKnown),
       ...references.filter(mayBeOp),
     ];
-    return (subjects.length ? subjects : [...calls, ...references].filter(hasPackage)).slice(0, MAX_SUBJECTS);
+    if (subjects.length || mentionedIn(words, language).length) return subjects.slice(0, MAX_SUBJECTS);
+    return [...calls, ...references].filter(hasPackage).slice(0, MAX_SUBJECTS);
   }
 
   function findName(name, language) {
@@ -277,8 +301,9 @@ window.apidefgenSearch = (index) => {
 
   /** Replaces each namespace by the same one in the reader's language, since opening it chooses its language. */
   function inLanguage(entry, subject, language) {
-    const [{ full, path } = {}] = entry.spellings;
-    if (entry.kind !== "namespace" || (full === subject?.written && isDotted(full))) return entry;
+    if (entry.kind !== "namespace") return entry;
+    const [{ full, path }] = entry.spellings;
+    if (full === subject?.written && isDotted(full)) return entry;
     return namespacesAt(`${language} ${squeeze(path)}`)[0] ?? entry;
   }
 
@@ -287,7 +312,8 @@ window.apidefgenSearch = (index) => {
     const isPlainWord = ({ path }) => /^[A-Z]?[a-z]+$/.test(path);
     const distinctive = words.filter((word) => !isPlainWord(word));
     const capitalized = words.filter((word) => isPlainWord(word) && /^[A-Z]/.test(word.path));
-    return [...distinctive, ...capitalized].flatMap((word) => exactMatches(word, language));
+    const classesNamed = ({ path }) => withShortKey(squeeze(path)).filter(({ kind, ownName }) => kind === "class" && ownName === path);
+    return [...distinctive, ...capitalized].flatMap((word) => firstWithAny([exactMatches(word, language), classesNamed(word)]));
   }
 
   /** Returns the entries once each, with the replacement of a removed op before that op. */
@@ -295,6 +321,7 @@ window.apidefgenSearch = (index) => {
     const ordered = new Set();
     const seen = new Set();
     const add = (entry) => {
+      if (!entry.replacement) return ordered.add(entry);
       if (seen.has(entry)) return;
       seen.add(entry);
       if (!asked.includes(entry)) opsNamed(entry.replacement).forEach(add);
