@@ -14,6 +14,7 @@ from apidefgen.pysource.definitions import (
     FunctionNode,
     Member,
     Module,
+    Reference,
     Scope,
     Value,
     dotted_parts,
@@ -204,12 +205,16 @@ class _Binder:
 
     def _bind_class(self, node: ast.ClassDef) -> None:
         name = f"{self._scope.name}.{node.name}"
-        bases = []
+        bases: list[Reference] = []
+        fields: tuple[str, ...] = ()
         for base in node.bases:
             generic = base.value if isinstance(base, ast.Subscript) else base
             parts = dotted_parts(generic)
             earlier = self._scope.members.get(node.name)
-            if parts[:1] == (node.name,) and isinstance(earlier, Alias):  # As in `class A(A)`.
+            if own_fields := _tuple_fields(base):
+                bases.append(("collections", "namedtuple"))
+                fields = own_fields
+            elif parts[:1] == (node.name,) and isinstance(earlier, Alias):  # As in `class A(A)`.
                 bases.append((*earlier.target, *parts[1:]))
             else:
                 bases.append(reference_in(self._scope, generic))
@@ -220,9 +225,11 @@ class _Binder:
             node,
             self._decorators(node),
             tuple(bases),
+            fields,
         )
         class_.docstring = _docstring(class_, node.body)
         self._module.definitions.append(class_)
+        class_.members = {each: Value(f"{name}.{each}", class_, class_.location) for each in fields}
         _Binder(class_).bind_all(node.body)
         if isinstance(constructor := class_.members.get("__init__"), Function):
             _add_instance_attributes(class_, constructor.node)
@@ -289,6 +296,17 @@ class _Binder:
         for part in parts:
             found = found.members.get(part) if isinstance(found, Module | Class) else None
         return found if parts and isinstance(found, Definition) else None
+
+
+def _tuple_fields(base: ast.expr) -> tuple[str, ...]:
+    """Return the fields of a call of `namedtuple` that has them as literals, and otherwise ()."""
+    match base:
+        case ast.Call(function, [_, fields], []) if last_name(function) == "namedtuple":
+            items = fields.elts if isinstance(fields, ast.List | ast.Tuple) else [fields]
+            texts = [each.value if isinstance(each, ast.Constant) else None for each in items]
+            if all(isinstance(each, str) for each in texts):
+                return tuple(" ".join(map(str, texts)).replace(",", " ").split())
+    return ()
 
 
 def _add_instance_attributes(class_: Class, constructor: FunctionNode) -> None:

@@ -181,6 +181,8 @@ class Class(Definition, Namespace):
     decorators: tuple[Decorator, ...]
     #: One for each of `node.bases`. It is empty for a base that is computed.
     bases: tuple[Reference, ...]
+    #: The fields of a base such as `namedtuple("Point", "x y")`.
+    tuple_fields: tuple[str, ...] = ()
 
 
 @dataclass(eq=False, repr=False)

@@ -21,7 +21,13 @@ from apidefgen.pysource.package import Package
 
 _NAMED_TUPLES = {"typing.NamedTuple", "typing_extensions.NamedTuple"}
 #: Bases that add no constructor, and no members that the package could change.
-_PLAIN_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol", *_NAMED_TUPLES}
+_PLAIN_BASES = {
+    "abc.ABC",
+    "typing.Generic",
+    "typing.Protocol",
+    "collections.namedtuple",
+    *_NAMED_TUPLES,
+}
 
 
 class Constructor(NamedTuple):
@@ -127,6 +133,10 @@ def _own_constructor(package: Package, class_: Class) -> Constructor | None:
             return Constructor(
                 signature_of(package, method), method, why_unreadable(package, method)
             )
+    if class_.tuple_fields:
+        return Constructor(
+            Signature(tuple(Parameter(each, Passing.EITHER) for each in class_.tuple_fields))
+        )
     dataclass = find_decorator(class_, "dataclass")
     if dataclass and dataclass.flag("init", default=True):
         ancestors = [each for each in package.ancestors(class_) if isinstance(each, Class)]

@@ -69,8 +69,9 @@ def _generated_names(
     namespace: Namespace,
 ) -> Iterator[tuple[str, tuple[str, Location | None, str]]]:
     """Yield each generated name, with what it is, its location, and how to fix a collision."""
-    for name in () if namespace.path else OWN_NAMES:
-        yield name, ("a name that the package needs", None, "rename yours")
+    if not namespace.path:
+        for name in OWN_NAMES:
+            yield name, ("a name that the package needs", None, "rename yours")
     for name in namespace.submodules:
         advice = f"to add to the namespace, put your code in {name}/wrappers.py, with an __all__"
         yield name, ("a generated namespace", None, advice)

@@ -16,7 +16,7 @@ from tests.support import SUB, api_def, op, run_process
 OPS = SUB + op("Neg", "x: T", "y: T", "T: type") + op("Rint", "x: T", "y: T", "T: type")
 LAYER = api_def("Sub", "visibility: HIDDEN") + api_def("Neg", 'endpoint { name: "math.neg" }')
 SHAPES = '''
-    import abc, dataclasses, enum, functools
+    import abc, collections, dataclasses, enum, functools
     from dataclasses import KW_ONLY, dataclass, field
     from typing import ClassVar, NamedTuple, overload
 
@@ -66,6 +66,7 @@ SHAPES = '''
         start: int
         end: int = -1
     class Plain: ...
+    class State(collections.namedtuple("State", ("cell", "time"))): ...
     class Mode(enum.Enum):
         SUM = enum.auto()
 '''
@@ -107,7 +108,7 @@ def test_signatures_and_members_are_those_that_python_finds(project, read):
         ]
         assert (found, ours.unreadable) == ([(p.name, p.kind, p.default) for p in expected], "")
 
-    called = ["Both", "Left", "Pixel", "Plain", "Point", "Right", "Span", "every_kind"]
+    called = ["Both", "Left", "Pixel", "Plain", "Point", "Right", "Span", "State", "every_kind"]
     outer = {path.removeprefix("shapes.") for path in symbols if path.count(".") < 2}
     assert outer == {"shapes", "Mode", *called}
     for name in called:
@@ -128,6 +129,7 @@ def test_signatures_and_members_are_those_that_python_finds(project, read):
             check(member, getattr(shapes.Both(), name))
     assert both.members["join"].defined_as == "shapes.Right.join"
     assert [base.name for base in both.bases] == ["shapes.Left", "shapes.Right"]
+    assert list(symbols["shapes.State"].members) == ["cell", "time"]
     mode = symbols["shapes.Mode"]
     assert (mode.signature, list(mode.members)) == (None, ["SUM"])
 
