@@ -216,7 +216,8 @@ def outline(text):
             "<aside><p>NumPy compatibility</p><p>Same.</p></aside>",
         ),
         ("Notes\n-----\nSlow.", "<h3>Notes</h3><p>Slow.</p>"),
-        ("> A<br />\n> b", "<blockquote><p>A<br>b</p></blockquote>"),
+        ("> A<br />\n> Bo", "<blockquote><p>A<br>Bo</p></blockquote>"),
+        ("- a: One.\n\n  b: Two.", "<ul><li>a: One.<p>b: Two.</p></li></ul>"),
         *(
             (table, f"<table><tbody>{ROWS}</tbody></table>")
             for table in (

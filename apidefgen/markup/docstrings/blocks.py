@@ -91,7 +91,8 @@ class _Reader:
         #: Whether the last title was "Example", or one like it.
         self._in_example = in_example
 
-    def tokens(self) -> list[Token]:
+    def tokens(self, is_item: bool = False) -> list[Token]:
+        """Return the tokens of all lines. The label of a list's item does not start a new list."""
         if self._depth > _MAX_DEPTH:
             return [_code(self._lines)]
         tokens: list[Token] = []
@@ -101,7 +102,7 @@ class _Reader:
                 self._indented(position)
                 or self.marked_block(position)
                 or self._statements(position)
-                or self._labelled_lines(position)
+                or (None if is_item and position == 0 else self._labelled_lines(position))
                 or self._paragraph(position)
             )
             tokens += block.tokens
@@ -309,7 +310,7 @@ class _Reader:
     def _items(self, items: list[list[str]]) -> list[Token]:
         tokens = []
         for lines in items:
-            content = _Reader(lines, self._depth + 1).tokens()
+            content = _Reader(lines, self._depth + 1).tokens(is_item=True)
             if content and content[0].type == "paragraph_open":
                 content[0].hidden = content[2].hidden = True
             tokens += _element("li", content)
@@ -353,7 +354,7 @@ class _Reader:
     def _paragraph(self, start: int) -> _Block:
         """Read a paragraph, and the literal block after it if it ends with `::`."""
         end = self.end_of_paragraph(start)
-        lines = [line.strip() for line in self._lines[start:end]]
+        lines = [line.strip().replace("<br />", "<br>") for line in self._lines[start:end]]
         literal = []
         if lines[-1].endswith("::") and (after := end_of_block(self._lines, end - 1)) > end:
             literal, end = [_code(self._lines[end:after], self._language)], after
