@@ -29,6 +29,7 @@ from apidefgen.usage.runtimes.runtime import Runtime
 _DOUBTS = {
     rules.FILE_OUTSIDE_MODEL: "the files outside the model",
     rules.INVALID_CHECKPOINT: "that the variables fit the graph",
+    rules.INVALID_SAVED_MODEL: "the unknown fields",
     rules.MISSING_FILE: "the contents of the assets",
     rules.UNINITIALIZED_STATE: "that its state is initialized in time",
 }
@@ -71,6 +72,8 @@ def judge(model: Model, runtime: Runtime | None, options: UsageOptions) -> Verdi
     if model.has_stored_graph:
         if wrong_content:
             problems.add(wrong_content, Effect.PREVENTS_LOADING)
+        if model.has_unknown_fields and model.format is Format.SAVED_MODEL:
+            problems.add(saved_models.UNKNOWN_FIELDS, Effect.MAY_PREVENT_LOADING)
         _decide(model, runtime, options, verdict, problems)
     effects = problems.for_loaders(*options.loaders)
     advisor = Advisor(runtime, graph, effects, verdict.needs)

@@ -244,6 +244,15 @@ def variable_that_the_saver_skips(folder):
     _save_session(folder, lambda x: x * v1.Variable(1.0) * v1.Variable(2.0), saver=saver)
 
 
+def init_op_that_tests_an_unrestored_variable(folder):
+    def build(x):
+        w = v1.Variable(1.0, use_resource=False, collections=[])
+        tested = v1.is_variable_initialized(w)
+        return x * w, tested.op
+
+    _save_session(folder, build)
+
+
 def iterator_without_init_op(folder):
     def build(x):
         return v1.data.make_initializable_iterator(tf.data.Dataset.from_tensors(x)).get_next()
@@ -373,12 +382,20 @@ def gzipped(folder):
     file.write_bytes(gzip.compress(file.read_bytes()))
 
 
-def text_with_a_byte_order_mark(folder):
+def _save_as_text(folder, start):
     session(folder)
     file = folder / "saved_model.pb"
     text = text_format.MessageToString(SavedModel.FromString(file.read_bytes()))
-    file.with_suffix(".pbtxt").write_text(text, "utf-8-sig")
+    file.with_suffix(".pbtxt").write_text(start + text, "utf-8")
     file.unlink()
+
+
+def text_with_a_byte_order_mark(folder):
+    _save_as_text(folder, "\ufeff")
+
+
+def text_with_an_unknown_field(folder):
+    _save_as_text(folder, "saved_model_schema_version: 1 author: 2 #")
 
 
 def damaged_debug_info(folder):
@@ -444,9 +461,18 @@ def function_without_a_kernel(folder):
 def unknown_op_in_an_unused_function(folder):
     unused = tf.function(tf.math.sin, input_signature=[FLOATS], autograph=False)
     _save_module(folder, tf.negative, unused=unused)
+    _replace_sin(folder)
+
+
+def _replace_sin(folder):
     with edited(folder) as meta:
         nodes = (node for each in meta.graph_def.library.function for node in each.node_def)
         next(node for node in nodes if node.op == "Sin").op = "NoSuchOp"
+
+
+def unknown_op_in_an_unused_branch(folder):
+    _save_session(folder, lambda x: [tf.cond(x[0] > 0, lambda: tf.sin(x), lambda: x), -x][1])
+    _replace_sin(folder)
 
 
 def unknown_op_in_the_main_graph_of_a_module(folder):

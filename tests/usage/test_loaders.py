@@ -46,6 +46,7 @@ FAULTY = [
     ("anonymous_table", RUNS, LOADS, "lookup table.*experimental_is_anonymous"),
     ("local_variable", RUNS, LOADS, "'mean/total'.*local_variables_initializer"),
     ("variable_that_the_saver_skips", LOADS, LOADS, r"1 node \('Variable_1'\)"),
+    ("init_op_that_tests_an_unrestored_variable", (None, False), (None, False), "a variable"),
     ("iterator_without_init_op", LOADS, LOADS, "an iterator"),
     ("signatures_that_depend_on_their_order", MAY_RUN, MAY_RUN, "may read a variable before"),
     ("vocabulary_that_is_no_asset", MAY_LOAD, MAY_LOAD, "'/gone/words.txt'.*an asset"),
@@ -72,6 +73,7 @@ FAULTY = [
     ("saver_is_removed", MAY_LOAD, LOADS, "no saver"),
     ("gzipped", FAILS, FAILS, "is gzipped"),
     ("text_with_a_byte_order_mark", FAILS, FAILS, "byte order mark"),
+    ("text_with_an_unknown_field", MAY_LOAD, MAY_LOAD, "unknown field 'author'"),
     ("damaged_debug_info", FAILS, FAILS, "saved_model_debug_info.pb"),
     ("unused_node_on_a_gpu", RUNS, FAILS, "'train'.*TensorFlow Serving.*allow_soft_placement"),
     ("output_on_a_gpu", RUNS, FAILS, "of type 'GPU'"),
@@ -83,6 +85,7 @@ FAULTY = [
     ("unused_node_without_a_kernel", RUNS, FAILS, "no CPU kernel.*no signature needs it"),
     ("function_without_a_kernel", LOADS, LOADS, "no CPU kernel"),
     ("unknown_op_in_an_unused_function", FAILS, RUNS, "unknown op"),
+    ("unknown_op_in_an_unused_branch", FAILS, FAILS, "unknown op"),
     ("unknown_op_in_the_main_graph_of_a_module", RUNS, FAILS, "unknown op"),
     ("attr_without_a_value", RUNS, FAILS, "has no value"),
     ("recursive_function", FAILS, FAILS, "in a cycle"),
@@ -168,6 +171,16 @@ def test_the_report_says_which_loader_fails_and_a_flag_asks_about_one(exported, 
     assert report["models"][0]["loaders"] == [{"name": "python", "loads": True, "runs": True}]
     assert (report["models"][0]["runs"], report["findings"]) == (True, [])
     assert usage(*arguments[1:], "--loader", "cpp", code=1)["models"][0]["runs"] is False
+
+
+def test_the_python_api_asks_about_one_loader(exported, release):
+    def runs(loader):
+        folder = exported("table_without_init_op")
+        return apidefgen.model_usage(folder, runtime=release, loader=loader).models[0].runs
+
+    assert [runs("python"), runs("cpp"), runs(None)] == [True, False, False]
+    with pytest.raises(apidefgen.RunError, match="unknown loader 'java'"):
+        runs("java")
 
 
 @pytest.mark.parametrize("name", ["session_with_other_keys", "vocabulary_that_is_no_asset"])

@@ -21,6 +21,7 @@ from apidefgen.usage.options import Loader
 from apidefgen.usage.runtimes.runtime import Runtime
 
 _CALL_OPS = ("PartitionedCall", "StatefulPartitionedCall")
+_CONTROL_FLOW_OPS = ("Case", "If", "While")
 
 
 class _GroupResult(NamedTuple):
@@ -222,6 +223,8 @@ class LoadCheck:
         meta = self.graph.meta
         if not meta.is_saved_model:
             return Effects(imported, imported)
+        if prevents_building and function in self._inlined_by_session:
+            imported = Effect.PREVENTS_LOADING
         python = Effect.PREVENTS_LOADING if meta.python_reads(function) else Effect.NONE
         return Effects(python, imported)
 
@@ -249,6 +252,12 @@ class LoadCheck:
                 and not node.annotations.skips_shape_inference
             ),
         )
+
+    @cached_property
+    def _inlined_by_session(self) -> set[str]:
+        """Return the functions of the main graph's branches and loops, which C++ expands."""
+        control_flow = (node for node in self.graph.nodes if node.op.endswith(_CONTROL_FLOW_OPS))
+        return self.graph.functions_called_by(control_flow)
 
     @cached_property
     def _callers_that_python_reads(self) -> list[Node]:

@@ -23,8 +23,9 @@ def check_meta_graph(graph: Graph, wiring: Wiring, problems: Problems) -> None:
     for signature in graph.meta.signatures:
         for problem, loaders in _signature_problems(signature, wiring):
             problems.add(problem, effects.only_for(*loaders))
-    for function in graph.functions.values():
-        for problem, node in wiring.output_shapes_problems(function.nodes):
+    # Python imports each function like a main graph.
+    for problem, node in wiring.output_shapes_problems(graph.all_nodes()):
+        if node.function:
             problems.add(problem, Effects(python=Effect.PREVENTS_LOADING), [node.full_name])
     _check_recursion(graph, problems)
 

@@ -18,6 +18,9 @@ from apidefgen.usage.runtimes import table
 
 COPY_AGAIN = "copy the SavedModel's whole folder again"
 _VOCABULARY_OPS = ("InitializeTableFromTextFile", "InitializeTableFromTextFileV2")
+UNKNOWN_FIELDS = Problem(
+    rules.INVALID_SAVED_MODEL, "", "", "a loader rejects the text unless it knows all its fields"
+)
 _DEBUG_INFO = "debug/saved_model_debug_info.pb"
 
 

@@ -14,6 +14,7 @@ from apidefgen.usage.graphs.values import read_strings
 from apidefgen.usage.options import Loader
 
 _PLACEHOLDERS = ("Placeholder", "PlaceholderV2")
+_MAY_INITIALIZE = (Action.WRITE, Action.UNKNOWN)
 #: The `shared_name` that marks a variable as anonymous.
 _ANONYMOUS = b"cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 _TRACK_IN_MODULE = {
@@ -170,11 +171,13 @@ class StateCheck:
     def _check_plain_graph(self) -> None:
         """Check a graph that has no loader. Its user may run any of its initializers first."""
         uses = self._on_state(self._whole_graph)
-        ready = {_identity(node) for action, node in uses if action is not Action.READ}
+        ready = {_identity(node) for action, node in uses if action in _MAY_INITIALIZE}
         for each in self._serving:
-            for _, node in self._on_state(each):
-                if _identity(node) not in ready:
-                    self._add_unready(node, Effects(*[Effect.PREVENTS_RUNNING] * 2))
+            for action, node in self._on_state(each):
+                if action is Action.READ and _identity(node) not in ready:
+                    self._add_unready(
+                        node, Effects(Effect.PREVENTS_RUNNING, Effect.PREVENTS_RUNNING)
+                    )
 
     def _unready(
         self, loader: Loader, loading: Sequence[Sequence[Use]]
@@ -182,10 +185,16 @@ class StateCheck:
         """Yield the state that is read before it is initialized, if a loader does these steps."""
         ready: set[Hashable] = set()
         for uses in loading:
+            written = self._written([uses], loader)
             for node, action in self._early_uses(uses, ready, loader):
+                is_written = _identity(node, loader) in written
                 if action is Action.READ:
-                    is_late = _identity(node, loader) in self._written([uses], loader)
-                    yield node, Effect.MAY_PREVENT_LOADING if is_late else Effect.PREVENTS_LOADING
+                    yield (
+                        node,
+                        Effect.MAY_PREVENT_LOADING if is_written else Effect.PREVENTS_LOADING,
+                    )
+                elif action is Action.TEST and not is_written:
+                    yield node, Effect.MAY_PREVENT_LOADING
         served = self._reach.serving.nodes.values()
         if all(_identity(node, loader) in ready for node in served if node.op in STATE_KINDS):
             return  # This is the usual case, and it is quicker than tracing the signatures.
@@ -198,14 +207,15 @@ class StateCheck:
     def _early_uses(
         self, uses: Iterable[Use], ready: set[Hashable], loader: Loader
     ) -> Iterator[tuple[Node, Action]]:
-        """Yield each state whose first use is no write. Add all that is used to `ready`."""
-        ready_for_now: set[Hashable] = set()
+        """Yield each state whose first use is no write. Add what is initialized to `ready`."""
+        used: set[Hashable] = set()
         for action, node in self._on_state(uses):
-            known = ready_for_now if _is_anonymous(node) else ready
-            if (identity := _identity(node, loader)) not in known:
-                known.add(identity)
-                if action is not Action.WRITE:
-                    yield node, action
+            identity = _identity(node, loader)
+            if action is not Action.WRITE and identity not in ready and identity not in used:
+                yield node, action
+            used.add(identity)
+            if action in _MAY_INITIALIZE and not _is_anonymous(node):
+                ready.add(identity)
 
     def _written(self, steps: Iterable[Iterable[Use]], loader: Loader) -> set[Hashable]:
         uses = (use for each in steps for use in self._on_state(each))

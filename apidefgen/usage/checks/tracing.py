@@ -70,7 +70,9 @@ _Origin: TypeAlias = Source | int | None
 class Action(Enum):
     READ = auto()
     WRITE = auto()
-    #: The node may read or initialize the state, or may test whether it is initialized.
+    #: The node asks whether the state is initialized, so the reads after it may be skipped.
+    TEST = auto()
+    #: The node may read the state or initialize it, like a custom op.
     UNKNOWN = auto()
     OPEN_FILE = auto()
     RESTORE = auto()
@@ -162,8 +164,7 @@ class Tracer:
             if position == _WRITTEN_INPUTS.get(node.op):
                 yield Use(Action.WRITE, user, origin, inputs[-1])
             elif self._may_be_state(origin, node):
-                is_known = node.op not in _TESTING_OPS and table.is_tensorflow_op(node.op)
-                yield Use(Action.READ if is_known else Action.UNKNOWN, user, origin)
+                yield Use(_action_of(node.op), user, origin)
 
     def _may_be_state(self, origin: _Origin, user: Node) -> bool:
         if origin is None:
@@ -211,6 +212,13 @@ class Tracer:
             return None
         remaining = iter(handles)
         return [next(remaining) if each else None for each in is_handle]
+
+
+def _action_of(op: str) -> Action:
+    """Return what an op does with state that it is given, other than initializing it."""
+    if op in _TESTING_OPS:
+        return Action.TEST
+    return Action.READ if table.is_tensorflow_op(op) else Action.UNKNOWN
 
 
 def _passed(origin: _Origin, arguments: Sequence[_Origin]) -> _Origin:

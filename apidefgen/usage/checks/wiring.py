@@ -109,8 +109,12 @@ class Wiring:
 
     def output_shapes_problems(self, nodes: Iterable[Node]) -> Iterator[tuple[Problem, Node]]:
         """Yield each of the nodes whose recorded shapes do not fit its outputs."""
+        results: dict[Hashable, Problem | None] = {}
         for node in nodes:
-            if problem := self._output_shapes_problem(node):
+            pattern = node.op, id(node.attrs), id(node.annotations)
+            if pattern not in results:
+                results[pattern] = self._output_shapes_problem(node)
+            if problem := results[pattern]:
                 yield problem, node
 
     def has_tensor(self, name: str) -> bool:

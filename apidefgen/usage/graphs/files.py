@@ -72,6 +72,7 @@ def read_model(
         return read_flat_graph(path, content)
     if format is Format.XSPACE or (not format and xplanes.starts_with_plane(head)):
         return model_of(path, Format.XSPACE, binary.parse(Format.XSPACE, content))
+    known_findings = len(diagnostics)
     if _is_text(head):
         format, message = _read_text(path, content, format, diagnostics, progress)
     else:
@@ -85,6 +86,7 @@ def read_model(
         is_text=_is_text(head),
         is_gzipped=isinstance(stream, gzip.GzipFile),
         has_byte_order_mark=head.startswith((codecs.BOM_UTF8, *_UTF16_MARKS)),
+        has_unknown_fields=len(diagnostics) > known_findings,  # The only warning about text.
     )
 
 

@@ -307,6 +307,8 @@ class Model:
     #: TensorFlow reads no file that has either of these.
     is_gzipped: bool = False
     has_byte_order_mark: bool = False
+    #: Whether its text has fields that our schema lacks. TensorFlow rejects those it does not know.
+    has_unknown_fields: bool = False
     #: The name of the file that was read, if `path` is a SavedModel's folder.
     file_in_folder: str = ""
 
