@@ -156,10 +156,7 @@ def _sentences(items: Sequence[_Item]) -> list[str]:
     if len(removed) > 1:
         sentences.append(f"The parameters {codes(each.old.name for each in removed)} are removed.")
     sentences += _new_parameters(added, pair)
-    if gone := [item.member for item in items if item.member and item.heading != "Added"]:
-        sentences.append(f"It no longer has {codes(gone)}.")
-    if new := [item.member for item in items if item.member and item.heading == "Added"]:
-        sentences.append(f"It {'now ' if pair.old.names else ''}has {codes(new)}.")
+    sentences += _members([item for item in items if item.member], pair)
     if any(item.finding.rule == kinds.NOT_COMPARED.id for item in items):
         sentences.append("Existing code may be affected.")
     if any(item.finding.breaks_graphs for item in items):
@@ -168,6 +165,16 @@ def _sentences(items: Sequence[_Item]) -> list[str]:
     if affected := list(dict.fromkeys(map(code, also))):
         sentences.append(f"Also affected: {first_few(affected)}.")
     return list(filter(None, sentences))
+
+
+def _members(items: Sequence[_Item], pair: SymbolPair) -> Iterator[str]:
+    """Yield the sentences about the names that a class or module has lost and gained."""
+    gone = [item.member for item in items if item.heading != "Added"]
+    new = [item.member for item in items if item.heading == "Added"]
+    for verb, members in (("no longer has", gone), ("now has" if pair.old.names else "has", new)):
+        noun = f"the attribute{'s' * (len(members) > 1)} " if pair.new.kind == "class" else ""
+        if members:
+            yield f"It {verb} {noun}{codes(members)}."
 
 
 def _is_plain_removal(change: Change) -> TypeGuard[ParameterRemoved]:

@@ -359,7 +359,7 @@ def _added(change: ParameterAdded, pair: SymbolPair) -> Wording:
         return Wording(kinds.OPTIONAL_PARAMETER_ADDED, where, message, subject)
     if shifted[0].is_node_name:
         message = f"the new optional parameter '{new.name}' takes the position of 'name'"
-        advice = _KEYWORD_ONLY if pair.has_ops else ""
+        advice = _KEYWORD_ONLY if pair.has_ops and pair.apis.new.has_keyword_aliases else ""
         return Wording(kinds.OPTIONAL_PARAMETER_APPENDED, where, message, subject, "", advice)
     kind = kinds.OPTIONAL_PARAMETER_INSERTED
     message = f"the new optional parameter '{new.name}' shifts those after it"

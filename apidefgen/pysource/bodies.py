@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from apidefgen.model.signatures import Parameter, Passing
 from apidefgen.pysource.constants import string_value
-from apidefgen.pysource.declarations import Declaration, unknown_decorators
+from apidefgen.pysource.declarations import PLAIN_FUNCTION, Declaration, unknown_decorators
 from apidefgen.pysource.definitions import (
     Class,
     External,
@@ -114,6 +114,15 @@ class ExtraArguments:
     #: The receivers that are not hand-written, such as the functions of ops.
     others: list[Target] = field(default_factory=list)
 
+    def add_function(self, receiver: Declaration) -> None:
+        """Note what a receiver declares besides its parameters."""
+        function, normalizer = receiver.function, receiver.normalizer
+        assert function
+        self.unknown += unknown_decorators(normalizer, function)
+        if receiver.call_style != PLAIN_FUNCTION:
+            style = ast.copy_location(ast.Constant(receiver.call_style), function.node)
+            self.unknown.append(normalizer.code(function.parent, [style]))
+
     def add_unread(self, normalizer: Normalizer, receiver: Target) -> None:
         """Note a receiver that is not a function or class of the package."""
         if not isinstance(receiver, Value):
@@ -158,7 +167,7 @@ def extra_arguments(declaration: Declaration) -> ExtraArguments:
                         found.by_position.append(Received(each, receiver))
                 if receiver.function and receiver.function not in seen:
                     seen.add(receiver.function)
-                    found.unknown += unknown_decorators(normalizer, receiver.function)
+                    found.add_function(receiver)
                     pending.append((receiver.function, inner_class, taken | fixed))
     return found
 

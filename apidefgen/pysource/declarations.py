@@ -26,6 +26,8 @@ from apidefgen.pysource.public import is_public_member
 from apidefgen.pysource.signatures import annotation_text, constructor_of
 from apidefgen.source import Location
 
+PLAIN_FUNCTION = "a plain function"
+
 #: Decorators of other libraries that have a rule of their own, or that callers cannot notice.
 _UNDERSTOOD = {
     *("abstractmethod", "abstractproperty", "asynccontextmanager", "cached_property"),
@@ -138,13 +140,11 @@ class Declaration:
         """Return how callers get a function's result, such as "an async function"."""
         function = self.target
         if not isinstance(function, Function):
-            return "a plain function"
-        if find_decorator(function, "contextmanager"):
-            return "a context manager"
-        if find_decorator(function, "asynccontextmanager"):
-            return "an async context manager"
+            return PLAIN_FUNCTION
         is_async = isinstance(function.node, ast.AsyncFunctionDef)
-        return "an async function" if is_async else "a plain function"
+        if any(each.name.endswith("contextmanager") for each in function.decorators):
+            return "an async context manager" if is_async else "a context manager"
+        return "an async function" if is_async else PLAIN_FUNCTION
 
     @cached_property
     def defaults(self) -> dict[str, Code]:
@@ -245,14 +245,20 @@ class Declaration:
         }
 
     @property
-    def unread_bases(self) -> list[ast.expr]:
-        """Return the bases, also of its ancestors, that are not classes of the package."""
-        return [
-            node
-            for owner in self.classes
-            for node in owner.node.bases
-            if not isinstance(self.package.resolve(owner.parent, node), Class)
-        ]
+    def unread_bases(self) -> list[str]:
+        """Return the bases, also of its ancestors, that are not classes of the package.
+
+        One from another library has its full name, and a computed one is as it is written.
+        """
+        names = []
+        for owner in self.classes:
+            for node in owner.node.bases:
+                base = self.package.resolve(owner.parent, node)
+                if _is_computed_base(self.normalizer, owner.parent, node):
+                    names.append(ast.unparse(node))
+                elif not isinstance(base, Class):
+                    names.append(base.name)
+        return names
 
     @cached_property
     def computed_bases(self) -> list[Code]:

@@ -170,6 +170,7 @@ UNKNOWN = {
     "table filled by a call": ("_T = dict()\ndef _add(k): _T[k] = 1\n_add({})", "1", "2"),
     "import fails": ("import a\nif a.version < {}:\n raise ImportError", "1", "2"),
     "attrs": ("import attr\n@attr.define\nclass C:\n {}", "a: int\n b: int", "b: int\n a: int"),
+    "async receiver": ("{}def _g(a): ...\ndef f(**kw): return _g(**kw)", "", "async "),
     "decorator class": (
         "class _D:\n def __call__(self, f): return {}\n@_D()\ndef f(): ...",
         "f",
@@ -383,7 +384,7 @@ def test_a_factory_does_not_depend_on_bodies_of_methods_or_on_public_classes(wor
 def test_release_notes_list_plain_attributes_with_their_class(workspace):
     code = "class C:\n def __init__(self):\n  self.{} = self.{} = 1"
     review(workspace, code.format("a", "b"), code.format("c", "d"))
-    assert "- **`acme.m.C`**: It no longer has `a` and `b`. It now has `c` and `d`.\n" in notes(
+    assert "- **`acme.m.C`**: It no longer has the attributes `a` and `b`. It now has" in notes(
         workspace
     )
 

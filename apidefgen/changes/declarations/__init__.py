@@ -18,7 +18,7 @@ from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.text_diff import text_diff
 from apidefgen.changes.wording import Where, Wording, sample_call
 from apidefgen.pysource.bodies import body_of
-from apidefgen.pysource.declarations import Declaration
+from apidefgen.pysource.declarations import PLAIN_FUNCTION, Declaration
 from apidefgen.pysource.definitions import Class, Definition, External, Function, Module, Value
 from apidefgen.pysource.effects import effects_of, is_imported_with_its_parent
 from apidefgen.pysource.import_order import lost_imports
@@ -128,7 +128,7 @@ def _generated_or_not(
     if not isinstance(own.target, Function | Class):
         phrase = f"its value {'was' if old else 'is now'} only known at run time"
         yield DeclarationChanged(kinds.NOT_COMPARED, phrase, subject="definition")
-    elif own.call_style != "a plain function":
+    elif own.call_style != PLAIN_FUNCTION:
         phrase = f"it is {'no longer' if old else 'now'} {own.call_style}"
         yield DeclarationChanged(kinds.KIND_CHANGED, phrase)
     for label, part in own.parts.items():

@@ -40,7 +40,7 @@ def base_changes(apis: ApiPair, old: Declaration, new: Declaration) -> Iterator[
 
 def _replaced_bases(old: Declaration, new: Declaration) -> Iterator[DeclarationChanged]:
     """Yield the changes to the bases whose source is not read, such as those of other libraries."""
-    before, after = (", ".join(map(ast.unparse, each.unread_bases)) for each in (old, new))
+    before, after = (", ".join(each.unread_bases) for each in (old, new))
     if before == after and (
         changes := list(differences("its bases", old.computed_bases, new.computed_bases))
     ):
