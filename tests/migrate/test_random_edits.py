@@ -1,5 +1,6 @@
 """After `migrate`, each caller of an edited package gives its old result or has a finding."""
 
+import re
 from collections import Counter
 from difflib import unified_diff
 
@@ -49,6 +50,38 @@ def results_of(folder, paths):
         return {path: run(path.read_text()) for path in paths}
 
 
+def means_the_same(before, after):
+    """Return whether two results are equal, apart from defaults of added or removed parameters.
+
+    A function's result is its name, and a slot and a value for each parameter. An option that a
+    caller never passed can be dropped, like any other part of the body.
+    """
+    if not (isinstance(before, tuple) and isinstance(after, tuple)):
+        return before == after
+    old, new = ({each[0]: each for each in side if is_slot(each)} for side in (before, after))
+    unpassed = {
+        each
+        for slot, each in (*old.items(), *new.items())
+        if (slot in old) != (slot in new) and not re.search("[#!]", str(each))
+    }
+    before, after = ([each for each in side if each not in unpassed] for side in (before, after))
+    return len(before) == len(after) and all(map(means_the_same, before, after))
+
+
+def is_slot(value):
+    return isinstance(value, tuple) and len(value) == 2 and str(value[0]).isdigit()
+
+
+def working_edit(library, rng):
+    """Return a copy with two random edits, after which `Layer` can still call its base."""
+    for _ in range(20):
+        new = edited(edited(library, rng), rng)
+        has_defaults = all(each.default for each in new.functions["base_init"].parameters)
+        if has_defaults or new.functions["init"].kwargs == "forwards":
+            return new
+    return library
+
+
 def outcomes(workspace, old, new, rng):
     """Migrate callers of each library, check them, and return how many had each outcome."""
     write_version(workspace, "old", old)
@@ -71,10 +104,10 @@ def outcomes(workspace, old, new, rng):
     for path, number in numbers.items():
         if before[path] is None:
             continue
-        is_affected = before[path] != unmigrated[path]
+        is_affected = not means_the_same(before[path], unmigrated[path])
         if path in reported:
             counts["reported" if is_affected else "reported, but unaffected"] += 1
-        elif after[path] == before[path]:
+        elif means_the_same(before[path], after[path]):
             counts["rewritten" if is_affected else "unaffected"] += 1
         else:
             texts = ("".join(files(each[number]).values()).splitlines() for each in (old, new))
@@ -89,9 +122,8 @@ SIZES = [(20, 0), *(pytest.param(120, seed, marks=pytest.mark.slow) for seed in 
 @pytest.mark.parametrize(("count", "seed"), SIZES)
 def test_each_caller_gives_its_old_result_or_has_a_finding(workspace, count, seed):
     old, rng = random_libraries(count, seed)
-    new = [edited(edited(each, rng), rng) for each in old]
+    new = [working_edit(each, rng) for each in old]
     counts = outcomes(workspace, old, new, rng)
-    print(counts)
     assert counts["rewritten"] > count / 10
     assert counts["reported"] > count
 

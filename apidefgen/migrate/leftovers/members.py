@@ -137,7 +137,12 @@ def check_subclass(caller: Caller, subclass: cst.ClassDef) -> Iterator[Leftover]
 def check_base(caller: Caller, node: cst.Name | cst.Attribute) -> Iterator[Leftover]:
     """Check a class that an object is tested for, as by `except`, `isinstance` or `raises`."""
     code = caller.code
-    subclass = caller.breaks.lost_bases.get(caller.origins.of(node).name)
+    origin, bases = caller.origins.of(node), caller.breaks.lost_bases
+    subclass = bases.get(origin.name)
+    if origin.kind >= Kind.RESULT and not (origin.name or origin.is_class):
+        subclass = next(
+            (bases[name] for name in bases if name.endswith(f".{last_word(node)}")), None
+        )
     if subclass is None:
         return
     user = code.parent(node)
