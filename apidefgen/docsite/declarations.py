@@ -30,8 +30,9 @@ def call_html(api: Api, symbol: Symbol, name: FunctionName) -> Markup:
 def _highlighted(source: str, api: Api, bold: str = "") -> str:
     """Render code. In an unknown syntax, only the name of the function `bold` stands out."""
     if highlight := _HIGHLIGHTERS.get(api.lexer):
-        return highlight(source)
-    html = escape(source, quote=False)
-    if bold:
-        html = html.replace(f"{bold}(", f'<span class="nf">{bold}</span>(', 1)
-    return code_block(html)
+        html = highlight(source)
+    else:
+        html = code_block(escape(source, quote=False))
+        if bold:
+            html = html.replace(f"{bold}(", f'<span class="nf">{bold}</span>(', 1)
+    return html.replace("(", "(<wbr>")  # Otherwise a phone wraps inside the first parameter.

@@ -35,6 +35,9 @@ class Mentions:
         #: Hand-written code by each ending of its names, such as `Dense.call` or `layers.Dense`.
         self._by_ending: dict[str, list[Entry]] = defaultdict(list)
         self._package = languages.all[0].api.package
+        # A bare `shape` is far more often a parameter than a function or property of that name.
+        symbols = languages.all[0].api.others.values()
+        self._parameters = {each.name for symbol in symbols for each in symbol.parameters}
         for language in reversed(languages.all):  # So that the first language wins.
             self._add_ops(language)
             self._add_code(language)
@@ -77,6 +80,8 @@ class Mentions:
         return Markup(render(text, context))
 
     def _find(self, written: str, scope: NamePath) -> _Place | None:
+        if written in self._parameters:
+            return self._places.get(written)
         name = written.removesuffix("()").removesuffix("(...)")
         if scope:
             member = (*scope, name.removeprefix("self."))
@@ -84,7 +89,7 @@ class Mentions:
                 return entry.folder, entry.anchor
         first, _, rest = name.partition(".")
         return (
-            _nearest(self._by_ending.get(name) or self._by_ending.get(written, ()), scope)
+            _nearest(self._by_ending.get(name, ()), scope)
             or self._places.get(name)
             or (self._places.get(f"{self._package}.{rest}") if self._is_package(first) else None)
         )
@@ -110,8 +115,6 @@ class Mentions:
     def _add_code(self, language: Language) -> None:
         for path in filter(None, language.namespaces):
             self._places[language.spell(path)] = language.namespace_folder(path), ""
-        symbols = language.api.others.values()
-        parameters = {each.name for symbol in symbols for each in symbol.parameters}
         for path, entry in language.by_path.items():
             self._places[language.spell(path)] = entry.folder, entry.anchor
             if entry.symbol.resolved:
@@ -119,8 +122,7 @@ class Mentions:
             for start in range(len(path) - 1):
                 self._by_ending[".".join(path[start:])].append(entry)
             if not entry.anchor:
-                # A bare `shape` is far more often a parameter than the function.
-                self._by_ending[path[-1] + "()" * (path[-1] in parameters)].append(entry)
+                self._by_ending[path[-1]].append(entry)
 
 
 def _nearest(entries: Iterable[Entry], scope: NamePath) -> _Place | None:

@@ -1,5 +1,6 @@
 """Builds what the page of a hand-written function or class shows."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -24,6 +25,9 @@ from apidefgen.markup.renderer import Context, render_docstring, render_docstrin
 from apidefgen.targets.api import Docstring, Parameter, Symbol
 
 _UNDOCUMENTED = docstrings.Entry("", "", "")
+_STATED_DEFAULT = re.compile(
+    r"""[Dd]efaults?(?: value)?(?: is| to| =|:) [`'"]*([^\s`'",)]*[^\s`'",).])"""
+)
 _PROPERTIES = ("property", "read-only property")
 #: The level of the headings in a member's docstring. The member's own is one above.
 _TOP_HEADING_IN_MEMBER = 4
@@ -52,13 +56,15 @@ class _Writer:
 
     def view(self, entry: Entry) -> ObjectView:
         """Return the view of a function, a class, a method or a property."""
-        symbol, name = entry.symbol, entry.path[-1]
+        symbol, name = _as_shown(entry.symbol), entry.path[-1]
         docs = _class_docs(symbol) if symbol.kind == "class" else parsed(symbol.docstring)
         is_member = bool(entry.anchor)
         values = {key: each for key, each in symbol.members.items() if is_value(each)}
         prefix = f"{name}-" if is_member else ""
+        # A list of a method's undocumented parameters would only repeat its signature.
+        parameters = symbol.parameters if docs.parameters or not is_member else ()
         sections = {
-            "Parameters": self._parameters(symbol.parameters, docs.parameters, prefix),
+            "Parameters": self._parameters(parameters, docs.parameters, prefix),
             "Returns": self._items(docs.returns),
             "Yields": self._items(docs.yields),
             "Raises": self._items(docs.raises),
@@ -105,6 +111,8 @@ class _Writer:
             anchor, annotation = f"{prefix}param-{each.name}", each.annotation or entry.type
             description = self.block(entry.description)
             default = each.written_default or each.default
+            if _states_default(entry.description, default):
+                default = ""
             items.append(DocumentedItem(name, anchor, annotation, description, default))
         return items + self._items(by_name.values())
 
@@ -152,7 +160,7 @@ class ObjectPages:
         return {
             "namespace": namespace_link(language, entry.path[:-1], links),
             "object": writer.view(entry),
-            "call": call_html(language.api, symbol, symbol.names[0]),
+            "call": call_html(language.api, _as_shown(symbol), symbol.names[0]),
             "aliases": [language.spell(path) for path in language.aliases(entry)],
             "bases": [
                 writer.link(base.name) if base.is_in_package else Link(base.name, "")
@@ -203,6 +211,21 @@ def _members(owner: Entry, writer: _Writer) -> dict[str, list[ObjectView]]:
     return {title: views for title, views in sections.items() if views}
 
 
+def _as_shown(symbol: Symbol) -> Symbol:
+    """Drop a signature that only stands for an unknown one, as of a constructor from elsewhere."""
+    is_placeholder = symbol.parameters and all(
+        each.passing.is_variadic for each in symbol.parameters
+    )
+    if symbol.kind == "class" and is_placeholder and not symbol.is_signature_certain:
+        return replace(symbol, signature=None)
+    return symbol
+
+
+def _states_default(description: str, default: str) -> bool:
+    """Return whether a parameter's docs already give its true default."""
+    return any(stated == default.strip("\"'") for stated in _STATED_DEFAULT.findall(description))
+
+
 def _kind(entry: Entry) -> str:
     symbol = entry.symbol
     if symbol.factory:
@@ -222,9 +245,10 @@ def _class_docs(symbol: Symbol) -> docstrings.Docstring:
     # Some list them under "Attributes:" instead.
     undocumented = {each.name for each in symbol.parameters} - {each.name for each in parameters}
     moved = undocumented - symbol.members.keys()
+    about_init = init.summary and f"**Constructor:** {init.summary}"
     return docstrings.Docstring(
         summary=docs.summary or init.summary,
-        description=_joined(docs.description, docs.summary and init.summary, init.description),
+        description=_joined(docs.description, docs.summary and about_init, init.description),
         parameters=(*parameters, *(each for each in attributes if each.name in undocumented)),
         returns=docs.returns + init.returns,
         yields=docs.yields + init.yields,

@@ -22,7 +22,7 @@ Start with `Splitter`.
 """
 from acme import layers
 from acme.python.library import zero_out
-from acme.python.splitters import Base, Conv, Mode, Splitter, fetch, fold, old_fold, tokens
+from acme.python.splitters import Base, Conv, Layer, Mode, Splitter, fetch, fold, old_fold, tokens
 from acme.python.splitters import AVeryLongNameOfAClassThatIsWiderThanAPhonesScreen
 from acme.python.splitters import a_very_long_name_of_a_function_that_is_wider_than_a_phone
 '''
@@ -41,6 +41,7 @@ def _fold_gradient(op, gradient):
 SPLITTERS = '''
 import enum
 import os
+import keras
 from typing_extensions import deprecated
 from acme.python.library import lib
 
@@ -87,6 +88,9 @@ class Splitter(Base):
         yield
 
 
+class Layer(keras.Layer): ...
+
+
 class Mode(enum.Enum):
     FAST = 1
     """Skips the checks."""
@@ -99,8 +103,13 @@ def tokens(text):
     return Splitter(False).split(text)
 
 
-def fold(x):
-    """Folds."""
+def fold(x, width=3, depth=2):
+    """Folds.
+
+    Args:
+      width: Defaults to `3`.
+      depth: Defaults to 20.
+    """
     return lib.fold(x)
 
 
@@ -314,6 +323,16 @@ def test_an_op_says_where_it_and_its_gradient_are_registered(site):
 def test_an_op_says_if_it_has_no_shape_function(site):
     assert "has no shape function" in text_of(site, "ops/zero_out")
     assert "shape function" not in text_of(site, "ops/fold")
+
+
+def test_a_default_is_repeated_only_if_the_docs_do_not_give_it(site):
+    text = text_of(site, "python/fold")
+    assert "width Defaults to 3. depth Defaults to 20. The default is 2." in text
+
+
+def test_an_unknown_constructor_gets_no_signature_and_no_call(site):
+    assert "Layer(" not in text_of(site, "python/Layer")
+    assert "from acme import Layer" in text_of(site, "python/Layer")
 
 
 def test_a_factorys_product_links_to_the_factory(site):
