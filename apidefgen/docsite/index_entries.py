@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from apidefgen.docsite.addresses import Links
-from apidefgen.docsite.indexes import is_deprecated_namespace, summary_html
+from apidefgen.docsite.indexes import has_main_names, is_deprecated_namespace, summary_html
 from apidefgen.docsite.languages import Entry, Language, Languages, NamePath, OpSymbols, statuses
 from apidefgen.docsite.removals import Removal
 from apidefgen.docsite.search_index import SearchEntry, plain_text
@@ -19,7 +19,9 @@ def index_entries(languages: Languages, links: Links) -> Iterator[SearchEntry]:
         for entry in language.by_path.values():
             if entry.is_canonical and not entry.symbol.resolved:
                 yield _code_entry(language, entry, links)
-        yield from (_namespace_entry(language, path, links) for path in language.namespaces)
+        for path, entries in language.namespaces.items():
+            if has_main_names(language, path) or not entries:
+                yield _namespace_entry(language, path, links)
 
 
 def removal_entry(removal: Removal, links: Links) -> SearchEntry:
@@ -62,7 +64,8 @@ def _code_entry(language: Language, entry: Entry, links: Links) -> SearchEntry:
     symbol = entry.symbol
     names = [language.spell(path) for path in (entry.path, *language.aliases(entry))]
     texts = [each.name for each in symbol.parameters]
-    if not (language.base_of(entry) or symbol.has_inherited_docstring):
+    is_inherited = bool(language.base_of(entry))
+    if not (is_inherited or symbol.has_inherited_docstring):
         texts += (each.raw for each in (symbol.docstring, symbol.constructor_docstring) if each)
     return SearchEntry(
         kind="member" if language.owner_of(entry) else "class" if entry.is_class else "function",
@@ -72,6 +75,7 @@ def _code_entry(language: Language, entry: Entry, links: Links) -> SearchEntry:
         text=" ".join(texts),
         names={language.api.language: names},
         badges={language.api.language: "deprecated" if entry.is_deprecated else ""},
+        is_inherited=is_inherited,
     )
 
 

@@ -26,7 +26,7 @@ from apidefgen.targets.api import Docstring, Parameter, Symbol
 
 _UNDOCUMENTED = docstrings.Entry("", "", "")
 _STATED_DEFAULT = re.compile(
-    r"""[Dd]efaults?(?: value)?(?: is| to| =|:) [`'"]*([^\s`'",)]*[^\s`'",).])"""
+    r"""[Dd]efaults?(?: value)?(?: is| to| =|:)? [`'"]*([^\s`'",)]*[^\s`'",).])"""
 )
 _PROPERTIES = ("property", "read-only property")
 #: The level of the headings in a member's docstring. The member's own is one above.
