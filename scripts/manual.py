@@ -21,6 +21,8 @@ from scripts.tables import TABLES
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TUTORIAL = ROOT / "docs/tutorial.md"
+#: The pages that start from a folder of their own, and not from the example project.
+_OWN_EXAMPLES = {"tutorial.md": "signal_ops", "existing.md": "acme_library"}
 
 _PART = re.compile(
     r"<!-- table: (?P<table>\w+) -->\n.*?<!-- end -->"
@@ -42,8 +44,9 @@ _ENVIRONMENT = {
 
 def refreshed(page: Path, scratch: Path) -> str:
     """Return the page's text with current tables and outputs. `scratch` is an empty folder."""
-    if page == TUTORIAL:
-        shutil.copy(ROOT / "examples/signal_ops/signal_ops.cc", scratch)
+    if example := _OWN_EXAMPLES.get(page.name):
+        caches = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / "examples" / example, scratch, ignore=caches, dirs_exist_ok=True)
     else:
         shutil.copytree(ROOT / "api_defs", scratch / "api_defs")
         shutil.copy(ROOT / "apidefgen.yaml", scratch)
