@@ -22,9 +22,11 @@ validation:
 nav:
   - Tutorials:
       - Getting started: index.md
+      - An existing library: existing.md
       - Custom ops: tutorial.md
       - Changing an API: releases.md
   - Guides:
+      - Ops from C++: op-sources.md
       - The package: package.md
       - Your own Python: modules.md
       - Types for your own loader: ops-stub.md
