@@ -1,5 +1,6 @@
-"""Rewrites Python code that calls the generated package, so that it works with a newer API.
+"""Rewrites Python code that calls the package, so that it works with a newer API.
 
-`derive` turns the changes between two projects into a `plan`, which is only data. `run` applies a
-plan to files, and needs no project.
+`run` applies a plan from `changes.plan` to files, and needs no project. In each module, `rewrite`
+edits the uses that start at an import of the package and are certain. `leftovers` then reports all
+other code that a change may affect, unless `origins` shows that it is something else.
 """

@@ -74,7 +74,9 @@ _PASSING_BUILTINS = {"abs", "anext", "getattr", "max", "min", "next", "pow", "ro
 _LIBRARIES_OF_BASES = {"abc", "collections", "keras", "tensorflow", "tf_keras", "typing"}
 _CONCRETE_TYPES = {"Dict", "List", "Set", "Tensor", "Tuple", "Variable"}
 #: The functions of NumPy and TensorFlow, without those that load or pass on any object.
-_GIVES_AN_ARRAY = re.compile(r"(numpy|tensorflow)\.(?!.*(keras|load|nest|function|cond|case))")
+_GIVES_AN_ARRAY = re.compile(
+    r"(numpy|tensorflow)\.(?!.*(keras|load|nest|function|cond|case|choice))"
+)
 #: How many parsed modules to keep for the files that import them.
 _KEPT_MODULES = 64
 
@@ -152,7 +154,8 @@ class Origins:
         if node not in self._known:
             self._known[node] = _UNKNOWN  # An attribute or variable can be defined by itself.
             origin = self._evaluate(node)
-            if origin.kind >= Kind.RESULT and not origin.name and self._is_package_word(node):
+            is_unknown = origin.kind >= Kind.RESULT and not (origin.name or origin.own_members)
+            if is_unknown and self._is_package_word(node):
                 origin = self._imported(last_word(node))
             self._known[node] = origin
         return self._known[node]
@@ -305,7 +308,7 @@ class Origins:
             cls = code.owner_of(function)
             decorators = {last_word(each.decorator) for each in function.decorators}
             if cls and "staticmethod" not in decorators:
-                return self._self_in(cls)._replace(is_class="classmethod" in decorators)
+                return self._instance_of(cls)._replace(is_class="classmethod" in decorators)
         return _either([_UNKNOWN, *([self.of(parameter.default)] if parameter.default else [])])
 
     def _of_type(self, annotation: cst.CSTNode) -> Origin:
@@ -331,28 +334,34 @@ class Origins:
     # Classes and attributes
 
     def _instance_of(self, cls: cst.ClassDef) -> Origin:
-        inherited = self._inherited(cls)
-        if "__getattr__" in (members := members_of(cls)):
-            inherited = _either([inherited, _RESULT])
+        inherited, members = self._inherited(cls), members_of(cls)
         if any(last_word(base.value) == "Protocol" for base in cls.bases):
             return _UNKNOWN
-        return inherited._replace(own_members=inherited.own_members.union(members))
+        if "__getattr__" in members or "__new__" in members:
+            inherited = _either([inherited, _RESULT])
+        own = inherited.own_members.union(members)
+        if inherited.kind is Kind.RESULT:
+            own = own.union(["__init__"], self._stored)
+        return inherited._replace(own_members=own)
 
     def _inherited(self, cls: cst.ClassDef) -> Origin:
         """Return the origin of an instance of a class, as far as its bases decide it."""
-        values = (base.value for base in cls.bases)
-        bases = (each.value if isinstance(each, cst.Subscript) else each for each in values)
+        values = (
+            base.value for base in cls.bases if last_word(base.value) not in ("ABC", "object")
+        )
+        bases = [
+            self.of(each.value if isinstance(each, cst.Subscript) else each) for each in values
+        ]
         # What other code computes, as `namedtuple` does, is not a class of the package.
-        classes = (origin for base in bases if (origin := self.of(base)).kind is not Kind.RESULT)
-        origins = [self._made_by(origin, is_class=True) for origin in classes]
-        return _either(origins)._replace(name="")
-
-    def _self_in(self, cls: cst.ClassDef) -> Origin:
-        origin = self._instance_of(cls)
-        if cls.bases:
-            return origin
-        # A mixin gets the attributes that it does not define from the other bases of its subclass.
-        return _RESULT._replace(own_members=origin.own_members.union(self._stored))
+        origins = [
+            _OTHER if base == _RESULT else self._made_by(base, is_class=True) for base in bases
+        ]
+        own = frozenset().union(*(each.own_members for each in origins))
+        if all(each.kind is Kind.RESULT for each in origins):
+            # It may be a mixin, whose other attributes come from the other bases of a subclass.
+            return _RESULT._replace(own_members=own)
+        decisive = (each for each in origins if each.kind is not Kind.RESULT)
+        return _either(decisive)._replace(name="", own_members=own)
 
     @cached_property
     def _stored(self) -> dict[str, list[cst.BaseExpression | None]]:
@@ -420,7 +429,7 @@ class Origins:
                 each for each in self._code.ancestors(call) if isinstance(each, cst.ClassDef)
             )
             cls = next(classes, None)
-            return self._inherited(cls) if cls and cls.bases else _RESULT
+            return self._inherited(cls) if cls else _RESULT
         if is_builtin and word == "type" and len(arguments) == 1:
             return arguments[0]._replace(name="", is_class=True)
         if is_builtin and word not in _PASSING_BUILTINS:

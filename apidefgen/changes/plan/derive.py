@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from apidefgen.changes.pairs import ApiPair, SymbolPair
+from apidefgen.changes.pairs import ABSENT, ApiPair, SymbolPair
 from apidefgen.changes.plan.arguments import is_called_the_same
 from apidefgen.changes.plan.generated import op_entries, spell
 from apidefgen.changes.plan.hand_written import (
+    entries_for_pair,
     hand_written_entries,
     makers_of_changed_objects,
     member_entry,
@@ -59,10 +60,12 @@ def entries_of(pair: SymbolPair) -> Iterator[Function | Method]:
     if pair.old.resolved and pair.old is old.ops.get(pair.old.resolved.name):
         raw = pair.old.raw_name and f"{spell(old, pair.old.raw_name.module)}."
         yield from (each for each in op_entries(pair) if not (raw and each.name.startswith(raw)))
+    elif old.by_path.get(path[:-1], ABSENT).kind == "class":
+        yield from filter(None, [member_entry(path[-1], pair)])
+    elif pair.old.definition and pair.new.definition:
+        yield from entries_for_pair(pair)  # This saves review from listing every private path.
     elif path in paths_of(old).symbols:
         yield from hand_written_entries(pair.apis, path)
-    else:
-        yield from filter(None, [member_entry(path[-1], pair)])
 
 
 def _affects_callers(entry: Function, plan: Plan) -> bool:

@@ -27,7 +27,12 @@ def hand_written_entries(apis: ApiPair, path: Path) -> Iterator[Function]:
             return
     if new is ABSENT or (old.resolved and new.resolved and old.op.name != new.op.name):
         new = _moved(old, paths_of(apis.old), paths_of(apis.new))
-    pair = SymbolPair(apis, old, new).with_former_names()
+    yield from entries_for_pair(SymbolPair(apis, old, new).with_former_names())
+
+
+def entries_for_pair(pair: SymbolPair) -> Iterator[Function]:
+    """Yield the entries for a name whose new symbol is known, and for its static methods."""
+    apis, old, new, path = pair.apis, pair.old, pair.new, pair.old.names[0].path
     if new is ABSENT or _has_other_kind(pair):
         yield entry_for(pair, path, None, None)
         return

@@ -105,7 +105,7 @@ def check_construction(caller: Caller, call: cst.Call) -> Iterator[Leftover]:
     callee, word = caller.origins.of(call.func), last_word(call.func)
     if callee.kind is Kind.PACKAGE and callee.name:
         return
-    passes_self = False
+    is_unknown, passes_self = isinstance(call.func, cst.Name) and callee.kind >= Kind.RESULT, False
     if word == "__init__" and isinstance(call.func, cst.Attribute):
         owner = caller.origins.of(call.func.value)
         callee, passes_self = owner._replace(is_class=True), owner.is_class
@@ -114,7 +114,7 @@ def check_construction(caller: Caller, call: cst.Call) -> Iterator[Leftover]:
             for cls in caller.breaks.constructors_of(callee.classes):
                 method = Method("__init__", signatures=cls.signatures)
                 yield from check_use(caller, call.func, cls, method, False, passes_self)
-    elif word in _COPYING or (isinstance(call.func, cst.Name) and callee.kind >= Kind.RESULT):
+    elif word in _COPYING or (is_unknown and "__call__" not in callee.own_members):
         for keyword in (argument.keyword.value for argument in call.args if argument.keyword):
             if name := caller.breaks.lost_keywords.get(keyword):
                 problem = f"it no longer has the parameter {quoted(keyword)}"

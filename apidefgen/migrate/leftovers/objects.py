@@ -24,6 +24,7 @@ _COMPARISONS = "eq", "ne", "lt", "le", "gt", "ge", "contains", "iter"
 _ITERATION = "iter", "next", "aiter", "anext", "getitem", "len"
 _TEXT = "format", "repr", "str"
 _REFLECTING_BUILTINS = "getattr", "setattr", "vars"
+_PASSIVE_BUILTINS = "hasattr", "id", "isinstance", "super", "type"
 _TRUTH = "bool", "len"
 #: The special methods that each piece of syntax can call, without their underscores.
 _OPERATORS: dict[type, tuple[str, ...]] = {
@@ -73,7 +74,10 @@ def _implied_members(caller: Caller, node: cst.BaseExpression) -> set[str]:
         return {"__call__", "call"}  # A Keras layer passes its arguments on to `call`.
     names = _OPERATORS.get(type(parent), ())
     is_unpacked = isinstance(parent, cst.Assign) and not last_word(parent.targets[0].target)
-    if builtin := code.builtin_receiver_of(node):
+    builtin = code.builtin_receiver_of(node)
+    if builtin in (*_PASSIVE_BUILTINS, *_REFLECTING_BUILTINS) or getattr(parent, "keyword", None):
+        return set()
+    if builtin:
         names = _TEXT if builtin in (*_TEXT, "print") else (builtin, *_ITERATION, "lt")
     elif is_unpacked or (isinstance(parent, cst.Arg) and parent.star):
         names = _ITERATION
@@ -91,14 +95,15 @@ def _check_escape(
     while isinstance(code.parent(holder), cst.Element):
         holder = code.parent(code.parent(holder))
     receiver, builtin = code.receiver_of(holder), code.builtin_receiver_of(holder)
-    if builtin in ("id", "super", "type"):
+    if builtin in _PASSIVE_BUILTINS:
         return
     has_name = receiver and any(isinstance(each.value, cst.SimpleString) for each in receiver.args)
     if receiver and has_name and last_word(receiver.func) in REFLECTING:
         return  # That string is checked.
     # Another library can call any member, and its code is not searched. What TensorFlow calls is
     # a matter between it and the package.
-    callee = caller.origins.of(receiver.func) if receiver else Origin(Kind.OTHER)
+    taker = receiver.func if receiver else _storing_owner(code.parent(holder))
+    callee = caller.origins.of(taker) if taker else Origin(Kind.OTHER)
     is_library = callee.name.partition(".")[0] not in ("builtins", "keras", "tensorflow")
     is_given_away = callee.kind is Kind.FOREIGN and (is_library or builtin in _REFLECTING_BUILTINS)
     changed = [
@@ -112,6 +117,14 @@ def _check_escape(
         problem = f"{listed(changed, 'and')} changed, and the object cannot be followed in {around}"
         advice = "check what that code does with the object"
         yield Leftover(CannotRewriteError(rules.CHANGED_RESULT, problem, advice), cls.name, node)
+
+
+def _storing_owner(statement: cst.CSTNode) -> cst.BaseExpression | None:
+    """Return the `owner` of `owner.name = value`."""
+    match statement:
+        case cst.Assign(targets=[cst.AssignTarget(cst.Attribute(value=owner))]):
+            return owner
+    return None
 
 
 def _is_followed(caller: Caller, node: cst.CSTNode) -> bool:
