@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from apidefgen.model import Field, Visibility
@@ -49,7 +48,6 @@ class OpNames(NamedTuple):
     expired: tuple[FunctionName, ...]
 
 
-@lru_cache(maxsize=4096)  # Most names of parameters and namespaces are shared by many ops.
 def snake_case(name: str) -> str:
     return _WORD_START.sub("_", name).replace(">", "_").lower()
 
