@@ -2,7 +2,9 @@
 
 import gzip
 import io
+import json
 import os
+import sys
 import zipfile
 
 import flatbuffers
@@ -11,6 +13,7 @@ from google.protobuf import text_format
 
 from apidefgen.schema import new_message
 from apidefgen.usage.graphs import files
+from tests.support import run_process
 from tests.usage.graphs import GRAPH, OPS, binary, by_op, function, library, node, records, usage
 
 COUNTS = {"Input": 1, "Relu": 1}
@@ -290,3 +293,14 @@ def test_a_long_text_shows_progress(workspace):
     workspace.write("big", node("c", "Const", value=weights))
     assert "Reading 10 MB of text in big" in workspace.run("usage", "big").stderr
     assert "Reading" not in workspace.run("usage", workspace.write("small", GRAPH)).stderr
+
+
+def test_the_pure_python_protobuf_gives_the_same_report(workspace):
+    """Read as a cost graph, this file has a string that is not UTF-8."""
+    attr = f'attr {{ name: "a" description: "{"x" * 200}" }}'
+    op_list = f"stripped_op_list {{ op {{ {attr} }} }}"
+    text = f"meta_info_def {{ {op_list} }} graph_def {{ {GRAPH} }}"
+    workspace.write("model.meta", binary(text, "MetaGraphDef"))
+    environment = os.environ | {"PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION": "python"}
+    command = sys.executable, "-m", "apidefgen", "usage", "model.meta", "--format", "json"
+    assert json.loads(run_process(*command, env=environment).stdout) == usage("model.meta")
