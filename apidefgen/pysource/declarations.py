@@ -18,6 +18,7 @@ from apidefgen.pysource.definitions import (
     dotted_parts,
     find_decorator,
     last_name,
+    source_text,
 )
 from apidefgen.pysource.names import Missing
 from apidefgen.pysource.normalized import Binding, Code, Normalizer, without_docstring
@@ -253,10 +254,11 @@ class Declaration:
         names = []
         for owner in self.classes:
             for node in owner.node.bases:
-                base = self.package.resolve(owner.parent, node)
                 if _is_computed_base(self.normalizer, owner.parent, node):
-                    names.append(ast.unparse(node))
-                elif not isinstance(base, Class):
+                    names.append(source_text(owner.module, node))
+                    continue
+                generic = node.value if isinstance(node, ast.Subscript) else node
+                if not isinstance(base := self.package.resolve(owner.parent, generic), Class):
                     names.append(base.name)
         return names
 
@@ -289,9 +291,11 @@ class Declaration:
     def enforces_abstract_methods(self) -> bool:
         """Return whether Python refuses to make an object of a class that has abstract methods."""
         nodes = (
-            each for owner in self.classes for each in (*owner.node.bases, *owner.node.keywords)
+            each
+            for owner in self.classes
+            for each in (*owner.node.bases, *(one.value for one in owner.node.keywords))
         )
-        return any(ast.unparse(each).endswith(("ABC", "ABCMeta")) for each in nodes)
+        return any(last_name(each) in ("ABC", "ABCMeta") for each in nodes)
 
     @property
     def enum_members(self) -> list[str]:

@@ -118,7 +118,12 @@ def _may_patch(normalizer: Normalizer, module: Module, node: ast.AST) -> bool:
         ):
             return _is_from_another_module(package, module, owner)
         case ast.Call(function) if isinstance(package.resolve(module, function), Function | Class):
-            return _runs_a_patch(package, normalizer.code(module, [node]))
+            inner = _nodes_in_functions(normalizer.code(module, [node]))
+            return any(_is_patch(package, each) for each in inner)
+        case ast.Expr(ast.Call(function) as call) if isinstance(
+            package.resolve(module, function), Function
+        ):
+            return any(map(_fills_a_table, _nodes_in_functions(normalizer.code(module, [call]))))
         case ast.Name() | ast.Attribute():
             return ".".join(dotted_parts(node)) in _REFLECTION
     return False
@@ -143,26 +148,29 @@ def _passes_a_definition(package: Package, module: Module, call: ast.Call) -> bo
     return any(isinstance(each, Function | Class | Module) for each in targets)
 
 
-def _runs_a_patch(package: Package, code: Code) -> bool:
-    """Return whether the functions that some code calls assign to the package's own names."""
-    functions = (
-        each for tree in code.trees for each in ast.walk(tree) if isinstance(each, FunctionNode)
-    )
-    for node in (each for function in functions for each in ast.walk(function)):
-        match node:
-            case ast.Global():
-                return True
-            case ast.Name(name, ast.Load()) if name in _REFLECTION:
-                return True
-            case ast.Name(name, ast.Store()) | ast.Subscript(ast.Name(name), _, ast.Store()) if (
-                without_marks(name).startswith(f"{package.name}.")
-            ):
-                return True
-            case ast.Call(ast.Name(name)) if name != without_marks(name) and name.endswith(
-                _MUTATORS
-            ):
-                return True
-            case ast.Call(ast.Name(name), [first, *_]) if name.split(".")[-1] in _REGISTRATIONS:
-                if not isinstance(first, ast.Constant):
-                    return True
+def _nodes_in_functions(code: Code) -> Iterator[ast.AST]:
+    """Yield the nodes of the functions that some code may call."""
+    nodes = (each for tree in code.trees for each in ast.walk(tree))
+    return (inner for each in nodes if isinstance(each, FunctionNode) for inner in ast.walk(each))
+
+
+def _is_patch(package: Package, node: ast.AST) -> bool:
+    """Return whether a node of a normal form assigns to, or registers, a name of the package."""
+    match node:
+        case ast.Name(name, ast.Store()):
+            return without_marks(name).startswith(f"{package.name}.")
+        case ast.Name(name):
+            return name in _REFLECTION
+        case ast.Call(ast.Name(name), [first, *_]) if name.split(".")[-1] in _REGISTRATIONS:
+            return not isinstance(first, ast.Constant)
+    return False
+
+
+def _fills_a_table(node: ast.AST) -> bool:
+    """Return whether a node of a normal form adds to one of the package's variables."""
+    match node:
+        case ast.Subscript(ast.Name(name), _, ast.Store()):
+            return name != without_marks(name)
+        case ast.Call(ast.Name(name)):
+            return name != without_marks(name) and name.endswith(_MUTATORS)
     return False

@@ -171,6 +171,8 @@ UNKNOWN = {
     "import fails": ("import a\nif a.version < {}:\n raise ImportError", "1", "2"),
     "attrs": ("import attr\n@attr.define\nclass C:\n {}", "a: int\n b: int", "b: int\n a: int"),
     "async receiver": ("{}def _g(a): ...\ndef f(**kw): return _g(**kw)", "", "async "),
+    "long decorator": ("import a\n{}\ndef f(): ...", "", f"@a.b({'+'.join(['a.c'] * 600)})"),
+    "long base": (f"import a\nclass C(a.b({'a.c+' * 600}{{}})): ...", "1", "2"),
     "decorator class": (
         "class _D:\n def __call__(self, f): return {}\n@_D()\ndef f(): ...",
         "f",

@@ -82,8 +82,9 @@ def import_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
         return
     if not isinstance(new.target, External):  # Otherwise its value includes them.
         yield from differences("its import", old.imports, new.imports)
-    module = new.target if isinstance(new.target, Module) and _is_bound_by_parent(old) else None
-    if module and module.name == new.name and not is_imported_with_its_parent(new.package, module):
+    if not _is_bound_by_parent(old) or _is_bound_by_parent(new) or new.target.name != new.name:
+        return
+    if isinstance(new.target, Module) and not is_imported_with_its_parent(new.package, new.target):
         yield DeclarationChanged(kinds.KIND_CHANGED, "importing its package no longer imports it")
 
 

@@ -8,7 +8,7 @@ from apidefgen.changes import kinds
 from apidefgen.changes.wording import Where
 from apidefgen.diagnostics import quoted
 from apidefgen.pysource.declarations import Declaration
-from apidefgen.pysource.definitions import Definition, Function
+from apidefgen.pysource.definitions import Definition, Function, source_text
 from apidefgen.pysource.normalized import Code, are_same
 from apidefgen.source import Location
 
@@ -33,7 +33,8 @@ class DeclarationChanged(NamedTuple):
     @property
     def message(self) -> str:
         """Return the phrase as plain text."""
-        return self.phrase.format(*map(quoted, self.values))
+        # A value may be a string literal, which has its own quotes.
+        return self.phrase.format(*(v if v.startswith("'") else quoted(v) for v in self.values))
 
 
 def differences(
@@ -58,7 +59,7 @@ def differences(
     if label.endswith("decorators") and len(gone) + len(added) == 1:
         owner = "its constructor" if "constructor" in label else "it"
         phrase = f"{owner} {'now has' if added else 'no longer has'} the decorator {{}}"
-        values = ("@" + _as_written((added or gone)[0]).partition("(")[0],)
+        values = ("@" + _as_written((added or gone)[0]),)
     elif subject.startswith("_"):
         verb = "has changed" if old and new else "is new" if new else "is gone"
         phrase, values = f"its special member {{}} {verb}", (subject,)
@@ -83,7 +84,9 @@ def _dependency_changes(old: Sequence[Code], new: Sequence[Code]) -> Iterator[De
 
 
 def _as_written(code: Code) -> str:
-    return ast.unparse(code.nodes[0])
+    """Return a decorator without its arguments."""
+    node = getattr(code.nodes[0], "func", code.nodes[0])
+    return source_text(code.scope.module, node if isinstance(node, ast.expr) else None)
 
 
 def default_difference(name: str, old: Code, new: Code) -> Iterator[DeclarationChanged]:
