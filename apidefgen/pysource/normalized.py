@@ -277,15 +277,16 @@ class _Writer:
                 node = ast.AnnAssign(target, ast.Constant(...), value, simple=1)
             case ast.arg(name):
                 return ast.arg(name)
-            case ast.BinOp() | ast.UnaryOp() if constant := self._constant(node, place):
-                return constant
             case ast.Call():
                 place = place._replace(runs=True)
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 place = place._replace(variables=self._variables(node, place))
         if not isinstance(node, ast.AST):
             return node
-        return type(node)(**{key: self._visit(each, place) for key, each in ast.iter_fields(node)})
+        copy = type(node)(**{key: self._visit(each, place) for key, each in ast.iter_fields(node)})
+        if isinstance(copy, ast.BinOp) and _is_literal(copy.left) and _is_literal(copy.right):
+            return normal_form(self._package, place.scope, copy)
+        return copy
 
     def _function(self, node: FunctionNode | ast.Lambda, place: _Place) -> ast.AST:
         arguments = self._visit(node.args, place)
@@ -338,15 +339,11 @@ class _Writer:
         return variables
 
     def _constant(self, node: ast.expr, place: _Place) -> ast.expr | None:
-        """Return the value of an expression, if it is certain and has no names in it."""
-        local = {*(place.variables or ()), *(place.attributes or ())}
-        if any(isinstance(each, ast.Name) and each.id in local for each in ast.walk(node)):
+        """Return the value of a name, if it is certain and has no names in it."""
+        if not isinstance(self._package.resolve(place.scope, node), Value):
             return None
         value = normal_form(self._package, place.scope, node)
         return None if any(isinstance(each, ast.Name) for each in ast.walk(value)) else value
-
-    def _is_value(self, node: ast.expr, place: _Place) -> bool:
-        return isinstance(self._package.resolve(place.scope, node), Value)
 
     def _name(self, node: ast.Name | ast.Attribute, place: _Place) -> ast.expr:
         first, *attributes = dotted_parts(node)
@@ -358,7 +355,7 @@ class _Writer:
             name = ".".join([first, *attributes])
         elif not (is_read or attributes):
             name = _marked(Binding(place.scope, first))
-        elif is_read and self._is_value(node, place) and (constant := self._constant(node, place)):
+        elif is_read and (constant := self._constant(node, place)):
             return constant
         else:
             name = self._reference(reference_in(place.scope, node), place.runs)
@@ -404,6 +401,10 @@ class _Writer:
     def _class_name(self, class_: Class) -> str:
         """Return the name of a class. A public one is known by its own name, wherever it is."""
         return class_.short_name if class_ in self._public else _marked(Binding.of(class_))
+
+
+def _is_literal(node: ast.expr) -> bool:
+    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
 
 
 def _time_of_use(node: ast.expr, variable: str, place: _Place) -> str:
