@@ -87,7 +87,6 @@ def plan(tmp_path_factory):
         ("import acme\nacme.gelu({})", "x", "x, fast=True"),
         ("from acme.gelu import gelu, other\nother(x), gelu({})", "x", "x, fast=True"),
         ("from acme.{} import relu\nrelu(x)", "gelu", "layers"),
-        ("import acme\nacme.layers.Dense(1, {})", "kept=1", "kept=1, rate=0"),
     ],
 )
 def test_every_path_to_a_function_is_followed(plan, code, old, new):
@@ -99,6 +98,7 @@ def test_every_path_to_a_function_is_followed(plan, code, old, new):
     ("code", "rule"),
     [
         ("layers.Dense(1, axis=2, rate=0)", "unsupported-argument"),
+        ("layers.Dense(1, kept=1)", "missing-argument"),
         ("layers.Dense(1, **options)", "unknown-arguments"),
         ("layers.Dense(1, dim=2, rate=0)", None),
         ("layers.Point(1)", "changed-behavior"),

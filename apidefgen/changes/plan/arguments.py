@@ -202,8 +202,12 @@ def _old_default(parameter: OldParameter, keyword: str | None) -> Argument:
 
 
 def _lost_default(parameter: OldParameter) -> ArgumentError:
-    problem = f"the default of {quoted(parameter.name)} changed, and the old one cannot be passed"
-    return ArgumentError("missing-argument", problem)
+    name = quoted(parameter.name)
+    if parameter.new_name is None:
+        problem = f"{name} was removed or replaced, so its default may no longer apply"
+        return ArgumentError("missing-argument", problem)
+    problem = f"the default of {name} changed, and no argument is certain to give the old one"
+    return ArgumentError("missing-argument", problem, f"pass {quoted(parameter.new_name)} yourself")
 
 
 def _check_unpacked(

@@ -180,7 +180,9 @@ def _add_forwarded(
     if old and all(each.name != name for each in old_parameters):
         new = own or new
         is_same = not (has_other_default or (new and new.default != old.default))
-        old_parameters.insert(-1, _old_parameter(old, new, is_same, pair))
+        # The old default is not certain, since the body may put its own into `**kwargs`.
+        parameter = _old_parameter(old, new, is_same, pair)
+        old_parameters.insert(-1, replace(parameter, default=None, default_name=None))
 
 
 def _is_known_name(default: str, pair: SymbolPair) -> bool:
