@@ -115,6 +115,8 @@ class OpDef:
     location: Location = field(compare=False)
     #: None if that is unknown, because the op is from an OpList and not from its C++ source.
     has_shape_function: bool | None = field(default=None, compare=False)
+    #: The argument of `Doc` in the C++, which has the docs of the op and of all its members.
+    doc_location: Location | None = field(default=None, compare=False)
 
     @property
     def inferred_attrs(self) -> set[str]:

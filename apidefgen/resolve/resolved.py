@@ -71,6 +71,8 @@ class ResolvedOp:
     def inherited(self, key: FieldKey) -> Assignment:
         """Return the value that a field has from the OpDef, before any layer applies."""
         location = self.members[key.member].location if key.member else self.op_def.location
+        if self.op_def.doc_location and key.field.is_docs:
+            location = self.op_def.doc_location
         return Assignment(key, self._inherited_value(*key), location, None)
 
     def _inherited_value(self, field: Field, member: Member | None) -> FieldValue:
