@@ -107,10 +107,9 @@ def _with_own_package(settings: Settings, name: str | None) -> Settings:
     if others:
         names = listed((each.name for each in others), "or")
         say(f"A project has one package. To choose {names} instead, use --package.")
-    private = (f"{chosen.name}.python.*",) if chosen.hides_python_folder else ()
-    if private:
-        say(f"Marked {private[0]} as private, except for what the package exports from it.")
-    python = replace(settings.python, source=chosen.folder, private=private)
+    if private := listed(chosen.private, "and"):
+        say(f"Marked {private} as private, except for what the package exports from there.")
+    python = replace(settings.python, source=chosen.folder, private=chosen.private)
     return replace(settings, package=chosen.name, python=python)
 
 
@@ -123,9 +122,10 @@ def _next_steps(settings: Settings) -> str:
             "  apidefgen serve                previews the site as you edit\n"
             "  apidefgen review --base REF    shows what has changed since a tag or branch"
         )
+    has_layers = settings.layers or not settings.op_sources
+    new = "  apidefgen new OP      starts an override\n" if has_layers else ""
     return (
-        f"  apidefgen generate    writes {package_folder(settings)} and {settings.docs.out}\n"
-        "  apidefgen new OP      starts an override\n"
+        f"  apidefgen generate    writes {package_folder(settings)} and {settings.docs.out}\n{new}"
         "  apidefgen serve       previews the site as you edit"
     )
 

@@ -17,7 +17,7 @@ def parse_binary(path: str, content: bytes, message_name: str, diagnostics: Diag
         return None
     try:
         return new_message(message_name).FromString(content)
-    except DecodeError:
+    except (DecodeError, UnicodeDecodeError):  # The latter is from pure-Python protobuf.
         diagnostics.report(
             rules.UNREADABLE_FILE,
             Location(Source(path)),

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import Path, PurePosixPath
@@ -22,6 +22,7 @@ _SIDE_FOLDER = re.compile(r"(?:^|/)(?:tests?|examples?|docs?|benchmarks?)/")
 _IMPORT_ROOTS = ("src", "python", "lib")
 _LOADS_OPS = re.compile(rb"\bload_(?:op_)?library\b")
 _IMPORTS_FROM_PYTHON = re.compile(rb"^\s*from\s+[\w.]*\.python\b", re.MULTILINE)
+_DELETED_NAME = re.compile(rb"^\s*del (\w+)", re.MULTILINE)
 
 
 class Package(NamedTuple):
@@ -32,8 +33,8 @@ class Package(NamedTuple):
     folder: Path
     #: Whether it loads an op library, or has the C++ of one inside.
     has_ops: bool
-    #: Whether it has TensorFlow's layout: the code is in `python/`, and the top exports the API.
-    hides_python_folder: bool
+    #: Globs for `python.private`: the subpackages that do not look like API.
+    private: tuple[str, ...]
 
 
 def find_op_sources(folder: Path, files: Files) -> tuple[Path, ...]:
@@ -112,13 +113,29 @@ def find_packages(folder: Path, files: Files, op_sources: Sequence[Path] = ()) -
         name = ".".join(top.parts[1:]) if top.parts[0] in _IMPORT_ROOTS else top.name
         if checks.package_name(name):
             continue
-        inside = [str(folder / each) for each in modules if each.startswith(f"{top}/")]
-        init, *contents = files.read([str(folder / top / "__init__.py"), *inside])
-        has_ops = any(_LOADS_OPS.search(content or b"") for content in contents) or any(
+        inside = [PurePosixPath(each) for each in modules if each.startswith(f"{top}/")]
+        contents = files.read([str(folder / each) for each in inside])
+        code = {
+            path.relative_to(top): text or b"" for path, text in zip(inside, contents, strict=True)
+        }
+        has_ops = any(map(_LOADS_OPS.search, code.values())) or any(
             entry.is_relative_to(folder / top) for entry in op_sources
         )
-        package = Package(
-            name, folder / top, has_ops, bool(_IMPORTS_FROM_PYTHON.search(init or b""))
-        )
-        ranked.append((not has_ops, -len(inside), package))
+        private = tuple(".".join([name, *each.parts, "*"]) for each in _internal_folders(code))
+        ranked.append((not has_ops, -len(inside), Package(name, folder / top, has_ops, private)))
     return [package for _, _, package in sorted(ranked)]
+
+
+def _internal_folders(code: Mapping[PurePosixPath, bytes]) -> list[PurePosixPath]:
+    """Return the outermost folders of a package that are not meant for users, given its files."""
+
+    def is_internal(folder: PurePosixPath) -> bool:
+        init = code.get(folder.parent / "__init__.py", b"")
+        if folder.name == "python" and _IMPORTS_FROM_PYTHON.search(init):
+            return True  # TensorFlow's layout: the code is there, and the parent exports the API.
+        is_deleted = folder.name.encode() in _DELETED_NAME.findall(init)
+        return is_deleted or folder.name in ("test", "benchmark", "benchmarks")
+
+    folders = {parent for path in code for parent in path.parents if parent.parts}
+    internal = set(filter(is_internal, folders))
+    return sorted(each for each in internal if internal.isdisjoint(each.parents))

@@ -124,15 +124,7 @@ class Revision:
         if submodule := self._submodule_of(str(literal)):
             return submodule._libraries(real / entry.relative_to(literal))
         name = self._name(str(literal))
-        stored = [
-            path
-            for path in (self._tree if name is not None else ())
-            if path == name
-            or (
-                path.startswith(f"{name}/".lstrip("/"))
-                and LIBRARY_NAME.fullmatch(os.path.basename(path))
-            )
-        ]
+        stored = [] if name is None else self._stored_libraries(name)
         if not stored:
             on_disk = expand_libraries([entry])
             ignored = [path for path in on_disk if not self.could_have(path)]
@@ -145,6 +137,13 @@ class Revision:
             (root / path).write_bytes(content or b"")
         copies = expand_libraries([root / (name or "") / entry.relative_to(literal)])
         return [self._original_of(copy) for copy in copies if copy.exists()]
+
+    def _stored_libraries(self, name: str) -> list[str]:
+        """Return the file of that name, or the libraries below the folder of that name."""
+        if name in self._tree:
+            return [name]
+        inside = (path for path in self._tree if path.startswith(f"{name}/".lstrip("/")))
+        return [path for path in inside if LIBRARY_NAME.fullmatch(os.path.basename(path))]
 
     def _original_of(self, copy: Path) -> Path:
         """Return the work tree's library if it equals the copy, so that it is loaded only once."""

@@ -15,14 +15,14 @@ def list_files(*arguments: str) -> list[Path]:
 
 
 class TrackedFiles(Disk):
-    """The disk, without the ApiDef files that git does not track.
+    """The disk, without the files that git does not track.
 
     pre-commit sets unstaged edits aside, but not new files. A draft would then block a commit, and
     a file that nobody added would let one pass. Files that git ignores stay: a build makes those.
     """
 
     def __init__(self) -> None:
-        untracked = list_files("--others", "--exclude-standard", "--", "*.pbtxt")
+        untracked = list_files("--others", "--exclude-standard")
         self._untracked = {path.parent.resolve() / path.name for path in untracked}
 
     def names_in(self, folder: Path) -> list[str] | None:

@@ -78,7 +78,7 @@ def _against_source(
 ) -> Check:
     """Compare the ops of an OpList or a build with the C++, as far as that can be read."""
     registry = source.inputs.registry
-    unread = registry.invalid_ops.keys()
+    unread = set(registry.invalid_ops)
     if not registry.is_complete:
         unread |= copy.inputs.ops.keys() - registry.ops.keys()
     skipped = {*unread, *from_elsewhere}

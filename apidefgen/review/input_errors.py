@@ -121,8 +121,9 @@ class _UncertainOps:
                 self._modules.add(_last_two_parts(error.location.path))
             else:
                 self._signatures.add(error.op)
-        ops = *target.resolved.ops.values(), *other.resolved.ops.values()
-        for op in ops if unreadable_files else ():
+        if not unreadable_files:
+            return
+        for op in (*target.resolved.ops.values(), *other.resolved.ops.values()):
             paths = op.op_def.location.path, *(each.location.path for each in op.api_defs)
             if unreadable_files.intersection(map(_last_two_parts, paths)):
                 self.whole_ops.add(op.name)

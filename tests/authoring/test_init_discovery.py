@@ -49,6 +49,20 @@ def test_proposes_to_hide_the_python_folder_and_names_other_packages(workspace):
     assert config["python"] == {"source": "second", "private": ["second.python.*"]}
 
 
+def test_proposes_to_hide_other_folders_that_are_not_for_users(workspace):
+    files = {
+        "ops.cc": OP,
+        "acme/__init__.py": f"{LOADER}from acme import core\ndel core\n",
+        "acme/audio/__init__.py": "from .python.ops import mix",
+        **{
+            f"acme/{each}/ops.py": ""
+            for each in ("audio/python", "core/test", "benchmarks", "python")
+        },
+    }
+    private = config_after_init(workspace, files)["python"]["private"]
+    assert private == ["acme.audio.python.*", "acme.benchmarks.*", "acme.core.*"]
+
+
 def test_covers_the_projects_own_registrations(workspace):
     files = {
         "acme/image/cc/ops.cc": OP,

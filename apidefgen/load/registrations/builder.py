@@ -31,7 +31,8 @@ _TYPE, _TYPE_LIST = AttrType(AttrKind.TYPE), AttrType(AttrKind.TYPE, is_list=Tru
 class OpBuilder:
     """What the calls of one registration have said about its op."""
 
-    name: Text
+    name: str
+    location: Location
     attrs: list[Text] = field(default_factory=list)
     inputs: list[Text] = field(default_factory=list)
     outputs: list[Text] = field(default_factory=list)
@@ -44,7 +45,7 @@ class OpBuilder:
 
     def build(self, release: Release) -> Registration:
         """Return the registration. If TensorFlow would reject it, it has errors and no op."""
-        name, location = self.name.printable, self.name.location
+        name, location = self.name, self.location
         attr_list = [attr for spec in self.attrs if (attr := self._attr(spec, release))]
         op = None
         if len(self.attrs) + len(self.inputs) + len(self.outputs) > MAX_MEMBERS:
@@ -81,7 +82,8 @@ class OpBuilder:
             if arg.dtype == "DT_RESOURCE":
                 self.flags.add("is_stateful")
         for attr in attrs.values():
-            self.problems += member_problems(attr) if attr.default else ()
+            if attr.default:
+                self.problems += member_problems(attr)
         summary, description, members = _split_doc(self.doc.printable if self.doc else "")
         described = self._described(members, [*(arg.name for arg in (*inputs, *outputs)), *attrs])
         if described:
@@ -89,7 +91,7 @@ class OpBuilder:
             outputs = [replace(arg, description=described.get(arg.name, "")) for arg in outputs]
             attrs = {n: replace(a, description=described.get(n, "")) for n, a in attrs.items()}
         return OpDef(
-            name=self.name.printable,
+            name=self.name,
             inputs=tuple(inputs),
             outputs=tuple(outputs),
             attrs=attrs,
@@ -97,7 +99,7 @@ class OpBuilder:
             description=description,
             deprecation=self.deprecation,
             is_stateful="is_stateful" in self.flags,
-            location=self.name.location,
+            location=self.location,
             has_shape_function=self.has_shape_function,
         )
 

@@ -1,6 +1,6 @@
 """Expands macros, including those that the branches of an `#if` define in different ways."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -41,21 +41,28 @@ class Macro:
 
 
 class Macros:
-    """The macros that are defined at one point of a file."""
+    """The macros that are defined at one point of a file.
 
-    def __init__(self) -> None:
+    If an expansion has one of the `watched_words`, that token is located where the macro is used.
+    """
+
+    def __init__(self, watched_words: Collection[str]) -> None:
+        self._watched_words = watched_words
         #: Every definition that a name may have at this point.
         self.definitions: dict[str, tuple[Macro, ...]] = {}
         self._budget = MAX_EXPANDED_TOKENS
 
     def expand(self, tokens: Sequence[Token], outer: Sequence[str] = ()) -> list[Token]:
         """Return the tokens with all macros expanded. `outer` are those being expanded already."""
-        done = []
+        done: list[Token] = []
         # In reverse order. None marks the end of the innermost active macro's expansion.
         pending: list[Token | None] = [*reversed(tokens)]
         active = [*outer]
+        outermost = None
         while pending:
             token = pending.pop()
+            if not active:
+                outermost = token
             if token is None:
                 active.pop()
             elif (
@@ -63,7 +70,8 @@ class Macros:
                 or token.text in active
                 or (expansion := self._expand_one(token, pending, active)) is None
             ):
-                done.append(token)
+                is_watched = token.text in self._watched_words
+                done.append(outermost.with_text(token.text) if outermost and is_watched else token)
             else:
                 active.append(token.text)
                 pending += [None, *reversed(expansion)]

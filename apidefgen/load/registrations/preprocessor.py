@@ -48,7 +48,7 @@ class Preprocessor:
         self.unexpanded: dict[int, list[str]] = {}
         self._find_header = find_header
         self._watched_words = frozenset(watched_words)
-        self._macros = Macros()
+        self._macros = Macros(self._watched_words)
         self._conditionals: list[_Conditional] = []
         self._included: set[int] = set()
         self._open_files: list[int] = []

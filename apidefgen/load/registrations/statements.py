@@ -91,18 +91,19 @@ class StatementReader:
                     self._apply(call, builder, index)
                 yield builder.build(self._release)
             except UnreadableError as error:
-                name, at = (builder.name.printable, builder.name) if builder else ("", start)
+                name, at = (builder.name, builder.location) if builder else ("", start.location)
                 words = [word for each in variants for word in _signature_words(each)]
                 digest = self._digest(index, words + shims.MEMBERS * (start.text == SHIM))
-                yield Registration.unreadable(
-                    name, at.location, error.location, error.reason, digest
-                )
+                yield Registration.unreadable(name, at, error.location, error.reason, digest)
 
     def _start(self, call: _Call, index: int) -> OpBuilder:
         if call.name.text == SHIM:
             name = shims.op_name(call.name, call.arguments, self._outline, self._scope(index))
-            return OpBuilder(name, has_shape_function=True)
-        return OpBuilder(self._string(call.name, call.arguments, index))
+            return OpBuilder(name.printable, name.location, has_shape_function=True)
+        name, start = self._string(call.name, call.arguments, index), call.name.location
+        # A name from a macro or a constant is written earlier, perhaps in one place for all ops.
+        is_here = name.location.source is start.source and name.location.offset > start.offset
+        return OpBuilder(name.printable, name.location if is_here else start)
 
     def _apply(self, call: _Call, builder: OpBuilder, index: int) -> None:
         method, is_repeat = call.name.text, False

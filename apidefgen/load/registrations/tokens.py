@@ -71,7 +71,7 @@ def tokenize(source: Source) -> list[Code | Directive]:
     text, position = source.text or "", 0
     parts: list[Code | Directive] = []
     while position < len(text):
-        tokens = []
+        tokens: list[Token] = []
         for match in _IN_CODE.finditer(text, position):
             word, start = match["token"], match.start("token")
             is_first = word == "#" and (not tokens or "\n" in text[match.start() : start])

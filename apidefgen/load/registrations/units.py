@@ -113,7 +113,7 @@ class _IncludeGraph:
         places_to_try = dict.fromkeys(each for places in candidates.values() for each in places)
         self._read_if_possible([each for each in places_to_try if each not in self._tried])
         self.headers |= {path: {} for path in paths}
-        new = {}
+        new: dict[str, None] = {}
         for (path, name), places in candidates.items():
             if header := next((each for each in places if each in self.contents), None):
                 self.headers[path][name] = header

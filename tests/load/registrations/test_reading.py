@@ -152,6 +152,12 @@ def test_an_invalid_spec_is_an_error_at_its_line_and_column(call, marked, messag
     assert list(registry.ops) == ["Scale"]
 
 
+def test_an_op_is_located_where_its_macro_is_used():
+    header = '#define NAME(n) "Acme>" #n\n#define OP(n) REGISTER_OP(NAME(n))'
+    ops = read('#include "a.h"\nREGISTER_OP(NAME(A));\n\nOP(B);', {"a.h": header}).ops
+    assert [str(each.location) for each in ops.values()] == ["ops.cc:2:1", "ops.cc:4:1"]
+
+
 def test_a_file_in_utf_16_is_an_error():
     assert [found.rule for found in read(PLAIN.encode("utf-16")).diagnostics] == ["unreadable-file"]
 
