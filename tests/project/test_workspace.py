@@ -98,5 +98,5 @@ def test_memory_does_not_grow_with_the_number_of_edits():
         gc.collect()
         return len(gc.get_objects())
 
-    settled = live_objects_after(range(60))
-    assert live_objects_after(range(60, 660)) - settled < 100
+    settled = live_objects_after(range(150))  # By now the caches of fixed size are full.
+    assert live_objects_after(range(150, 750)) - settled < 100
