@@ -101,6 +101,7 @@ class OpBuilder:
             is_stateful="is_stateful" in self.flags,
             location=self.location,
             has_shape_function=self.has_shape_function,
+            doc_location=self.doc.location if self.doc else None,
         )
 
     def _attr(self, spec: Text, release: Release) -> AttrDef | None:

@@ -1,6 +1,7 @@
 """What the reader makes of C++ as people write it."""
 
 import codecs
+import re
 import sys
 
 import pytest
@@ -269,3 +270,10 @@ def test_a_project_without_sources_does_not_import_the_reader(workspace):
     imports = run_process(*command).stderr
     assert "apidefgen.load.registry" in imports
     assert "apidefgen.load.registrations" not in imports
+
+
+def test_a_finding_about_docs_is_in_the_doc(workspace):
+    doc = '\n.Doc(R"(\nScales.\n\nx: The `input.\n)");'
+    workspace.write("ops.cc", PLAIN.replace(";", doc))
+    report = workspace.run("lint", "--op-source", "ops.cc", code=None).stdout
+    assert re.search(r"ops.cc:[25]:\d+: .*stray-backtick", report), report
