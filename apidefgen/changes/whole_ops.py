@@ -14,6 +14,8 @@ from apidefgen.report.markdown import codes, prose
 from apidefgen.targets.docs import whole_docs
 from apidefgen.targets.naming import FunctionName
 
+_ADDRESS = re.compile(r"(?<![`\w])https?://[^\s`<>()]*[\w/]")
+
 
 class OpAdded(NamedTuple):
     """The project has an op that it did not have."""
@@ -49,7 +51,10 @@ def introduction(pair: SymbolPair) -> str:
     summary = whole_docs(new.resolved).summary if new.resolved else new.summary
     if new.docstring:  # Its first line may end in the middle of a sentence.
         paragraph = " ".join(new.docstring.text.partition("\n\n")[0].split())
-        summary = as_sentence(re.split(r"(?<=[a-z`)]{2}\.) ", paragraph)[0]) if paragraph else ""
+        summary = (
+            as_sentence(re.split(r"(?<=[\w`)]{2}\.) (?=[A-Z`])", paragraph)[0]) if paragraph else ""
+        )
+    summary = _ADDRESS.sub(r"`\g<0>`", summary)  # Escaping it would break it for those who copy it.
     note = prose(summary) or f"A new {'name' if new.kind == 'unknown' else new.kind}."
     others = codes(map(pair.apis.new.spell, new.names[1:]))
     return f"{note} Also at {others}." if others else note

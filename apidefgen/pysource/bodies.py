@@ -107,6 +107,8 @@ class ExtraArguments:
 
     #: The keywords that the body itself looks up, as in `kwargs.pop("axis")`.
     read: set[str] = field(default_factory=set)
+    #: The keywords to which the body gives a value, so that the receiver's default is not used.
+    preset: set[str] = field(default_factory=set)
     by_name: dict[str, Received] = field(default_factory=dict)
     by_position: list[Received] = field(default_factory=list)
     #: The decorators of the receivers, and the definitions of those that are not functions.
@@ -147,6 +149,7 @@ def extra_arguments(declaration: Declaration) -> ExtraArguments:
         nodes = list(ast.walk(function.node))
         keywords, positions = _variables(function, nodes)
         found.read.update(_looked_up_keys(nodes, keywords))
+        found.preset.update(_stored_keys(nodes, keywords))
         for call in (each for each in nodes if isinstance(each, ast.Call)):
             by_name = any(not k.arg and _uses(k.value, keywords) for k in call.keywords)
             starred = [isinstance(a, ast.Starred) and _uses(a, positions) for a in call.args]
@@ -198,6 +201,17 @@ def _looked_up_keys(nodes: list[ast.AST], keywords: set[str]) -> Iterator[str]:
                 ast.Attribute(ast.Name(name), "get" | "pop"), [ast.Constant(str(key)), *_]
             ) | ast.Subscript(ast.Name(name), ast.Constant(str(key)), ast.Load()) if (
                 name in keywords and node not in discarded
+            ):
+                yield key
+
+
+def _stored_keys(nodes: list[ast.AST], keywords: set[str]) -> Iterator[str]:
+    for node in nodes:
+        match node:
+            case ast.Call(
+                ast.Attribute(ast.Name(name), "setdefault"), [ast.Constant(str(key)), _]
+            ) | ast.Subscript(ast.Name(name), ast.Constant(str(key)), ast.Store()) if (
+                name in keywords
             ):
                 yield key
 

@@ -8,6 +8,7 @@ from apidefgen.pysource.constants import string_value
 from apidefgen.pysource.definitions import (
     Class,
     Definition,
+    External,
     Function,
     FunctionNode,
     Module,
@@ -18,7 +19,7 @@ from apidefgen.pysource.definitions import (
 from apidefgen.pysource.exports import changes_exports
 from apidefgen.pysource.imports import known_outcome
 from apidefgen.pysource.normalized import Code, Normalizer, without_docstring, without_marks
-from apidefgen.pysource.package import Package
+from apidefgen.pysource.package import Package, Target
 from apidefgen.pysource.scanning import code_of
 
 _REFLECTION = {"delattr", "eval", "exec", "globals", "locals", "setattr", "sys.modules", "vars"}
@@ -41,7 +42,7 @@ def effects_of(normalizer: Normalizer, module: Module) -> list[Effect]:
         if isinstance(statement, ast.If) and known_outcome(statement.test) is False:
             statement = ast.If(statement.test, [ast.Pass()], statement.orelse)
         is_hook = getattr(statement, "name", "") in ("__getattr__", "__dir__")
-        code = normalizer.code(module, [statement], is_called=is_hook)
+        code = normalizer.code(module, _parts(package, module, statement), is_called=is_hook)
         nodes = list(_nodes_that_run(statement))
         if is_hook or any(_hides_names(package, module, node) for node in nodes):
             found.append(Effect(code, is_local=True))
@@ -67,6 +68,21 @@ def is_imported_with_its_parent(package: Package, module: Module) -> bool:
             *map(".".join, imports),
         ]
     return module.name in seen or "__getattr__" in package.modules[parent].members
+
+
+def _parts(package: Package, module: Module, statement: ast.stmt) -> list[ast.expr | ast.stmt]:
+    """Return a statement, or the parts of a call that hands callbacks to another library.
+
+    A callback's body is then no part of the code, like that of any other function.
+    """
+    match statement:
+        case ast.Expr(ast.Call(function, arguments, [])) if dotted_parts(function):
+            callee = package.resolve(module, function)
+            # A builtin has no dot, and a method of one of the package's objects has its name.
+            is_outside = "." in callee.name and not callee.name.startswith(f"{package.name}.")
+            if isinstance(callee, External) and is_outside:
+                return [function, *arguments]
+    return [statement]
 
 
 def _nodes_that_run(statement: ast.stmt) -> Iterator[ast.AST]:
@@ -112,7 +128,8 @@ def _may_patch(normalizer: Normalizer, module: Module, node: ast.AST) -> bool:
         case ast.Call(_, [op, *_]) if _is_registration(node):
             return string_value(package, module, op) is None
         case ast.Expr(ast.Call(function) as call) if _passes_a_definition(package, module, call):
-            return not any(map(_is_registration, ast.walk(call)))
+            is_registration = any(map(_is_registration, ast.walk(call)))
+            return not (is_registration or _only_documents(package.resolve(module, function)))
         case ast.Expr(ast.Call(ast.Attribute(owner))) if isinstance(
             package.resolve(module, owner), Value
         ):
@@ -146,6 +163,20 @@ def _passes_a_definition(package: Package, module: Module, call: ast.Call) -> bo
     names = (each for node in arguments for each in ast.walk(node) if isinstance(each, ast.expr))
     targets = (package.resolve(module, each) for each in names if dotted_parts(each))
     return any(isinstance(each, Function | Class | Module) for each in targets)
+
+
+def _only_documents(function: Target) -> bool:
+    """Return whether a function assigns `__doc__`, and changes no other object."""
+    if not isinstance(function, Function):
+        return False
+    changed = set()
+    for node in ast.walk(function.node):
+        match node:
+            case ast.Attribute(_, name, ast.Store() | ast.Del()):
+                changed.add(name)
+            case ast.Subscript(ctx=ast.Store()) | ast.Expr(ast.Call()) | ast.Global():
+                return False
+    return changed == {"__doc__"}
 
 
 def _nodes_in_functions(code: Code) -> Iterator[ast.AST]:

@@ -173,6 +173,7 @@ UNKNOWN = {
     "async receiver": ("{}def _g(a): ...\ndef f(**kw): return _g(**kw)", "", "async "),
     "long decorator": ("import a\n{}\ndef f(): ...", "", f"@a.b({'+'.join(['a.c'] * 600)})"),
     "long base": (f"import a\nclass C(a.b({'a.c+' * 600}{{}})): ...", "1", "2"),
+    "callback": ("import other\nclass C: ...\n{}", "other.register(C)", ""),
     "decorator class": (
         "class _D:\n def __call__(self, f): return {}\n@_D()\ndef f(): ...",
         "f",
@@ -250,6 +251,15 @@ SAME = {
     "submodule imported for a name": (
         {"__init__.py": "from . import m", "m.py": "def _f(): ..."},
         {"__init__.py": "from .m import _f", "m.py": "def _f(): ..."},
+    ),
+    "default that is never used": tuple(
+        f"def _g(n={n}): ...\ndef f(**kw):\n kw['n'] = 0\n return _g(**kw)" for n in (1, 2)
+    ),
+    "docstring filled in": tuple(
+        f"def _doc(g): g.__doc__ = '{text}'\ndef f(): ...\n_doc(f)" for text in "ab"
+    ),
+    "body of a callback": tuple(
+        f"import other\ndef _f(): return {n}\nother.register(_f)" for n in (1, 2)
     ),
     "arithmetic": ("def f(n=1024): ...", "_N = 2**10\ndef f(n=_N): ..."),
     "imported back": (
@@ -389,6 +399,11 @@ def test_release_notes_list_plain_attributes_with_their_class(workspace):
     assert "- **`acme.m.C`**: It no longer has the attributes `a` and `b`. It now has" in notes(
         workspace
     )
+
+
+def test_a_new_function_is_told_by_its_first_sentence(workspace):
+    review(workspace, "", 'def f():\n """Follows\n https://example.com/a_b. It is fast."""')
+    assert "**: Follows `https://example.com/a_b`.\n" in notes(workspace)
 
 
 def test_calls_are_said_to_run_only_if_that_is_true_of_the_whole_entry(workspace):

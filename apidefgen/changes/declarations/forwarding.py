@@ -25,7 +25,8 @@ def forwarding_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
     assert pair.declarations[1]
     own = {each.name: Received(each, pair.declarations[1]) for each in pair.new.parameters}
     for name, before in old.by_name.items():
-        if name not in old.read | new.read:
+        is_preset = name in old.preset and name in new.preset and name in new.by_name
+        if not (is_preset or name in old.read or name in new.read):
             yield from _received_changes(before, own.get(name) or new.by_name.get(name))
     after_by_position = dict(enumerate(new.by_position))
     for at, before in enumerate(old.by_position):
@@ -34,7 +35,7 @@ def forwarding_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
         if not is_same or before.parameter.name not in old.by_name:
             yield from _received_changes(before, after if is_same else None)
     known = {each.parameter.name for each in (*old.by_name.values(), *old.by_position)}
-    known |= {each.name for each in pair.old.parameters} | new.read
+    known |= {each.name for each in pair.old.parameters} | new.read | new.preset
     for parameter, receiver in {e.parameter.name: e for e in _all_received(new)}.values():
         if parameter.is_required and parameter.name not in known:
             phrase, where = (
