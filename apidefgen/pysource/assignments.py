@@ -1,5 +1,6 @@
 """Collects what all the code of a package assigns to its variables and attributes."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -26,6 +27,33 @@ class Assignments:
         is_assigned_once = len(value.statements) <= 1 and len(stores) == 1
         is_always = value.is_unconditional and value.expression is not None
         return is_always and is_assigned_once and value not in self._changed
+
+    @cached_property
+    def extended_modules(self) -> dict[Module, Body]:
+        """Map each module that `setattr` may give computed names to the code that does so.
+
+        That code has the module itself as a value, and calls `setattr` or a function that does.
+        """
+        setters = {each for each in self._bodies if code_of(each).sets_attributes}
+        names = {each.name.rpartition(".")[2] for each in setters}
+        found: dict[Module, Body] = {}
+        for body in self._bodies:
+            uses = code_of(body).uses
+            calls = (each for each in uses if each.call and each.reference[-1] in names)
+            if body in setters:
+                values = [each for each in uses if isinstance(each.node, ast.expr)]
+            else:
+                passed = {
+                    node
+                    for each in calls
+                    if each.call and self._static_target(each.reference, body) in setters
+                    for node in ast.walk(each.call)
+                }
+                values = [each for each in uses if each.node in passed]
+            for each in values:
+                if isinstance(target := self._static_target(each.reference, body), Module):
+                    found.setdefault(target, body)
+        return found
 
     @cached_property
     def _stores(self) -> dict[tuple[str, str], list[tuple[tuple[Reference, ...], Body]]]:

@@ -1,7 +1,7 @@
 """Finds the ops that a function or class calls, directly or through the package's other code."""
 
 import ast
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeAlias
 
 from apidefgen.pysource.definitions import Class, External, Function, Value
@@ -19,10 +19,10 @@ class CallGraph:
     """Which functions, methods and ops each function and method of a package uses."""
 
     def __init__(
-        self, package: Package, op_of: Callable[[External | LibraryFunction], str | None]
+        self, package: Package, ops_run_by: Callable[[External | LibraryFunction], Iterable[str]]
     ) -> None:
-        """`op_of` returns the graph name of the op that a function runs, if it is an op's."""
-        self._package, self._op_of = package, op_of
+        """`ops_run_by` returns the graph names of the ops that an op's function may run."""
+        self._package, self._ops_run_by = package, ops_run_by
         self._edges: dict[Caller, tuple[set[str], set[Caller]]] = {}
         self._reach_no_op: set[Caller] = set()
 
@@ -58,8 +58,8 @@ class CallGraph:
             for each in {*objects, *self._package.evaluate(objects)}:
                 if not isinstance(each, External | LibraryFunction):
                     callees.update(self._callees(each, is_called=is_called))
-                elif op := self._op_of(each):
-                    ops.add(op)
+                else:
+                    ops.update(self._ops_run_by(each))
         return ops, callees
 
     def _callees(self, used: Object, *, is_called: bool) -> Iterator[Caller]:

@@ -23,6 +23,7 @@ from apidefgen.pysource.package import Package, Target
 from apidefgen.pysource.scanning import code_of
 
 _REFLECTION = {"delattr", "eval", "exec", "globals", "locals", "setattr", "sys.modules", "vars"}
+_INSTALLERS = {"delattr", "exec", "globals", "setattr"}
 _MUTATORS = ".add", ".append", ".extend", ".setdefault", ".update"
 _REGISTRATIONS = {"RegisterGradient", "no_gradient", "NoGradient", "NotDifferentiable"}
 
@@ -44,11 +45,26 @@ def effects_of(normalizer: Normalizer, module: Module) -> list[Effect]:
         is_hook = getattr(statement, "name", "") in ("__getattr__", "__dir__")
         code = normalizer.code(module, _parts(package, module, statement), is_called=is_hook)
         nodes = list(_nodes_that_run(statement))
-        if is_hook or any(_hides_names(package, module, node) for node in nodes):
-            found.append(Effect(code, is_local=True))
-        elif any(_may_patch(normalizer, module, node) for node in nodes):
-            found.append(Effect(code, is_local=False))
-    return [each for each in found if ".load_op_library(" not in each.code.full_text]
+        is_local = is_hook or any(_hides_names(package, module, node) for node in nodes)
+        if not (is_local or any(_may_patch(normalizer, module, node) for node in nodes)):
+            continue
+        if not _only_loads_ops(package, module, code, nodes):
+            found.append(Effect(code, is_local))
+    return found
+
+
+def _only_loads_ops(package: Package, module: Module, code: Code, nodes: list[ast.AST]) -> bool:
+    """Return whether a statement is a loader. One that installs a wrapper also reaches a loader."""
+    if ".load_op_library(" not in code.full_text:
+        return False
+    if package.copies_op_library(module):
+        return True
+    for node in nodes:
+        match node:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.FunctionDef("__getattr__"):
+                return False
+    names = (getattr(node, "id", "") for tree in code.trees for node in ast.walk(tree))
+    return _INSTALLERS.isdisjoint(names)
 
 
 def is_imported_with_its_parent(package: Package, module: Module) -> bool:

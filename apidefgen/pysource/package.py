@@ -23,6 +23,7 @@ from apidefgen.pysource.definitions import (
     Scope,
     Value,
     reference_in,
+    reference_to,
 )
 from apidefgen.pysource.names import Missing, Names
 from apidefgen.pysource.scanning import code_of
@@ -149,6 +150,33 @@ class Package:
                 return function
         return External(".".join([target.name, *rest])) if rest else target
 
+    def exported(self, module: Module, name: str) -> Target:
+        """Return what users get for a name. After `rank = _Basics().rank`, that is the method."""
+        target = self.follow((module.name, name))
+        start, rest, _ = self.names.follow((module.name, name))
+        if not (isinstance(start, Value) and self.is_certain(start)):
+            return target
+        made = start.expression
+        if isinstance(made, ast.Attribute) and not rest:
+            made, rest = made.value, (made.attr,)
+        class_ = self.resolve(start.parent, made.func) if isinstance(made, ast.Call) else None
+        if not (isinstance(class_, Class) and len(rest) == 1):
+            return target
+        method = self.members(class_).get(rest[0])
+        return method if isinstance(method, Function) and not method.is_property else target
+
+    def is_op_library(self, value: Value) -> bool:
+        """Return whether a value is a loaded library, or an object that stands in for one."""
+        any_function = (*reference_to(value), "<op>")
+        return self.evaluate(self.objects(any_function)) == [LibraryFunction("<op>")]
+
+    def copies_op_library(self, module: Module) -> bool:
+        """Return whether a module has all the functions of a loaded library as its own names."""
+        sources = code_of(module).copied_to_globals
+        if isinstance(hook := module.members.get("__getattr__"), Function):
+            sources = [*sources, *code_of(hook).forwards_to]
+        return any(OpLibrary() in self.evaluate(self.objects(each)) for each in sources)
+
     def why_names_are_unknown(self, module: Module) -> str:
         """Return why a module may have more names than were found, or "" if it does not."""
         if module not in self._why_unknown:
@@ -180,7 +208,7 @@ class Package:
         is_listed = name in (module.listed_names or ())
         if module.tree and name in _BUILTINS and not is_listed:
             return External(name)
-        if not name.startswith("_") and self._copies_op_library(module):
+        if not name.startswith("_") and self.copies_op_library(module):
             return LibraryFunction(name)
         may_be_built = module.is_package and not self.has_all_files(module)
         is_assigned_later = name not in module.bindings and self._assignments.to(module, name)
@@ -188,16 +216,12 @@ class Package:
             return External(full_name)
         return External(full_name) if self.why_names_are_unknown(module) else missing
 
-    def _copies_op_library(self, module: Module) -> bool:
-        copied = code_of(module).copied_to_globals
-        return any(OpLibrary() in self.evaluate(self.objects(each)) for each in copied)
-
     def _sources_of_names(self, module: Module) -> Iterator[str]:
         if module.syntax_error:
             yield "it is not valid Python"
         if "__getattr__" in module.members:
             yield "it has a __getattr__, which computes names"
-        if not (module.listed_names and self._copies_op_library(module)):
+        if not (module.listed_names and self.copies_op_library(module)):
             called = {use.reference for use in code_of(module).uses if use.call}
             for name in _DEFINERS_OF_NAMES:
                 if (module.name, name) in called:
@@ -205,6 +229,8 @@ class Package:
         for each in module.definitions:
             if code_of(each).changes_globals:
                 yield f"{each.short_name} may define names in it"
+        if extender := self._assignments.extended_modules.get(module):
+            yield f"{extender.name} may define names in it with setattr()"
 
     def _unknown_stars(self, module: Module) -> Iterator[str]:
         seen = {module}
@@ -297,8 +323,21 @@ class Package:
                 if isinstance(member, Class):
                     return [member]
                 ancestors = [each for each in self.ancestors(class_) if isinstance(each, Class)]
+                is_stored = any(self._assignments.to(each, name) for each in ancestors)
+                if isinstance(owner, Instance) and not (member or is_stored):
+                    return self._forwarded(class_, name)
                 return [one for each in ancestors for one in self._stored(each, name, class_)]
         return []
+
+    def _forwarded(self, class_: Class, name: str) -> list[Object]:
+        """Return what the `__getattr__` of a proxy, such as a lazy loader, gives for a name."""
+        hook = self.members(class_).get("__getattr__")
+        if not isinstance(hook, Function):
+            return []
+        inside = Method(hook, class_)
+        others = [one for each in code_of(hook).forwards_to for one in self.objects(each, inside)]
+        # Only a library is followed, since proxies of proxies could go round in a circle.
+        return [LibraryFunction(name)] if OpLibrary() in self.evaluate(others) else []
 
     def _result(self, called: Object) -> Iterable[Object]:
         match called:

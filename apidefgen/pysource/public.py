@@ -1,11 +1,13 @@
 """Decides which names of a package are its API."""
 
+import ast
 import fnmatch
 import heapq
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from apidefgen.memo import once_per_object
 from apidefgen.pysource.definitions import Alias, External, Module
 from apidefgen.pysource.names import Missing
 from apidefgen.pysource.package import Package, Target
@@ -13,6 +15,7 @@ from apidefgen.pysource.scanning import code_of
 from apidefgen.source import Location
 
 _TEST_FILE = re.compile(r"(^|/)(tests/|(conftest|test_[^/]*|[^/]*_test)\.py$)")
+_UNUSED_IMPORT = re.compile(r"#.*\b(F401|unused-import)\b")
 _OPERATORS = "add", "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"
 #: The special methods that users call through Python's syntax, other than those of every object.
 _PUBLIC_SPECIAL_METHODS = {
@@ -85,7 +88,7 @@ def public_names(package: Package, privacy: Privacy) -> list[Name]:
         if is_own_path and home and module.source.text is not None:
             found.setdefault(home, Name(home, module, module.location))
         for inner, location in offered_names(package, module).items():
-            path, target = (*home, inner), package.follow((module.name, inner))
+            path, target = (*home, inner), package.exported(module, inner)
             if privacy.hides(path):
                 continue
             if isinstance(target, Module) and module_path(target) == path and inner[0] != "_":
@@ -104,7 +107,7 @@ def importable_names(package: Package) -> Iterator[Name]:
     for module in package.modules.values():
         names = {**_bound_names(package, module), **(package.names.listed_names(module) or {})}
         for name, location in names.items():
-            target = package.follow((module.name, name))
+            target = package.exported(module, name)
             if _is_own(package, target) and not isinstance(target, Missing):
                 yield Name((*module_path(module), name), target, location)
 
@@ -112,7 +115,7 @@ def importable_names(package: Package) -> Iterator[Name]:
 def offered_names(package: Package, module: Module) -> dict[str, Location]:
     """Return the names in `__all__`, or else those that the module defines without a `_`.
 
-    An `__init__.py` also offers what it imports from the package.
+    It also offers what it imports from the package in order to pass it on.
     """
     names = {
         name: alias.location
@@ -127,14 +130,42 @@ def offered_names(package: Package, module: Module) -> dict[str, Location]:
         member = namespace[name]
         if name.startswith("_"):
             continue
-        if isinstance(member, Alias) and member.is_import:
-            is_reexport = module.is_package and _is_own(
-                package, package.follow((module.name, name))
-            )
-            if not is_reexport:
-                continue
-        names.setdefault(name, location)
+        is_import = isinstance(member, Alias) and member.is_import
+        if not is_import or _passes_on(package, module, name):
+            names.setdefault(name, location)
     return {**names, **(listed or {})}
+
+
+def _passes_on(package: Package, module: Module, name: str) -> bool:
+    """Return whether a module imports a name for its users, and not for itself.
+
+    An `__init__.py` does. So does a module that never uses the name, if it has no functions or
+    classes, or tells linters that the import is meant to be unused.
+    """
+    if module.is_package:
+        return _is_own(package, package.follow((module.name, name)))
+    is_facade = not module.definitions
+    if not (is_facade or _is_marked_as_unused(module, name)) or name in _used_names(module):
+        return False
+    target = package.follow((module.name, name))
+    # Elsewhere, an unused module is imported for its effects, such as registering gradients.
+    return _is_own(package, target) and (is_facade or not isinstance(target, Module))
+
+
+def _is_marked_as_unused(module: Module, name: str) -> bool:
+    text, starts = module.source.text or "", module.source.line_starts
+    for statement in module.bindings.get(name, []):
+        if isinstance(statement, ast.ImportFrom):
+            end = text.find("\n", starts[(statement.end_lineno or 1) - 1])
+            if _UNUSED_IMPORT.search(text[starts[statement.lineno - 1] : end if end > 0 else None]):
+                return True
+    return False
+
+
+@once_per_object
+def _used_names(module: Module) -> set[str]:
+    nodes = ast.walk(module.tree) if module.tree else ()
+    return {each.id for each in nodes if isinstance(each, ast.Name)}
 
 
 def module_path(module: Module) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Finds what the code of a function, class or module uses, assigns and returns."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -28,6 +29,8 @@ _MISSING_NAME_ERRORS = {"ImportError", "ModuleNotFoundError", "AttributeError", 
 _MUTATORS = {"add", "append", "clear", "extend", "insert", "pop", "remove", "reverse"}
 _MUTATORS |= {"discard", "popitem", "setdefault", "sort", "update"}
 _MAKERS_OF_CALLABLES = {"partial", "new_class", "namedtuple", "make_dataclass"}
+#: How code gets at the object of its own module.
+_OWN_MODULE = re.compile(r"(modules\[|modules\.get\(|import_module\(|__import__\()\s*__name__")
 #: The fields of syntax nodes that hold no code that runs.
 _SKIPPED_FIELDS = {"ctx", "op", "ops", "annotation", "returns", "type_comment", "type_params"}
 #: These keep the work for one variable constant, however often it is assigned.
@@ -78,6 +81,10 @@ class Code:
     copied_to_globals: list[Reference] = field(default_factory=list)
     #: Whether it may add names to its module, as in `globals()[name] = value`.
     changes_globals: bool = False
+    #: Whether it calls `setattr` with a computed name, on something other than `self`.
+    sets_attributes: bool = False
+    #: For a `__getattr__` that only returns `getattr(other, name)`, each `other`.
+    forwards_to: tuple[Reference, ...] = ()
     gradients: list[Gradient] = field(default_factory=list)
     #: Whether it defines a function or class, as a factory does.
     makes_callable: bool = False
@@ -173,9 +180,8 @@ class _Scanner:
         name = last_name(function)
         if name in _MAKERS_OF_CALLABLES or (name == "type" and len(node.args) == 3):
             self._code.makes_callable = True
-        elif name == "setattr" and node.args:  # As in `setattr(sys.modules[__name__], ...)`.
-            inner_names = (getattr(each, "id", "") for each in ast.walk(node.args[0]))
-            self._code.changes_globals |= "__name__" in inner_names
+        elif name == "setattr" and len(node.args) == 3:
+            self._visit_setattr(*node.args)
         elif name in _MUTATORS and isinstance(function, ast.Attribute):
             changed = function.value
             if isinstance(changed, ast.Call) and last_name(changed.func) == "globals":
@@ -185,6 +191,15 @@ class _Scanner:
                 ]
             else:
                 self._mutated.append(changed)
+
+    def _visit_setattr(self, owner: ast.expr, name: ast.expr, value: ast.expr) -> None:
+        if dotted_parts(owner) in (("self",), ("cls",)):
+            return
+        self._code.changes_globals |= bool(_OWN_MODULE.search(self._module.source.text or ""))
+        if isinstance(name, ast.Constant) and isinstance(name.value, str):
+            self._attributes.append((ast.Attribute(owner, name.value, ast.Store()), value))
+        else:
+            self._code.sets_attributes = True
 
     def _visit_assignment(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> None:
         if node.value is None:
@@ -300,6 +315,7 @@ class _Scanner:
         code.changes_globals |= changes_namespace or bool(self._copied)
         code.copied_to_globals += self._known(self._copied, limit=None)
         code.returned = self._known(self._returned)
+        code.forwards_to = self._known(self._forwarded())
         for reference, alias in self._imports:
             self._add_use(reference, alias, None, is_certain=True)
         for node, call in self._loads:
@@ -307,6 +323,22 @@ class _Scanner:
             for reference in references:
                 if reference and self._may_lead_to_op(reference):
                     self._add_use(reference, node, call, is_certain=len(references) == 1)
+
+    def _forwarded(self) -> list[ast.expr]:
+        """Return the objects in which a `__getattr__` looks, unless it may return anything else."""
+        owner = self._owner
+        if not (isinstance(owner, Function) and owner.short_name == "__getattr__"):
+            return []
+        arguments = owner.node.args
+        parameter = [each.arg for each in (*arguments.posonlyargs, *arguments.args)][-1:]
+        others = []
+        for each in self._returned:
+            match each:
+                case ast.Call(ast.Name("getattr"), [other, ast.Name(name)]) if [name] == parameter:
+                    others.append(other)
+                case _:
+                    return []
+        return others
 
     def _add_use(
         self,

@@ -24,19 +24,27 @@ class OpFunctions:
             self._found[target] = self._find(target)
         return self._found[target]
 
-    def op_of(self, target: External | LibraryFunction) -> str | None:
-        """Return the graph name of the op that a function runs, also through `tf.raw_ops`."""
+    def ops_run_by(self, target: External | LibraryFunction) -> list[str]:
+        """Return the graph names of the ops that a function may run, also through `tf.raw_ops`."""
+        if isinstance(target, LibraryFunction):
+            return self._loaded_ops.get(target.name, [])
         if symbol := self.find(target):
-            return symbol.op.name
+            return [symbol.op.name]
         module, _, name = target.name.rpartition(".")
         is_raw = module.startswith("tensorflow.") and module.endswith(".raw_ops")
-        return name if is_raw and name in self._generated.ops else None
+        return [name] if is_raw and name in self._generated.ops else []
 
     @cached_property
-    def loaded_ops(self) -> dict[str, str]:
-        """Map the name of each function of a loaded library to the graph name of its op."""
-        ops = self._generated.ops
-        return {spell(op): op for spell in (loaded_raw_name, loaded_name) for op in ops}
+    def _loaded_ops(self) -> dict[str, list[str]]:
+        """Map the name of each function of a loaded library to the graph names of its ops.
+
+        There are several if an `#if` chooses between names such as `Acme>Blend` and `AcmeBlend`.
+        """
+        found: dict[str, list[str]] = {}
+        for op in self._generated.ops:
+            for name in {loaded_raw_name(op), loaded_name(op)}:
+                found.setdefault(name, []).append(op)
+        return found
 
     @cached_property
     def _by_full_name(self) -> dict[str, Symbol]:
@@ -53,7 +61,7 @@ class OpFunctions:
             raw_name = symbol.raw_name if symbol else None
             is_raw = raw_name is not None and self._generated.spell(raw_name) == target.name
         else:
-            op = self.loaded_ops.get(target.name)
+            op = max(self._loaded_ops.get(target.name, ()), default=None)
             symbol = loaded_function(self._generated.ops[op].op) if op else None
             is_raw = op is not None and target.name != loaded_name(op)
         if not (is_raw and symbol and symbol.signature):

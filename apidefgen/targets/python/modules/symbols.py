@@ -17,7 +17,7 @@ from apidefgen.pysource.definitions import (
     last_name,
     source_text,
 )
-from apidefgen.pysource.package import Instance, Method, OpLibrary, Package, Target
+from apidefgen.pysource.package import Instance, Method, Package, Target
 from apidefgen.pysource.public import (
     Name,
     Privacy,
@@ -81,7 +81,7 @@ class _Builder:
 
     def __init__(self, package: Package, ops: OpFunctions, public: Sequence[Name]) -> None:
         self._package, self._ops, self._public = package, ops, public
-        self._calls = CallGraph(package, ops.op_of)
+        self._calls = CallGraph(package, ops.ops_run_by)
         self._described: dict[Target, Symbol] = {}
 
     def symbols(self, names: Iterable[Name], privacy: Privacy) -> Iterator[tuple[Path, Symbol]]:
@@ -107,8 +107,11 @@ class _Builder:
                     inner = Name((*path, part), member, member.location)
                     members[part] = self._symbol(inner, privacy, (*outer, target))
         code = Method(target, outer[-1]) if outer and isinstance(target, Function) else target
+        described = self._described[target]
         return replace(
-            self._described[target],
+            described,
+            # Outside its class, a method is one that a module exports, as in `rank = _basics.rank`.
+            kind="function" if described.kind.endswith("method") and not outer else described.kind,
             names=(FunctionName(path, target.location),),
             members=members,
             find_ops=partial(self._find_ops, code),
@@ -229,9 +232,9 @@ class _Builder:
     def _may_be_callable(self, value: Value) -> bool:
         if not isinstance(value.expression, ast.Call):
             return isinstance(value.expression, ast.Lambda)
+        if self._package.is_op_library(value):
+            return False
         match self._package.evaluate([value]):
-            case [OpLibrary()]:
-                return False
             case [Instance(class_)] if not why_members_are_unknown(self._package, class_):
                 return "__call__" in self._package.members(class_)
         return last_name(value.expression.func) not in _DATA_CALLS

@@ -38,11 +38,25 @@ ops = tf.load_op_library("a.so")
 globals().update({{n: getattr(ops, n) for n in dir(ops)}})
 __all__ = ["blend"]
 """
+PROXY = f"""{LOAD}
+import types
+class _Proxy(types.ModuleType):
+    def _load(self):
+        self._lib = tf.load_op_library("a.so")
+        return self._lib
+    def __getattr__(self, name):
+        library = self._load()
+        return getattr(library, name)
+def load(): return _Proxy("ops")
+lib = load()
+"""
 #: The code of `acme/_loader.py`, and how another module gets at the library through it.
 LOADERS = {
     "variable": (f"{LOAD}lib = tf.load_op_library('a.so')", "_loader.lib"),
     "lazy class": (LAZY_CLASS, "_loader._so.ops"),
     "lazy function": (LAZY_FUNCTION, "_loader._load()"),
+    "proxy": (PROXY, "_loader.lib"),
+    "module proxy": (f"{LAZY_FUNCTION}def __getattr__(n): return getattr(_load(), n)", "_loader"),
     "globals": (COPIED, "_loader"),
 }
 
@@ -262,3 +276,90 @@ def test_a_base_from_before_the_package_counts_as_empty(workspace):
 def test_the_generated_package_must_be_inside_the_source(project):
     project.project(OPS, config=f"{CONFIG}\nstubs: {{}}")
     assert "package: acme.ops" in project.run("generate", code=1).stderr
+
+
+def test_a_proxy_that_has_names_of_its_own_is_not_taken_for_the_library(project):
+    code = PROXY.replace(
+        "        library =", "        if name == 'own': return 1\n        library ="
+    )
+    project.write("acme/m.py", f"{code}def f(): return lib.own")
+    assert findings(project) == []
+
+
+def test_a_wrapper_runs_every_op_that_has_its_functions_name(workspace, load_api):
+    workspace.project(OPS + op("AcmeZeroOut", "to_zero: T", "zeroed: T", "T: type"), config=CONFIG)
+    code = f"{LOADERS['variable'][0]}\ndef f(x): return lib.acme_zero_out(x)"
+    workspace.write("acme/__init__.py", code)
+    assert load_api().others["f"].called_ops == ("Acme>ZeroOut", "AcmeZeroOut")
+
+
+def test_a_module_offers_the_imports_that_it_only_passes_on(project, load_api, write_files):
+    files = {
+        "_impl.py": "def f(x): ...\ndef g(): ...\ndef h(): ...",
+        "facade.py": "import os\nfrom ._impl import f, g as renamed, h\nSIZE = h()",
+        "marked.py": """
+            from . import facade  # noqa: F401
+            from ._impl import (  # pylint: disable=unused-import
+                f, g)
+            from ._impl import h
+            def own(): g()
+        """,
+    }
+    write_files("acme", files)
+    facade, marked = ["facade.SIZE", "facade.f", "facade.renamed"], ["marked.f", "marked.own"]
+    assert list(load_api().others) == ["facade", *facade, "marked", *marked]
+    base = project.commit()
+    project.write("acme/_impl.py", files["_impl.py"].replace("(x)", "(y)"))
+    assert "acme.facade.f" in project.run("review", "--base", base, code=1).stdout
+
+
+@pytest.mark.parametrize("export", ["_one = _Basics()\nrank = _one.rank", "rank = _Basics().rank"])
+def test_an_exported_bound_method_is_a_function(project, load_api, export):
+    code = f"class _Basics:\n    def rank(self, group=0): 'The rank.'\n{export}"
+    project.write("acme/__init__.py", code)
+    api = load_api()
+    rank = api.others["rank"]
+    assert api.brief(rank) == "acme.rank(group=0)"
+    assert (rank.kind, rank.summary) == ("function", "The rank.")
+    base = project.commit()
+    project.write("acme/__init__.py", code.replace("group", "team"))
+    rules = [each["rule"] for each in project.findings("review", "--base", base, code=1)]
+    assert rules == ["parameter-renamed"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def add(kind):\n    from . import kinds\n    setattr(kinds, kind.__name__, kind)",
+        "from . import kinds\nsetattr(kinds, 'Late', int)",
+        "from . import kinds\ndef add(to, name): setattr(to, name, int)\nadd(kinds, 'Late')",
+    ],
+)
+def test_a_name_that_setattr_may_add_is_not_missing(project, write_files, code):
+    user = "from .kinds import Late\nfrom .plain import Late"
+    write_files("acme", {"kinds.py": "", "plain.py": "", "adding.py": code, "user.py": user})
+    assert findings(project) == [("unknown-name", 2)]
+
+
+def test_a_module_may_add_names_to_itself_through_a_variable(project, write_files):
+    kinds = "import sys\n_own = sys.modules[__name__]\ndef add(name): setattr(_own, name, int)"
+    write_files("acme", {"kinds.py": kinds, "user.py": "from .kinds import Late"})
+    assert findings(project) == []
+
+
+@pytest.mark.parametrize(
+    "install",
+    [
+        "setattr(m, 'mix', _mix)",
+        "m.mix = _mix",
+        "def _add(): setattr(m, 'mix', _mix)\n_add()",
+        "def __getattr__(name): return _mix",
+    ],
+)
+def test_a_statement_that_installs_a_wrapper_is_not_taken_for_a_loader(project, install):
+    project.write("acme/m.py", "")
+    code = f"{LAZY_FUNCTION}from . import m\ndef _mix(x): return _load().blend(x, 1)\n"
+    project.write("acme/__init__.py", code + install)
+    base = project.commit()
+    project.write("acme/__init__.py", code)
+    project.run("review", "--base", base, code=1)
