@@ -119,7 +119,7 @@ class Language:
         own: dict[str, Entry] = {}
         inherited: dict[str, Entry] = {}
         for entry in reversed(self.by_path.values()):
-            if entry.is_canonical and not entry.symbol.resolved:
+            if entry.is_canonical and entry.symbol.defined_as and not entry.symbol.resolved:
                 (inherited if self.base_of(entry) else own)[entry.symbol.defined_as] = entry
         return inherited | own
 
@@ -325,6 +325,8 @@ def _with_exports(generated: Symbol, exports: Iterable[Symbol], api: Api) -> Sym
 
 def _top_level_code(api: Api) -> dict[NamePath, Symbol]:
     """Return the hand-written names that are neither ops nor members of a class."""
-    code = {each.names[0].path: each for each in api.others.values() if each.defined_as}
+    # The package does not define the values that it imports, and we generate names like `raw_ops`.
+    written = (each for each in api.others.values() if each.defined_as or is_value(each))
+    code = {each.names[0].path: each for each in written}
     members = {(*path, name) for path, owner in code.items() for name in owner.members}
     return {path: each for path, each in code.items() if not (path in members or each.resolved)}
