@@ -374,6 +374,9 @@ class OutputFolder(RuleBasedStateMachine):
             is_blocked = any(files.get(name, each) != each for name, each in self.theirs.items())
             assert is_blocked or read or failure is not None
             assert read.items() <= read_tree(self.folder).items()
+            # A run that fails while writing may already have taken its inputs out of the record.
+            recorded = getattr(read_record(self.folder), "files", ())
+            self.theirs |= {name: read[name] for name in read if name not in recorded}
             return
         self.theirs |= read
         after = read_tree(self.folder)

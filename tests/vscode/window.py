@@ -124,8 +124,8 @@ class Window:
 
         They are read from the notification center, because not all of them appear as toasts.
         """
-        self.press("Escape")
-        self.page.locator('[id="status.notifications"]').click()
+        # Not a real click, which a menu or a dialog that the test left open would block.
+        self.page.locator('[id="status.notifications"] a').dispatch_event("click")
         center = self.page.locator(".notifications-center")
         expect(center).to_be_visible()
         icon = self.page.locator(".codicon-error, .codicon-warning")
