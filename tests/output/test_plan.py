@@ -372,7 +372,7 @@ class OutputFolder(RuleBasedStateMachine):
                 plan_output(self.folder, files, product="test", inputs=paths).apply()
         except RunError:
             is_blocked = any(files.get(name, each) != each for name, each in self.theirs.items())
-            assert is_blocked or read or failure is not None
+            assert is_blocked or paths or failure is not None
             assert read.items() <= read_tree(self.folder).items()
             # A run that fails while writing may already have taken its inputs out of the record.
             recorded = getattr(read_record(self.folder), "files", ())
