@@ -406,6 +406,11 @@ def test_a_new_function_is_told_by_its_first_sentence(workspace):
     assert "**: Follows `https://example.com/a_b`.\n" in notes(workspace)
 
 
+def test_a_type_alias_is_a_plain_constant(workspace):
+    code = "import a\nif a.new:\n from a import {} as _T\nelse:\n from b import _T\nT = list[_T]"
+    assert summary(review(workspace, code.format("X"), code.format("Y"))) == "notice value-changed"
+
+
 def test_calls_are_said_to_run_only_if_that_is_true_of_the_whole_entry(workspace):
     review(workspace, "def f(a=1): ...", "def f(a=2): ...")
     assert "Existing calls still run" in notes(workspace)

@@ -153,7 +153,9 @@ def _unreadable_change(
     phrase = "its definition has changed"
     change = DeclarationChanged(kinds.NOT_COMPARED, phrase, (), "definition", texts=(before, after))
     if old.value and new.value:
-        return next(differences("its definition", [old.value], [new.value]), change)
+        change = next(differences("its definition", [old.value], [new.value]), change)
+    if change.dependency == new.name:
+        return change._replace(phrase=phrase, values=())
     return change
 
 
@@ -204,7 +206,7 @@ def _has_changed_code(old: Code, new: Code) -> bool:
     changed = (
         name for name, text in old.definitions.items() if text != new.definitions.get(name, text)
     )
-    return any(not isinstance(new.normalizer.package.find(name), Value) for name in changed)
+    return any(isinstance(new.normalizer.package.find(name), Function | Class) for name in changed)
 
 
 def _value_changed(kind: kinds.Kind, before: str, after: str) -> DeclarationChanged:
