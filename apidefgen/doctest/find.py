@@ -166,8 +166,7 @@ def _location_in_op(op: ResolvedOp, text: _Text, inputs: Inputs, line: int) -> L
         if line < len(lines):
             break
         line -= len(lines)
-    registration = inputs.registry.registered.get(op.name)
-    if part.layer is None and registration and (doc := registration.doc_location):
+    if part.layer is None and (doc := op.op_def.doc_location):
         # One literal in the C++ has all of the op's texts.
         start = (doc.source.text or "").find(lines[0].strip(), doc.offset, doc.end.offset)
         start = max(start, doc.offset)

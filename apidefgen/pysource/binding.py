@@ -24,7 +24,7 @@ from apidefgen.pysource.definitions import (
     reference_in,
 )
 from apidefgen.pysource.exports import read_exports, read_function
-from apidefgen.pysource.imports import known_outcome, read_imports
+from apidefgen.pysource.imports import known_outcome, lazily_imported, read_imports
 
 _DOC_COMMENT = re.compile(r"[ \t]*#: ?(.*)")
 _BLOCKS = "body", "handlers", "cases", "orelse", "finalbody"
@@ -235,6 +235,16 @@ class _Binder:
             _add_instance_attributes(class_, constructor.node)
         self._bind(node.name, class_)
 
+    def _bind_named_tuple(self, name: str, call: ast.expr) -> None:
+        """Read `A = namedtuple(...)` as `class A(namedtuple(...)): pass`."""
+        statement = self._outermost
+        body = [ast.copy_location(ast.Pass(), statement)]
+        node = ast.ClassDef(name=name, bases=[call], keywords=[], body=body, decorator_list=[])
+        self._outermost = ast.copy_location(node, statement)
+        self._bind_class(node)
+        class_ = self._module.definitions[-1]
+        class_.docstring = _value_docstring(class_, statement, self._following)
+
     def _decorators(self, node: FunctionNode | ast.ClassDef) -> tuple[Decorator, ...]:
         decorators = []
         for each in node.decorator_list:
@@ -273,6 +283,12 @@ class _Binder:
         annotation = getattr(statement, "annotation", None)
         if annotation and not value and self._scope is self._module:
             return  # It only declares a type.
+        if imported := lazily_imported(value):
+            self._bind(name, Alias((imported,), location, is_import=True))
+            return
+        if value and _tuple_fields(value) and statement is self._outermost:
+            self._bind_named_tuple(name, value)
+            return
         parts = dotted_parts(value) if value else ()
         original = self._scope.members.get(parts[0]) if parts else None
         if isinstance(self._scope, Class):
@@ -350,7 +366,7 @@ def _docstring(owner: Module | Definition, body: list[ast.stmt]) -> Docstring | 
 
 
 def _value_docstring(
-    value: Value, statement: ast.stmt, following: ast.AST | None
+    value: Definition, statement: ast.stmt, following: ast.AST | None
 ) -> Docstring | None:
     """Return the string after an assignment, or the `#:` comment beside or above it."""
     module = value.module
@@ -359,11 +375,11 @@ def _value_docstring(
     source, text = module.source, module.source.text or ""
     end = location_at(source, statement.end_lineno or 1, statement.end_col_offset or 0)
     if beside := _DOC_COMMENT.match(text, end.offset):
-        return Docstring(beside[1], end, value.path, module.name)
+        return Docstring(beside[1].rstrip(), end, value.path, module.name)
     lines: list[str] = []
     first = statement.lineno
     while first > 1 and (above := _DOC_COMMENT.match(text, source.line_starts[first - 2])):
-        lines.append(above[1])
+        lines.append(above[1].rstrip())
         first -= 1
     if not lines:
         return None

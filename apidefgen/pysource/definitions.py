@@ -13,7 +13,7 @@ from apidefgen.source import Location, Source
 
 #: How code reaches an object: the full name of a module, and then attributes and calls. In
 #: `acme/nn.py`, `Loader().ops` is `("acme.nn", "Loader", CALL, "ops")`. In a method, a reference
-#: can also start with SELF or SUPER.
+#: can also start with SELF or SUPER. After CALL, a number takes one item of a returned tuple.
 Reference: TypeAlias = tuple[str, ...]
 CALL, SELF, SUPER = "()", "<self>", "<super>"
 

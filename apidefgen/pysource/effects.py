@@ -17,7 +17,7 @@ from apidefgen.pysource.definitions import (
     last_name,
 )
 from apidefgen.pysource.exports import changes_exports
-from apidefgen.pysource.imports import known_outcome
+from apidefgen.pysource.imports import known_outcome, lazily_imported
 from apidefgen.pysource.normalized import Code, Normalizer, without_docstring, without_marks
 from apidefgen.pysource.package import Package, Target
 from apidefgen.pysource.scanning import code_of
@@ -109,7 +109,7 @@ def _nodes_that_run(statement: ast.stmt) -> Iterator[ast.AST]:
         yield node
         if isinstance(node, FunctionNode | ast.ClassDef):
             pending += [each for each in node.decorator_list if _is_registration(each)]
-        elif not isinstance(node, ast.Lambda):
+        elif not (isinstance(node, ast.Lambda) or lazily_imported(node)):
             pending += ast.iter_child_nodes(node)
 
 

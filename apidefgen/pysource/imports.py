@@ -32,6 +32,14 @@ def read_imports(statement: ast.Import | ast.ImportFrom, module: Module) -> Iter
         yield Import(alias, imported, alias.asname or alias.name, imported)
 
 
+def lazily_imported(node: ast.AST | None) -> str | None:
+    """Return `a.b` for TensorFlow's `LazyLoader("b", globals(), "a.b")`, and otherwise None."""
+    match node:
+        case ast.Call(function, [_, ast.Call(ast.Name("globals")), ast.Constant(str(name))]):
+            return name if last_name(function) == "LazyLoader" else None
+    return None
+
+
 def known_outcome(test: ast.expr) -> bool | None:
     """Return the value of an `if`'s condition while a module is imported, or None if it varies."""
     match test:

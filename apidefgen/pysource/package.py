@@ -288,8 +288,13 @@ class Package:
             found, rest = [Instance(inside.receiver)], reference[1:]
         else:
             found, rest = self._inherited(inside, reference[1:2]), reference[2:]
-        for part in rest:
-            found = [inner for each in self.evaluate(found) for inner in self._step(each, part)]
+        for part, following in zip(rest, [*rest[1:], ""], strict=False):
+            if following.isdigit():
+                found = [
+                    one for each in self.evaluate(found) for one in self._item(each, following)
+                ]
+            elif not part.isdigit():
+                found = [one for each in self.evaluate(found) for one in self._step(each, part)]
         return tuple(dict.fromkeys(found))
 
     def _inherited(self, inside: Method, names: tuple[str, ...]) -> list[Object]:
@@ -350,6 +355,15 @@ class Package:
             case Method(function):
                 return self._returned(function, called)
         return []
+
+    def _item(self, called: Object, position: str) -> list[Object]:
+        """Return what a function may return at one position of a tuple."""
+        inside = called if isinstance(called, Method) else None
+        function = inside.function if inside else called
+        if not isinstance(function, Function):
+            return []
+        items = code_of(function).returned_items.get(position, ())
+        return [one for each in items for one in self.objects(each, inside)]
 
     def _returned(self, function: Function, inside: Method | None) -> list[Object]:
         return [one for each in code_of(function).returned for one in self.objects(each, inside)]

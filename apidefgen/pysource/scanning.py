@@ -21,7 +21,7 @@ from apidefgen.pysource.definitions import (
     last_name,
     reference_to,
 )
-from apidefgen.pysource.imports import known_outcome, read_imports
+from apidefgen.pysource.imports import known_outcome, lazily_imported, read_imports
 
 #: TensorFlow's ways to register an op's gradient, or to register that it has none.
 _REGISTRATIONS = {"RegisterGradient", "no_gradient", "NoGradient", "NotDifferentiable"}
@@ -77,6 +77,8 @@ class Code:
     #: The objects that it changes in place, as in `TABLE[key] = 1` or `NAMES.append(name)`.
     mutated: list[Reference] = field(default_factory=list)
     returned: tuple[Reference, ...] = ()
+    #: What it returns at each position of a tuple, by the position as a string.
+    returned_items: dict[str, tuple[Reference, ...]] = field(default_factory=dict)
     #: What the arguments of `globals().update(...)` mention.
     copied_to_globals: list[Reference] = field(default_factory=list)
     #: Whether it may add names to its module, as in `globals()[name] = value`.
@@ -170,6 +172,8 @@ class _Scanner:
 
     def _visit_call(self, node: ast.Call) -> None:
         function = node.func
+        if len(node.args) == 3 and lazily_imported(node):
+            return
         self._pending += [each.value for each in reversed(node.keywords)]
         self._pending += reversed(node.args)
         if not isinstance(function, ast.Name | ast.Attribute):
@@ -208,6 +212,10 @@ class _Scanner:
             match target, node.value:
                 case ast.Name() | ast.Attribute(), value:
                     self._assign(target, value)
+                case ast.Tuple(names), ast.Call() if all(isinstance(e, ast.Name) for e in names):
+                    for index, name in enumerate(names):
+                        item = ast.Attribute(node.value, str(index), ast.Load())
+                        self._variables.setdefault(last_name(name), []).append(item)
                 case _:
                     self._pending.append(target)
         self._pending.append(node.value)
@@ -315,6 +323,10 @@ class _Scanner:
         code.changes_globals |= changes_namespace or bool(self._copied)
         code.copied_to_globals += self._known(self._copied, limit=None)
         code.returned = self._known(self._returned)
+        for each in self._returned:
+            for index, item in enumerate(each.elts if isinstance(each, ast.Tuple) else ()):
+                earlier = code.returned_items.get(str(index), ())
+                code.returned_items[str(index)] = self._known([*earlier, item])
         code.forwards_to = self._known(self._forwarded())
         for reference, alias in self._imports:
             self._add_use(reference, alias, None, is_certain=True)

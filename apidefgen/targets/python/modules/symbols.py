@@ -140,7 +140,10 @@ class _Builder:
             case Value():
                 symbol = self._value(target)
             case External(name) if name.startswith(f"{self._package.name}."):
-                return Symbol((), None, "unknown", unreadable="it is not defined in Python source")
+                reason = "it is not defined in Python source"
+                if isinstance(self._package.find(name.rpartition(".")[0]), Value):
+                    reason = "its value is computed"
+                return Symbol((), None, "unknown", unreadable=reason)
             case External(name):
                 return Symbol((), None, "unknown", unreadable=f"it comes from {name}")
             case _:

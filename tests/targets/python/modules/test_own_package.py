@@ -55,6 +55,7 @@ LOADERS = {
     "variable": (f"{LOAD}lib = tf.load_op_library('a.so')", "_loader.lib"),
     "lazy class": (LAZY_CLASS, "_loader._so.ops"),
     "lazy function": (LAZY_FUNCTION, "_loader._load()"),
+    "tuple": (f"{LAZY_FUNCTION}def _both(): return 1, _load()\n_, lib = _both()", "_loader.lib"),
     "proxy": (PROXY, "_loader.lib"),
     "module proxy": (f"{LAZY_FUNCTION}def __getattr__(n): return getattr(_load(), n)", "_loader"),
     "globals": (COPIED, "_loader"),
@@ -363,3 +364,36 @@ def test_a_statement_that_installs_a_wrapper_is_not_taken_for_a_loader(project, 
     base = project.commit()
     project.write("acme/__init__.py", code)
     project.run("review", "--base", base, code=1)
+
+
+def test_an_assigned_namedtuple_is_a_class(project, load_api):
+    code = "import collections\nSpan = collections.namedtuple('Span', ['start', 'end'])\n'A range.'"
+    project.write("acme/__init__.py", code)
+    api = load_api()
+    span = api.others["Span"]
+    assert (span.kind, span.summary) == ("class", "A range.")
+    assert api.brief(span) == "acme.Span(start, end)"
+    base = project.commit()
+    project.write("acme/__init__.py", code.replace("'start', 'end'", "'end', 'start'"))
+    rules = {each["rule"] for each in project.findings("review", "--base", base, code=1)}
+    assert "parameter-moved" in rules
+    project.write("acme/__init__.py", f"{code}\nSpan.__new__.__defaults__ = (0,)")
+    assert "not-compared" in project.run("review", "--base", base, code=1).stdout
+
+
+def test_a_doc_comment_loses_its_trailing_spaces(project, load_api):
+    project.write("acme/__init__.py", "#: Above. \nA = 1\nB = 2  #: Beside. ")
+    assert [each.summary for each in load_api().others.values()] == ["Above.", "Beside."]
+
+
+def test_tensorflows_lazy_loader_is_an_import(project, load_api):
+    project.write("acme/_impl.py", f"{LOADERS['variable'][0]}\ndef mix(x): return lib.blend(x, 1)")
+    code = """
+from tensorflow.python.util.lazy_loader import LazyLoader
+impl = LazyLoader("impl", globals(), "acme._impl")
+def f(x): return impl.mix(x)
+"""
+    project.write("acme/m.py", code)
+    api = load_api()
+    assert list(api.others) == ["m", "m.f"]
+    assert (api.others["m"].unreadable, api.others["m.f"].called_ops) == ("", ("Blend",))
