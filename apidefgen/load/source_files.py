@@ -27,8 +27,11 @@ def is_cpp(name: str) -> bool:
 
 
 def is_op_source(name: str) -> bool:
-    """Return whether a file in a folder is C++ and no test. `name` is relative to that folder."""
-    return is_cpp(name) and not _TEST.search(name)
+    """Return whether a file in a folder is C++, and not a test or an installed file.
+
+    `name` is relative to that folder.
+    """
+    return is_cpp(name) and not _TEST.search(name) and "site-packages/" not in name
 
 
 def mentions_registration(content: bytes) -> bool:
@@ -63,7 +66,8 @@ def source_files(entry: Path, files: Files) -> list[str] | None:
 def project_files(folder: Path, files: Files) -> list[str] | None:
     """Return the relative paths of the files below a folder that its repository could hold.
 
-    That leaves out what git ignores, other repositories, and linked folders such as `bazel-out`.
+    That leaves out what git ignores, other repositories, virtual environments, and linked folders
+    such as `bazel-out`.
     """
     try:
         is_ignored = ignored_by_git(folder, files)
@@ -72,7 +76,8 @@ def project_files(folder: Path, files: Files) -> list[str] | None:
 
     def is_foreign(inner: Path) -> bool:
         name = inner.relative_to(folder).as_posix()
-        return is_ignored(name) or inner.is_symlink() or (inner / ".git").exists()
+        is_separate = any((inner / mark).exists() for mark in (".git", "pyvenv.cfg"))
+        return is_ignored(name) or inner.is_symlink() or is_separate
 
     names = files_under(folder, files, is_foreign)
     return names and [name for name in names if not is_ignored(name)]

@@ -61,6 +61,8 @@ def unreviewed_registrations(changes: Changes) -> Iterator[Finding]:
         where = Where(registration.location, is_in_base)
         other = None if is_in_base or cause.location == where.location else cause.location
         words = Wording(kinds.UNREVIEWED_REGISTRATION, where, message, other_location=other)
+        if is_in_base:  # Nobody can rewrite that one.
+            words = words._replace(suggestion="check it yourself, and list it in 'review.accept'")
         # An entry of `review.accept` needs a name.
         finding = Finding.of(words, name or os.path.basename(registration.location.path))
         is_new = name and name not in old.registered and name not in old.ops

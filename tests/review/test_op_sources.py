@@ -86,6 +86,7 @@ def test_other_code_is_not_the_projects(workspace):
     workspace.write("cc/copy.cc", SHIFT)
     start(workspace, "ops: ops.pbtxt")
     workspace.write("vendor/other.cc", with_attr(SCALE.replace("Scale", "Other")))
+    workspace.write("env/lib/site-packages/acme/ops.h", with_attr(SCALE))
     workspace.write("cc/ops_test.cc", with_attr(SCALE))
     workspace.write("cc/copy.cc", "// Shift is still registered in ops.cc.")
     assert "No changes" in workspace.run("review", "--base", "main").stdout
