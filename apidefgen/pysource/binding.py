@@ -146,7 +146,9 @@ class _Binder:
         )
         if not is_same:
             self._scope.ambiguous.add(name)
-        if isinstance(earlier, Value) and not isinstance(member, Value):  # As in `f = None`.
+        is_placeholder = isinstance(earlier, Value) and not isinstance(member, Value)  # `f = None`
+        # A library may be loaded only if the module that a static build generates is missing.
+        if _loads_ops(member) or (is_placeholder and not _loads_ops(earlier)):
             members[name] = member
 
     def _note_binding(self, name: str) -> None:
@@ -312,6 +314,11 @@ class _Binder:
         for part in parts:
             found = found.members.get(part) if isinstance(found, Module | Class) else None
         return found if parts and isinstance(found, Definition) else None
+
+
+def _loads_ops(member: Member) -> bool:
+    call = member.expression if isinstance(member, Value) else None
+    return isinstance(call, ast.Call) and last_name(call.func) == "load_op_library"
 
 
 def _tuple_fields(base: ast.expr) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from apidefgen.pysource.definitions import (
     Function,
     Module,
     find_decorator,
+    last_name,
     source_text,
 )
 from apidefgen.pysource.package import Package
@@ -29,6 +30,8 @@ _KEEP_SIGNATURE = {
     *("RegisterGradient", "add_dispatch_support", "custom_gradient", "deprecated_args"),
     *("deprecated_arg_values", "deprecated_endpoints", "do_not_convert", "function"),
     *("keras_export", "register_keras_serializable", "tf_export", "with_name_scope"),
+    *("do_not_doc_inheritable", "do_not_generate_docs", "for_subclass_implementers"),
+    "no_automatic_dependency_tracking",
 }
 
 
@@ -50,7 +53,9 @@ def why_unreadable(package: Package, definition: Function | Class) -> str:
     for each in definition.decorators:
         target = package.resolve(definition.parent, each.function)
         is_known = isinstance(target, External) and each.name in _KEEP_SIGNATURE
-        if not (is_known or each.name == "deprecated"):
+        metaclass = each.argument("metaclass", 0) if each.name == "add_metaclass" else None
+        is_abstract = metaclass is not None and last_name(metaclass) == "ABCMeta"
+        if not (is_known or is_abstract or each.name == "deprecated"):
             written = source_text(definition.module, each.function)
             return f"it has the decorator @{written}, which may change how it is called"
     return ""

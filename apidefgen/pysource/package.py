@@ -172,9 +172,17 @@ class Package:
 
     def copies_op_library(self, module: Module) -> bool:
         """Return whether a module has all the functions of a loaded library as its own names."""
-        sources = code_of(module).copied_to_globals
+        sources: list[Reference] = []
         if isinstance(hook := module.members.get("__getattr__"), Function):
-            sources = [*sources, *code_of(hook).forwards_to]
+            sources += code_of(hook).forwards_to
+        origins, seen = [module], {module}
+        for each in origins:
+            sources += code_of(each).copied_to_globals
+            for star in each.star_imports:
+                other = self.modules.get(star.target[0])
+                if other and other not in seen and other.listed_names is None:
+                    origins.append(other)
+                    seen.add(other)
         return any(OpLibrary() in self.evaluate(self.objects(each)) for each in sources)
 
     def why_names_are_unknown(self, module: Module) -> str:

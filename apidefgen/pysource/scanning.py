@@ -79,7 +79,7 @@ class Code:
     returned: tuple[Reference, ...] = ()
     #: What it returns at each position of a tuple, by the position as a string.
     returned_items: dict[str, tuple[Reference, ...]] = field(default_factory=dict)
-    #: What the arguments of `globals().update(...)` mention.
+    #: What `globals().update(...)` mentions, or a loop that defines names goes through.
     copied_to_globals: list[Reference] = field(default_factory=list)
     #: Whether it may add names to its module, as in `globals()[name] = value`.
     changes_globals: bool = False
@@ -189,17 +189,14 @@ class _Scanner:
         elif name in _MUTATORS and isinstance(function, ast.Attribute):
             changed = function.value
             if isinstance(changed, ast.Call) and last_name(changed.func) == "globals":
-                inner = (each for argument in node.args for each in ast.walk(argument))
-                self._copied += [
-                    each for each in inner if isinstance(each, ast.Name | ast.Attribute)
-                ]
+                self._copied += _names_in(node.args)
             else:
                 self._mutated.append(changed)
 
     def _visit_setattr(self, owner: ast.expr, name: ast.expr, value: ast.expr) -> None:
         if dotted_parts(owner) in (("self",), ("cls",)):
             return
-        self._code.changes_globals |= bool(_OWN_MODULE.search(self._module.source.text or ""))
+        self._code.changes_globals |= _reaches_itself(self._module)
         if isinstance(name, ast.Constant) and isinstance(name.value, str):
             self._attributes.append((ast.Attribute(owner, name.value, ast.Store()), value))
         else:
@@ -294,6 +291,14 @@ class _Scanner:
             inner = test.operand if isinstance(test, ast.UnaryOp) else test
             if isinstance(inner, ast.Call) and last_name(inner.func) == "hasattr":
                 self._guarded_lines.update(_lines([node]))
+        self._visit_children(node)
+
+    def _visit_for(self, node: ast.For) -> None:
+        """Note a module's loop that copies names, as `for name in dir(lib): setattr(...)` does."""
+        if self._owner is self._module:
+            called = {last_name(e.func) for e in ast.walk(node) if isinstance(e, ast.Call)}
+            if "globals" in called or ("setattr" in called and _reaches_itself(self._module)):
+                self._copied += _names_in([node.iter])
         self._visit_children(node)
 
     def _visit_try(self, node: ast.Try) -> None:
@@ -441,10 +446,20 @@ _VISITORS: dict[type[ast.AST], Callable[[_Scanner, Any], None]] = {
     ast.Global: _Scanner._visit_global,
     ast.If: _Scanner._visit_if,
     ast.IfExp: _Scanner._visit_if,
+    ast.For: _Scanner._visit_for,
     ast.Try: _Scanner._visit_try,
     ast.Import: _Scanner._visit_import,
     ast.ImportFrom: _Scanner._visit_import,
 }
+
+
+def _names_in(nodes: Iterable[ast.expr]) -> list[ast.expr]:
+    inner = (each for node in nodes for each in ast.walk(node))
+    return [each for each in inner if isinstance(each, ast.Name | ast.Attribute)]
+
+
+def _reaches_itself(module: Module) -> bool:
+    return _OWN_MODULE.search(module.source.text or "") is not None
 
 
 def _lines(nodes: Sequence[ast.stmt | ast.expr]) -> range:

@@ -50,12 +50,27 @@ class _Proxy(types.ModuleType):
 def load(): return _Proxy("ops")
 lib = load()
 """
+LOOP = f"""{LOAD}
+import sys
+lib = tf.load_op_library("a.so")
+_own = sys.modules[__name__]
+for name, value in vars(lib).items():
+    setattr(_own, name, value)
+"""
+FALLBACK = f"""{LOAD}
+try:
+    from acme import gen_ops
+except ImportError:
+    gen_ops = tf.load_op_library("a.so")
+"""
 #: The code of `acme/_loader.py`, and how another module gets at the library through it.
 LOADERS = {
     "variable": (f"{LOAD}lib = tf.load_op_library('a.so')", "_loader.lib"),
     "lazy class": (LAZY_CLASS, "_loader._so.ops"),
     "lazy function": (LAZY_FUNCTION, "_loader._load()"),
     "tuple": (f"{LAZY_FUNCTION}def _both(): return 1, _load()\n_, lib = _both()", "_loader.lib"),
+    "loop": (LOOP, "_loader"),
+    "fallback": (FALLBACK, "_loader.gen_ops"),
     "proxy": (PROXY, "_loader.lib"),
     "module proxy": (f"{LAZY_FUNCTION}def __getattr__(n): return getattr(_load(), n)", "_loader"),
     "globals": (COPIED, "_loader"),
@@ -397,3 +412,16 @@ def f(x): return impl.mix(x)
     api = load_api()
     assert list(api.others) == ["m", "m.f"]
     assert (api.others["m"].unreadable, api.others["m.f"].called_ops) == ("", ("Blend",))
+
+
+def test_copied_functions_are_followed_through_a_star_import(project, write_files):
+    user = "from . import _ops\ndef f(x): return _ops.Blend(x=x)"
+    write_files("acme", {"_loop.py": LOOP, "_ops.py": "from ._loop import *", "user.py": user})
+    assert findings(project) == [("invalid-call", 2)]
+
+
+@pytest.mark.parametrize(("metaclass", "is_certain"), [("abc.ABCMeta", True), ("abc.Own", False)])
+def test_six_can_make_a_class_abstract(project, load_api, metaclass, is_certain):
+    code = f"import abc, six\n@six.add_metaclass({metaclass})\nclass A: ..."
+    project.write("acme/__init__.py", code)
+    assert load_api().others["A"].is_signature_certain is is_certain
