@@ -240,7 +240,7 @@ class _Binder:
     def _bind_named_tuple(self, name: str, call: ast.expr) -> None:
         """Read `A = namedtuple(...)` as `class A(namedtuple(...)): pass`."""
         statement = self._outermost
-        body = [ast.copy_location(ast.Pass(), statement)]
+        body: list[ast.stmt] = [ast.copy_location(ast.Pass(), statement)]
         node = ast.ClassDef(name=name, bases=[call], keywords=[], body=body, decorator_list=[])
         self._outermost = ast.copy_location(node, statement)
         self._bind_class(node)

@@ -158,7 +158,7 @@ class Package:
             return target
         made = start.expression
         if isinstance(made, ast.Attribute) and not rest:
-            made, rest = made.value, (made.attr,)
+            rest, made = (made.attr,), made.value
         class_ = self.resolve(start.parent, made.func) if isinstance(made, ast.Call) else None
         if not (isinstance(class_, Class) and len(rest) == 1):
             return target
