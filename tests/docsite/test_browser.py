@@ -142,6 +142,11 @@ def test_changes_name_the_replacement_and_flag_silent_changes(workspace, visit):
     workspace.run("generate", "docs")
     page = visit((workspace.path / "build/site/changes/unreleased/index.html").as_uri())
     expect(page.locator("main")).to_contain_text(re.compile(r"tfops\.old\b.*Use tfops\.minus"))
+    expect(page.locator("main")).to_contain_text("Calls that still run can give another result.")
+
+    workspace.write("layer0/defs.pbtxt", layer.replace(kept, f'{kept} arg_order: ["y", "x"]'))
+    workspace.run("generate", "docs")
+    page.reload()
     expect(page.locator("main")).to_contain_text("silent change Existing calls still run")
 
 
