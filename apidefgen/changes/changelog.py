@@ -53,7 +53,7 @@ class _Item(NamedTuple):
         """Return the heading under which the change belongs."""
         rule, severity = self.finding.rule, self.finding.severity
         if severity is Severity.ERROR:
-            return "Breaking"
+            return "Possibly breaking" if rule == kinds.NOT_COMPARED.id else "Breaking"
         if rule in _DEPRECATIONS or (rule in _SOFTENED_BREAKS and severity is Severity.WARNING):
             return "Deprecated"
         return "Added" if rule in _ADDITIONS else "Changed"
@@ -232,6 +232,9 @@ def _entry(items: Sequence[_Item], sentences: list[str]) -> Entry:
     breaks = [
         each for each in findings if language in each.hurts or each.rule == kinds.NOT_COMPARED.id
     ]
+    is_silent = bool(breaks) and all(each.is_silent for each in breaks)
+    if not is_silent and any(each.is_silent for each in breaks):
+        sentences.append("Calls that still run can give another result.")
     return Entry(
         title=_title(pair),
         op=op.name if op else None,
@@ -239,7 +242,7 @@ def _entry(items: Sequence[_Item], sentences: list[str]) -> Entry:
         before="" if before == after else before,
         after="" if before == after else after,
         path=str(paths[0]) if paths and not op else "",
-        is_silent=bool(breaks) and all(each.is_silent for each in breaks),
+        is_silent=is_silent,
         is_migratable=any(each.is_migratable for each in findings),
     )
 
@@ -282,7 +285,7 @@ def _excerpt(name: str, declarations: list[str], start: int, end: int) -> str:
 
 
 def _version_part(items: Sequence[_Item]) -> VersionPart | None:
-    if any(item.heading == "Breaking" for item in items):
+    if any(item.finding.severity is Severity.ERROR for item in items):
         return "major"
     if any(not isinstance(item.change, DocsEdited) for item in items):
         return "minor"

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 from apidefgen.model import Member
 from apidefgen.report import markdown
 
-Heading = Literal["Breaking", "Deprecated", "Added", "Changed"]
-HEADINGS: tuple[Heading, ...] = ("Breaking", "Deprecated", "Added", "Changed")
+Heading = Literal["Breaking", "Possibly breaking", "Deprecated", "Added", "Changed"]
+HEADINGS: tuple[Heading, ...] = ("Breaking", "Possibly breaking", "Deprecated", "Added", "Changed")
 VersionPart = Literal["major", "minor", "patch"]
 UNRELEASED = "Unreleased"
 
+_UNCERTAIN_ADVICE = "Some existing code may stop working. If so, the major version has to rise."
 _VERSION_ADVICE = {
     "major": "Some existing code or models stop working, so the major version has to rise.",
     "minor": "The API changes and nothing breaks, so the minor version has to rise.",
@@ -88,7 +89,8 @@ def as_markdown(targets: Sequence[ReleaseNotes]) -> str:
     has_target_headings = len(targets) > 1
     for notes in targets:
         blocks += [f"## {markdown.text(notes.language)}"] if has_target_headings else []
-        blocks.append(_VERSION_ADVICE[notes.version_part])
+        is_uncertain = notes.version_part == "major" and "Breaking" not in notes.sections
+        blocks.append(_UNCERTAIN_ADVICE if is_uncertain else _VERSION_ADVICE[notes.version_part])
         for heading, entries in notes.sections.items():
             marker = "###" if has_target_headings else "##"
             blocks += [f"{marker} {heading}", "\n".join(map(_list_item, entries))]

@@ -1,6 +1,7 @@
 """Everything that a public name's source says about it, other than bodies and docstrings."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +22,13 @@ from apidefgen.pysource.definitions import (
     source_text,
 )
 from apidefgen.pysource.names import Missing
-from apidefgen.pysource.normalized import Binding, Code, Normalizer, without_docstring
+from apidefgen.pysource.normalized import (
+    Binding,
+    Code,
+    Normalizer,
+    is_dispatched_to,
+    without_docstring,
+)
 from apidefgen.pysource.package import Package, Target
 from apidefgen.pysource.public import is_public_member
 from apidefgen.pysource.signatures import annotation_text, constructor_of
@@ -31,13 +38,14 @@ PLAIN_FUNCTION = "a plain function"
 
 #: Decorators of other libraries that have a rule of their own, or that callers cannot notice.
 _UNDERSTOOD = {
-    *("abstractmethod", "abstractproperty", "asynccontextmanager", "cached_property"),
+    *("abstractmethod", "abstractproperty", "asynccontextmanager"),
     *("classmethod", "contextmanager", "dataclass", "final", "no_type_check", "overload"),
     *("override", "property", "staticmethod", "unique"),
     *("RegisterGradient", "deprecated", "deprecated_arg_values", "deprecated_args"),
     *("deprecated_endpoints", "keras_export", "register_keras_serializable", "tf_export"),
     *("do_not_doc_inheritable", "do_not_generate_docs", "for_subclass_implementers"),
 }
+_SPECIAL_NAME = re.compile(r"_.+_")
 #: Special members that are part of the constructor, or that only describe an object.
 _UNREMARKABLE = {"__init__", "__post_init__", "__repr__", "__str__", "__doc__", "__module__"}
 #: Special methods whose bodies decide which members a class has.
@@ -330,6 +338,16 @@ class Declaration:
                 for owner in self.classes
                 if not all(last_name(each.value) == "ABCMeta" for each in owner.node.keywords)
             ],
+            "its __slots__": [
+                normalizer.code(owner, _items(slots.expression) or slots.statements, "__slots__")
+                for owner in self.classes
+                if isinstance(slots := owner.members.get("__slots__"), Value) and slots.statements
+            ],
+            "its registered methods": [
+                normalizer.code(owner, [statement], "_")
+                for owner in self.classes
+                for statement in filter(is_dispatched_to, owner.node.body)
+            ],
             "the statements in its body": [
                 normalizer.code(owner, [statement])
                 for owner in self.classes
@@ -352,8 +370,12 @@ class Declaration:
             binding = Binding.of(self.function)
             parts["its constructor's definition"] = _later_code(normalizer, binding)
         for name, member in self.package.members(class_).items():
-            is_special = name.startswith("_") and name.endswith("_") and not is_public_member(name)
-            if is_special and name not in _UNREMARKABLE and member is not self.function:
+            is_special = _SPECIAL_NAME.fullmatch(name) and not is_public_member(name)
+            if (
+                is_special
+                and name not in (*_UNREMARKABLE, "__slots__")
+                and member is not self.function
+            ):
                 runs = name in _DEFINE_MEMBERS
                 code = normalizer.code(member.parent, member.statements, name, is_called=runs)
                 parts[f"its {name}"] = [code] if member.statements else []
@@ -378,6 +400,8 @@ class Declaration:
         elif self.fields:  # Callers unpack a tuple, so even a new field with a default matters.
             yield f"NamedTuple(length={len(self.fields)})"
         for name, field in self.fields.items():
+            if "InitVar" in annotation_text(field.module, field.annotation):
+                yield f"InitVar({name!r})"
             call = Decorator("field", field.expression or ast.Constant(None))
             for option in _FIELD_OPTIONS:
                 if _is_field_call(field.expression) and call.argument(option):
@@ -445,6 +469,10 @@ def _is_computed_base(normalizer: Normalizer, scope: Scope, node: ast.expr) -> b
 def _unbound_statements(class_: Class) -> list[ast.stmt]:
     bound = {id(each) for statements in class_.bindings.values() for each in statements}
     return [each for each in without_docstring(class_.node.body) if id(each) not in bound]
+
+
+def _items(node: ast.expr | None) -> list[ast.expr]:
+    return node.elts if isinstance(node, ast.List | ast.Tuple) else []
 
 
 def _as_pair(field: ast.AnnAssign) -> ast.expr:

@@ -1,9 +1,10 @@
 """Finds the statements by which a module may add or change names that it does not define."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from apidefgen.memo import once_per_object
 from apidefgen.pysource.constants import string_value
 from apidefgen.pysource.definitions import (
     Class,
@@ -18,7 +19,13 @@ from apidefgen.pysource.definitions import (
 )
 from apidefgen.pysource.exports import changes_exports
 from apidefgen.pysource.imports import known_outcome, lazily_imported
-from apidefgen.pysource.normalized import Code, Normalizer, without_docstring, without_marks
+from apidefgen.pysource.normalized import (
+    Code,
+    Normalizer,
+    is_dispatched_to,
+    without_docstring,
+    without_marks,
+)
 from apidefgen.pysource.package import Package, Target
 from apidefgen.pysource.scanning import code_of
 
@@ -34,6 +41,8 @@ class Effect(NamedTuple):
     code: Code
     #: Whether it can only affect the names of its own module.
     is_local: bool
+    #: Whether it only registers something, so that a new one breaks nothing.
+    is_registration: bool
 
 
 def effects_of(normalizer: Normalizer, module: Module) -> list[Effect]:
@@ -46,10 +55,11 @@ def effects_of(normalizer: Normalizer, module: Module) -> list[Effect]:
         code = normalizer.code(module, _parts(package, module, statement), is_called=is_hook)
         nodes = list(_nodes_that_run(statement))
         is_local = is_hook or any(_hides_names(package, module, node) for node in nodes)
-        if not (is_local or any(_may_patch(normalizer, module, node) for node in nodes)):
+        may_replace = is_local or any(_may_patch(normalizer, module, node) for node in nodes)
+        if not (may_replace or any(_registers(normalizer, module, node) for node in nodes)):
             continue
         if not _only_loads_ops(package, module, code, nodes):
-            found.append(Effect(code, is_local))
+            found.append(Effect(code, is_local, is_registration=not may_replace))
     return found
 
 
@@ -67,8 +77,22 @@ def _only_loads_ops(package: Package, module: Module, code: Code, nodes: list[as
     return _INSTALLERS.isdisjoint(names)
 
 
+def is_imported_by_its_parent(package: Package, module: Module) -> bool:
+    """Return whether the code of a module's package has an import of the module, or from it."""
+    return module.name in _imports_of(package.modules[module.name.rpartition(".")[0]])
+
+
+@once_per_object
+def _imports_of(module: Module) -> set[str]:
+    """Return the full names that a module imports, with the modules that they come from."""
+    imports = [each.reference for each in code_of(module).uses if isinstance(each.node, ast.alias)]
+    return {name for each in imports for name in (each[0], ".".join(each))}
+
+
 def is_imported_with_its_parent(package: Package, module: Module) -> bool:
     """Return whether importing a module's package may import it too, and so bind its name."""
+    if is_imported_by_its_parent(package, module):
+        return True
     parent = module.name.rpartition(".")[0]
     pending, seen = [parent], set()
     while pending:
@@ -76,13 +100,7 @@ def is_imported_with_its_parent(package: Package, module: Module) -> bool:
         if name in seen or name not in package.modules:
             continue
         seen.add(name)
-        uses = code_of(package.modules[name]).uses
-        imports = [each.reference for each in uses if isinstance(each.node, ast.alias)]
-        pending += [
-            name.rpartition(".")[0],
-            *(each[0] for each in imports),
-            *map(".".join, imports),
-        ]
+        pending += [name.rpartition(".")[0], *_imports_of(package.modules[name])]
     return module.name in seen or "__getattr__" in package.modules[parent].members
 
 
@@ -92,12 +110,12 @@ def _parts(package: Package, module: Module, statement: ast.stmt) -> list[ast.ex
     A callback's body is then no part of the code, like that of any other function.
     """
     match statement:
-        case ast.Expr(ast.Call(function, arguments, [])) if dotted_parts(function):
+        case ast.Expr(ast.Call(function, arguments, keywords)) if dotted_parts(function):
             callee = package.resolve(module, function)
             # A builtin has no dot, and a method of one of the package's objects has its name.
             is_outside = "." in callee.name and not callee.name.startswith(f"{package.name}.")
             if isinstance(callee, External) and is_outside:
-                return [function, *arguments]
+                return [function, *arguments, *(each.value for each in keywords)]
     return [statement]
 
 
@@ -136,13 +154,6 @@ def _may_patch(normalizer: Normalizer, module: Module, node: ast.AST) -> bool:
             owner, _, ast.Store() | ast.Del()
         ):
             return last_name(node) != "__doc__" and _is_from_another_module(package, module, owner)
-        case ast.FunctionDef(name) if name.startswith("_"):
-            # As in `@convert.register`, which changes `convert`.
-            called = (getattr(each, "func", each) for each in node.decorator_list)
-            owners = (each.value for each in called if isinstance(each, ast.Attribute))
-            return any(isinstance(package.resolve(module, each), Function) for each in owners)
-        case ast.Call(_, [op, *_]) if _is_registration(node):
-            return string_value(package, module, op) is None
         case ast.Expr(ast.Call(function) as call) if _passes_a_definition(package, module, call):
             is_registration = any(map(_is_registration, ast.walk(call)))
             return not (is_registration or _only_documents(package.resolve(module, function)))
@@ -153,13 +164,32 @@ def _may_patch(normalizer: Normalizer, module: Module, node: ast.AST) -> bool:
         case ast.Call(function) if isinstance(package.resolve(module, function), Function | Class):
             inner = _nodes_in_functions(normalizer.code(module, [node]))
             return any(_is_patch(package, each) for each in inner)
-        case ast.Expr(ast.Call(function) as call) if isinstance(
-            package.resolve(module, function), Function
-        ):
-            return any(map(_fills_a_table, _nodes_in_functions(normalizer.code(module, [call]))))
         case ast.Name() | ast.Attribute():
             return ".".join(dotted_parts(node)) in _REFLECTION
     return False
+
+
+def _registers(normalizer: Normalizer, module: Module, node: ast.AST) -> bool:
+    """Return whether a node adds to a registry that no public name's declaration shows."""
+    package = normalizer.package
+    called: Sequence[ast.expr] = []
+    match node:
+        case ast.Call(_, [op, *_]) if _is_registration(node):
+            return string_value(package, module, op) is None
+        case ast.Expr(ast.Call() as call):
+            called = [call]
+        case ast.FunctionDef(name) | ast.ClassDef(name) if name.startswith("_"):
+            if is_dispatched_to(node):
+                return True
+            called = node.decorator_list
+    functions = (each for each in called if _calls_own_code(package, module, each))
+    codes = (normalizer.code(module, [each], is_called=True) for each in functions)
+    return any(_fills_a_table(inner) for code in codes for inner in _nodes_in_functions(code))
+
+
+def _calls_own_code(package: Package, module: Module, node: ast.expr) -> bool:
+    function = node.func if isinstance(node, ast.Call) else node
+    return bool(dotted_parts(function)) and isinstance(package.resolve(module, function), Function)
 
 
 def _is_registration(node: ast.AST) -> bool:

@@ -210,6 +210,12 @@ def are_same(old: Sequence[Code], new: Sequence[Code]) -> bool:
     return len(old) == len(new) and all(map(Code.is_same, old, new))
 
 
+def is_dispatched_to(node: ast.AST) -> bool:
+    """Return whether a function has a decorator like `@convert.register`."""
+    decorators = (getattr(each, "func", each) for each in getattr(node, "decorator_list", []))
+    return any(isinstance(each, ast.Attribute) and each.attr == "register" for each in decorators)
+
+
 def without_docstring(body: list[ast.stmt]) -> list[ast.stmt]:
     """Return the statements that do something, so no strings, `...` or `pass`."""
     return [
@@ -290,6 +296,9 @@ class _Writer:
 
     def _function(self, node: FunctionNode | ast.Lambda, place: _Place) -> ast.AST:
         arguments = self._visit(node.args, place)
+        if is_dispatched_to(node):  # Its annotations select it.
+            for written, declared in zip(arguments.args, node.args.args, strict=True):
+                written.annotation = self._visit(declared.annotation, place)
         inside = _Place(place.scope.module, True, True, self._variables(node, place))
         if isinstance(node, ast.Lambda):
             return ast.Lambda(arguments, self._visit(node.body, inside))

@@ -11,6 +11,7 @@ ENUM = "from enum import Enum, auto\nclass M(Enum):\n {}\n"
 FORWARDING = "def _g({}): return 1\ndef f(x, **kw): return _g(x, **kw)\n"
 WRAP = "def _wrap(function):\n return {}\n"
 FACTORY = "def _make(n):\n class C:\n  def run(self, {}): return {}\n return C\nC = _make(2)\n"
+STARS = "from ._a import *\nfrom ._b import *"
 OLD_KEYWORD = (
     "from tensorflow.python.util.deprecation import deprecated_args\n"
     "@deprecated_args(None, 'Use axis instead of dim.', 'dim')\n"
@@ -124,14 +125,19 @@ BREAKS = {
         "breaking parameter-removed",
     ),
     "submodule no longer imported": (
-        {"__init__.py": "from . import m", "m.py": "def f(): ..."},
-        "def f(): ...",
+        {"__init__.py": "from .m import _g", "m.py": "def _g(): ..."},
+        "def _g(): ...",
         "breaking kind-changed",
     ),
     "source of an import is gone": (
         {"m.py": "from ._gone import f as _f", "_gone.py": "def f(): ..."},
         "from ._gone import f as _f",
         "breaking not-compared",
+    ),
+    "shadowed by import *": (
+        {"__init__.py": STARS, "_a.py": "def f(): return 1", "_b.py": ""},
+        {"__init__.py": STARS, "_a.py": "def f(): return 1", "_b.py": "def f(): return 2"},
+        "silent definition-replaced",
     ),
     "bases swapped": (
         "class _A:\n def f(s): return 1\nclass _B:\n def f(s): return 2\nclass C(_A, _B): ...",
@@ -144,7 +150,7 @@ BREAKS = {
 @pytest.mark.parametrize(("old", "new", "expected"), BREAKS.values(), ids=BREAKS)
 def test_a_rule_explains_the_break(workspace, old, new, expected):
     assert summary(review(workspace, old, new)) == expected
-    assert "## Breaking" in notes(workspace)
+    assert "major version has to rise" in notes(workspace)
 
 
 #: Code with `{}` where the two versions differ, and what each has there.
@@ -160,7 +166,7 @@ UNKNOWN = {
     "deleter": ("class C:\n @property\n def a(s): ...\n {}", "@a.deleter\n def a(s): ...", ""),
     "function as a method": ("def _f(self, {}): ...\nclass C:\n run = _f", "a", "b"),
     "table of functions": ("def _f({}): ...\nTABLE = dict(f=_f)", "a", "b"),
-    "bound method": ("class _S:\n def run(s, {}): ...\n_s = _S()\nrun = _s.run", "a", "b"),
+    "bound method": ("import a\n_s = a.S({})\nrun = _s.run", "1", "2"),
     "constant assigned later": (
         "_N = 1\n{}",
         "def f(n=_N): ...\n_N = 2",
@@ -174,6 +180,38 @@ UNKNOWN = {
     "long decorator": ("import a\n{}\ndef f(): ...", "", f"@a.b({'+'.join(['a.c'] * 600)})"),
     "long base": (f"import a\nclass C(a.b({'a.c+' * 600}{{}})): ...", "1", "2"),
     "callback": ("import other\nclass C: ...\n{}", "other.register(C)", ""),
+    "dispatch": (
+        "import functools\n@functools.singledispatch\ndef f(x): ...\n"
+        "@f.register\ndef _(x: {}): ...",
+        "int",
+        "float",
+    ),
+    "dispatch in a class": (
+        "import a\nclass C:\n @a.dispatch\n def f(s): ...\n @f.register\n def _(s, x: {}): ...",
+        "int",
+        "float",
+    ),
+    "registry key": (
+        "_T = dict()\ndef _add(k): return lambda f: _T.setdefault(k, f)\n@_add({})\ndef _f(): ...",
+        "1",
+        "2",
+    ),
+    "table loses a function": ("def _f(): ...\nT = dict(a=_f, b={})", "len", "_f"),
+    "slots of a base": (
+        "class _B:\n __slots__ = {}\nclass C(_B):\n __slots__ = ()",
+        "'a', 'b'",
+        "'a',",
+    ),
+    "InitVar": (
+        DATACLASS.format("", 1).replace("int", "{}") + " b: int = 0",
+        "'int'",
+        "'InitVar[int]'",
+    ),
+    "cached": (
+        "import functools\nclass C:\n @{}\n def p(s): ...",
+        "property",
+        "functools.cached_property",
+    ),
     "decorator class": (
         "class _D:\n def __call__(self, f): return {}\n@_D()\ndef f(): ...",
         "f",
@@ -226,8 +264,8 @@ UNKNOWN = {
 def test_what_no_rule_explains_fails_if_and_only_if_it_changes(workspace, code, old, new):
     old, new = code.format(old), code.format(new)
     assert review(workspace, old, f"{old}\n_unrelated = 1  # A comment.") == []
-    (finding,) = review(workspace, old, new)
-    assert (finding["rule"], finding["severity"]) == ("not-compared", "error")
+    (finding,) = (each for each in review(workspace, old, new) if each["severity"] == "error")
+    assert finding["rule"] == "not-compared"
     assert any(line.startswith(("-", "+")) for line in finding["line_diff"])
 
 
@@ -239,6 +277,8 @@ def test_a_patch_from_another_module_is_not_compared(workspace):
 
 def test_what_was_not_compared_can_be_accepted(workspace):
     review(workspace, "def f(): ...", "import other\n@other.wrap\ndef f(): ...")
+    assert notes(workspace).startswith("Some existing code may stop working.")
+    assert "## Possibly breaking" in notes(workspace)
     text = workspace.run("review", "--base-dir", "old", code=1).stdout
     assert text.endswith("This change may break the API: 1 uncompared change.\n")
     config = (workspace.path / "apidefgen.yaml").read_text()
@@ -261,6 +301,9 @@ SAME = {
     "body of a callback": tuple(
         f"import other\ndef _f(): return {n}\nother.register(_f)" for n in (1, 2)
     ),
+    "slots spelled": ("class C:\n __slots__ = ['a']", "class C:\n __slots__ = ('a',)"),
+    "new computed gradient": ("import tf", "import tf\ntf.no_gradient(tf.prefix + 'A')"),
+    "op library": tuple(f"import tf\nlib = tf.load_op_library('{name}.so')" for name in "ab"),
     "arithmetic": ("def f(n=1024): ...", "_N = 2**10\ndef f(n=_N): ..."),
     "imported back": (
         "class C:\n def f(self): ...",
@@ -416,3 +459,4 @@ def test_calls_are_said_to_run_only_if_that_is_true_of_the_whole_entry(workspace
     assert "Existing calls still run" in notes(workspace)
     review(workspace, "def f(a=1): ...", "def f(a=2, *, b): ...")
     assert "Existing calls still run" not in notes(workspace)
+    assert "Calls that still run can give another result." in notes(workspace)

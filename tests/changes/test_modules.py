@@ -148,7 +148,7 @@ NAMES = {
     ),
     "one of two names goes": (
         {"__init__.py": "from .m import f", "m.py": F},
-        {"__init__.py": "from ._n import f", "m.py": "", "_n.py": F},
+        {"__init__.py": "from ._n import f\nfrom . import m", "m.py": "", "_n.py": F},
         ["breaking export-removed m.f"],
     ),
     "one of two names gets a function of its own": (

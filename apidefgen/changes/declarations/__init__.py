@@ -3,7 +3,9 @@
 A difference is either explained by one of the rules here, or reported as `not-compared`.
 """
 
+import ast
 from collections.abc import Iterator
+from itertools import islice
 
 from apidefgen.changes import kinds, signatures
 from apidefgen.changes.declarations.change import (
@@ -20,9 +22,15 @@ from apidefgen.changes.wording import Where, Wording, sample_call
 from apidefgen.pysource.bodies import body_of
 from apidefgen.pysource.declarations import PLAIN_FUNCTION, Declaration
 from apidefgen.pysource.definitions import Class, Definition, External, Function, Module, Value
-from apidefgen.pysource.effects import effects_of, is_imported_with_its_parent
+from apidefgen.pysource.effects import (
+    Effect,
+    effects_of,
+    is_imported_by_its_parent,
+    is_imported_with_its_parent,
+)
 from apidefgen.pysource.import_order import lost_imports
-from apidefgen.pysource.normalized import Code
+from apidefgen.pysource.normalized import Code, are_same, without_marks
+from apidefgen.pysource.package import Package, Target
 from apidefgen.report.markdown import code
 from apidefgen.rules import Severity
 
@@ -82,19 +90,12 @@ def import_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
         return
     if not isinstance(new.target, External):  # Otherwise its value includes them.
         yield from differences("its import", old.imports, new.imports)
-    if not _is_bound_by_parent(old) or _is_bound_by_parent(new) or new.target.name != new.name:
+    before, after = old.target, new.target
+    if not (isinstance(before, Module) and isinstance(after, Module) and after.name == new.name):
         return
-    if isinstance(new.target, Module) and not is_imported_with_its_parent(new.package, new.target):
+    was_imported = is_imported_by_its_parent(old.package, before)
+    if was_imported and not is_imported_with_its_parent(new.package, after):
         yield DeclarationChanged(kinds.KIND_CHANGED, "importing its package no longer imports it")
-
-
-def _is_bound_by_parent(declaration: Declaration) -> bool:
-    """Return whether a name is a submodule that its package's own code imports by name."""
-    parent, _, name = declaration.name.rpartition(".")
-    is_submodule = (
-        isinstance(declaration.target, Module) and declaration.target.name == declaration.name
-    )
-    return is_submodule and name in declaration.package.modules[parent].members
 
 
 def effect_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:
@@ -108,16 +109,26 @@ def effect_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:
     before, after = ({m.path: m for m in side.package.modules.values()} for side in (old, new))
     for path in sorted(before | after):
         is_in_both = path in before and path in after
-        old_code, new_code = (
-            [each.code for each in effects_of(side, module) if is_in_both or not each.is_local]
+        old_effects, new_effects = (
+            [each for each in effects_of(side, module) if is_in_both or not each.is_local]
             if module
             else []
             for side, module in ((old, before.get(path)), (new, after.get(path)))
         )
-        for change in differences("code", old_code, new_code):
+        for change in _effect_differences(old_effects, new_effects):
             phrase = "code in {} that can define or replace names has changed"
             module_name = (after.get(path) or before[path]).name
             yield change._replace(phrase=phrase, values=(module_name,), subject=path, dependency="")
+
+
+def _effect_differences(old: list[Effect], new: list[Effect]) -> Iterator[DeclarationChanged]:
+    """Yield at most one change, unless the only difference is that more is registered."""
+    before = [each.code for each in old]
+    known = [
+        each.code for each in new if not each.is_registration or any(map(each.code.is_same, before))
+    ]
+    if not are_same(before, known):
+        yield from islice(differences("code", before, [each.code for each in new]), 1)
 
 
 def _generated_or_not(
@@ -170,17 +181,24 @@ def _origin(declaration: Declaration) -> str:
 
 
 def _is_retargeted(old: Declaration, new: Declaration) -> bool:
-    """Return whether a name has switched between two definitions that both versions have."""
+    """Return whether a name now leads to another definition, while the old one is still there."""
     before, after = old.target, new.target
     if isinstance(before, Value) or before.name == after.name:
         return False
-    for package, target in ((new.package, before), (old.package, after)):
-        found = package.find(target.name)
-        if not isinstance(found, Definition | Module) or found.name != target.name:
-            return False
+    # A new definition in the name's own module or class is like an edit of the body.
+    is_imported = isinstance(after, Function) and after.parent is after.module
+    is_imported = is_imported and not new.name.startswith(f"{after.name.rpartition('.')[0]}.")
+    if not (_defines(new.package, before) and (is_imported or _defines(old.package, after))):
+        return False
     if isinstance(before, Function) and isinstance(after, Function):
         return body_of(before).text != body_of(after).text
     return True
+
+
+def _defines(package: Package, target: Target) -> bool:
+    """Return whether a package has its own version of another version's definition."""
+    found = package.find(target.name)
+    return isinstance(found, Definition | Module) and found.name == target.name
 
 
 def _value_changes(
@@ -193,6 +211,11 @@ def _value_changes(
             yield DeclarationChanged(kinds.KIND_CHANGED, phrase)
     if not (old.value and new.value) or old.value.is_same(new.value):
         return
+    if all(
+        isinstance(each.target, Value) and each.package.is_op_library(each.target)
+        for each in (old, new)
+    ):
+        return  # The ops are compared by themselves.
     if old.is_enum_member:
         yield _value_changed(kinds.ENUM_VALUE_CHANGED, old.value.full_text, new.value.full_text)
     elif not (old.is_plain_data and new.is_plain_data) or _has_changed_code(old.value, new.value):
@@ -202,11 +225,23 @@ def _value_changes(
 
 
 def _has_changed_code(old: Code, new: Code) -> bool:
-    """Return whether a function or class that both versions of some data refer to has changed."""
+    """Return whether data with functions in it has lost an entry, or one of them has changed."""
+    package, (before, after) = old.normalizer.package, map(_leaves, (old, new))
+    named = (package.find(each) for each in before if each.startswith(f"{package.name}."))
+    if not before <= after and any(isinstance(each, Function) for each in named):
+        return True
     changed = (
         name for name, text in old.definitions.items() if text != new.definitions.get(name, text)
     )
     return any(isinstance(new.normalizer.package.find(name), Function | Class) for name in changed)
+
+
+def _leaves(data: Code) -> set[str]:
+    """Return the names and strings in some code."""
+    nodes = [node for tree in data.trees for node in ast.walk(tree)]
+    names = {without_marks(node.id) for node in nodes if isinstance(node, ast.Name)}
+    strings = (getattr(node, "value", None) for node in nodes)
+    return names | {repr(each) for each in strings if isinstance(each, str)}
 
 
 def _value_changed(kind: kinds.Kind, before: str, after: str) -> DeclarationChanged:
