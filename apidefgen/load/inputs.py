@@ -101,7 +101,6 @@ class Registration:
     fingerprint: object = None
     #: The OpDef's bool fields that are set. The model has only `is_stateful` of them.
     flags: frozenset[str] = frozenset()
-    doc_location: Location | None = None
     #: For each attr that uses a set such as `numbertype`, what it allows in each release.
     dtypes_by_release: Mapping[str, set[frozenset[Item]]] = field(default_factory=dict)
 

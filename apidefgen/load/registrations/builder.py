@@ -66,7 +66,6 @@ class OpBuilder:
             location,
             op,
             flags=frozenset(self.flags),
-            doc_location=self.doc.location if self.doc else None,
             dtypes_by_release=self._dtypes_by_release(),
         )
 
