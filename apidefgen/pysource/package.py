@@ -3,7 +3,7 @@
 import ast
 import builtins
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeAlias
 
@@ -112,6 +112,7 @@ class Package:
         self.is_certain = self._assignments.is_certain
         self._objects: dict[tuple[Reference, Method | None], tuple[Object, ...]] = {}
         self._targets: dict[Reference, Target] = {}
+        self._bound_methods: dict[str, Function] = {}
         self._why_unknown: dict[Module, str] = {}
         self._depth = 0
 
@@ -163,7 +164,11 @@ class Package:
         if not (isinstance(class_, Class) and len(rest) == 1):
             return target
         method = self.members(class_).get(rest[0])
-        return method if isinstance(method, Function) and not method.is_property else target
+        if not isinstance(method, Function) or method.is_property:
+            return target
+        # The same method of another object is another function, and cannot replace this one.
+        bound = f"{start.name}.{method.short_name}"
+        return self._bound_methods.setdefault(bound, replace(method, name=bound))
 
     def is_op_library(self, value: Value) -> bool:
         """Return whether a value is a loaded library, or an object that stands in for one."""

@@ -425,3 +425,12 @@ def test_six_can_make_a_class_abstract(project, load_api, metaclass, is_certain)
     code = f"import abc, six\n@six.add_metaclass({metaclass})\nclass A: ..."
     project.write("acme/__init__.py", code)
     assert load_api().others["A"].is_signature_certain is is_certain
+
+
+def test_the_methods_of_two_objects_are_two_functions(project, load_api):
+    code = "class _A:\n    def f(self): ...\n_a = _A()\n_b = _A()\na = _a.f\nb = _b.f\nc = a"
+    project.write("acme/__init__.py", code)
+    assert load_api().main_paths == {("c",): ("a",)}
+    base = project.commit()
+    project.write("acme/__init__.py", code.replace("b = _b.f", ""))
+    assert "instead" not in project.run("changelog", "--base", base).stdout
