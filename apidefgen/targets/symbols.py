@@ -88,6 +88,8 @@ class Symbol:
     #: Its dotted path in the module that defines it, which may be private.
     defined_as: str = ""
     defined_at: Location | None = None
+    #: How many of the modules at the end of its path are only attributes, and cannot be imported.
+    attribute_modules: int = 0
     #: What `pysource` read, with its syntax tree.
     definition: "Module | Function | Class | Value | None" = None
     #: The public members of a class, its own first and then the inherited ones.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from apidefgen.targets.api import Passing, Signature, Symbol
+from apidefgen.targets.api import Passing, Path, Signature, Symbol
 from apidefgen.targets.naming import FunctionName
 
 LINE_WIDTH = 88
@@ -39,7 +39,8 @@ class PythonSpelling:
         return f"{self.package}.{name}({', '.join(parameters)})"
 
     def import_line(self, symbol: Symbol, name: FunctionName) -> str:
-        return f"from {'.'.join([self.package, *name.module])} import {name.function}"
+        module, attributes = _split_at_import(symbol, name)
+        return f"from {'.'.join([self.package, *module])} import {attributes[0]}"
 
     def call(self, symbol: Symbol, name: FunctionName) -> str:
         if symbol.signature is None:
@@ -49,7 +50,13 @@ class PythonSpelling:
             for each in symbol.parameters
             if each.is_required
         ]
-        return format_call(name.function, arguments, "")
+        return format_call(".".join(_split_at_import(symbol, name)[1]), arguments, "")
+
+
+def _split_at_import(symbol: Symbol, name: FunctionName) -> tuple[Path, Path]:
+    """Return the part of a path that `from` can take, and the rest."""
+    depth = len(name.module) - symbol.attribute_modules
+    return name.path[:depth], name.path[depth:]
 
 
 def with_keyword_only_options(signature: Signature) -> Signature:

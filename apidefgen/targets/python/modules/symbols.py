@@ -98,8 +98,11 @@ class _Builder:
         path, target, location = name
         if target not in self._described:
             self._described[target] = self._describe(target)
+        described = self._described[target]
+        if not outer and (count := self._attribute_modules(path)):
+            described = replace(described, attribute_modules=count)
         if not isinstance(target, Function | Class):
-            return replace(self._described[target], names=(FunctionName(path, location),))
+            return replace(described, names=(FunctionName(path, location),))
         members = {}
         if isinstance(target, Class) and target not in outer:
             for part, member in self._package.members(target).items():
@@ -107,7 +110,6 @@ class _Builder:
                     inner = Name((*path, part), member, member.location)
                     members[part] = self._symbol(inner, privacy, (*outer, target))
         code = Method(target, outer[-1]) if outer and isinstance(target, Function) else target
-        described = self._described[target]
         return replace(
             described,
             # Outside its class, a method is one that a module exports, as in `rank = _basics.rank`.
@@ -116,6 +118,13 @@ class _Builder:
             members=members,
             find_ops=partial(self._find_ops, code),
         )
+
+    def _attribute_modules(self, path: Path) -> int:
+        """Count the modules in a path like `audio.f`, if `acme.audio` only names another module."""
+        modules = [self._package.name, *path[:-1]]
+        while ".".join(modules) not in self._package.modules:
+            modules.pop()
+        return len(path) - len(modules)
 
     def _find_ops(self, code: Function | Method | Class, is_direct: bool) -> tuple[str, ...]:
         ops = self._calls.ops_of(code)

@@ -2,13 +2,14 @@
 
 import ast
 import keyword
+import sys
 from pathlib import Path
 
 import pytest
 
 from apidefgen.project.loading import load_project, read_settings
 from apidefgen.targets.python.loaded import loaded_function, loaded_name, loaded_raw_name
-from tests.support import api_def, op, read_tree
+from tests.support import api_def, op, read_tree, run_process
 
 OPS = op("Acme>ZeroOut", "to_zero: T", "zeroed: T", "T: type", "keep: int = i: 0")
 OPS += op("Blend", "x: T", "y: T", "T: type", "lambda: float")
@@ -425,6 +426,16 @@ def test_six_can_make_a_class_abstract(project, load_api, metaclass, is_certain)
     code = f"import abc, six\n@six.add_metaclass({metaclass})\nclass A: ..."
     project.write("acme/__init__.py", code)
     assert load_api().others["A"].is_signature_certain is is_certain
+
+
+def test_the_code_to_copy_works_for_a_module_that_is_only_an_attribute(project, load_api):
+    project.write("acme/_api/audio.py", "def trim(x): print('trimmed')")
+    project.write("acme/__init__.py", "from ._api import audio")
+    api = load_api()
+    trim = api.others["audio.trim"]
+    lines = api.spelling.import_line(trim, trim.names[0]), api.spelling.call(trim, trim.names[0])
+    assert lines == ("from acme import audio", "audio.trim(x=...)")
+    assert run_process(sys.executable, "-c", "\n".join(lines)).stdout == "trimmed\n"
 
 
 def test_the_methods_of_two_objects_are_two_functions(project, load_api):
