@@ -109,6 +109,10 @@ class Repository:
                 "give the full name of the one that you mean",
             )
 
+    def origin(self) -> str:
+        """Return the address of the remote `origin` as it was given, or "" if there is none."""
+        return os.fsdecode(self._run("config", "--get", "remote.origin.url").stdout).strip()
+
     def ref_files(self, name: str) -> list[Path]:
         """Return the files, existing or not, that change when a tag or branch is made or moved."""
         stores = [*(each.format(name) for each in _REF_PATTERNS), "packed-refs"]
@@ -176,7 +180,10 @@ class Repository:
 
     def moves(self, base: str, head: str | None) -> dict[Path, Path]:
         """Map each renamed file's new path to its path in `base`. No `head` means the work tree."""
-        fields = self._differences(base, head, "--find-renames", "--diff-filter=R")
+        try:
+            fields = self._differences(base, head, "--find-renames", "--diff-filter=R")
+        except RunError:  # A partial clone may lack a file's content. Unedited moves need none.
+            fields = self._differences(base, head, "--find-renames=100%", "--diff-filter=R")
         pairs = zip(fields[1::3], fields[2::3], strict=True)
         return {self.root / new: self.root / old for old, new in pairs}
 

@@ -13,7 +13,7 @@ from apidefgen.config.settings import CONFIG_NAME, Settings
 from apidefgen.diagnostics import Diagnostics, counted, listed
 from apidefgen.errors import RunError
 from apidefgen.load.files import DISK
-from apidefgen.output import replace_files
+from apidefgen.output import create_files
 
 
 @click.command()
@@ -37,6 +37,7 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
     from apidefgen.load.libraries import expand_libraries
     from apidefgen.load.loader import load_inputs
     from apidefgen.load.registry import OpInputs
+    from apidefgen.project.discovery import find_repo_url
     from apidefgen.project.loading import require_files
 
     settings = options.apply_flags(Settings(), flags)
@@ -60,12 +61,14 @@ def init(checkout: Path | None, python: str | None, **flags: Unpack[options.Proj
     )
     if needs_extraction:
         settings = replace(settings, ops=(scaffold.EXTRACTED_OPS,))
+    settings = replace(settings, docs=replace(settings.docs, repo_url=find_repo_url(Path())))
     files = scaffold.project_files(settings, inputs.ops)
     files |= {Path(name): content for name, content in extracted.items()}
     scaffold.check_is_free(files)
-    replace_files(files)
-    for path in files:
+    created = create_files(files)
+    for path in filter(created.__contains__, files):
         say(f"Wrote {path}.")
+    scaffold.check_is_free(path for path in files if path not in created)
     options.stop_at_errors(Diagnostics(d for d in inputs.diagnostics if d.location.path in in_cpp))
     click.echo(f"The project has {counted(len(inputs.ops), 'op')}. Next:\n{_next_steps(settings)}")
     if checkout:

@@ -52,7 +52,7 @@ def new(
     from apidefgen.authoring.starters import classification, starter_to_edit
     from apidefgen.load.files import api_def_file_name
     from apidefgen.model import Visibility
-    from apidefgen.output import replace_files
+    from apidefgen.output import create_files
     from apidefgen.project.loading import load_project
 
     if not (op_names or missing or since):
@@ -88,10 +88,13 @@ def new(
             starters[path] = classification(op, chosen, namespace).encode()
         else:
             starters[path] = starter_to_edit(op, copy_docs=folder == layers[0]).encode()
-    replace_files(starters)
+    created = create_files(starters)
     for path in starters:
-        click.echo(printable(path))
-    say(f"{counted(len(starters), 'ApiDef')} written.")
+        if path in created:
+            click.echo(printable(path))
+        else:
+            say(f"Skipped {path}, which was created during the run.")
+    say(f"{counted(len(created), 'ApiDef')} written.")
 
 
 def _named_ops(python: Target, names: Sequence[str]) -> list[ResolvedOp]:

@@ -1,7 +1,13 @@
 """Writes files safely: users' files are never harmed, and a failure keeps the previous output."""
 
 from apidefgen.output.copying import create_copy
-from apidefgen.output.in_place import EditedFile, EditResult, edit_in_place, replace_files
+from apidefgen.output.in_place import (
+    EditedFile,
+    EditResult,
+    create_files,
+    edit_in_place,
+    replace_files,
+)
 from apidefgen.output.plan import OutputPlan, check_is_ours, plan_file, plan_output
 from apidefgen.output.record import PACKAGE, RECORD, SITE, config_in_record, read_record
 
@@ -15,6 +21,7 @@ __all__ = [
     "check_is_ours",
     "config_in_record",
     "create_copy",
+    "create_files",
     "edit_in_place",
     "plan_file",
     "plan_output",

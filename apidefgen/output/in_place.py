@@ -81,6 +81,11 @@ def replace_files(contents: Mapping[Path, bytes]) -> None:
     _replace(contents, lambda _: True)
 
 
+def create_files(contents: Mapping[Path, bytes]) -> set[Path]:
+    """Write each file if at that moment nothing has its path, and return the paths written."""
+    return _replace(contents, lambda path: not os.path.lexists(path))
+
+
 def _replace(contents: Mapping[Path, bytes], may_replace: Callable[[Path], bool]) -> set[Path]:
     """Write the files that `may_replace` accepts just before each write, and return their paths.
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from apidefgen.config import checks
 from apidefgen.config.settings import Settings
+from apidefgen.errors import RunError
+from apidefgen.git import Repository
 from apidefgen.load.files import Files, files_under
 from apidefgen.load.inputs import TranslationUnit
 from apidefgen.load.registrations.units import read_units
@@ -22,6 +24,12 @@ _SIDE_FOLDER = re.compile(r"(?:^|/)(?:tests?|examples?|docs?|benchmarks?)/")
 _IMPORT_ROOTS = ("src", "python", "lib")
 _LOADS_OPS = re.compile(rb"\bload_(?:op_)?library\b")
 _IMPORTS_FROM_PYTHON = re.compile(rb"^\s*from\s+[\w.]*\.python\b", re.MULTILINE)
+#: An HTTP or SSH address. Its user and password are in neither group, so they are never written.
+_HOSTED_REMOTE = re.compile(
+    r"(?:(?:https?|ssh|git)://)?(?:[^/]*@)?(?P<host>github\.com|gitlab\.com)(?::\d+/|[:/])"
+    r"(?P<project>[\w.-]+(?:/[\w.-]+?)+?)(?:\.git)?/?",
+    re.ASCII,
+)
 _DELETED_NAME = re.compile(rb"^\s*del (\w+)", re.MULTILINE)
 
 
@@ -35,6 +43,18 @@ class Package(NamedTuple):
     has_ops: bool
     #: Globs for `python.private`: the subpackages that do not look like API.
     private: tuple[str, ...]
+
+
+def find_repo_url(folder: Path) -> str:
+    """Return a value for `docs.repo_url` if the folder is in a clone from GitHub or GitLab."""
+    try:
+        remote = _HOSTED_REMOTE.fullmatch(Repository(folder).origin())
+    except RunError:  # There is no repository, or no git.
+        return ""
+    if remote is None:
+        return ""
+    files = "blob" if remote["host"] == "github.com" else "-/blob"
+    return f"https://{remote['host']}/{remote['project']}/{files}/HEAD"
 
 
 def find_op_sources(folder: Path, files: Files) -> tuple[Path, ...]:

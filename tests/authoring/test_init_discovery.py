@@ -100,3 +100,39 @@ def test_review_finds_the_package_where_the_base_had_it(workspace):
     (finding,) = workspace.findings("review", "--base", "main", code=1)
     assert finding["rule"] == "export-removed"
     assert "old" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("remote", "url"),
+    [
+        ("https://github.com/acme/ops.git", "https://github.com/acme/ops/blob/HEAD"),
+        ("https://me:se@cret@github.com/acme/ops/", "https://github.com/acme/ops/blob/HEAD"),
+        ("git@github.com:acme/tf.ops.git", "https://github.com/acme/tf.ops/blob/HEAD"),
+        ("ssh://git@gitlab.com:22/acme/ml/ops", "https://gitlab.com/acme/ml/ops/-/blob/HEAD"),
+        ("https://github.com/acme/ops?token=secret", None),
+        ("https://github.com.example.invalid/acme/ops", None),
+        ("../github.com/acme/ops", None),
+    ],
+)
+def test_proposes_source_links_from_the_remote_without_its_credentials(workspace, remote, url):
+    workspace.write("ops.cc", OP)
+    workspace.commit()
+    workspace.git("remote", "add", "origin", remote)
+    workspace.run("init")
+    config = yaml.safe_load((workspace.path / "apidefgen.yaml").read_text())
+    assert config["docs"].get("repo_url") == url
+
+
+def test_review_needs_no_content_of_an_unrelated_file_that_git_lacks(workspace):
+    files = {"ops.cc": OP, "acme/__init__.py": LOADER, "data.bin": "old"}
+    for name, content in files.items():
+        workspace.write(name, content)
+    base = workspace.commit()
+    blob = workspace.git("rev-parse", "HEAD:data.bin")
+    workspace.git("mv", "data.bin", "moved.bin")
+    workspace.write("moved.bin", "new")
+    workspace.commit()
+    (workspace.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    workspace.run("init")
+    workspace.write("ops.cc", OP.replace("x:", "z:"))
+    assert "parameter-renamed" in workspace.run("review", "--base", base, code=1).stdout

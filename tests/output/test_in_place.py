@@ -56,6 +56,20 @@ def test_a_command_names_the_file_that_it_left_alone(workspace, after_staging, c
     assert Path("layer1/defs.pbtxt").read_text() != REDUNDANT
 
 
+def test_new_leaves_a_file_that_appears_at_the_last_moment(workspace, after_staging):
+    workspace.project(SUB, "")
+    after_staging(lambda: workspace.write("layer0/api_def_Sub.pbtxt", "# Mine."))
+    assert "0 ApiDefs written" in workspace.run("new", "Sub").stderr
+    assert Path("layer0/api_def_Sub.pbtxt").read_text() == "# Mine."
+
+
+def test_init_leaves_a_config_that_appears_at_the_last_moment(workspace, after_staging):
+    workspace.write("ops.cc", 'REGISTER_OP("Scale");')
+    after_staging(lambda: workspace.write("apidefgen.yaml", "# Mine."))
+    assert "already exists" in workspace.run("init", code=2).stderr
+    assert Path("apidefgen.yaml").read_text() == "# Mine."
+
+
 def test_another_run_in_the_same_folder_disturbs_nothing(workspace, after_staging):
     files = edits(workspace, "a", "b")
     after_staging(lambda: replace_files({workspace.path / "c": b"other"}))
