@@ -1,6 +1,6 @@
 """Times `review` and `griffe check` on two tags of tensorflow/addons.
 
-Usage: python -m benchmarks.real_review ADDONS_CLONE. It needs `pip install griffecli`.
+Usage: python -m benchmarks.real_review ADDONS_CLONE.
 Exits 1 if the target is missed.
 """
 

@@ -18,6 +18,7 @@ from benchmarks import (
     editor,
     migrate,
     modules,
+    op_sources,
     projects,
     site_serve,
     tensorflow_generator,
@@ -59,6 +60,7 @@ def core_targets(costs: dict[str, Cost]) -> list[Target]:
         ("Stubs: time, relative to its generator from Python", ratio(stubs, PYTHON_GENERATOR), 0.2),
         ("Stubs: memory, MB", costs[stubs].megabytes, 150),
         ("Lint: time, relative to stubs", ratio("lint", stubs), 1.5),
+        ("C++ bindings: time, relative to stubs", ratio("generate cpp", stubs), 1.5),
         ("Review: time, relative to stubs", ratio("review", stubs), 1.5),
         ("Site: time, relative to Material", ratio(docs, "MkDocs Material"), 0.2),
         ("Site: memory, MB", costs[docs].megabytes, 150),
@@ -138,10 +140,11 @@ def run(
         **usage.jobs(models, work / "models"),
         **migrate.jobs(work / "migrate"),
         **modules.jobs(checkout, work / "modules"),
+        **op_sources.jobs(checkout, work / "op_sources"),
         **cpp.compile_jobs(bindings),
         **{f"{command}, ten times": our_job(command, large) for command in COMMANDS},
     }
-    costs = measure(jobs, rounds, short=(CPP_GENERATOR, "generate stubs", "lint", "review"))
+    costs = measure(jobs, rounds, short=(CPP_GENERATOR, "generate cpp", *COMMANDS[:3]))
     return costs, [
         *core_targets(costs),
         *editing_targets(corpus, costs),
@@ -150,6 +153,7 @@ def run(
         *usage.targets(costs),
         *migrate.targets(costs),
         *modules.targets(costs),
+        *op_sources.targets(costs),
     ]
 
 
