@@ -32,6 +32,15 @@ def lint(
     `ops` are the ops of `api` that the project selects.
     """
     found = Diagnostics(found_so_far)
+    found += docs.check_markup(ops, meanwhile=lambda: _check_all(inputs, api, ops, settings))
+    return apply_policy(found, inputs, settings.lint)
+
+
+def _check_all(
+    inputs: Inputs, api: ResolvedApi, ops: Sequence[ResolvedOp], settings: Settings
+) -> Diagnostics:
+    """Return the findings about the files, the ops and the settings, apart from their markup."""
+    found = Diagnostics()
     complete_layers = {layer.resolve() for layer in settings.lint.complete_layers}
     for layer in inputs.layers:
         found += files.check_layer(layer, inputs.registry)
@@ -42,7 +51,7 @@ def lint(
     if inputs.kernel_list:
         kernels.check_coverage(ops, inputs.kernel_list, found)
     windows_names.check_settings(settings, found)
-    return apply_policy(found, inputs, settings.lint)
+    return found
 
 
 def _layer_names(api: ResolvedApi) -> object:
@@ -60,7 +69,7 @@ def _check_op(op: ResolvedOp, api: ResolvedApi) -> Sequence[Diagnostic]:
     _check_registration(op.op_def, found)
     overrides.check(op, api, found)
     deprecation.check_versions(op, found)
-    docs.check(op, found)
+    docs.check_summary(op, found)
     kernels.check_op(op, found)
     return found
 

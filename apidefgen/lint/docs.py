@@ -1,14 +1,16 @@
 """Lint rules for summaries, descriptions, deprecation messages and docstrings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from apidefgen import rules
 from apidefgen.diagnostics import Diagnostics, Edit, Fix, nearest, quoted
 from apidefgen.markup.findings import ESCAPE_LETTERS, docstring_findings, markup_findings
 from apidefgen.markup.repair import TextFinding
 from apidefgen.model import Assignment, Field
+from apidefgen.parallel import run_together
 from apidefgen.resolve import ResolvedOp
 from apidefgen.source import Location
 from apidefgen.targets.api import Api, Docstring, Symbol
@@ -21,14 +23,32 @@ _RECOMMENDATION = re.compile(
 _PYTHON_EXAMPLE = re.compile(r"^[ \t]*(>>> |```[ ]?py(?:thon3?|con)?$)", re.MULTILINE)
 _ESCAPES = str.maketrans({sign: f"\\{letter}" for sign, letter in ESCAPE_LETTERS.items()})
 _NEXT_OP = re.compile(r"\nop\s*:?\s*[{<]|\Z")
+_OPS_FOR_A_PROCESS = 200
+#: The result of `check_markup` for each op, for as long as the op exists.
+_markup_findings: WeakKeyDictionary[ResolvedOp, Diagnostics] = WeakKeyDictionary()
 
 
-def check(op: ResolvedOp, found: Diagnostics) -> None:
-    """Check an op's summary, and the Markdown and TeX of all its texts."""
-    _check_summary(op, found)
-    for text in _texts(op):
-        for finding in markup_findings(text.text):
-            _report(finding, text, op, found)
+def check_markup(ops: Sequence[ResolvedOp], meanwhile: Callable[[], Diagnostics]) -> Diagnostics:
+    """Check the Markdown and TeX of the ops' texts, and add the findings of `meanwhile`.
+
+    Parsing the texts takes as long as all other checks, so it gets a process of its own.
+    """
+    texts = {op: list(_texts(op)) for op in ops if op not in _markup_findings}
+
+    def parse() -> dict[str, list[TextFinding]]:
+        distinct = {each.text for own in texts.values() for each in own}
+        return {text: found for text in distinct if (found := list(markup_findings(text)))}
+
+    is_large = len(texts) > _OPS_FOR_A_PROCESS
+    found, by_text = run_together(meanwhile, parse) if is_large else (meanwhile(), parse())
+    for op, own in texts.items():
+        of_op = _markup_findings[op] = Diagnostics()
+        for text in own:
+            for finding in by_text.get(text.text, ()):
+                _report(finding, text, op, of_op)
+    for op in ops:
+        found += _markup_findings[op]
+    return found
 
 
 def check_shared_layer(op: ResolvedOp, found: Diagnostics) -> None:
@@ -45,7 +65,8 @@ def check_shared_layer(op: ResolvedOp, found: Diagnostics) -> None:
             _report(finding, text, op, found)
 
 
-def _check_summary(op: ResolvedOp, found: Diagnostics) -> None:
+def check_summary(op: ResolvedOp, found: Diagnostics) -> None:
+    """Report a summary that has several lines, or is too long."""
     summary = op.final(Field.SUMMARY)
     text = summary.text.strip()
     if "\n" in text:
@@ -166,7 +187,7 @@ def _location_in_docstring(finding: TextFinding, docstring: Docstring) -> Locati
     """Return a finding's range in the file, or else the docstring's opening quotes."""
     source, start, _ = docstring.location
     part = docstring.raw[finding.start : finding.end].partition("\n")[0]
-    if finding.rule is rules.LOST_BACKSLASH:
+    if finding.rule == rules.LOST_BACKSLASH:
         written = re.compile(rf"(?<!\\){re.escape(finding.replacement or '')}")
     else:
         written = re.compile(re.escape(part))
@@ -228,11 +249,11 @@ def _location_of(finding: TextFinding, text: Assignment) -> Location | None:
 def _fix(finding: TextFinding, location: Location) -> Fix | None:
     """Return the finding's fix, if it has one. It changes the docs, so it is never safe."""
     written = (location.source.text or "")[location.offset : location.end.offset]
-    if finding.rule is rules.LOST_BACKSLASH and written == finding.replacement:
+    if finding.rule == rules.LOST_BACKSLASH and written == finding.replacement:
         return Fix("Double the backslash", (Edit(location, f"\\{written}"),), is_safe=False)
-    if finding.rule is rules.MALFORMED_LINK and finding.replacement and "\\" not in written:
+    if finding.rule == rules.MALFORMED_LINK and finding.replacement and "\\" not in written:
         return Fix("Fix the link", (Edit(location, finding.replacement),), is_safe=False)
-    if finding.rule is rules.DOUBLED_BACKSLASH and finding.replacement:
+    if finding.rule == rules.DOUBLED_BACKSLASH and finding.replacement:
         is_verbatim = location.length == finding.end - finding.start
         fixed = finding.replacement if is_verbatim else finding.replacement.translate(_ESCAPES)
         return Fix("Remove the extra backslashes", (Edit(location, fixed),), is_safe=False)

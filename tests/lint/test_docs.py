@@ -1,12 +1,14 @@
 """Lint's rules about docs, which ask the site's own parser."""
 
+import sys
+
 import pytest
 
 from apidefgen.config.settings import Settings
 from apidefgen.lint.run import lint_project
 from apidefgen.markup.findings import markup_findings
 from apidefgen.project.loading import load_project
-from tests.support import SUB, api_def
+from tests.support import SUB, api_def, op, run_process
 
 
 @pytest.mark.parametrize(
@@ -104,3 +106,11 @@ def test_a_python_example_is_at_home_in_a_later_layer_or_the_only_one(workspace)
     assert workspace.project(SUB, summary, example).findings("lint") == []
     (found,) = workspace.project(SUB, example, summary).findings("lint")
     assert found["rule"] == "python-in-shared-layer"
+
+
+def test_the_fixes_of_many_ops_survive_the_process_that_parses_their_docs(workspace):
+    names = [f"Op{number}" for number in range(250)]
+    layer = "".join(api_def(name, r'summary: "Uses \\(\frac{1}{2}\\)."') for name in names)
+    workspace.project("".join(map(op, names)), layer)
+    done = run_process(sys.executable, "-m", "apidefgen", "lint", code=None)
+    assert "250 with --fix --unsafe-fixes" in done.stdout + done.stderr
