@@ -12,9 +12,7 @@ class Breaks:
     """The functions, classes and members of a plan for which some old use no longer works."""
 
     def __init__(self, plan: Plan) -> None:
-        #: The full names of the functions and classes that do not behave as they did.
-        self.names: set[str] = set()
-        #: Those, and the ones whose name is gone, by the last word of their name.
+        #: The functions and classes that behave differently or lost a name, by its last word.
         self.functions: dict[str, list[Function]] = defaultdict(list)
         #: The full names of all of these and of the modules around them, and the removed modules.
         self.broken = set(plan.removed_modules)
@@ -29,9 +27,7 @@ class Breaks:
         self._constructors: dict[str, Function] = {}
         # A message names the first match, which should be the path that users know.
         for function in sorted(plan.functions, key=lambda each: each.name.count(".")):
-            if not behaves_the_same(function):
-                self.names.add(function.name)
-            if function.name in self.names or not function.name_still_works:
+            if not (behaves_the_same(function) and function.name_still_works):
                 self._add_function(function)
             if function.methods:
                 self.classes[function.name] = function

@@ -19,6 +19,9 @@ from apidefgen.migrate.results import uses_of_result
 from apidefgen.migrate.rules import CannotRewriteError
 from apidefgen.migrate.tree import children, last_word, members_of
 
+#: The attributes of an object through which its constructor is called.
+_CONSTRUCTING = "__class__", "__init__"
+
 
 def check_member(code: ParsedCode, use: cst.CSTNode, method: Method) -> None:
     """Raise CannotRewriteError if no rewrite of arguments can make a use of a member work."""
@@ -67,8 +70,21 @@ def edit_attribute(
     if name in ("__call__", "__new__", "__wrapped__") and not is_called_the_same(function):
         problem = f"it changed, and is called through {quoted(name)} here"
         raise CannotRewriteError(rules.INDIRECT_USE, problem)
+    if name == "from_config" and not (is_called_the_same(function) or _is_round_trip(caller, use)):
+        problem = "its constructor changed, and `from_config` calls it with a stored config"
+        advice = "update the config, or call the class itself"
+        raise CannotRewriteError(rules.UNKNOWN_ARGUMENTS, problem, advice)
     # A changed static method has its own entry in the plan, so any other method gets `self` here.
     return _edit_member(caller, use, name, function, next_run, on_class=True)
+
+
+def _is_round_trip(caller: Caller, from_config: cst.Attribute) -> bool:
+    """Return whether `from_config` is called with what `get_config` has just returned."""
+    code, call = caller.code, caller.code.call_of(from_config)
+    config: cst.BaseExpression | None = call.args[0].value if call and call.args else None
+    if isinstance(config, cst.Name) and len(found := code.scopes.assignments_of(config)) == 1:
+        config = code.value_assigned_to(found[0].node)
+    return isinstance(config, cst.Call) and last_word(config.func) == "get_config"
 
 
 def edit_instance(
@@ -85,7 +101,7 @@ def edit_instance(
     for use in uses_of_result(caller, call).certain:
         parent = caller.code.parent(use)
         with suppress(CannotRewriteError):  # `leftovers` then reports it, at its own line.
-            if isinstance(parent, cst.Attribute) and parent.attr.value != "__init__":
+            if isinstance(parent, cst.Attribute) and parent.attr.value not in _CONSTRUCTING:
                 edits += _edit_member(caller, parent, parent.attr.value, cls, next_run)
             elif caller.code.call_of(use) and cls.method("__call__"):
                 edits += _edit_member(caller, use, "__call__", cls, next_run)
@@ -97,6 +113,8 @@ def edit_subclass(
 ) -> list[Edit]:
     """Return the edits for the `super()` calls in a subclass of a changed class."""
     check_overrides(subclass, cls)
+    for mixin in subclass.bases[: subclass.bases.index(base)]:
+        _check_mixin(caller, mixin.value, cls)
     own = members_of(subclass)
     if "__init__" not in own and not is_called_the_same(cls):
         problem = f"its constructor changed, and {subclass.name.value} inherits it"
@@ -126,6 +144,17 @@ def check_overrides(subclass: cst.ClassDef, cls: Function) -> None:
             problem = f"{name} {change}, and {subclass.name.value} overrides it"
             advice = method.other_change or method.subclass_change
             raise CannotRewriteError(rules.CHANGED_BEHAVIOR, problem, advice)
+
+
+def _check_mixin(caller: Caller, mixin: cst.BaseExpression, cls: Function) -> None:
+    """Raise CannotRewriteError if a base that comes before a class overrides a changed method."""
+    names = caller.origins.of(mixin).own_members
+    found = caller.code.scopes.assignments_of(mixin) if isinstance(mixin, cst.Name) else ()
+    own = members_of(found[0].node) if found and isinstance(found[0].node, cst.ClassDef) else {}
+    for method in cls.methods:
+        if method.name in names and not _has_new_parameters(own.get(method.name, mixin), method):
+            problem = f"{quoted(method.name)} changed, and {last_word(mixin)} overrides it"
+            raise CannotRewriteError(rules.CHANGED_BEHAVIOR, problem)
 
 
 def _has_new_parameters(override: cst.CSTNode, method: Method) -> bool:

@@ -64,6 +64,8 @@ class Naming:
     def is_exported(self, binding: Binding) -> bool:
         """Return whether the code shows that other modules may import a binding from this one."""
         first = binding.imports[0]
+        if binding.scope.is_class:
+            return True  # It is an attribute of the class.
         is_global = binding.scope is self._code.scopes.module
         if not (self._caller.is_importable and is_global):
             return False

@@ -61,6 +61,8 @@ class Origin(NamedTuple):
 
 _OPEN = frozenset([ANY_CLASS])
 _OTHER = Origin(Kind.OTHER)
+#: A tensor or an array, whose elements and arithmetic give further arrays.
+_ARRAY = Origin(Kind.FOREIGN, own_members=frozenset(["dtype", "shape"]))
 _RESULT, _UNKNOWN, _OBJECT, _PACKAGE = (Origin(kind, "", _OPEN) for kind in list(Kind)[2:])
 
 _LITERALS = (
@@ -190,6 +192,10 @@ class Origins:
                 return self._named_by(children(node.slice[0].slice)) or _PACKAGE
             case cst.Subscript(value=value) if self.of(value).kind is Kind.PACKAGE:
                 return _OBJECT if self.of(value).name else _PACKAGE
+            case cst.Subscript(value=value) if self.of(value) == _ARRAY:
+                return _ARRAY
+            case cst.BinaryOperation() | cst.UnaryOperation() if self._is_numeric(node):
+                return _ARRAY
             case cst.IfExp(body=first, orelse=second) | cst.BooleanOperation(first, right=second):
                 return _either([self.of(first), self.of(second)])
             case cst.NamedExpr(value=value) | cst.Await(expression=value):
@@ -198,6 +204,20 @@ class Origins:
             return _OTHER
         parts = (each for each in children(node) if isinstance(each, cst.BaseExpression))
         return _part_of(map(self.of, parts))
+
+    def _is_numeric(self, node: cst.CSTNode) -> bool:
+        """Return whether an expression is made of nothing but numbers and arrays."""
+        match node:
+            case cst.BinaryOperation(left=left, right=right):
+                return self._is_operand(left) and self._is_operand(right)
+            case cst.UnaryOperation(expression=value):
+                return self._is_operand(value)
+            case cst.Tuple(elements=items) | cst.List(elements=items):
+                return all(self._is_numeric(each.value) for each in items)
+        return self._is_operand(node)
+
+    def _is_operand(self, node: cst.CSTNode) -> bool:
+        return isinstance(node, cst.BaseNumber) or self.of(node) == _ARRAY
 
     # Imports
 
@@ -292,7 +312,7 @@ class Origins:
         for owner in code.ancestors(node):
             match owner:
                 case cst.For(iter=whole) | cst.CompFor(iter=whole) | cst.Assign(value=whole):
-                    return _part_of([self.of(whole)])
+                    return _ARRAY if self.of(whole) == _ARRAY else _part_of([self.of(whole)])
                 case cst.WithItem(item=whole):
                     is_file = isinstance(whole, cst.Call) and last_word(whole.func) == "open"
                     origin = self.of(whole)
@@ -395,7 +415,7 @@ class Origins:
             return owner._replace(is_class=True)
         if word in self._stored and last_word(node.value) == "self":
             return self._stored_in(word)
-        if owner.kind is Kind.OTHER or word in owner.own_members:
+        if owner.kind is Kind.OTHER or (word in owner.own_members and owner != _ARRAY):
             origin = _UNKNOWN
         else:
             origin = Origin(owner.kind, "", _OPEN) if owner.kind else Origin(Kind.FOREIGN)
@@ -429,13 +449,27 @@ class Origins:
                 each for each in self._code.ancestors(call) if isinstance(each, cst.ClassDef)
             )
             cls = next(classes, None)
+            if values and not (cls and last_word(values[0]) == cls.name.value):
+                return arguments[-1]._replace(own_members=frozenset())  # It may skip any of those.
             return self._inherited(cls) if cls else _RESULT
         if is_builtin and word == "type" and len(arguments) == 1:
             return arguments[0]._replace(name="", is_class=True)
         if is_builtin and word not in _PASSING_BUILTINS:
             return _OTHER
         if callee.kind is Kind.FOREIGN and _GIVES_AN_ARRAY.match(callee.name):
-            return Origin(Kind.FOREIGN)
+            if not _looks_like_a_class(word):
+                return _ARRAY
+            if all(each.kind < Kind.RESULT for each in arguments):  # A `Checkpoint` keeps them.
+                return Origin(Kind.FOREIGN)
+            return _OTHER
+        # Without a name, a path or an object, another library has nothing to look up or pass on.
+        if (
+            callee.kind is Kind.FOREIGN
+            and callee.name
+            and values
+            and all(map(self._is_numeric, values))
+        ):
+            return _OTHER
         origin = self._made_by(callee, _looks_like_a_class(word))
         is_exact = callee.is_class or (callee.kind is Kind.PACKAGE and callee.name)
         if is_exact or all(each.kind < Kind.OBJECT for each in arguments):

@@ -31,6 +31,9 @@ _FIELDS_OF_FORMAT_2 = {
     "namesakes",
     "incidental",
     "lost_bases",
+    "lost_by_star",
+    "detached_modules",
+    "computed_names",
 }
 
 _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list", dict: "an object"}
@@ -159,8 +162,11 @@ def _check_plan(plan: Plan) -> None:
     _require_unique(old_names, "it")
     for name in (*old_names, *plan.other_classes, *plan.namesakes):
         _require_inside(name, plan.package)
-    for name in plan.separate_modules:
+    for name in (*plan.separate_modules, *plan.detached_modules):
         _require_inside(name, plan.new_package)
+    for computed in plan.computed_names:
+        if computed.module != plan.package:
+            _require_inside(computed.module, plan.package)
     for function in plan.functions:
         if function.new_name:
             _require_inside(function.new_name, plan.new_package)

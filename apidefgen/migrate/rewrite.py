@@ -7,12 +7,13 @@ next run reports it again.
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import libcst as cst
 
 from apidefgen.changes.plan.arguments import behaves_the_same
-from apidefgen.changes.plan.model import Function
+from apidefgen.changes.plan.model import Function, prefixes_of
 from apidefgen.diagnostics import Diagnostics, Edit
 from apidefgen.migrate import rules
 from apidefgen.migrate.caller import Caller
@@ -92,10 +93,12 @@ class _ModuleRewriter:
         path, top = os.path.abspath(code.source.path), top.partition(".")[0]
         if not (self._caller.is_importable and files.mentions_package(path)):
             return True
+        texts = [each.raw_value for each in code.nodes(cst.SimpleString)]
+        texts += (each.value for each in code.nodes(cst.FormattedStringText))
         return (
             any(top in each.value.path.split(".") for each in self._imports)
             or any(last_word(node) == top for node in code.nodes(cst.Name))
-            or any(self._plan.covers(each.raw_value) for each in code.nodes(cst.SimpleString))
+            or any(self._plan.covers(text.replace(":", ".")) for text in texts)
             or files.imports_a_user(path)
         )
 
@@ -211,7 +214,8 @@ class _ModuleRewriter:
             check_module_use(self._caller, reference)
         route = successor
         # A star import provides only the names that it provided before.
-        is_new_to_star = not binding.local and new_name != self._plan.in_new_package(reference.name)
+        is_renamed = new_name != self._plan.in_new_package(reference.name)
+        is_new_to_star = not binding.local and (is_renamed or (function and function.lost_by_star))
         if route is None or is_new_to_star or not self._reaches(route, reference.name, new_name):
             moved = function.new_name if function and function.new_name else new_name
             route = self._naming.new_route(binding, moved)
@@ -225,8 +229,14 @@ class _ModuleRewriter:
         """Return whether an import is enough to use a new name, in code that used the old one."""
         plan = self._plan
         loaded = plan.separate_modules_of(route.target)
-        loaded |= plan.separate_modules_of(plan.in_new_package(old_name))
+        loaded |= plan.separate_modules_of(plan.in_new_package(old_name)) - self._unloaded_modules
         return route.spell(new_name) is not None and plan.separate_modules_of(new_name) <= loaded
+
+    @cached_property
+    def _unloaded_modules(self) -> set[str]:
+        """Return the modules that the package used to import, and that this file does not."""
+        paths = (self._plan.in_new_package(each.value.path) for each in self._imports)
+        return set(self._plan.detached_modules).difference(*map(prefixes_of, paths))
 
     def _report_blocked(self, binding: Binding, waiting: Sequence[_Rewritten]) -> None:
         advice = "fix the other findings for this import, then run migrate again"

@@ -21,6 +21,8 @@ import libcst as cst
 from apidefgen.migrate.tree import children, deep_recursion
 
 _COMPREHENSIONS = cst.ListComp, cst.SetComp, cst.DictComp, cst.StarredDictComp, cst.GeneratorExp
+#: How many conditional assignments to look past, so that the time stays linear.
+_MAX_LOOKBACK = 8
 
 
 @dataclass(eq=False)
@@ -113,7 +115,7 @@ class Scopes:
         self.assignments = list(self._assignments.values())
 
     def assignments_of(self, read: cst.Name) -> Sequence[Assignment]:
-        """Return the assignments that a read can see: one, all of its variable's, or none."""
+        """Return the assignments that a read can see, in the order of execution."""
         return self._seen.get(read, ())
 
     def assignments_named(self, name: str) -> Sequence[Assignment]:
@@ -161,11 +163,10 @@ class Scopes:
                 return ()
         if variable is None:
             return ()
-        if current := _current(variable, read):
-            current.reads.append(read.node)
-            return [current]
-        variable.uncertain_reads.append(read.node)
-        return variable.assignments
+        visible = _visible(variable, read)
+        reads = visible[0].reads if len(visible) == 1 else variable.uncertain_reads
+        reads.append(read.node)
+        return visible
 
 
 def _is_unassigned(variable: Variable, read: _Read) -> bool:
@@ -174,25 +175,25 @@ def _is_unassigned(variable: Variable, read: _Read) -> bool:
     return variable.assignments[0].step > end and not variable.is_shared
 
 
-def _current(variable: Variable, read: _Read) -> Assignment | None:
-    """Return the only assignment that a read can see, or None if it can see several."""
+def _visible(variable: Variable, read: _Read) -> Sequence[Assignment]:
+    """Return the assignments that a read can see: the last one that must run, and those after."""
     assignments = variable.assignments
-    if len(assignments) == 1:
-        return assignments[0]
     scope = read.scope
     while scope.parent and scope is not variable.scope and not scope.runs_later:
         scope = scope.parent
-    position = bisect_left(assignments, read.step, key=lambda each: each.step)
-    if scope is not variable.scope or variable.is_shared or position == 0:
-        return None
-    last = assignments[position - 1]
-    if last.block is None or last.block.end < read.step:
-        return None
-    # A later assignment comes first in the next round of a loop.
-    loop = next((each for each in read.loops if each.start > last.step), None)
-    if loop and position < len(assignments) and assignments[position].step < loop.end:
-        return None
-    return last
+    if scope is not variable.scope or variable.is_shared:
+        return assignments
+    end = bisect_left(assignments, read.step, key=lambda each: each.step)
+    for start in reversed(range(max(end - _MAX_LOOKBACK, 0), end)):
+        first = assignments[start]
+        if first.block is None or first.block.end < read.step:
+            continue
+        # A later assignment comes first in the next round of a loop.
+        loop = next((each for each in read.loops if each.start > first.step), None)
+        if loop and end < len(assignments) and assignments[end].step < loop.end:
+            break
+        return assignments[start:end]
+    return assignments
 
 
 class _Walk:

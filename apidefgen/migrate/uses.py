@@ -31,7 +31,8 @@ def edit_use(
         return edits + classes.edit_instance(caller, call, function, next_run)
     if isinstance(parent, cst.Attribute):
         return classes.edit_attribute(caller, parent, function, next_run)
-    if isinstance(parent, cst.Arg) and isinstance(subclass := code.parent(parent), cst.ClassDef):
+    subclass = code.parent(parent)
+    if isinstance(parent, cst.Arg) and isinstance(subclass, cst.ClassDef) and not parent.keyword:
         return classes.edit_subclass(caller, subclass, parent, function, next_run)
     if code.is_only_inspected(node) or behaves_the_same(function):
         return []

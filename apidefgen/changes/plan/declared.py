@@ -16,6 +16,7 @@ from apidefgen.changes.declarations import (
     import_changes,
 )
 from apidefgen.changes.pairs import ApiPair, SymbolPair
+from apidefgen.pysource.definitions import Class, find_decorator
 from apidefgen.rules import Severity
 from apidefgen.targets.api import Passing
 
@@ -63,6 +64,8 @@ def _sorted_breaks(pair: SymbolPair) -> DeclaredBreaks:
         name = change.subject
         if change.kind is kinds.ABSTRACT_METHOD_CHANGED:
             breaks.abstract_methods[name] = change.message
+            if _is_checked_by_members(pair):
+                breaks.of_every_use = breaks.of_every_use or change.message
         elif _is_about_a_default(change, pair):
             breaks.defaults.add(name)
             if all(each.name != name for each in pair.old.parameters):
@@ -76,6 +79,12 @@ def _sorted_breaks(pair: SymbolPair) -> DeclaredBreaks:
             is_constructor = change.receiver or "constructor" in name or "extra arguments" in name
             breaks.affects_objects |= not is_constructor
     return breaks
+
+
+def _is_checked_by_members(pair: SymbolPair) -> bool:
+    """Return whether a class is a protocol, which `isinstance` compares with an object."""
+    cls = pair.old.definition
+    return isinstance(cls, Class) and find_decorator(cls, "runtime_checkable") is not None
 
 
 def _adds_no_members(base: str, pair: SymbolPair) -> bool:
@@ -115,5 +124,6 @@ def _patches(apis: ApiPair) -> dict[str, DeclarationChanged]:
         module = change.values[0]
         for word in re.findall(r"[\w.]+", "\n".join(before ^ after)):
             # A plain word may be a name of that module, as in `globals()["name"]`.
-            found[word if "." in word else f"{module}.{word}"] = change
+            name = word if "." in word else f"{module}.{word}"
+            found[name] = found[name.removesuffix(".register")] = change
     return found

@@ -13,8 +13,15 @@ from apidefgen.changes.plan.hand_written import (
     member_entry,
 )
 from apidefgen.changes.plan.model import Function, Method, Plan
+from apidefgen.changes.plan.modules import (
+    changed_computed_names,
+    detached_modules,
+    forwarded_entries,
+    paths_lost_by_star,
+)
 from apidefgen.changes.plan.paths import Paths, paths_of
-from apidefgen.targets.api import Api
+from apidefgen.pysource.definitions import Class
+from apidefgen.targets.api import Api, Symbol
 
 
 def derive_plan(apis: ApiPair) -> Plan:
@@ -22,10 +29,17 @@ def derive_plan(apis: ApiPair) -> Plan:
     old, new = paths_of(apis.old), paths_of(apis.new)
     entries = [each for name in apis.old.ops for each in op_entries(apis.op_pair(name))]
     makers = makers_of_changed_objects(apis)
+    lost_by_star = {spell(apis.old, path) for path in paths_lost_by_star(apis)}
     for path in old.symbols:
-        for entry in hand_written_entries(apis, path):
-            change = entry.other_change or makers.get(path, "")
-            entries.append(replace(entry, other_change=change, incidental=old.is_incidental(path)))
+        entries += (
+            replace(
+                entry,
+                other_change=entry.other_change or makers.get(path, ""),
+                incidental=old.is_incidental(path),
+                lost_by_star=entry.name_still_works and entry.name in lost_by_star,
+            )
+            for entry in hand_written_entries(apis, path)
+        )
     # A wrapper comes last, so it replaces the entry of an op whose name it took.
     by_name = dict(sorted({entry.name: entry for entry in entries}.items()))
     removed_modules = {spell(apis.old, path) for path in old.modules - new.modules} - by_name.keys()
@@ -34,7 +48,10 @@ def derive_plan(apis: ApiPair) -> Plan:
         apis.new.package,
         tuple(sorted(removed_modules)),
         separate_modules=tuple(spell(apis.new, path) for path in sorted(new.separate_modules)),
+        detached_modules=tuple(sorted(detached_modules(apis))),
+        computed_names=tuple(changed_computed_names(apis)),
     )
+    by_name |= {each.name: each for each in forwarded_entries(apis.old, plan, by_name.values())}
     affected = {name for name, entry in by_name.items() if _affects_callers(entry, plan)}
     # After `from .gelu import gelu`, `acme.gelu.other` is no attribute of the function `acme.gelu`.
     shadowed = {spell(apis.old, path) for path in old.modules} & affected
@@ -70,9 +87,8 @@ def entries_of(pair: SymbolPair) -> Iterator[Function | Method]:
 
 def _affects_callers(entry: Function, plan: Plan) -> bool:
     has_changes = entry.signatures or entry.methods or entry.other_change or entry.lost_bases
-    return bool(has_changes or entry.deprecated) or entry.new_name != plan.in_new_package(
-        entry.name
-    )
+    is_renamed = entry.new_name != plan.in_new_package(entry.name)
+    return bool(has_changes or entry.deprecated or entry.lost_by_star or is_renamed)
 
 
 def _with_bystanders(plan: Plan, api: Api, old: Paths, new: Paths) -> Plan:
@@ -84,6 +100,8 @@ def _with_bystanders(plan: Plan, api: Api, old: Paths, new: Paths) -> Plan:
         classes = [name for name in classes if name in changed]
         classes = [name for name in classes if not is_called_the_same(changed[name])]
     other_classes = [name for name in classes if not (name in changed and changed[name].methods)]
+    proxies = {spell(api, path) for path, symbol in old.symbols.items() if _is_proxy(symbol, api)}
+    other_classes = [name for name in other_classes if name in changed or name not in proxies]
     other_classes += (
         spell(api, path)
         for path, symbol in old.symbols.items()
@@ -96,3 +114,11 @@ def _with_bystanders(plan: Plan, api: Api, old: Paths, new: Paths) -> Plan:
         other_classes=tuple(sorted(other_classes)),
         namesakes=tuple(sorted(namesakes - changed.keys())),
     )
+
+
+def _is_proxy(symbol: Symbol, api: Api) -> bool:
+    """Return whether the objects of a class may have the members of another class."""
+    if not (api.code and isinstance(symbol.definition, Class)):
+        return False
+    members = api.code.package.members(symbol.definition)
+    return any(name in members for name in ("__getattr__", "__getattribute__", "__new__"))

@@ -7,11 +7,14 @@ from dataclasses import replace
 
 from apidefgen.changes.names import KindChanged, other_name_changes
 from apidefgen.changes.pairs import ABSENT, ApiPair, SymbolPair
+from apidefgen.changes.plan.arguments import is_called_the_same
 from apidefgen.changes.plan.declared import DeclaredBreaks, declared_breaks
+from apidefgen.changes.plan.doubts import why_calls_are_uncertain
 from apidefgen.changes.plan.generated import entry_for, spell
 from apidefgen.changes.plan.model import Function, Method
 from apidefgen.changes.plan.paths import Paths, paths_of
 from apidefgen.changes.plan.signatures import signatures_of
+from apidefgen.pysource.definitions import find_decorator
 from apidefgen.targets.api import Api, Path, Symbol
 
 
@@ -42,7 +45,7 @@ def entries_for_pair(pair: SymbolPair) -> Iterator[Function]:
     yield replace(
         entry,
         methods=tuple(methods.values()),
-        other_change=entry.other_change or breaks.of_every_use,
+        other_change=entry.other_change or breaks.of_every_use or _doubt(pair, entry),
         lost_bases=tuple(name for base in breaks.lost_bases for name in _names_of(base, apis.old)),
     )
     # Unlike other methods, these are called through the class without passing `self`.
@@ -71,7 +74,27 @@ def _methods(cls: SymbolPair, breaks: DeclaredBreaks) -> dict[str, Method]:
         methods[name] = replace(method, subclass_change=message)
     if declaration and not methods.keys().isdisjoint(declaration.enum_members):
         methods["__new__"] = Method("__new__", other_change="its members have changed")
+    for method in _field_uses(cls):
+        methods.setdefault(method.name, method)
     return methods
+
+
+def _field_uses(cls: SymbolPair) -> Iterator[Method]:
+    """Yield the members through which a change to a dataclass or named tuple reaches objects."""
+    old, new = cls.declarations
+    if not (old and new and old.fields):
+        return
+    if new.dataclass_with("frozen") and not old.dataclass_with("frozen"):
+        yield from (Method(name, read_only=True) for name in old.fields)
+    before, after = list(old.fields), list(new.fields)
+    if before == after or any(find_decorator(each, "dataclass") for each in old.classes):
+        return
+    names = ["_asdict", "_fields"]
+    is_moved = any(name in after and after.index(name) != at for at, name in enumerate(before))
+    if is_moved or len(before) != len(after):
+        names += "__getitem__", "__iter__", "_make"
+    change = f"its fields were ({', '.join(before)}), and are now ({', '.join(after)})"
+    yield from (Method(name, other_change=change) for name in names)
 
 
 def member_entry(name: str, pair: SymbolPair) -> Method | None:
@@ -83,7 +106,13 @@ def member_entry(name: str, pair: SymbolPair) -> Method | None:
         return Method(name, other_change=f"it was a {pair.old.kind}, and is now a {pair.new.kind}")
     breaks = declared_breaks(pair)
     entry = Method(name, False, signatures_of(pair, breaks), is_read_only, breaks.of_every_use)
+    entry = replace(entry, other_change=entry.other_change or _doubt(pair, entry))
     return entry if entry != Method(name) else None
+
+
+def _doubt(pair: SymbolPair, entry: Function | Method) -> str:
+    """Return why the calls that an entry would rewrite can only be reported, or ""."""
+    return "" if is_called_the_same(entry) else why_calls_are_uncertain(pair)
 
 
 def makers_of_changed_objects(apis: ApiPair) -> dict[Path, str]:

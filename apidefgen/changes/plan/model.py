@@ -4,6 +4,7 @@ Each field that is made by `key` is a field of the JSON file. That format is rel
 never changes its meaning. Names are dotted, and start with the package.
 """
 
+import builtins
 import keyword
 from dataclasses import dataclass
 from functools import cached_property
@@ -153,10 +154,23 @@ class Function:
     other_change: str = key("A change that no rewrite undoes. Every use is reported.", "")
     incidental: bool = key("Whether the name is only an import, or starts with `_`.", False)
     lost_bases: tuple[DottedName, ...] = key("The classes that it no longer inherits from.", ())
+    lost_by_star: bool = key("Whether `import *` of its module no longer provides it.", False)
 
     def method(self, name: str) -> Method | None:
         """Return the changes to a method, or None if it has none."""
         return next((method for method in self.methods if method.name == name), None)
+
+
+@dataclass(frozen=True)
+class ComputedNames:
+    """A module that makes some of its names at run time, with code that changed."""
+
+    module: DottedName = key("The module's old name.")
+    change: str = key("What changed. Every use of a name that is not known is reported.")
+    known: tuple[Identifier, ...] = key("The module's names that are not computed.", ())
+
+    def may_provide(self, word: str) -> bool:
+        return word not in self.known and not (word.startswith("__") or hasattr(builtins, word))
 
 
 @dataclass(frozen=True)
@@ -176,6 +190,16 @@ class Plan:
     namesakes: tuple[DottedName, ...] = key(
         "The unchanged functions and constants that have the name of a changed member.", ()
     )
+    detached_modules: tuple[DottedName, ...] = key(
+        "The new version's modules that importing their parent no longer imports.", ()
+    )
+    computed_names: tuple[ComputedNames, ...] = key(
+        "The modules whose `__getattr__`, or other code that defines names, changed.", ()
+    )
+
+    @cached_property
+    def _computed_names(self) -> dict[str, ComputedNames]:
+        return {each.module: each for each in self.computed_names}
 
     @cached_property
     def _by_name(self) -> dict[str, Function]:
@@ -226,7 +250,14 @@ class Plan:
                 return self._by_name[prefix]
             if prefix in self._new_names:
                 break
+            module, _, word = prefix.rpartition(".")
+            if (computed := self._computed_names.get(module)) and computed.may_provide(word):
+                return self.reported(prefix, computed.change)
         return None
+
+    def reported(self, name: str, change: str) -> Function:
+        """Return an entry that reports every use of a name, and rewrites none."""
+        return Function(name, self.in_new_package(name), name_still_works=True, other_change=change)
 
     def separate_modules_of(self, new_name: str) -> set[str]:
         """Return the modules that code may have to import before it can use a new name."""

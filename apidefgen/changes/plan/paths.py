@@ -5,6 +5,8 @@ from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
+from apidefgen.pysource.definitions import Alias
+from apidefgen.pysource.public import module_path
 from apidefgen.targets.api import Api, Path, Symbol
 
 
@@ -32,6 +34,7 @@ class Paths:
             if member.kind != "class"
         }
         symbols = {path: _at(each, path) for path, each in found.items() if path not in members}
+        self._add_reexports(symbols)
         by_module = defaultdict(list)
         for path, symbol in symbols.items():
             if symbol.kind != "module":
@@ -41,6 +44,21 @@ class Paths:
                 path = *alias.names[0].path, symbol.names[0].function
                 symbols.setdefault(path, _at(symbol, path))
         return symbols
+
+    def _add_reexports(self, symbols: dict[Path, Symbol]) -> None:
+        """Add the further paths to the names that a module passes on from another library."""
+        if self._api.code is None:
+            return
+        package = self._api.code.package
+        for module in package.modules.values():
+            for name, member in package.names.namespace(module).items():
+                path = *module_path(module), name
+                if path in symbols or not isinstance(member, Alias):
+                    continue
+                source = package.modules.get(member.target[0])
+                symbol = source and symbols.get((*module_path(source), *member.target[1:]))
+                if symbol and symbol.kind == "unknown":
+                    symbols[path] = _at(symbol, path)
 
     @cached_property
     def raw_paths(self) -> set[Path]:

@@ -8,6 +8,7 @@ from apidefgen.changes import op_defs
 from apidefgen.changes.pairs import SymbolPair, op_defs_differ
 from apidefgen.changes.plan.constants import as_constant
 from apidefgen.changes.plan.declared import DeclaredBreaks
+from apidefgen.changes.plan.doubts import depends_on_identity
 from apidefgen.changes.plan.model import (
     Kind,
     OldOutput,
@@ -199,6 +200,10 @@ def _old_default(old: api.Parameter, pair: SymbolPair) -> str | None:
     """Return the literal that gives a parameter its old default, or None if there is none."""
     # A shape's default can be `None`, for an unknown shape. Passing that selects the new default.
     if pair.new.resolved and old.default == "None":
+        return None
+    # All calls share a default list. A literal in the call would be another list each time.
+    declaration = pair.declarations[0] if old.default.startswith(("[", "{")) else None
+    if declaration and depends_on_identity(declaration, old.name):
         return None
     return as_constant(old.default)
 

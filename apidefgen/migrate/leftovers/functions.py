@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from apidefgen.changes.plan.arguments import fits
+from apidefgen.changes.plan.arguments import behaves_the_same, fits
 from apidefgen.changes.plan.model import Function
 from apidefgen.migrate import rules
 from apidefgen.migrate.caller import Caller
@@ -118,7 +118,7 @@ def _why_it_breaks(
         return CannotRewriteError(rules.REMOVED_NAME, "it was removed", function.advice)
     if is_moved:
         return CannotRewriteError(rules.AMBIGUOUS_NAME, "it was moved or renamed")
-    if function.name not in caller.breaks.names:
+    if behaves_the_same(function):
         return None  # It is only deprecated.
     try:
         has_edits = bool(edit_use(caller, node, function, None))

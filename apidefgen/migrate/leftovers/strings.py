@@ -17,6 +17,7 @@ REFLECTING = {"attrgetter", "delattr", "getattr", "hasattr", "methodcaller", "ob
 #: Functions that take the dotted name of a module, or of a name in one.
 _IMPORTING = {"__import__", "import_module", "importorskip", "LazyLoader", "patch", "setattr"}
 _EVALUATING = {"eval", "exec", "timeit"}
+_FORMATTED = re.compile(r"\{\w*\.([\w.]+)")
 _USED_NAME = re.compile(r"(?<=\.)\w+|\w+(?=\()")
 
 
@@ -32,7 +33,13 @@ def _changed_names(caller: Caller, string: cst.SimpleString) -> Iterable[str]:
     callee = last_word(call.func) if call else ""
     if call and callee in _EVALUATING and caller.origins.of(call.func).kind is Kind.FOREIGN:
         return (name for word in _USED_NAME.findall(text) for name in breaks.named(word))
-    if plan.covers(text):
+    if (
+        isinstance(user := caller.code.parent(string), cst.Attribute)
+        and last_word(user) == "format"
+    ):
+        words = (word for path in _FORMATTED.findall(text) for word in path.split("."))
+        return (name for word in words for name in breaks.named(word, with_functions=False))
+    if plan.covers(text := text.replace(":", ".")):  # An entry point is written `module:name`.
         function = plan.function_at(text)
         if function and caller.code.is_quoted_type(string):
             return [] if function.name_still_works else [text]

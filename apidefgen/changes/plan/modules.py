@@ -1,0 +1,94 @@
+"""The changes to hand-written modules as a whole: how they are imported, and computed names."""
+
+from collections.abc import Iterable, Iterator
+
+from apidefgen.changes.declarations import effect_changes
+from apidefgen.changes.pairs import ApiPair
+from apidefgen.changes.plan.arguments import behaves_the_same
+from apidefgen.changes.plan.model import ComputedNames, Function, Plan
+from apidefgen.changes.plan.paths import paths_of
+from apidefgen.pysource.definitions import Module
+from apidefgen.pysource.effects import is_imported_with_its_parent
+from apidefgen.pysource.package import Package
+from apidefgen.pysource.public import module_path
+from apidefgen.targets.api import Api, Path
+
+
+def paths_lost_by_star(apis: ApiPair) -> Iterator[Path]:
+    """Yield the names that `import *` of their module no longer provides."""
+    for old_package, old, new_package, new in _module_pairs(apis):
+        for name in _star_names(old_package, old) - _star_names(new_package, new):
+            yield *module_path(old), name
+
+
+def detached_modules(apis: ApiPair) -> Iterator[str]:
+    """Yield the new names of the modules that importing their parent no longer imports."""
+    for old_package, old, new_package, new in _module_pairs(apis):
+        was_imported = old.path and is_imported_with_its_parent(old_package, old)
+        if was_imported and not is_imported_with_its_parent(new_package, new):
+            yield new.name
+
+
+def changed_computed_names(apis: ApiPair) -> Iterator[ComputedNames]:
+    """Yield the modules that have names which cannot be read, and which may have changed."""
+    if not apis.old.code or apis.old_target is apis.new_target:
+        return
+    package = apis.old.code.package
+    changes = {change.subject: change.message for change in effect_changes(apis)}
+    for module in package.modules.values() if changes else ():
+        sources = (each.path for each in _with_star_sources(package, module))
+        change = next((changes[path] for path in sources if path in changes), "")
+        if change and package.why_names_are_unknown(module):
+            known = tuple(sorted(_known_names(apis.old, package, module)))
+            yield ComputedNames(module.name, change, known)
+
+
+def forwarded_entries(api: Api, plan: Plan, entries: Iterable[Function]) -> Iterator[Function]:
+    """Yield an entry for each name by which a module's `__getattr__` may give a changed one."""
+    if not api.code:
+        return
+    package = api.code.package
+    hooked = [each for each in package.modules.values() if "__getattr__" in each.members]
+    changed = [each for each in entries if hooked and not behaves_the_same(each)]
+    for module in hooked:
+        known = _known_names(api, package, module)
+        for entry in changed:
+            word = entry.name.rpartition(".")[2]
+            if word not in known and not entry.incidental:
+                yield plan.reported(
+                    f"{module.name}.{word}", f"it may be {entry.name}, which changed"
+                )
+
+
+def _module_pairs(apis: ApiPair) -> Iterator[tuple[Package, Module, Package, Module]]:
+    """Yield both versions of each hand-written module that remains, with their packages."""
+    if not (apis.old.code and apis.new.code) or apis.old_target is apis.new_target:
+        return
+    old, new = apis.old.code.package, apis.new.code.package
+    by_path = {module.path: module for module in new.modules.values()}
+    for module in old.modules.values():
+        if module.path in by_path:
+            yield old, module, new, by_path[module.path]
+
+
+def _star_names(package: Package, module: Module) -> set[str]:
+    listed = package.names.listed_names(module)
+    names = {*(listed or ()), *package.provided.get(module.name, ())}
+    if listed is None or module.computed_exports:
+        names.update(name for name in package.names.namespace(module) if name[0] != "_")
+    return names
+
+
+def _known_names(api: Api, package: Package, module: Module) -> set[str]:
+    paths, parent = paths_of(api), module_path(module)
+    inside = (path[-1] for path in (*paths.symbols, *paths.modules) if path[:-1] == parent)
+    return {*inside, *package.names.namespace(module)}
+
+
+def _with_star_sources(package: Package, module: Module) -> list[Module]:
+    """Return a module, and those from which it imports `*` at any depth."""
+    found = [module]
+    for each in found:
+        sources = (package.modules.get(star.target[0]) for star in each.star_imports)
+        found += (source for source in sources if source and source not in found)
+    return found
