@@ -87,6 +87,7 @@ class Changes:
             found += self._op_findings(name)
         for apis in self.api_pairs:
             found += _target_findings(declarations.effect_changes(apis), apis.whole_package)
+            found += _target_findings(declarations.lazy_import_changes(apis), apis.whole_package)
             pairs = apis.other_pairs()
             found += one_for_each_edit(
                 [each for pair in pairs for each in _target_findings(_code_changes(pair), pair)]

@@ -204,7 +204,7 @@ def test_a_subclass_that_depends_on_what_changed_is_reported_at_its_base(plan, c
         "import keras\nclass M: ...\nclass A(M, keras.Model):\n def f(self): self.reset()",
         "import dataclasses\n@dataclasses.dataclass\nclass A:\n gain: int\nA(gain=1)",
         "import numpy as np\nnp.ones(2).reset(), dict(s=tfops.make())",
-        "import numpy as np\na = np.ones(2)\n(-a * 2).reset(), a[0].reset(), [b.reset() for b in a]",
+        "import numpy as np\na = np.ones(2)\n(-a * 2)[0].reset(), [b.reset() for b in a]",
         "import lib, numpy as np\nlib.solve(np.ones(2), (3, 4.0)).reset()",
         "import numpy as np\ndef f(s):\n s = np.asarray(s)\n if c: s = s + 1\n s.reset()",
         "def scale(x): pass\nscale(1)",

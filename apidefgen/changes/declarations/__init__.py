@@ -16,6 +16,8 @@ from apidefgen.changes.declarations.change import (
 )
 from apidefgen.changes.declarations.classes import base_changes, class_changes
 from apidefgen.changes.declarations.forwarding import forwarding_changes
+from apidefgen.changes.declarations.lazy import lazy_import_changes
+from apidefgen.changes.declarations.ops import wrapped_op_changes
 from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.text_diff import text_diff
 from apidefgen.changes.wording import Where, Wording, sample_call
@@ -40,6 +42,7 @@ __all__ = [
     "declaration_changes",
     "effect_changes",
     "import_changes",
+    "lazy_import_changes",
     "release_note",
     "wording",
 ]
@@ -70,6 +73,7 @@ def declaration_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
         phrase = f"it was {old.call_style}, and is now {new.call_style}"
         yield DeclarationChanged(kinds.KIND_CHANGED, phrase)
     yield from _value_changes(pair, old, new)
+    yield from wrapped_op_changes(pair)
     if isinstance(old.target, Class) and isinstance(new.target, Class):
         yield from base_changes(pair.apis, old, new)
         yield from class_changes(old, new)

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from apidefgen.changes import kinds, signatures
+from apidefgen.changes import kinds
 from apidefgen.changes.declarations.change import (
     DeclarationChanged,
     default_difference,
     differences,
     parameter_place,
 )
+from apidefgen.changes.declarations.ops import op_changes
 from apidefgen.changes.pairs import SymbolPair
-from apidefgen.pysource.bodies import ExtraArguments, Received
-from apidefgen.pysource.package import LibraryFunction, Target
-from apidefgen.targets.api import Api
+from apidefgen.pysource.bodies import ExtraArguments, Received, body_of
 
 
 def forwarding_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
@@ -45,7 +44,9 @@ def forwarding_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
             kind, name = kinds.REQUIRED_PARAMETER_ADDED, parameter.name
             yield DeclarationChanged(kind, phrase, (name,), name, where, receiver=receiver.function)
     yield from differences("the receiver of its extra arguments", old.unknown, new.unknown)
-    yield from _op_receiver_changes(pair, old, new)
+    phrase = "it passes its extra arguments to the op {}"
+    yield from op_changes(pair.apis, old.others, new.others, phrase)
+    yield from _captured_keywords(pair)
 
 
 def _all_received(arguments: ExtraArguments) -> list[Received]:
@@ -76,26 +77,15 @@ def _received_changes(old: Received, new: Received | None) -> Iterator[Declarati
     )
 
 
-def _op_receiver_changes(
-    pair: SymbolPair, old: ExtraArguments, new: ExtraArguments
-) -> Iterator[DeclarationChanged]:
-    """Yield a change for each op that gets the extra arguments, and no longer takes the same."""
-    apis = pair.apis
-    kept = {_op_name(apis.new, each) for each in new.others}
-    for name in sorted({_op_name(apis.old, each) for each in old.others} & kept - {""}):
-        functions = apis.op_pair(name).as_if_public()
-        changes = signatures.signature_changes(functions)
-        if any(signatures.breaks_callers(change, functions) for change in changes):
-            phrase = "it passes its extra arguments to the op {}, whose parameters have changed"
-            texts = apis.old.brief(functions.old), apis.new.brief(functions.new)
-            yield DeclarationChanged(kinds.NOT_COMPARED, phrase, (name,), name, texts=texts)
-
-
-def _op_name(api: Api, target: Target) -> str:
-    """Return the graph name of the op whose function a target is, or ""."""
-    if isinstance(target, LibraryFunction):
-        wanted = target.name.replace("_", "").lower()
-        return next((op for op in api.ops if op.translate({95: "", 62: ""}).lower() == wanted), "")
-    path = tuple(target.name.removeprefix(f"{api.package}.").split("."))
-    symbol = api.by_path.get(path)
-    return symbol.resolved.name if symbol and symbol.resolved else ""
+def _captured_keywords(pair: SymbolPair) -> Iterator[DeclarationChanged]:
+    """Yield each new parameter that takes a keyword away from `**kwargs`, and then ignores it."""
+    old, new = (each and each.function for each in pair.declarations)
+    if not (old and new and old.node.args.kwarg):
+        return
+    if old.node.args.kwarg.arg not in body_of(old).parameters:
+        return
+    known = {*body_of(new).parameters, *(each.name for each in pair.successors.values())}
+    for each in pair.new.parameters:
+        if each.passing.allows_name and not each.passing.is_variadic and each.name not in known:
+            phrase = "its extra arguments no longer include {}, and it does not use that parameter"
+            yield DeclarationChanged(kinds.NOT_COMPARED, phrase, (each.name,), each.name)

@@ -17,6 +17,7 @@ from apidefgen.changes.plan.modules import (
     changed_computed_names,
     detached_modules,
     forwarded_entries,
+    library_entries,
     paths_lost_by_star,
 )
 from apidefgen.changes.plan.paths import Paths, paths_of
@@ -52,6 +53,7 @@ def derive_plan(apis: ApiPair) -> Plan:
         computed_names=tuple(changed_computed_names(apis)),
     )
     by_name |= {each.name: each for each in forwarded_entries(apis.old, plan, by_name.values())}
+    by_name = {each.name: each for each in library_entries(apis, plan)} | by_name
     affected = {name for name, entry in by_name.items() if _affects_callers(entry, plan)}
     # After `from .gelu import gelu`, `acme.gelu.other` is no attribute of the function `acme.gelu`.
     shadowed = {spell(apis.old, path) for path in old.modules} & affected

@@ -1,17 +1,20 @@
 """The changes to hand-written modules as a whole: how they are imported, and computed names."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from apidefgen.changes.declarations import effect_changes
+from apidefgen.changes.declarations.ops import breaks_direct_calls
 from apidefgen.changes.pairs import ApiPair
 from apidefgen.changes.plan.arguments import behaves_the_same
 from apidefgen.changes.plan.model import ComputedNames, Function, Plan
-from apidefgen.changes.plan.paths import paths_of
-from apidefgen.pysource.definitions import Module
+from apidefgen.changes.plan.paths import Paths, paths_of
+from apidefgen.pysource.definitions import Module, Value
 from apidefgen.pysource.effects import is_imported_with_its_parent
 from apidefgen.pysource.package import Package
 from apidefgen.pysource.public import module_path
 from apidefgen.targets.api import Api, Path
+from apidefgen.targets.python.loaded import loaded_name, loaded_raw_name
 
 
 def paths_lost_by_star(apis: ApiPair) -> Iterator[Path]:
@@ -58,6 +61,34 @@ def forwarded_entries(api: Api, plan: Plan, entries: Iterable[Function]) -> Iter
                 yield plan.reported(
                     f"{module.name}.{word}", f"it may be {entry.name}, which changed"
                 )
+
+
+def library_entries(apis: ApiPair, plan: Plan) -> Iterator[Function]:
+    """Yield an entry for each changed op, in each variable or module that holds a whole library."""
+    if not apis.old.code or apis.old_target is apis.new_target:
+        return
+    changed = [name for name in apis.old.ops if name not in apis.new.ops]
+    changed += (
+        name for name, pair in apis.edited_ops.items() if breaks_direct_calls(pair.as_if_public())
+    )
+    package, paths = apis.old.code.package, paths_of(apis.old)
+    for path in _libraries(package, paths) if changed else ():
+        for op in changed:
+            for word in {loaded_name(op), loaded_raw_name(op)}:
+                if (*path, word) not in paths.symbols:
+                    name = ".".join([package.name, *path, word])
+                    entry = plan.reported(name, f"it runs the op {op}, which changed or is gone")
+                    yield replace(entry, incidental=True)
+
+
+def _libraries(package: Package, paths: Paths) -> Iterator[Path]:
+    """Yield the paths whose attributes are the functions of a loaded library."""
+    for module in package.modules.values():
+        if any(map(package.copies_op_library, _with_star_sources(package, module))):
+            yield module_path(module)
+    for path, symbol in paths.symbols.items():
+        if isinstance(symbol.definition, Value) and package.is_op_library(symbol.definition):
+            yield path
 
 
 def _module_pairs(apis: ApiPair) -> Iterator[tuple[Package, Module, Package, Module]]:
