@@ -27,6 +27,7 @@ from apidefgen.changes.grouping import one_for_each_edit
 from apidefgen.changes.kernels import KernelsChanged, kernel_changes
 from apidefgen.changes.pairs import ApiPair, OpDefPair, SymbolPair, op_defs_differ
 from apidefgen.changes.plan.promises import can_migrate
+from apidefgen.changes.results import result_changes
 from apidefgen.changes.whole_ops import OpAdded, OpRemoved
 from apidefgen.changes.wording import Wording, sample_call
 from apidefgen.diagnostics import InputError
@@ -86,8 +87,7 @@ class Changes:
         for name in sorted(self.selected_in_base | self._selected_in_head):
             found += self._op_findings(name)
         for apis in self.api_pairs:
-            found += _target_findings(declarations.effect_changes(apis), apis.whole_package)
-            found += _target_findings(declarations.lazy_import_changes(apis), apis.whole_package)
+            found += _target_findings(declarations.module_changes(apis), apis.whole_package)
             pairs = apis.other_pairs()
             found += one_for_each_edit(
                 [each for pair in pairs for each in _target_findings(_code_changes(pair), pair)]
@@ -201,6 +201,18 @@ def _code_changes(pair: SymbolPair) -> Iterator[TargetChange]:
     if pair.repeats_a_main_name:
         yield from declarations.import_changes(pair)
         return
+    yield from _definition_changes(pair)
+    yield from result_changes(pair, _has_a_break)
+
+
+def _has_a_break(member: SymbolPair) -> bool:
+    return any(
+        _breaks_callers(change, member) or getattr(change, "kind", None) is kinds.NOT_COMPARED
+        for change in _definition_changes(member)
+    )
+
+
+def _definition_changes(pair: SymbolPair) -> Iterator[TargetChange]:
     name_changes = list(names.other_name_changes(pair))
     yield from name_changes
     if any(isinstance(each, names.KindChanged | names.NameRetargeted) for each in name_changes):

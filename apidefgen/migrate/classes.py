@@ -139,6 +139,8 @@ def check_overrides(subclass: cst.ClassDef, cls: Function) -> None:
         if override is None:
             if method.subclass_change:
                 raise rules.changed_behavior(method.subclass_change)
+            if method.name == "__dataclass_fields__" and subclass.decorators:
+                raise rules.changed_behavior(method.other_change)
         elif method.removed or method.other_change or not _has_new_parameters(override, method):
             change = "was removed" if method.removed else "changed"
             problem = f"{name} {change}, and {subclass.name.value} overrides it"

@@ -403,6 +403,9 @@ class Declaration:
             if "InitVar" in annotation_text(field.module, field.annotation):
                 yield f"InitVar({name!r})"
             call = Decorator("field", field.expression or ast.Constant(None))
+            if _is_field_call(field.expression) and not call.flag("init", default=True):
+                default = _field_default(field)  # It is not among those of the constructor.
+                yield f"field({name!r}, default={ast.unparse(default) if default else ...})"
             for option in _FIELD_OPTIONS:
                 if _is_field_call(field.expression) and call.argument(option):
                     yield f"field({name!r}, {option}={self._option(call, option)})"

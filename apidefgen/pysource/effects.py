@@ -104,6 +104,15 @@ def is_imported_with_its_parent(package: Package, module: Module) -> bool:
     return module.name in seen or "__getattr__" in package.modules[parent].members
 
 
+def with_star_sources(package: Package, module: Module) -> list[Module]:
+    """Return a module, and those from which it imports `*` at any depth."""
+    found = [module]
+    for each in found:
+        sources = (package.modules.get(star.target[0]) for star in each.star_imports)
+        found += (source for source in sources if source and source not in found)
+    return found
+
+
 def _parts(package: Package, module: Module, statement: ast.stmt) -> list[ast.expr | ast.stmt]:
     """Return a statement, or the parts of a call that hands callbacks to another library.
 

@@ -251,6 +251,7 @@ def _function(library, key, name, first=""):
     result = [repr(key), *(f"({slot}, {name})" for slot, name in used)]
     body = ['"""Does something."""'] if "document" in style else []
     body += ["assert True"] if "edit bodies" in style else []
+    body += ["assert extra is None"] if "extra=None" in shown else []
     if key == "init":
         body.append(f"super().__init__({'**kwargs' if function.kwargs == 'forwards' else ''})")
     elif function.kwargs == "forwards":

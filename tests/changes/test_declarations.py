@@ -269,6 +269,65 @@ def test_what_no_rule_explains_fails_if_and_only_if_it_changes(workspace, code, 
     assert any(line.startswith(("-", "+")) for line in finding["line_diff"])
 
 
+OVERRIDE = "class _B:\n def {0}(self): return 1\nclass C(_B):\n {1}"
+RESULT = "class _R:\n {}\ndef f(): return _R()"
+ERRORS = "class A(Exception): ...\nclass E({}): ..."
+LAZY = (
+    "import importlib\ndef __getattr__(name):\n"
+    " if name == 'f': return getattr(importlib.import_module('acme._m'), name)"
+)
+NOTICEABLE = {
+    "override": (OVERRIDE.format("f", "def f(self): return 2"), OVERRIDE.format("f", "...")),
+    "constructor": (
+        OVERRIDE.format("__init__", "def __init__(self): self._n = 2"),
+        OVERRIDE.format("__init__", "..."),
+    ),
+    "result's default": (RESULT.format("def g(s, n=1): ..."), RESULT.format("def g(s, n=2): ...")),
+    "result's member": (RESULT.format("size = 1"), RESULT.format("length = 1")),
+    "length": ("class C: ...", "class C:\n def __len__(self): ..."),
+    "truth": ("class C: ...", "class C:\n def __bool__(self): ..."),
+    "builtin exception": (ERRORS.format("Exception"), ERRORS.format("KeyError")),
+    "own exception": (ERRORS.format("Exception"), ERRORS.format("A")),
+    "field": (DATACLASS.format("", 1), DATACLASS.format("", "1\n b: int = 2")),
+    "field outside the constructor": (
+        DATACLASS.format("", "field(init=False, default=1)"),
+        DATACLASS.format("", "field(init=False, default=2)"),
+    ),
+    "captured keyword": ("def f(**kw): return kw", "def f(*, n=1, **kw): return kw"),
+    "lazy import": (
+        {"__init__.py": LAZY, "_m.py": "def f(n=1): ..."},
+        {"__init__.py": LAZY, "_m.py": "def f(n=2): ..."},
+    ),
+}
+UNNOTICEABLE = {
+    "override that calls super": (
+        OVERRIDE.format("f", "def f(self): return super().f()"),
+        OVERRIDE.format("f", "..."),
+    ),
+    "result gains": (
+        RESULT.format("def g(s): ..."),
+        RESULT.format("def g(s, n=1): ...\n def h(s): ..."),
+    ),
+    "new exception": ("class E(Exception): ...", ERRORS.format("A")),
+    "used keyword": ("def f(**kw): return kw", "def f(*, n=1, **kw): return n, kw"),
+    "lazy body": (
+        {"__init__.py": LAZY, "_m.py": "def f(): return 1"},
+        {"__init__.py": LAZY, "_m.py": "def f(): return 2"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("old", "new"), NOTICEABLE.values(), ids=NOTICEABLE)
+def test_what_callers_can_notice_fails_though_no_signature_breaks(workspace, old, new):
+    errors = [each for each in review(workspace, old, new) if each["severity"] == "error"]
+    assert summary(errors) == "breaking not-compared"
+
+
+@pytest.mark.parametrize(("old", "new"), UNNOTICEABLE.values(), ids=UNNOTICEABLE)
+def test_similar_edits_that_callers_cannot_notice_pass(workspace, old, new):
+    assert all(each["level"] == "safe" for each in review(workspace, old, new))
+
+
 def test_a_patch_from_another_module_is_not_compared(workspace):
     old = {"m.py": "class C:\n def run(self): ..."}
     (finding,) = review(workspace, old, {**old, "_fix.py": "from .m import C\nC.run = None"})
@@ -335,7 +394,6 @@ SAME = {
         "from typing import List, Optional\ndef f(x: Optional[List[int]]): ...",
         "def f(x: 'None | list[int]'): ...",
     ),
-    "more specific exception": ("class E(Exception): ...", "class E(ValueError): ..."),
     "receiver takes more": (FORWARDING.format("x"), FORWARDING.format("x, axis=0")),
 }
 

@@ -66,6 +66,11 @@ def test_only_an_exported_op_has_python_callers(workspace, new, exported, privat
     [
         ("def f(a): return _lib.scale(x=a)", "invalid-call"),
         ("def f(**kwargs): return _lib.scale(**kwargs)", "not-compared"),
+        ("f = tf.function(_lib.scale)", "not-compared"),
+        ("f = getattr(_lib, 'scale')", "not-compared"),
+        ("class C:\n f = staticmethod(_lib.scale)", "not-compared"),
+        ("def __getattr__(name): return getattr(_lib, name)", "not-compared"),
+        ("globals().update(vars(_lib))", "not-compared"),
     ],
 )
 def test_an_op_that_is_not_exported_can_break_a_wrapper(workspace, wrapper, rule):
@@ -104,3 +109,19 @@ def test_moving_a_module_is_a_break(workspace):
     notes = workspace.run("changelog", "--base-dir", "old").stdout
     assert "- **`acme.maths`**: Removed." in notes
     assert "- **`acme.algebra`**: A new module. It has `norm`." in notes
+
+
+@pytest.mark.parametrize(
+    ("code", "callee"),
+    [
+        ("f = tf.function(_lib.scale)", "f"),
+        ("def __getattr__(name): return getattr(_lib, name)", "scale"),
+        ("lib = tf.load_op_library('acme.so')", "lib.scale"),
+    ],
+)
+def test_migrate_reports_a_changed_op_that_has_no_function_of_its_own(workspace, code, callee):
+    write(workspace, "old", scale(FACTOR), {"__init__.py": LOADER + code})
+    write(workspace, ".", scale("factor: float = f: 2"), {"__init__.py": LOADER + code})
+    workspace.write("app.py", f"import acme\nacme.{callee}(x)")
+    [found] = workspace.findings("migrate", "app.py", "--base-dir", "old")
+    assert (found["rule"], found["subject"]) == ("changed-behavior", f"acme.{callee}")

@@ -38,6 +38,7 @@ class P(NamedTuple):
     <<x: int; y: int|y: int; x: int>>
 def make(): return P(x=1, y=2)
 """
+FIELDS = "import dataclasses\n@dataclasses.dataclass\nclass D:\n a: int = 0\n <<|b: int = 0>>"
 DEFAULT = "def f(n=<<1|2>>): return n"
 HOOK = "def __getattr__(name):\n if name in _NAMES: return {}\n raise AttributeError(name)\n"
 
@@ -124,6 +125,19 @@ REPORTED = {
         DEFAULT,
         "import importlib\nresult = importlib.import_module(f'pk.{\"m\"}').f()",
     ),
+    "an object is now false": (
+        "class C:\n <<pass|def __len__(self): return 0>>",
+        "result = 1 if pk.C() else 0",
+    ),
+    "a field comes before those of a subclass": (
+        FIELDS,
+        "import dataclasses, pk\n@dataclasses.dataclass\nclass E(pk.D):\n c: int = 0\n"
+        "result = E(1, 2).c",
+    ),
+    "a module in sys.modules": (
+        "import sys\n<<sys.modules['pk.old'] = sys.modules[__name__]|>>\nN = 1",
+        "from pk.old import N as result",
+    ),
     "a format string": ("class C:\n <<size|length>> = 1", "result = '{0.size}'.format(pk.C())"),
 }
 REWRITTEN = {
@@ -158,6 +172,7 @@ UNAFFECTED = {
         RENAMED,
         "class M:\n def f(self, b=1): return b\nclass D(M, pk.A): ...\nresult = D().f()",
     ),
+    "the old fields of a dataclass": (FIELDS, "result = pk.D(1).a"),
     "the field of a named tuple": (POINT, "result = pk.make().x"),
 }
 

@@ -14,10 +14,10 @@ from apidefgen.changes.declarations.change import (
     differences,
     parameter_place,
 )
-from apidefgen.changes.declarations.classes import base_changes, class_changes
+from apidefgen.changes.declarations.classes import base_changes, class_changes, override_changes
 from apidefgen.changes.declarations.forwarding import forwarding_changes
 from apidefgen.changes.declarations.lazy import lazy_import_changes
-from apidefgen.changes.declarations.ops import wrapped_op_changes
+from apidefgen.changes.declarations.ops import library_changes, wrapped_op_changes
 from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.text_diff import text_diff
 from apidefgen.changes.wording import Where, Wording, sample_call
@@ -42,7 +42,7 @@ __all__ = [
     "declaration_changes",
     "effect_changes",
     "import_changes",
-    "lazy_import_changes",
+    "module_changes",
     "release_note",
     "wording",
 ]
@@ -69,6 +69,8 @@ def declaration_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
     if _is_retargeted(old, new):
         phrase, names = "it now refers to {}, not {}", (new.target.name, old.target.name)
         yield DeclarationChanged(kinds.DEFINITION_REPLACED, phrase, names)
+    else:
+        yield from override_changes(old, new)
     if old.call_style != new.call_style:
         phrase = f"it was {old.call_style}, and is now {new.call_style}"
         yield DeclarationChanged(kinds.KIND_CHANGED, phrase)
@@ -100,6 +102,13 @@ def import_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
     was_imported = is_imported_by_its_parent(old.package, before)
     if was_imported and not is_imported_with_its_parent(new.package, after):
         yield DeclarationChanged(kinds.KIND_CHANGED, "importing its package no longer imports it")
+
+
+def module_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:
+    """Yield the changes to the names that modules make at run time, which have no symbols."""
+    yield from effect_changes(apis)
+    yield from lazy_import_changes(apis)
+    yield from library_changes(apis)
 
 
 def effect_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:

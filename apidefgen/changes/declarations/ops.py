@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from apidefgen.changes import kinds, op_defs, signatures
 from apidefgen.changes.declarations.change import DeclarationChanged
 from apidefgen.changes.pairs import ApiPair, SymbolPair
+from apidefgen.changes.wording import Where
 from apidefgen.pysource.definitions import Value, dotted_parts
+from apidefgen.pysource.effects import with_star_sources
 from apidefgen.pysource.package import LibraryFunction, Package, Target
 from apidefgen.targets.api import Api
 
@@ -17,6 +19,30 @@ def wrapped_op_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
     if old and new and pair.apis.edited_ops:
         before, after = (_used_by(each.package, each.target) for each in (old, new))
         yield from op_changes(pair.apis, before, after, "it is made from the op {}")
+
+
+def library_changes(apis: ApiPair) -> Iterator[DeclarationChanged]:
+    """Yield a change for each changed op, if a public module has all the functions of a library."""
+    if not (apis.edited_ops and (module := next(_library_modules(apis.old), ""))):
+        return
+    for name, pair in apis.edited_ops.items():
+        # An op that has a public name of its own is compared under that name.
+        if not apis.callers_pair(name).old.names and breaks_direct_calls(pair.as_if_public()):
+            phrase = "{} may have the function of the op {}, which has changed"
+            where = Where(pair.new.location)
+            yield DeclarationChanged(kinds.NOT_COMPARED, phrase, (module, name), name, where)
+
+
+def _library_modules(api: Api) -> Iterator[str]:
+    """Yield the public modules that copy or forward a library's names, and do not list them."""
+    if api.code is None:
+        return
+    package = api.code.package
+    for module in package.modules.values():
+        if module.listed_names is None and (not module.path or module.path in api.others):
+            sources = with_star_sources(package, module)
+            if any(package.copies_op_library(each) for each in sources if not each.listed_names):
+                yield module.name
 
 
 def op_changes(

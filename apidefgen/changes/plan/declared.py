@@ -20,6 +20,8 @@ from apidefgen.pysource.definitions import Class, find_decorator
 from apidefgen.rules import Severity
 from apidefgen.targets.api import Passing
 
+_DECORATED_LINE = re.compile(r"(?:^ *@.*\n)*^.+", re.MULTILINE)
+
 
 @dataclass
 class DeclaredBreaks:
@@ -31,6 +33,8 @@ class DeclaredBreaks:
     affects_objects: bool = False
     #: The message for each abstract method that subclasses have to add or change.
     abstract_methods: dict[str, str] = field(default_factory=dict)
+    #: The message for each special member that is new, and that only some uses of objects reach.
+    special_members: dict[str, str] = field(default_factory=dict)
     #: The parameters whose default reads the same, but may have another value.
     defaults: set[str] = field(default_factory=set)
     #: The changed parameters of the functions to which it passes its `**kwargs`.
@@ -66,6 +70,8 @@ def _sorted_breaks(pair: SymbolPair) -> DeclaredBreaks:
             breaks.abstract_methods[name] = change.message
             if _is_checked_by_members(pair):
                 breaks.of_every_use = breaks.of_every_use or change.message
+        elif name in ("__len__", "__dataclass_fields__"):
+            breaks.special_members[name] = change.message
         elif _is_about_a_default(change, pair):
             breaks.defaults.add(name)
             if all(each.name != name for each in pair.old.parameters):
@@ -120,7 +126,8 @@ def _patches(apis: ApiPair) -> dict[str, DeclarationChanged]:
     """Return the changed statements of modules, by each full name that they mention."""
     found = {}
     for change in effect_changes(apis):
-        before, after = (set(text.splitlines()) for text in change.texts or ("", ""))
+        # A line stays with the decorators above it, since they may name what it patches.
+        before, after = (set(_DECORATED_LINE.findall(text)) for text in change.texts or ("", ""))
         module = change.values[0]
         for word in re.findall(r"[\w.]+", "\n".join(before ^ after)):
             # A plain word may be a name of that module, as in `globals()["name"]`.

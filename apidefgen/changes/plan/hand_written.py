@@ -74,6 +74,8 @@ def _methods(cls: SymbolPair, breaks: DeclaredBreaks) -> dict[str, Method]:
         methods[name] = replace(method, subclass_change=message)
     if declaration and not methods.keys().isdisjoint(declaration.enum_members):
         methods["__new__"] = Method("__new__", other_change="its members have changed")
+    for name, message in breaks.special_members.items():
+        methods[name] = Method(name, other_change=message)
     for method in _field_uses(cls):
         methods.setdefault(method.name, method)
     return methods

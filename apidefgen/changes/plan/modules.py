@@ -10,7 +10,7 @@ from apidefgen.changes.plan.arguments import behaves_the_same
 from apidefgen.changes.plan.model import ComputedNames, Function, Plan
 from apidefgen.changes.plan.paths import Paths, paths_of
 from apidefgen.pysource.definitions import Module, Value
-from apidefgen.pysource.effects import is_imported_with_its_parent
+from apidefgen.pysource.effects import is_imported_with_its_parent, with_star_sources
 from apidefgen.pysource.package import Package
 from apidefgen.pysource.public import module_path
 from apidefgen.targets.api import Api, Path
@@ -37,13 +37,19 @@ def changed_computed_names(apis: ApiPair) -> Iterator[ComputedNames]:
     if not apis.old.code or apis.old_target is apis.new_target:
         return
     package = apis.old.code.package
-    changes = {change.subject: change.message for change in effect_changes(apis)}
-    for module in package.modules.values() if changes else ():
-        sources = (each.path for each in _with_star_sources(package, module))
-        change = next((changes[path] for path in sources if path in changes), "")
-        if change and package.why_names_are_unknown(module):
+    changes = {change.subject: change for change in effect_changes(apis)}
+    if not changes:
+        return
+    # Through `sys.modules`, code can give any module further names.
+    anywhere = [each for each in changes.values() if each.texts and "sys.modules" in each.texts[0]]
+    for module in package.modules.values():
+        found = anywhere
+        if package.why_names_are_unknown(module):
+            sources = (each.path for each in with_star_sources(package, module))
+            found = [changes[path] for path in sources if path in changes] or anywhere
+        if found:
             known = tuple(sorted(_known_names(apis.old, package, module)))
-            yield ComputedNames(module.name, change, known)
+            yield ComputedNames(module.name, found[0].message, known)
 
 
 def forwarded_entries(api: Api, plan: Plan, entries: Iterable[Function]) -> Iterator[Function]:
@@ -71,8 +77,10 @@ def library_entries(apis: ApiPair, plan: Plan) -> Iterator[Function]:
     changed += (
         name for name, pair in apis.edited_ops.items() if breaks_direct_calls(pair.as_if_public())
     )
+    if not changed:
+        return
     package, paths = apis.old.code.package, paths_of(apis.old)
-    for path in _libraries(package, paths) if changed else ():
+    for path in _libraries(package, paths):
         for op in changed:
             for word in {loaded_name(op), loaded_raw_name(op)}:
                 if (*path, word) not in paths.symbols:
@@ -84,7 +92,7 @@ def library_entries(apis: ApiPair, plan: Plan) -> Iterator[Function]:
 def _libraries(package: Package, paths: Paths) -> Iterator[Path]:
     """Yield the paths whose attributes are the functions of a loaded library."""
     for module in package.modules.values():
-        if any(map(package.copies_op_library, _with_star_sources(package, module))):
+        if any(map(package.copies_op_library, with_star_sources(package, module))):
             yield module_path(module)
     for path, symbol in paths.symbols.items():
         if isinstance(symbol.definition, Value) and package.is_op_library(symbol.definition):
@@ -114,12 +122,3 @@ def _known_names(api: Api, package: Package, module: Module) -> set[str]:
     paths, parent = paths_of(api), module_path(module)
     inside = (path[-1] for path in (*paths.symbols, *paths.modules) if path[:-1] == parent)
     return {*inside, *package.names.namespace(module)}
-
-
-def _with_star_sources(package: Package, module: Module) -> list[Module]:
-    """Return a module, and those from which it imports `*` at any depth."""
-    found = [module]
-    for each in found:
-        sources = (package.modules.get(star.target[0]) for star in each.star_imports)
-        found += (source for source in sources if source and source not in found)
-    return found
