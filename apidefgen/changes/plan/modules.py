@@ -14,7 +14,7 @@ from apidefgen.pysource.effects import is_imported_with_its_parent, with_star_so
 from apidefgen.pysource.package import Package
 from apidefgen.pysource.public import module_path
 from apidefgen.targets.api import Api, Path
-from apidefgen.targets.python.loaded import loaded_name, loaded_raw_name
+from apidefgen.targets.naming import snake_case
 
 
 def paths_lost_by_star(apis: ApiPair) -> Iterator[Path]:
@@ -82,7 +82,7 @@ def library_entries(apis: ApiPair, plan: Plan) -> Iterator[Function]:
     package, paths = apis.old.code.package, paths_of(apis.old)
     for path in _libraries(package, paths):
         for op in changed:
-            for word in {loaded_name(op), loaded_raw_name(op)}:
+            for word in {snake_case(op), op.replace(">", "_")}:
                 if (*path, word) not in paths.symbols:
                     name = ".".join([package.name, *path, word])
                     entry = plan.reported(name, f"it runs the op {op}, which changed or is gone")
