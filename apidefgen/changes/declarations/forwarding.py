@@ -43,7 +43,7 @@ def forwarding_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
             )
             kind, name = kinds.REQUIRED_PARAMETER_ADDED, parameter.name
             yield DeclarationChanged(kind, phrase, (name,), name, where, receiver=receiver.function)
-    yield from differences("the receiver of its extra arguments", old.unknown, new.unknown)
+    yield from differences("the receivers of its extra arguments", old.unknown, new.unknown)
     phrase = "it passes its extra arguments to the op {}"
     yield from op_changes(pair.apis, old.others, new.others, phrase)
     yield from _captured_keywords(pair)
