@@ -55,6 +55,7 @@ def plan_fields() -> str:
         "Signatures": plan.Signatures,
         "Parameter": plan.OldParameter,
         "Old output": plan.OldOutput,
+        "Computed names": plan.ComputedNames,
     }
     rows = (
         (title, f"`{key.name}`", key.description)
