@@ -75,8 +75,8 @@ def test_the_advice_on_a_pinned_node_fits_the_exporter(object_graph, advice, wor
     graph = X.replace('name: "x"', 'name: "x" device: "/gpu:0"')
     meta = f'meta_info_def {{ tags: "serve" }} {object_graph}'
     workspace.write("saved_model.pbtxt", f"meta_graphs {{ {meta} graph_def {{ {graph} }} }}")
-    # Python would also miss the variables of a model that has an object graph.
-    (found,) = usage(".", "--runtime", "2.21", "--loader", "cpp", code=1)["findings"]
+    findings = usage(".", "--runtime", "2.21", code=1)["findings"]
+    (found,) = (each for each in findings if each["rule"] == "unavailable-device")
     assert advice in found["suggestion"]
 
 
