@@ -103,6 +103,12 @@ class Registration:
     flags: frozenset[str] = frozenset()
     #: For each attr that uses a set such as `numbertype`, what it allows in each release.
     dtypes_by_release: Mapping[str, set[frozenset[Item]]] = field(default_factory=dict)
+    #: The conditions of the `#if`s that decide whether it is compiled, or how.
+    conditions: frozenset[str] = frozenset()
+    #: The functions, constants and macros that it uses, and that its file and headers lack.
+    external_names: frozenset[str] = frozenset()
+    #: If it is unreadable, the names and literals in all the code that it depends on.
+    words: frozenset[str] = frozenset()
 
     @classmethod
     def unreadable(

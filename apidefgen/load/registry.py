@@ -122,7 +122,20 @@ def merged_registrations(units: Iterable[TranslationUnit]) -> list[Registration]
     for registration in (each for unit in units for each in unit.registrations):
         by_name[registration.name].append(registration)
     unnamed = {(each.location, each.fingerprint): each for each in by_name.pop("", ())}
-    return [*map(_merged, by_name.values()), *unnamed.values()]
+    named = (_with_dependencies(_merged(variants), variants) for variants in by_name.values())
+    return [*named, *unnamed.values()]
+
+
+def _with_dependencies(merged: Registration, variants: list[Registration]) -> Registration:
+    """Return the registration with everything that any of its variants depends on."""
+    if len(variants) == 1:
+        return merged
+    return replace(
+        merged,
+        conditions=frozenset(text for each in variants for text in each.conditions),
+        external_names=frozenset(name for each in variants for name in each.external_names),
+        words=frozenset(word for each in variants for word in each.words),
+    )
 
 
 def _merged(variants: list[Registration]) -> Registration:

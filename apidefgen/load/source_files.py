@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable, Collection
 from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import Path
@@ -10,13 +11,20 @@ from apidefgen.errors import RunError
 from apidefgen.load.files import Files, files_under, ignored_by_git
 
 SHIM, C_API = "REGISTER_TF_OP_SHIM", "TF_NewOpDefinitionBuilder"
+RESOURCE_HANDLE = "REGISTER_RESOURCE_HANDLE_OP"
 #: The macros and functions with which the definition of an op starts.
-REGISTERING_WORDS = frozenset(("REGISTER_OP", "REGISTER_SYSTEM_OP", SHIM, C_API))
+REGISTERING_WORDS = frozenset(("REGISTER_OP", "REGISTER_SYSTEM_OP", RESOURCE_HANDLE, SHIM, C_API))
 
-HEADER_SUFFIXES = ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".def"
+HEADER_SUFFIXES = ".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".def"
 CPP_SUFFIXES = ".cc", ".cpp", ".cxx", ".c++", ".cu", ".mm", *HEADER_SUFFIXES
+#: These define the registration macros, and hundreds of other things that no registration uses.
+TENSORFLOW_HEADER = re.compile(
+    r"(?:third_party/)?(?:tensorflow/(?:core/(?:framework|lib|platform)|lite/kernels/shim)/"
+    r"|tensorflow/c/ops\.h|tsl/|xla/|absl/)"
+)
 
 _REGISTRATION = re.compile(rf"(?:{'|'.join(sorted(REGISTERING_WORDS))})\b".encode())
+_MACRO = re.compile(rb"#[ \t]*define(?:\\\r?\n|.)*")
 _TEST = re.compile(r"(?:^|/)(?:tests?/|testdata/|test_[^/]*$)|_(?:unit)?tests?\.[^/]*$")
 _GLOB_MARK = re.compile(r"[*?\[]")
 
@@ -39,6 +47,39 @@ def mentions_registration(content: bytes) -> bool:
     content = content.replace(b"\0", b"")  # So that UTF-16 gets an error, and is not skipped.
     is_likely = b"REGISTER_" in content or C_API.encode() in content
     return is_likely and _REGISTRATION.search(content) is not None
+
+
+def registering_files(search: Callable[[Collection[str]], list[str]], files: Files) -> list[str]:
+    """Return the files that may register ops, if only through a header's macro.
+
+    `search` returns the files that have any of some words.
+    """
+    found = dict.fromkeys(search(REGISTERING_WORDS))
+    headers = [path for path in found if path.endswith(HEADER_SUFFIXES)]
+    pending = [
+        path
+        for path, content in zip(headers, files.read(headers), strict=True)
+        if _needs_includer(path, content or b"")
+    ]
+    seen = set(pending)
+    while pending:
+        includers = search({os.path.basename(path) for path in pending})
+        found |= dict.fromkeys(includers)
+        pending = [
+            each for each in includers if each.endswith(HEADER_SUFFIXES) and each not in seen
+        ]
+        seen.update(pending)
+    return list(found)
+
+
+def _needs_includer(header: str, content: bytes) -> bool:
+    """Return whether a header's registrations get their meaning from the files that include it."""
+    parts = Path(header).parts
+    if any(TENSORFLOW_HEADER.match("/".join(parts[start:])) for start in range(len(parts))):
+        return False
+    if header.endswith((".h", ".hh", ".hpp")):
+        content = b"\n".join(_MACRO.findall(content))
+    return mentions_registration(content)
 
 
 def source_root(entry: Path) -> Path:

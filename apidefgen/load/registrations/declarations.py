@@ -7,10 +7,12 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from apidefgen.load.registrations.macros import MARKERS, MAX_NESTING
-from apidefgen.load.registrations.tokens import Token, closing
+from apidefgen.load.registrations.tokens import Token, closing, split_at
 
 #: The names of the enclosing namespaces and classes, outermost first.
 Scope = tuple[str, ...]
@@ -29,6 +31,12 @@ class Declaration:
     #: once. Empty for other variables and functions.
     value: Sequence[Token]
 
+    @property
+    def is_prototype(self) -> bool:
+        """Return whether it may only announce a function, as `string Spec(int n);` does."""
+        _, after = _declared_name(self.tokens)
+        return self.kind == "variable" and self.tokens[after].text == "("
+
 
 class Statement(NamedTuple):
     """A range of tokens that is directly inside a namespace or a class."""
@@ -43,6 +51,7 @@ class Outline:
     """The declarations of one file and its headers."""
 
     def __init__(self, tokens: Sequence[Token]) -> None:
+        self._tokens = tokens
         self._by_name: dict[str, list[Declaration]] = defaultdict(list)
         self._by_path: dict[Scope, list[Declaration]] = defaultdict(list)
         self._classes: set[str] = set()
@@ -94,6 +103,34 @@ class Outline:
             return [each for each in named if list(each.scope[-len(qualifiers) :]) == qualifiers]
         return [each for each in named if self._classes.isdisjoint(each.scope)]
 
+    def named(self, name: str) -> Sequence[Declaration]:
+        """Return the declarations of a name in every scope."""
+        return self._by_name.get(name, ())
+
+    def is_class(self, name: str) -> bool:
+        return name in self._classes
+
+    def with_callers(self, statement: Statement) -> Iterator[Sequence[Token]]:
+        """Yield a statement, and those that mention what it declares, at any depth."""
+        pending, seen = [statement], {statement}
+        while pending:
+            current = pending.pop()
+            yield (tokens := self._tokens[current.start : current.end])
+            for name in _declared_name(tokens)[0][-1:]:
+                # Without a type before it, the name is that of a macro which is called.
+                if self.named(name):
+                    new = [each for each in self._statements_by_word[name] if each not in seen]
+                    seen.update(new)
+                    pending += new
+
+    @cached_property
+    def _statements_by_word(self) -> dict[str, list[Statement]]:
+        by_word = defaultdict(list)
+        for statement in self._statements:
+            for word in {token.text for token in self._tokens[statement.start : statement.end]}:
+                by_word[word].append(statement)
+        return by_word
+
     def behind(self, words: Iterable[str]) -> Iterator[Declaration]:
         """Yield the declarations of the words, and those that they depend on at any depth."""
         pending, seen = list(words), set()
@@ -141,9 +178,15 @@ class Outline:
             self._add("class", path[-1:], scope, tokens, tokens[:-1])
         elif "using" in before and value:
             self._add("class", path, scope, tokens, value)
+        elif "enum" in before:
+            for previous, token in pairwise(value):
+                if previous.text in ("{", ",", *MARKERS) and token.text.isidentifier():
+                    self._add("variable", (token.text,), scope, tokens, ())
         elif value and len(before - {*path, "::", *MARKERS}) > 0:  # A macro's call has no type.
             is_constant = not before.isdisjoint(("const", "constexpr"))
             self._add("variable", path, scope, tokens, value if is_constant else ())
+            for later in split_at(",", value)[1:]:  # As in `int a = 1, b = 2`.
+                self._add("variable", _declared_name(later)[0], scope, tokens, ())
 
     def _add(
         self, kind: Kind, path: Scope, scope: Scope, tokens: Sequence[Token], value: Sequence[Token]

@@ -1,5 +1,6 @@
 """Expands macros, including those that the branches of an `#if` define in different ways."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -21,23 +22,27 @@ MAX_NESTING = 100
 class Macro:
     """One `#define`. Two are equal if they have the same parameters and text."""
 
+    name: Token = field(compare=False)
     #: None if the macro takes no parentheses.
     parameters: tuple[str, ...] | None
     #: Whether the last parameter takes all the remaining arguments.
     is_variadic: bool
     texts: tuple[str, ...]
     body: Sequence[Token] = field(compare=False)
+    #: Those of the `#if`s around it.
+    conditions: Sequence[str] = field(compare=False)
 
     @classmethod
-    def defined_by(cls, name: Token, rest: Sequence[Token]) -> "Macro":
+    def defined_by(cls, name: Token, rest: Sequence[Token], conditions: Sequence[str]) -> "Macro":
         """Return the macro of `#define`, given its name and the rest of the line."""
         texts = tuple(token.text for token in rest)
         if ")" not in texts or texts[0] != "(" or not _are_adjacent(name, rest[0]):
-            return cls(None, False, texts, rest)
+            return cls(name, None, False, texts, rest, conditions)
         end = texts.index(")")
         written = "".join(texts[1:end]).split(",") if end > 1 else []
         parameters = tuple(each.removesuffix("...") or "__VA_ARGS__" for each in written)
-        return cls(parameters, texts[end - 1] == "...", texts[end + 1 :], rest[end + 1 :])
+        is_variadic = texts[end - 1] == "..."
+        return cls(name, parameters, is_variadic, texts[end + 1 :], rest[end + 1 :], conditions)
 
 
 class Macros:
@@ -50,6 +55,8 @@ class Macros:
         self._watched_words = watched_words
         #: Every definition that a name may have at this point.
         self.definitions: dict[str, tuple[Macro, ...]] = {}
+        #: For each `IF` and `ELSE`, the conditions that decide whether its branch is compiled.
+        self.conditions: dict[Token, set[str]] = defaultdict(set)
         self._budget = MAX_EXPANDED_TOKENS
 
     def expand(self, tokens: Sequence[Token], outer: Sequence[str] = ()) -> list[Token]:
@@ -95,6 +102,8 @@ class Macros:
         first, *others = (self._substitute(macro, name, call, active) for macro in macros)
         if not others:
             return first
+        for marker in (IF, ELSE):
+            self.conditions[name.with_text(marker)].update(*(each.conditions for each in macros))
         later = (token for other in others for token in (name.with_text(ELSE), *other))
         return [name.with_text(IF), *first, *later, name.with_text(ENDIF)]
 

@@ -9,7 +9,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from apidefgen.diagnostics import quoted
-from apidefgen.load.registrations.macros import ELSE, ENDIF, IF, MAX_NESTING, Macro, Macros
+from apidefgen.load.registrations.macros import (
+    ELSE,
+    ENDIF,
+    IF,
+    MARKERS,
+    MAX_NESTING,
+    UNKNOWN,
+    Macro,
+    Macros,
+)
 from apidefgen.load.registrations.tokens import Code, Directive, Token, UnreadableError
 
 #: For one file with its headers, counting each time that one is included.
@@ -18,6 +27,7 @@ MAX_INCLUDES = 10_000
 MAX_DEFINITIONS = 200
 
 _CONSTANT = re.compile(r"\(*(?:(?P<false>0|false)\)*(?:&&[^|?]*)?|(?:1|true)\)*)")
+_DEFINED = re.compile(r"defined \( (\w+) \)")
 
 Parts = Sequence[Code | Directive]
 #: Returns the header that an `#include` in a file names, or None if it is not the project's.
@@ -32,6 +42,9 @@ class _Conditional:
     is_skipping: bool = False
     #: Whether some branch so far is certain to be compiled if no earlier one is.
     is_exhausted: bool = False
+    #: What must hold for the current branch to be compiled, and what did not hold before it.
+    condition: str = ""
+    earlier: str = ""
     #: What the macros that the current branch has changed were before it.
     before: _Definitions = field(default_factory=dict)
     #: For each finished branch that is kept, what it made of the macros that it changed.
@@ -48,7 +61,7 @@ class Preprocessor:
         self.unexpanded: dict[int, list[str]] = {}
         self._find_header = find_header
         self._watched_words = frozenset(watched_words)
-        self._macros = Macros(self._watched_words)
+        self.macros = Macros(self._watched_words)
         self._conditionals: list[_Conditional] = []
         self._included: set[int] = set()
         self._open_files: list[int] = []
@@ -66,7 +79,7 @@ class Preprocessor:
                     self._add_code(part)
             elif part.name.text in ("if", "ifdef", "ifndef"):
                 self._conditionals.append(_Conditional(is_skipping=True, is_exhausted=is_skipping))
-                self._start_branch(part)
+                self._start_branch(part, is_guard=part is parts[0] and _has_guard(parts))
                 if len(self._conditionals) > MAX_NESTING:
                     raise UnreadableError(part.name, f"'#if' is nested over {MAX_NESTING} deep")
             elif part.name.text.startswith(("el", "endif")) and len(self._conditionals) > outer:
@@ -83,18 +96,18 @@ class Preprocessor:
         self._open_files.pop()
 
     def _add_code(self, code: Code) -> None:
-        defined = self._macros.definitions
+        defined = self.macros.definitions
         if defined.keys().isdisjoint(code.texts):
             self.tokens += code.tokens
             return
         start = len(self.tokens)
-        self.tokens += self._macros.expand(code.tokens)
+        self.tokens += self.macros.expand(code.tokens)
         texts: dict[str, list[str]] = {}
         for index in range(start, len(self.tokens)):
             name = self.tokens[index].text
             if name in defined and name not in self._watched_words:
                 if name not in texts:
-                    words = self._macros.words_behind(self.tokens[index])
+                    words = self.macros.words_behind(self.tokens[index])
                     texts[name] = [] if self._watched_words.isdisjoint(words) else words
                 if texts[name]:
                     self.unexpanded[index] = texts[name]
@@ -103,7 +116,8 @@ class Preprocessor:
         name, *rest = directive.arguments
         match directive.name.text:
             case "define":
-                self._define(name.text, (Macro.defined_by(name, rest),))
+                conditions = [each.condition for each in self._conditionals if each.condition]
+                self._define(name.text, (Macro.defined_by(name, rest, conditions),))
             case "undef":
                 self._define(name.text, ())
             case "include":
@@ -111,6 +125,8 @@ class Preprocessor:
                 self._include(name, self._find_header(name.source.path, written[1:-1]))
 
     def _include(self, at: Token, header: Parts | None) -> None:
+        if header is None and self._is_inside_call_chain():
+            self.tokens.append(at.with_text(UNKNOWN))  # It may hold some of an op's attrs.
         if not header or id(header) in self._open_files:
             return
         if id(header) in self._included and _has_guard(header):
@@ -120,28 +136,52 @@ class Preprocessor:
             raise UnreadableError(at, "there are too many headers, or they are nested too deeply")
         self.add_file(header)
 
+    def _is_inside_call_chain(self) -> bool:
+        """Return whether the last token ends a call, or a string that may go on."""
+        recent = (token.text for token in reversed(self.tokens[-MAX_NESTING:]))
+        return next((text for text in recent if text not in MARKERS), "").endswith((")", '"'))
+
     def _define(self, name: str, macros: tuple[Macro, ...]) -> None:
         if self._conditionals:
-            self._conditionals[-1].before.setdefault(name, self._macros.definitions.get(name, ()))
+            self._conditionals[-1].before.setdefault(name, self.macros.definitions.get(name, ()))
         self._set(name, macros)
 
     def _set(self, name: str, macros: tuple[Macro, ...]) -> None:
         if macros:
-            self._macros.definitions[name] = macros
+            self.macros.definitions[name] = macros
         else:
-            self._macros.definitions.pop(name, None)
+            self.macros.definitions.pop(name, None)
 
-    def _start_branch(self, directive: Directive) -> None:
+    def _start_branch(self, directive: Directive, *, is_guard: bool = False) -> None:
         conditional = self._conditionals[-1]
         value = _constant_condition(directive)
         conditional.is_skipping = conditional.is_exhausted or value is False
         conditional.is_exhausted |= value is True
-        if not conditional.is_skipping:
-            self.tokens.append(directive.name.with_text(ELSE if conditional.outcomes else IF))
+        if conditional.is_skipping:
+            return
+        own = "" if value or is_guard else self._condition_text(directive)
+        conditional.condition = conditional.earlier + own
+        conditional.earlier += f"not {own}, " if own else ""
+        marker = directive.name.with_text(ELSE if conditional.outcomes else IF)
+        self.tokens.append(marker)
+        if conditional.condition:
+            self.macros.conditions[marker].add(conditional.condition)
+
+    def _condition_text(self, directive: Directive) -> str:
+        """Return a condition in one spelling, followed by the project's macros that it uses."""
+        kind = directive.name.text
+        test = "! defined " if kind.endswith("ndef") else "defined " if "def" in kind else ""
+        written = test + " ".join(token.text for token in directive.arguments)
+        values = (
+            f" with {token.text} as {' '.join(self.macros.words_behind(token))}"
+            for token in directive.arguments
+            if token.text in self.macros.definitions
+        )
+        return _DEFINED.sub(r"defined \1", written) + "".join(values)
 
     def _end_branch(self) -> None:
         """Record what the branch defined, and undo it for the next branch."""
-        conditional, defined = self._conditionals[-1], self._macros.definitions
+        conditional, defined = self._conditionals[-1], self.macros.definitions
         if not conditional.is_skipping:
             conditional.outcomes.append(
                 {name: defined.get(name, ()) for name in conditional.before}
@@ -161,7 +201,7 @@ class Preprocessor:
             self.tokens.append(at.with_text(ELSE))
         self.tokens.append(at.with_text(ENDIF))
         for name in dict.fromkeys(name for outcome in outcomes for name in outcome):
-            before = self._macros.definitions.get(name, ())
+            before = self.macros.definitions.get(name, ())
             possible = (macro for outcome in outcomes for macro in outcome.get(name, before))
             macros = tuple(dict.fromkeys(possible))
             if len(macros) > MAX_DEFINITIONS:
@@ -179,5 +219,9 @@ def _constant_condition(directive: Directive) -> bool | None:
 
 def _has_guard(header: Parts) -> bool:
     """Return whether a header has no effect when it is included again."""
-    first = [part.name.text for part in header[:2] if isinstance(part, Directive)]
-    return first[:1] == ["pragma"] or first in (["ifndef", "define"], ["if", "define"])
+    first = [part for part in header[:2] if isinstance(part, Directive)]
+    kinds = [part.name.text for part in first]
+    if kinds not in (["ifndef", "define"], ["if", "define"]):
+        return kinds[:1] == ["pragma"]
+    tested, defined = ([token.text for token in part.arguments] for part in first)
+    return not set(defined[:1]).isdisjoint(tested)

@@ -1,9 +1,8 @@
 """Finds the registrations in a preprocessed file, and passes their calls to the builder."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from hashlib import blake2b
-from itertools import islice
 from typing import NamedTuple
 
 from apidefgen.diagnostics import quoted
@@ -11,11 +10,18 @@ from apidefgen.load.inputs import Registration
 from apidefgen.load.op_checks import Problem
 from apidefgen.load.registrations import shims
 from apidefgen.load.registrations.builder import OpBuilder
-from apidefgen.load.registrations.declarations import Outline, Scope, Statement
+from apidefgen.load.registrations.declarations import Outline, Scope
+from apidefgen.load.registrations.dependencies import Dependencies
 from apidefgen.load.registrations.dtypes import Release
 from apidefgen.load.registrations.macros import ELSE, ENDIF, IF, MARKERS
 from apidefgen.load.registrations.preprocessor import Preprocessor
-from apidefgen.load.registrations.strings import Evaluator, Text, literal_text
+from apidefgen.load.registrations.strings import (
+    TENSORFLOW_HELPERS,
+    Evaluator,
+    Text,
+    literal_text,
+    made_at,
+)
 from apidefgen.load.registrations.tokens import (
     CLOSERS,
     OPENERS,
@@ -24,14 +30,12 @@ from apidefgen.load.registrations.tokens import (
     closing,
     split_at,
 )
-from apidefgen.load.source_files import C_API, REGISTERING_WORDS, SHIM
+from apidefgen.load.source_files import C_API, REGISTERING_WORDS, RESOURCE_HANDLE, SHIM
 from apidefgen.model import Deprecation
 
 #: How many ways there may be through the `#if`s inside one registration.
 MAX_VARIANTS = 64
 
-#: An unreadable registration that uses more declarations counts as using the whole file.
-_MAX_DEPENDENCIES = 100
 _FLAGS = {
     "SetIsStateful": "is_stateful",
     "SetDoNotOptimize": "is_stateful",
@@ -42,6 +46,8 @@ _FLAGS = {
 }
 #: These methods take code, which does not affect the op's signature.
 _INFERENCE = {"SetShapeFn", "SetTypeConstructor", "SetForwardTypeFn", "SetReverseTypeFn"}
+#: We know what these mean without their definitions, which TensorFlow's own checkout may edit.
+_KNOWN_FROM_TENSORFLOW = frozenset((*TENSORFLOW_HELPERS, RESOURCE_HANDLE))
 
 
 class _Call(NamedTuple):
@@ -58,24 +64,38 @@ class StatementReader:
         self._tokens = preprocessed.tokens
         self._unexpanded = preprocessed.unexpanded
         self._release = release
-        self._function_digests: dict[Statement, str] = {}
+        self._conditions = preprocessed.macros.conditions
 
     def registrations(self) -> Iterator[Registration]:
         """Yield every registration. One with an `#if` inside is yielded once for each variant."""
+        branches: list[Token] = []
         for index, token in enumerate(self._tokens):
             if token.text in REGISTERING_WORDS:
-                yield from self._read(index)
+                yield from self._read(index, branches)
+            elif token.text == IF:
+                branches.append(token)
+            elif token.text in MARKERS:
+                branches[-1:] = [token] if token.text == ELSE else []
         for index, words in self._unexpanded.items():
             name = self._tokens[index]
             reason = f"{quoted(name.text)} registers ops, and an unknown macro or an '#if' calls it"
-            digest = self._digest(index, words, with_statement=True)
-            yield Registration.unreadable("", name.location, name.location, reason, digest)
+            used = self._dependencies.of(index, words, with_statement=True)
+            yield used.unreadable("", name.location, name.location, reason)
 
-    def _read(self, index: int) -> Iterator[Registration]:
-        start = self._tokens[index]
+    def _read(self, index: int, branches: list[Token]) -> Iterator[Registration]:
+        """Yield a registration's variants. `branches` has the markers of the `#if`s around it."""
         if index + 1 == len(self._tokens) or self._tokens[index + 1].text != "(":
             return
-        variants = list(self._variants(index))
+        inner_markers: list[Token] = []
+        variants = list(self._variants(index, inner_markers))
+        if inner_markers and len({tuple(_signature_words(each)) for each in variants}) > 1:
+            branches = [*branches, *inner_markers]
+        conditions = frozenset(text for at in branches for text in self._conditions.get(at, ()))
+        for each in self._read_variants(index, variants):
+            yield replace(each, conditions=conditions) if conditions else each
+
+    def _read_variants(self, index: int, variants: list[list[Token]]) -> Iterator[Registration]:
+        start = self._tokens[index]
         for tokens in variants[:MAX_VARIANTS]:
             builder = None
             try:
@@ -89,17 +109,23 @@ class StatementReader:
                     shims.add_members(builder, tokens, self._outline, self._scope(index))
                 for call in calls:
                     self._apply(call, builder, index)
-                yield builder.build(self._release)
+                built = builder.build(self._release)
+                assumed = _KNOWN_FROM_TENSORFLOW.intersection([token.text for token in tokens])
+                yield replace(built, external_names=assumed) if assumed else built
             except UnreadableError as error:
                 name, at = (builder.name, builder.location) if builder else ("", start.location)
                 words = [word for each in variants for word in _signature_words(each)]
-                digest = self._digest(index, words + shims.MEMBERS * (start.text == SHIM))
-                yield Registration.unreadable(name, at, error.location, error.reason, digest)
+                used = self._dependencies.of(index, words + shims.MEMBERS * (start.text == SHIM))
+                if start.text == C_API:  # Through its checks, it would depend on all TensorFlow.
+                    used = used._replace(external_names=frozenset())
+                yield used.unreadable(name, at, error.location, error.reason)
 
     def _start(self, call: _Call, index: int) -> OpBuilder:
         if call.name.text == SHIM:
             name = shims.op_name(call.name, call.arguments, self._outline, self._scope(index))
             return OpBuilder(name.printable, name.location, has_shape_function=True)
+        if call.name.text == RESOURCE_HANDLE:
+            return _resource_handle_op(call)
         name, start = self._string(call.name, call.arguments, index), call.name.location
         # A name from a macro or a constant is written earlier, perhaps in one place for all ops.
         is_here = name.location.source is start.source and name.location.offset > start.offset
@@ -146,10 +172,15 @@ class StatementReader:
     def _outline(self) -> Outline:
         return Outline(self._tokens)
 
-    def _variants(self, start: int) -> Iterator[list[Token]]:
+    @cached_property
+    def _dependencies(self) -> Dependencies:
+        return Dependencies(self._tokens, self._outline)
+
+    def _variants(self, start: int, markers: list[Token]) -> Iterator[list[Token]]:
         """Yield a statement's tokens once for each way through its `#if`s, to just past the limit.
 
-        The last token is the one that ended the statement, which should be a `;`.
+        The last token is the one that ended the statement, which should be a `;`. The markers of
+        the `#if`s are added to `markers`.
         """
         tokens = self._tokens
         pending: list[tuple[int, int, list[Token]]] = [(start + 1, 0, [tokens[start]])]
@@ -162,6 +193,7 @@ class StatementReader:
                 text = token.text
                 if text in MARKERS:
                     *others, end = self._later_markers[index - 1]
+                    markers.append(token)
                     if text == ELSE:
                         index = end
                     elif len(pending) <= MAX_VARIANTS:
@@ -192,33 +224,17 @@ class StatementReader:
                 later |= {first: others} | {other: [index] for other in others}
         return later
 
-    def _digest(self, index: int, words: list[str], *, with_statement: bool = False) -> str:
-        """Return a hash of all the code that could decide what a registration means.
 
-        That is its own words, the function that it is in, and the declarations that those use.
-        """
-        statement = self._outline.statement_at(index)
-        if statement.scope is not None and not with_statement:
-            return self._hash(words)
-        if statement not in self._function_digests:
-            around = [token.text for token in self._tokens[statement.start : statement.end]]
-            self._function_digests[statement] = self._hash(around)
-        return self._function_digests[statement] + self._hash(words)
-
-    def _hash(self, words: list[str]) -> str:
-        used = list(islice(self._outline.behind(words), _MAX_DEPENDENCIES))
-        if len(used) == _MAX_DEPENDENCIES:
-            return _hash_of(words) + self._hash_of_everything
-        return _hash_of([*words, *(token.text for each in used for token in each.tokens)])
-
-    @cached_property
-    def _hash_of_everything(self) -> str:
-        return _hash_of([token.text for token in self._tokens])
-
-
-def _hash_of(words: list[str]) -> str:
-    text = " ".join(word for word in words if word not in MARKERS)
-    return blake2b(text.encode(), digest_size=16).hexdigest()
+def _resource_handle_op(call: _Call) -> OpBuilder:
+    """Start the op of `REGISTER_RESOURCE_HANDLE_OP(Type)`, which returns a handle to a `Type`."""
+    at, type_name = call.name, "".join(token.text for token in call.arguments)
+    return OpBuilder(
+        f"{type_name}HandleOp",
+        at.location,
+        attrs=[made_at(at, f"{name}: string = ''") for name in ("container", "shared_name")],
+        outputs=[made_at(at, "resource: resource")],
+        has_shape_function=True,
+    )
 
 
 def _calls(tokens: Sequence[Token]) -> Iterator[_Call]:
@@ -242,8 +258,8 @@ def _signature_words(tokens: Sequence[Token]) -> Iterator[str]:
     """Yield the words of a registration, without those of its shape function."""
     index = 0
     while index < len(tokens):
-        if tokens[index].text in _INFERENCE:
-            index = closing(tokens, index + 1)
-        elif tokens[index].text != ".":
+        if index + 1 < len(tokens) and tokens[index + 1].text in _INFERENCE:
+            index = closing(tokens, index + 2)
+        else:
             yield tokens[index].text
         index += 1

@@ -78,7 +78,7 @@ def _joined(texts: Sequence[Text]) -> Text:
     return Text("".join(text.value for text in texts), pieces)
 
 
-def _made_at(token: Token, value: str) -> Text:
+def made_at(token: Token, value: str) -> Text:
     return Text(value, ((token, len(value)),))
 
 
@@ -95,7 +95,7 @@ def literal_text(token: Token) -> Text | None:
             value = unescaped(value.encode()).decode(errors="surrogateescape")
         except ValueError as error:
             raise UnreadableError(token, str(error)) from None
-    return _made_at(token, value)
+    return made_at(token, value)
 
 
 def unescaped(written: bytes) -> bytes:
@@ -147,7 +147,7 @@ class Evaluator:
         if arguments or not path:
             raise self._unreadable(tokens)
         if name in TENSORFLOW_HELPERS and not self._outline().find("function", path, scope or ()):
-            return _made_at(tokens[0], TENSORFLOW_HELPERS[name])
+            return made_at(tokens[0], TENSORFLOW_HELPERS[name])
         return self._named("function", path, tokens[0], scope, self.string)
 
     def strings(self, tokens: Sequence[Token], scope: Scope | None) -> list[Text]:
@@ -168,7 +168,7 @@ class Evaluator:
         """Evaluate a decimal integer, or a constant that is one, and return its digits."""
         self._step(tokens)
         if _DECIMAL.fullmatch(digits := "".join(token.text for token in tokens)):
-            return _made_at(tokens[0], digits)
+            return made_at(tokens[0], digits)
         path, arguments = self._call(tokens)
         if arguments is None:
             return self._named("variable", path, tokens[0], scope, self.number)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,20 +12,21 @@ from apidefgen.errors import RunError
 from apidefgen.git import repository_root
 from apidefgen.load.files import Files
 from apidefgen.load.inputs import Registration, TranslationUnit
+from apidefgen.load.registrations.dependencies import Definition, definitions_of
 from apidefgen.load.registrations.dtypes import Release, release_of
 from apidefgen.load.registrations.preprocessor import Parts, Preprocessor
 from apidefgen.load.registrations.statements import StatementReader
 from apidefgen.load.registrations.tokens import UnreadableError, tokenize
-from apidefgen.load.source_files import REGISTERING_WORDS, is_cpp, mentions_registration
+from apidefgen.load.source_files import (
+    REGISTERING_WORDS,
+    TENSORFLOW_HEADER,
+    is_cpp,
+    mentions_registration,
+)
 from apidefgen.source import Location, Source
 from apidefgen.syntax.text_files import decode
 
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]([^">\r\n\0]{1,500})')
-#: These define the registration macros, and hundreds of other things that no registration uses.
-_TENSORFLOW_HEADER = re.compile(
-    r"(?:third_party/)?(?:tensorflow/(?:core/(?:framework|lib|platform)|lite/kernels/shim)/"
-    r"|tensorflow/c/ops\.h|tsl/|xla/|absl/)"
-)
 
 
 def read_units(
@@ -34,19 +35,39 @@ def read_units(
     runtime: str,
     files: Files,
     previous: Sequence[TranslationUnit] = (),
+    is_wanted: Callable[[Mapping[str, bytes]], bool] = lambda _: True,
 ) -> tuple[TranslationUnit, ...]:
     """Read the files that register ops. Those that have not changed are taken from `previous`.
 
     `project` is the project's folder, and `runtime` the release whose sets of dtypes apply.
+    `is_wanted` is given the content of a file and its headers, before any of that is parsed.
     """
     graph, release = _IncludeGraph(paths, project, files), release_of(runtime)
     known = {unit.path: unit for unit in previous if unit.release == release}
     reader, units = _UnitReader(graph, release), []
     for path, included in graph.registering_files():
         contents = {each: graph.contents[each] for each in included}
+        if not is_wanted(contents):
+            continue
         unit = known.get(path)
         units.append(unit if unit and unit.contents == contents else reader.read(path, contents))
     return tuple(units)
+
+
+def read_definitions(
+    names: Collection[str], paths: Sequence[str], project: Path, files: Files
+) -> list[Definition]:
+    """Return what some files and their headers define under any of the names."""
+    graph = _IncludeGraph(paths, project, files)
+    reader = _UnitReader(graph, release_of(""))
+    found: list[Definition] = []
+    for path in filter(graph.contents.__contains__, paths):
+        try:
+            found += definitions_of(names, reader.preprocess(path))
+        except UnreadableError as error:
+            digest = str(hash(graph.contents[path]))
+            found += [Definition(name, "", error.location, digest) for name in names]
+    return found
 
 
 class _IncludeGraph:
@@ -108,7 +129,7 @@ class _IncludeGraph:
             (path, name): self._candidates(path, name)
             for path in paths
             for name in map(os.fsdecode, _INCLUDE.findall(self.contents[path]))
-            if is_cpp(name) and not _TENSORFLOW_HEADER.match(name)
+            if is_cpp(name) and not TENSORFLOW_HEADER.match(name)
         }
         places_to_try = dict.fromkeys(each for places in candidates.values() for each in places)
         self._read_if_possible([each for each in places_to_try if each not in self._tried])
@@ -170,10 +191,8 @@ class _UnitReader:
         self._errors: dict[str, Diagnostics] = defaultdict(Diagnostics)
 
     def read(self, path: str, contents: dict[str, bytes]) -> TranslationUnit:
-        preprocessor = Preprocessor(self._find_header, REGISTERING_WORDS)
         try:
-            preprocessor.add_file(self._headers.get(path) or self._tokenize(path))
-            found = list(StatementReader(preprocessor, self._release).registrations())
+            found = list(StatementReader(self.preprocess(path), self._release).registrations())
         except UnreadableError as error:
             where, digest = error.location, str(hash(tuple(contents.values())))
             found = [Registration.unreadable("", where, where, error.reason, digest)]
@@ -181,6 +200,11 @@ class _UnitReader:
             found.append(Registration("", Location(Source(path)), diagnostics=errors))
         public = tuple(each for each in found if not each.name.startswith("_"))
         return TranslationUnit(path, contents, self._release, public)
+
+    def preprocess(self, path: str) -> Preprocessor:
+        preprocessor = Preprocessor(self._find_header, REGISTERING_WORDS)
+        preprocessor.add_file(self._headers.get(path) or self._tokenize(path))
+        return preprocessor
 
     def _find_header(self, includer: str, name: str) -> Parts | None:
         path = self._graph.headers[includer].get(name)

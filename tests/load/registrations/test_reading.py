@@ -277,3 +277,17 @@ def test_a_finding_about_docs_is_in_the_doc(workspace):
     workspace.write("ops.cc", PLAIN.replace(";", doc))
     report = workspace.run("lint", "--op-source", "ops.cc", code=None).stdout
     assert re.search(r"ops.cc:[25]:\d+: .*stray-backtick", report), report
+
+
+def test_a_resource_handle_op_is_read():
+    written = (
+        'REGISTER_OP("TableHandleOp").Attr("container: string = \'\'")'
+        '.Attr("shared_name: string = \'\'").Output("resource: resource");'
+    )
+    assert read("REGISTER_RESOURCE_HANDLE_OP(Table);").ops == read(written).ops != {}
+
+
+def test_a_missing_header_inside_a_registration_makes_it_unreadable():
+    registry = read(PLAIN.replace(";", '\n#include "generated_attrs.inc"\n;'))
+    assert registry.registered["Scale"].is_unreadable
+    assert read(f'SOME_MACRO(x)\n#include "missing.h"\n{PLAIN}').ops == read(PLAIN).ops
