@@ -102,6 +102,10 @@ def with_former_layout(settings: Settings, folder: Path, files: Files, today: Pr
         entry: found for entry in settings.op_sources if (found := source_files(entry, files))
     }
     covered, registry = set(chain(*existing.values())), today.inputs.registry
+    unlisted = registry.registered.keys() - registry.listed_ops.keys()
+    has_all = len(existing) == len(settings.op_sources)
+    if settings.ops and has_all and all(registry.registered[name].conditions for name in unlisted):
+        return settings  # The OpList has the ops that were elsewhere, and searching is slow.
     others = {
         name: unit
         for name, unit in _registering_files(folder, files, registry.units).items()

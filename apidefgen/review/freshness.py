@@ -1,6 +1,6 @@
 """The comparisons of `extract --check`: between stored files, compiled libraries and C++."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,8 +11,11 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import Diagnostics, first_few
 from apidefgen.errors import RunError
 from apidefgen.extract import Extraction, run_extraction
+from apidefgen.git import Repository, repository_root
+from apidefgen.load.source_files import CPP_SUFFIXES, is_op_source, registering_files, source_root
 from apidefgen.project.comparison import Comparison
 from apidefgen.project.loading import Project, load_project, load_what_exists
+from apidefgen.source import relative_path
 
 
 class Check(NamedTuple):
@@ -35,7 +38,10 @@ def check_freshness(
             advice = "name an OpList with --out, or a library with --library"
             raise RunError("there is nothing to compare the C++ with", advice)
         op_lists = ", ".join(map(str, settings.ops))
-        return [_against_source(stored, source, op_lists, "extract it again with --out")]
+        elsewhere = _registered_elsewhere(stored.inputs.ops.keys(), source)
+        # Extracting from `op_sources` would drop the ops that are registered elsewhere.
+        advice = "update it from a build" if elsewhere else "extract it again with --out"
+        return [_against_source(stored, source, op_lists, advice, elsewhere)]
     extraction = run_extraction(libraries, python=python, timeout=timeout)
     checks = _stored_files(stored, extraction)
     if settings.op_sources:
@@ -54,6 +60,26 @@ def _load(settings: Settings) -> Project:
     problems = [*registry.diagnostics, *(kernel_file.diagnostics if kernel_file else ())]
     Diagnostics(found for found in problems if registry.units or not found.op).raise_errors()
     return project
+
+
+def _registered_elsewhere(names: Collection[str], source: Project) -> list[str]:
+    """Return the ops that `op_sources` lacks, and that other C++ in its repository registers."""
+    from apidefgen.load.registrations.units import read_units  # Libraries alone need no reader.
+
+    settings = source.settings
+    missing = set(names) - source.inputs.registry.registered.keys()
+    root = repository_root(source_root(settings.op_sources[0]))
+    if not (missing and (root / ".git").exists()):
+        return []
+    repository = Repository(root)
+
+    def search(words: Collection[str]) -> list[str]:
+        found = repository.files_with(words, None, CPP_SUFFIXES)
+        return [str(relative_path(root / each)) for each in found if is_op_source(each)]
+
+    paths = registering_files(search, source.files)
+    units = read_units(paths, root, settings.runtime, source.files, source.inputs.registry.units)
+    return [each.name for unit in units for each in unit.registrations if each.name in missing]
 
 
 def _stored_files(stored: Project, extraction: Extraction) -> list[Check]:
@@ -85,10 +111,15 @@ def _against_source(
     kept = {
         n: op for n, op in copy.inputs.ops.items() if n not in skipped and not n.startswith("_")
     }
-    readable = tuple(each for each in registry.registrations if each.op)
+    # A build may leave out the ops that are inside an `#if`.
+    optional = {each.name for each in registry.registrations if each.conditions} - kept.keys()
+    readable = tuple(
+        each for each in registry.registrations if each.op and each.name not in optional
+    )
+    ops = {name: op for name, op in registry.ops.items() if name not in optional}
     comparison = Comparison(
         copy.with_registry(replace(copy.inputs.registry, ops=kept)),
-        source.with_registry(replace(registry, registrations=readable)),
+        source.with_registry(replace(registry, registrations=readable, ops=ops)),
     ).reconciled()
     old, new = comparison.base.inputs.ops, comparison.head.inputs.ops
     stale = [name for name in sorted(old | new) if op_defs_differ(old.get(name), new.get(name))]

@@ -9,7 +9,7 @@ from apidefgen.config.settings import Settings
 from apidefgen.diagnostics import InputError
 from apidefgen.errors import RunError
 from apidefgen.load.files import Files
-from apidefgen.project.comparison.registrations import Units, reconcile
+from apidefgen.project.comparison.registrations import LinkedEdits, Units, reconcile
 from apidefgen.project.loading import Project, load_what_exists, read_config_file, require_ops
 
 
@@ -39,9 +39,13 @@ class Comparison:
     #: Why the base could not be loaded completely, or "". Errors in its files are diagnostics.
     base_problem: str = ""
 
-    def reconciled(self, other_old: Units = (), other_new: Units = ()) -> "Comparison":
+    def reconciled(
+        self, other_old: Units = (), other_new: Units = (), linked_edits: LinkedEdits | None = None
+    ) -> "Comparison":
         """Return the comparison after `reconcile`, which every one that may have C++ needs."""
-        base, head, remarks = reconcile(self.base, self.head, other_old, other_new)
+        base, head, remarks = reconcile(
+            self.base, self.head, other_old, other_new, linked_edits or {}
+        )
         return Comparison(base, head, [*self.remarks, *remarks], self.base_problem)
 
 
