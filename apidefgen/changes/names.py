@@ -185,10 +185,15 @@ def other_name_changes(pair: SymbolPair) -> Iterator[NameChange]:
     """Yield the changes to a name that belongs to no op in at least one version."""
     old, new = pair.old, pair.new
     if old is ABSENT:
-        if not (_is_member_of_new_class(new.names[0], pair.apis) or _overrides(new, pair.apis.old)):
+        if not (
+            _is_member_of_new_class(new.names[0], pair.apis)
+            or overrides_outside(new, pair.apis.old)
+        ):
             yield ExportAdded(new.names[0])
     elif new is ABSENT:
-        if _is_reported_as_removed(old.names[0], pair.apis) and not _overrides(old, pair.apis.new):
+        if _is_reported_as_removed(old.names[0], pair.apis) and not overrides_outside(
+            old, pair.apis.new
+        ):
             yield ExportRemoved(old.names[0])
     elif pair.has_ops and not pair.has_same_op:
         yield NameRetargeted(new.names[0], new)
@@ -203,7 +208,7 @@ def _is_compatible(old: SymbolKind, new: SymbolKind) -> bool:
     return old == new or "unknown" in (old, new) or new in _COMPATIBLE_KINDS.get(old, ())
 
 
-def _overrides(member: Symbol, other: Api) -> bool:
+def overrides_outside(member: Symbol, other: Api) -> bool:
     """Return whether the version without a method inherits it from a class of another library."""
     name, method = member.names[0], member.definition
     class_ = other.by_path.get(name.module, ABSENT).definition

@@ -56,7 +56,10 @@ _WITHOUT_FIELDS = {"abc", "enum", "keras", "tensorflow", "torch", "typing", "typ
 _DATA_CALLS = {"TypeVar", "compile", "dict", "float", "frozenset", "getLogger", "int", "list"}
 _DATA_CALLS |= {"object", "range", "set", "str", "tuple", "append", "extend", "update", "add"}
 #: The options of `@dataclass` and `field` that no other part of a declaration shows.
-_DATACLASS_OPTIONS = {"eq": True, "unsafe_hash": False, "slots": False, "match_args": True}
+_DATACLASS_OPTIONS = {
+    **dict.fromkeys(("eq", "match_args", "repr"), True),
+    **dict.fromkeys(("slots", "unsafe_hash", "weakref_slot"), False),
+}
 _FIELD_OPTIONS = "compare", "hash"
 
 

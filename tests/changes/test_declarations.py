@@ -245,6 +245,7 @@ UNKNOWN = {
     "slots": ("class C:\n {}", "pass", "__slots__ = ()"),
     "equality": ("class C:\n {}", "pass", "def __eq__(self, other): ..."),
     "field option": (DATACLASS.format("", "{}"), "1", "field(default=1, compare=False)"),
+    "dataclass option": (DATACLASS.format("{}", 1), "", "(repr=False)"),
     "second branch": ("import a\nif a.x:\n def f(): ...\nelse:\n def f({}): ...", "", "n"),
     "condition": ("import a\nif a.{}:\n def f(): ...", "x", "y"),
     "patched": ("class C: ...\n{}", "", "C.run = print"),
@@ -480,11 +481,15 @@ def test_a_change_to_a_decorator_is_one_finding(workspace):
     assert "'acme.m._wrap', which has changed" in finding["message"]
 
 
-def test_an_override_of_a_method_from_another_library_is_no_change(workspace):
+def test_an_override_of_a_method_from_another_library_matters_only_if_it_did_something(workspace):
     layer = "import keras\nclass C(keras.layers.Layer):\n def call(self): ...\n"
-    overrides = " def get_config(self): ...\n def run(self): return super().run()\n"
-    assert review(workspace, layer + overrides, layer) == []
-    assert review(workspace, layer, layer + overrides) == []
+    passing_on = " def run(self): return super().run()\n"
+    own = " def get_config(self): return {'units': 1}\n"
+    assert review(workspace, layer, layer + passing_on + own) == []
+    assert review(workspace, layer + passing_on, layer) == []
+    (finding,) = review(workspace, layer + own, layer)
+    assert (finding["rule"], finding["op"]) == ("not-compared", "acme.m.C.get_config")
+    assert "no longer overrides its base's `get_config`" in notes(workspace)
 
 
 def test_a_factory_does_not_depend_on_bodies_of_methods_or_on_public_classes(workspace):

@@ -14,7 +14,12 @@ from apidefgen.changes.declarations.change import (
     differences,
     parameter_place,
 )
-from apidefgen.changes.declarations.classes import base_changes, class_changes, override_changes
+from apidefgen.changes.declarations.classes import (
+    base_changes,
+    class_changes,
+    dropped_override,
+    override_changes,
+)
 from apidefgen.changes.declarations.forwarding import forwarding_changes
 from apidefgen.changes.declarations.lazy import lazy_import_changes
 from apidefgen.changes.declarations.ops import library_changes, wrapped_op_changes
@@ -57,8 +62,11 @@ def breaks_callers(change: DeclarationChanged) -> bool:
 
 def declaration_changes(pair: SymbolPair) -> Iterator[DeclarationChanged]:
     """Yield the differences between two declarations of a name that both versions have."""
+    if pair.old.names and not pair.new.names:
+        yield from dropped_override(pair)
+        return
     old, new = pair.declarations
-    if not (pair.old.names and pair.new.names and (old or new)):
+    if not (pair.old.names and (old or new)):
         return
     if not (old and new):
         yield from _generated_or_not(old, new)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from apidefgen.changes import kinds
 from apidefgen.changes.declarations.change import DeclarationChanged, differences
-from apidefgen.changes.pairs import ApiPair
+from apidefgen.changes.names import overrides_outside
+from apidefgen.changes.pairs import ApiPair, SymbolPair
 from apidefgen.changes.wording import Where
 from apidefgen.pysource.bodies import body_of
 from apidefgen.pysource.declarations import Declaration
@@ -159,6 +160,17 @@ def override_changes(old: Declaration, new: Declaration) -> Iterator[Declaration
     if not (_only_calls_super(before) or body_of(before).text == body_of(after).text):
         phrase, values = "it no longer overrides {}", (after.name,)
         where = Where(before.location, is_in_base=True)
+        yield DeclarationChanged(kinds.NOT_COMPARED, phrase, values, "override", where)
+
+
+def dropped_override(pair: SymbolPair) -> Iterator[DeclarationChanged]:
+    """Yield a change if a removed method is now inherited from a class of another library."""
+    method = pair.old.definition
+    if not (isinstance(method, Function) and overrides_outside(pair.old, pair.apis.new)):
+        return
+    if not _only_calls_super(method):
+        phrase, values = "it no longer overrides its base's {}", (method.short_name,)
+        where = Where(method.location, is_in_base=True)
         yield DeclarationChanged(kinds.NOT_COMPARED, phrase, values, "override", where)
 
 

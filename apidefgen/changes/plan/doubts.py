@@ -31,7 +31,9 @@ def why_calls_are_uncertain(pair: SymbolPair) -> str:
 
 def depends_on_identity(declaration: Declaration, parameter: str) -> bool:
     """Return whether a function changes an argument in place, or tests which object it is."""
-    for node in ast.walk(declaration.function.node) if declaration.function else ():
+    if declaration.function is None:
+        return False
+    for node in ast.walk(declaration.function.node):
         match node:
             case ast.Attribute(ast.Name(name), method) if name == parameter and method in _MUTATORS:
                 return True
