@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from apidefgen import rules
 from apidefgen.config.settings import Settings
@@ -146,7 +147,8 @@ def _merged(variants: list[Registration]) -> Registration:
     if other := next((each for each in variants[1:] if each.meaning != first.meaning), None):
         is_same_place = other.location == first.location
         reason = "it depends on an '#if'" if is_same_place else "it has two different definitions"
-        meanings = [each.meaning for each in variants]
+        # An `#if` in the shape function repeats them, and changes nothing.
+        meanings = [meaning for meaning, _ in groupby(each.meaning for each in variants)]
         earlier = None if is_same_place else first.location
         return Registration.unreadable(
             first.name, first.location, other.location, reason, meanings, earlier

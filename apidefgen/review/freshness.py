@@ -111,8 +111,14 @@ def _against_source(
     kept = {
         n: op for n, op in copy.inputs.ops.items() if n not in skipped and not n.startswith("_")
     }
-    # A build may leave out the ops that are inside an `#if`.
-    optional = {each.name for each in registry.registrations if each.conditions} - kept.keys()
+    # A build may leave out all the ops that are inside an `#if`.
+    built = {
+        frozenset(),
+        *(each.conditions for each in registry.registrations if each.name in kept),
+    }
+    optional = {
+        each.name for each in registry.registrations if each.op and each.conditions not in built
+    }
     readable = tuple(
         each for each in registry.registrations if each.op and each.name not in optional
     )
@@ -125,4 +131,6 @@ def _against_source(
     stale = [name for name in sorted(old | new) if op_defs_differ(old.get(name), new.get(name))]
     state = f"differs from the C++ in {first_few(stale)}: {advice}" if stale else "matches the C++"
     rest = f" The C++ of {first_few(sorted(unread))} cannot be read." if unread else ""
+    if optional:
+        rest += f" It lacks {first_few(sorted(optional))}, which only some builds compile."
     return Check(comparison, bool(stale), f"{what} {state}.{rest}")

@@ -5,6 +5,7 @@ import pytest
 from tests.review.test_op_sources import CONFIGS, LISTED, SCALE, SHIFT, found, start, with_attr
 
 UNREVIEWED = {("unreviewed-registration", "Scale")}
+VARYING = SCALE.replace(";", '\n#ifdef A\n.Attr("n: int")\n#endif\n;')
 USES_MAKE = "std::string Make(int n);\n" + SCALE.replace('"x: float"', "Make(1)")
 
 
@@ -40,7 +41,7 @@ def test_the_callers_of_a_registering_function_count(workspace, config):
         (f"#define ON 1\n#if ON\n{SCALE}#endif\n", "ON 1", "ON 0"),
         (f"#define ON\n#ifdef ON\n{SCALE}#endif\n", "#define ON", ""),
         (f"#if V > 1\n#else\n{SCALE}#endif\n", "V > 1", "V > 0"),
-        (SCALE.replace(";", '\n#ifdef A\n.Attr("n: int")\n#endif\n;'), "ifdef", "ifndef"),
+        (VARYING, "ifdef", "ifndef"),
         (
             '#ifdef A\n#define X "x: float"\n#else\n#define X "x: half"\n#endif\n'
             + SCALE.replace('"x: float"', "X"),
@@ -59,6 +60,7 @@ def test_an_edit_to_a_condition_fails(workspace, config, before, old, new):
     ("before", "after"),
     [
         (f"#ifdef A\n{SCALE}#endif\n", SCALE),
+        (VARYING, VARYING.replace(";", ".SetShapeFn([] {\n#ifdef B\nf();\n#endif\n});")),
         (f"#ifdef A\n{SCALE}#endif\n", f"#if defined(A)\n{SCALE}#endif\n"),
         (SCALE, f"#ifndef OPS_H_\n#define OPS_H_\n{SCALE}#endif\n"),
         (SCALE, SCALE.replace(";", ".SetShapeFn([] {\n#ifdef A\nf();\n#endif\n});")),
@@ -110,6 +112,8 @@ def test_extract_check_knows_which_ops_a_list_may_have_or_lack(workspace):
     workspace.write("tpu/shift.cc", SHIFT)
     optional = f"#ifdef MKL\n{SCALE.replace('Scale', 'Blur')}#endif\n"
     start(workspace, "op_sources: cc\nops: ops.pbtxt", SCALE + optional)
-    assert "ops.pbtxt matches the C++" in workspace.run("extract", "--check").stderr
+    assert "matches the C++. It lacks Blur," in workspace.run("extract", "--check").stderr
     workspace.write("tpu/shift.cc", "")
     assert "differs from the C++ in Shift:" in workspace.run("extract", "--check", code=1).stderr
+    workspace.write("cc/ops.cc", f"{SHIFT}#ifdef MKL\n{SCALE}{optional.partition('MKL')[2]}")
+    assert "differs from the C++ in Blur:" in workspace.run("extract", "--check", code=1).stderr

@@ -114,7 +114,8 @@ class StatementReader:
                 yield replace(built, external_names=assumed) if assumed else built
             except UnreadableError as error:
                 name, at = (builder.name, builder.location) if builder else ("", start.location)
-                words = [word for each in variants for word in _signature_words(each)]
+                signatures = dict.fromkeys(tuple(_signature_words(each)) for each in variants)
+                words = [word for each in signatures for word in each]
                 used = self._dependencies.of(index, words + shims.MEMBERS * (start.text == SHIM))
                 if start.text == C_API:  # Through its checks, it would depend on all TensorFlow.
                     used = used._replace(external_names=frozenset())
@@ -180,30 +181,35 @@ class StatementReader:
         """Yield a statement's tokens once for each way through its `#if`s, to just past the limit.
 
         The last token is the one that ended the statement, which should be a `;`. The markers of
-        the `#if`s are added to `markers`.
+        the `#if`s are added to `markers`, unless they are inside a shape function.
         """
         tokens = self._tokens
-        pending: list[tuple[int, int, list[Token]]] = [(start + 1, 0, [tokens[start]])]
+        pending: list[tuple[int, int, str, list[Token]]] = [(start + 1, 0, "", [tokens[start]])]
         for _ in range(MAX_VARIANTS + 1):
             if not pending:
                 return
-            index, depth, taken = pending.pop()
+            index, depth, method, taken = pending.pop()
             while index < len(tokens):
                 token, index = tokens[index], index + 1
                 text = token.text
                 if text in MARKERS:
                     *others, end = self._later_markers[index - 1]
-                    markers.append(token)
+                    if not (depth and method in _INFERENCE):
+                        markers.append(token)
                     if text == ELSE:
                         index = end
                     elif len(pending) <= MAX_VARIANTS:
-                        pending += [(other + 1, depth, [*taken]) for other in others[:MAX_VARIANTS]]
+                        pending += [
+                            (other + 1, depth, method, [*taken]) for other in others[:MAX_VARIANTS]
+                        ]
                     continue
                 taken.append(token)
                 if text in OPENERS:
                     depth += 1
                 elif text in CLOSERS:
                     depth -= 1
+                elif not depth:
+                    method = text
                 if (text == ";" and not depth) or depth < 0 or text in REGISTERING_WORDS:
                     break
             yield taken
