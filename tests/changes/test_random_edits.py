@@ -32,11 +32,12 @@ def compare(workspace, old, new, rng):
         if any(was is not None and was != now for was, now in zip(before, after, strict=True))
     }
     findings = workspace.findings("review", "--config", "new/apidefgen.yaml", "--base-dir", "old")
-    failed = {
-        int(each["path"].split("/")[2].removeprefix("p")): each["message"]
-        for each in findings
-        if each["severity"] == "error"
-    }
+    failed = {}
+    for each in findings:
+        if each["severity"] == "error":
+            # Classes that switch to the same base share a finding, even in two libraries.
+            libraries = [each["path"].split("/")[2], *(name.split(".")[1] for name in each["also"])]
+            failed |= {int(name.removeprefix("p")): each["message"] for name in libraries}
     return affected, failed
 
 
