@@ -139,8 +139,11 @@ def _condition(rule: LeaveOutRule, folder: TemplateFolder) -> Callable[[Op], str
         applies = folder.environment.compile_expression(rule.when, undefined_to_none=False)
 
     def reason_for(op: Op) -> str | None:
-        with folder.locating_errors(rule.location, f"for the op {op.name}"):
+        try:
             return rule.reason if applies(op=op) else None
+        except Exception:  # Entering the block for every op would take as long as the rule.
+            with folder.locating_errors(rule.location, f"for the op {op.name}"):
+                raise
 
     return reason_for
 

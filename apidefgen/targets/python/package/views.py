@@ -15,12 +15,24 @@ from apidefgen.targets.python.package.scope import Scope
 from apidefgen.targets.python.spelling import LINE_WIDTH
 
 
-class MemberView(NamedTuple):
+@dataclass(slots=True)
+class MemberView:
     """A parameter or an output."""
 
     name: str
     annotation: str
-    docs: MemberDocs
+    _symbol: Symbol
+    _member: Parameter | Output
+
+    @property
+    def docs(self) -> MemberDocs:
+        """Return its type sentence and description. The named tuples of results show neither."""
+        docs, member = member_docs(self._symbol, self._member), self._member
+        if isinstance(member, Parameter) and member.former_names:
+            former = "` or `".join(member.former_names)
+            sentences = f"{docs.type_sentence} Passing it as `{former}` is deprecated."
+            return docs._replace(type_sentence=sentences.lstrip())
+        return docs
 
 
 class FunctionView(NamedTuple):
@@ -148,7 +160,7 @@ def function_view(function: Function) -> FunctionView:
     for parameter in symbol.parameters:
         if parameter.member is None:
             continue
-        parameters.append(_parameter_view(symbol, parameter, scope))
+        parameters.append(_member_view(symbol, parameter, scope))
         if parameter.member.group is Group.INPUT:
             inputs[parameter.member.name] = parameter.name
         else:
@@ -171,7 +183,7 @@ def function_view(function: Function) -> FunctionView:
         needs_graph=op_def.needs_graph,
         kernels=kernel_sentence(symbol),
         parameters=parameters,
-        outputs=[_output_view(symbol, each, scope) for each in symbol.outputs],
+        outputs=[_member_view(symbol, each, scope) for each in symbol.outputs],
         may_return_operation=runner == "run_for_list" and _may_return_operation(symbol),
         inputs=inputs,
         attrs=attrs,
@@ -182,7 +194,7 @@ def function_view(function: Function) -> FunctionView:
 
 def result_view(symbol: Symbol, scope: Scope) -> ResultView:
     """Return what the templates need to write the named tuple of an op's results."""
-    fields = [_output_view(symbol, each, scope) for each in symbol.outputs]
+    fields = [_member_view(symbol, each, scope) for each in symbol.outputs]
     return ResultView(symbol.type_name, symbol.op.name, fields)
 
 
@@ -191,17 +203,8 @@ def _warning(full_name: str, symbol: Symbol, advice: str) -> str:
     return f"{full_name} {state}. {advice.replace('`', '')}".strip()
 
 
-def _parameter_view(symbol: Symbol, parameter: Parameter, scope: Scope) -> MemberView:
-    docs = member_docs(symbol, parameter)
-    if parameter.former_names:
-        former = "` or `".join(parameter.former_names)
-        sentences = f"{docs.type_sentence} Passing it as `{former}` is deprecated."
-        docs = docs._replace(type_sentence=sentences.lstrip())
-    return MemberView(parameter.name, scope.spell(parameter.annotation), docs)
-
-
-def _output_view(symbol: Symbol, output: Output, scope: Scope) -> MemberView:
-    return MemberView(output.name, scope.spell(output.annotation), member_docs(symbol, output))
+def _member_view(symbol: Symbol, member: Parameter | Output, scope: Scope) -> MemberView:
+    return MemberView(member.name, scope.spell(member.annotation), symbol, member)
 
 
 def _attr_expression(parameter: Parameter, scope: Scope) -> str:
