@@ -171,7 +171,7 @@ class Package:
         return self._bound_methods.setdefault(bound, replace(method, name=bound))
 
     def is_op_library(self, value: Value) -> bool:
-        """Return whether a value is a loaded library, or an object that stands in for one."""
+        """Return whether a value is a loaded library, or a proxy for one."""
         any_function = (*reference_to(value), "<op>")
         return self.evaluate(self.objects(any_function)) == [LibraryFunction("<op>")]
 

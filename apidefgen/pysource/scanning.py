@@ -99,7 +99,7 @@ def code_of(owner: Function | Class | Module) -> Code:
 
 
 class _Scanner:
-    """One pass over a body. It uses a list and not recursion, so any depth of nesting works."""
+    """A scan of one body. It uses a list and not recursion, so any depth of nesting works."""
 
     def __init__(self, owner: Function | Class | Module) -> None:
         self._owner, self._module = owner, owner.module

@@ -38,14 +38,18 @@ def render_package(
     """Return the generated files by relative path. `libraries` are relative to the package."""
     templates = Templates(settings.templates, FILTERS, files=files, sandboxed=sandboxed)
     namespaces = hand_written.namespaces(api)
-    functions = [_functions(api, namespace) for namespace in namespaces]
+    scopes = list(map(_scope_of, namespaces))
+    functions = [
+        [Function(api, symbol, name, scope) for symbol, name in namespace.functions]
+        for namespace, scope in zip(namespaces, scopes, strict=True)
+    ]
     definitions = iter(_define([each for own in functions for each in own], templates))
     # A wrapper may import any function of the namespaces above it, so those must be defined first.
     submodules_last = bool(hand_written.wrappers)
     texts = {"py.typed": ""}
-    for namespace, own in zip(namespaces, functions, strict=True):
+    for namespace, scope, own in zip(namespaces, scopes, functions, strict=True):
         early, late = ([], namespace.submodules) if submodules_last else (namespace.submodules, [])
-        module = _module_view(api, namespace, own, definitions, early, libraries)
+        module = _module_view(api, namespace, scope, own, definitions, early, libraries)
         text = templates.render("python/module.py.jinja", module=module)
         if hand_written.gradient_modules and not namespace.path:
             text += _gradient_lines(hand_written.gradient_modules, has_libraries=bool(libraries))
@@ -71,11 +75,6 @@ def _result_classes(namespace: Namespace) -> set[str]:
     return {symbol.type_name for symbol, _ in namespace.functions if symbol.type_name}
 
 
-def _functions(api: Api, namespace: Namespace) -> list[Function]:
-    scope = _scope_of(namespace)
-    return [Function(api, symbol, name, scope) for symbol, name in namespace.functions]
-
-
 def _define(functions: Sequence[Function], templates: Templates) -> list[str]:
     """Return the source of each function."""
     macro = templates.macro("python/function.py.jinja", "define")
@@ -94,6 +93,7 @@ def _define(functions: Sequence[Function], templates: Templates) -> list[str]:
 def _module_view(
     api: Api,
     namespace: Namespace,
+    scope: Scope,
     functions: list[Function],
     definitions: Iterator[str],
     submodules: list[str],
@@ -107,7 +107,7 @@ def _module_view(
         name=".".join([api.package, *path]),
         summary=_SUMMARIES.get(path) or f"The ops of the `{'.'.join(path)}` namespace.",
         root=namespace.root,
-        imports=_scope_of(namespace).imports(_type_sources(functions), exported_types),
+        imports=scope.imports(_type_sources(functions), exported_types),
         submodules=submodules,
         definitions=list(islice(definitions, len(functions))),
         libraries=() if path else libraries,
